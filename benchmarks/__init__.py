@@ -1,0 +1,1 @@
+"""Markovia beside its peers. Run `uv run --group bench python -m benchmarks`."""

@@ -1,0 +1,3 @@
+from markovia.cli import main
+
+main()

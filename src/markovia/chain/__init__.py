@@ -1,0 +1,1 @@
+"""States and weighted edges. Nothing here knows about text."""

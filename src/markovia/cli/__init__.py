@@ -1,0 +1,65 @@
+"""The command line. Commands mirror the library's methods."""
+
+from __future__ import annotations
+
+import signal
+import sys
+import warnings
+from typing import Any
+
+import click
+
+import markovia
+from markovia.cli import generating, inspecting, learning
+from markovia.cli.console import note, progress_bars
+from markovia.kernels.buffers import COMPILED
+
+
+class _Commands(click.Group):
+    """Turns what the library raises and warns into one message each."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with progress_bars(), warnings.catch_warnings():
+                warnings.simplefilter("default", markovia.MarkoviaWarning)
+                warnings.showwarning = lambda message, *_, **__: note(str(message))
+                return super().invoke(ctx)
+        except markovia.MarkoviaError as error:
+            note(f"Error: {error}")
+            ctx.exit(1)
+        except MemoryError:
+            note("Error: There is not enough memory. Use less text, or ask for less.")
+            ctx.exit(1)
+        except BrokenPipeError:
+            raise  # Click ends quietly
+        except OSError as error:
+            note(f"Error: {error.strerror or error}.")
+            ctx.exit(1)
+        except KeyboardInterrupt:
+            note("Stopped.")
+            ctx.exit(130)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(
+    markovia.__version__,
+    message=f"markovia %(version)s ({'compiled' if COMPILED else 'uncompiled, slow'} kernels)",
+)
+def commands() -> None:
+    """Markov chains that show where every phrase came from.
+
+    A command that takes a MODEL also takes text files, and learns them on the spot.
+    """
+
+
+for _module in (learning, generating, inspecting):
+    for _command in _module.COMMANDS:
+        commands.add_command(_command)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    commands(prog_name="markovia")

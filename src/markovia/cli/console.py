@@ -1,0 +1,95 @@
+"""Results go to stdout; notes and progress go to stderr. Rich is imported only when it is used."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from markovia import work
+from markovia.views.plain import harmless
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from markovia import Trace
+
+_QUIET_SECONDS = 0.3  # shorter work shows no bar
+
+
+class _Bar:
+    """One bar, for whichever stage reported last."""
+
+    def __init__(self) -> None:
+        self._since = time.monotonic()
+        self._progress: Progress | None = None
+
+    def __call__(self, stage: str, done: int, total: int | None) -> None:
+        if self._progress is None:
+            if time.monotonic() - self._since < _QUIET_SECONDS:
+                return
+            from rich.console import Console
+            from rich.progress import BarColumn, Progress, TaskProgressColumn
+
+            self._progress = Progress(
+                "{task.description}",
+                BarColumn(),
+                TaskProgressColumn(text_format_no_percentage="{task.completed:,.0f}"),
+                console=Console(stderr=True),
+                transient=True,
+                redirect_stdout=False,
+            )
+            self._progress.add_task(stage)
+            self._progress.start()
+        [task] = self._progress.tasks
+        task.description, task.completed, task.total = stage, done, total
+
+    def clear(self) -> None:
+        if self._progress is not None:
+            self._progress.stop()
+        self._since, self._progress = time.monotonic(), None
+
+
+@contextmanager
+def progress_bars() -> Iterator[None]:
+    token = work.progress.set(_Bar() if sys.stderr.isatty() else None)
+    try:
+        yield
+    finally:
+        _clear_bar()
+        work.progress.reset(token)
+
+
+def _clear_bar() -> None:
+    if isinstance(bar := work.progress.get(), _Bar):
+        bar.clear()
+
+
+def note(message: str) -> None:
+    _clear_bar()
+    print("\n".join(map(harmless, message.split("\n"))), file=sys.stderr)
+
+
+def emit(lines: Iterable[str]) -> None:
+    """Print results: exactly as they are for a program, and made harmless for a terminal."""
+    if sys.stdout.isatty():
+        _clear_bar()
+        lines = map(harmless, lines)
+    sys.stdout.write("\n".join([*lines, ""]))
+    sys.stdout.flush()
+
+
+def show_trace(trace: Trace, most_sources: int, steps: bool) -> None:
+    from rich.console import Console
+
+    from markovia.views.trace_text import steps_table, trace_lines
+
+    _clear_bar()
+    console = Console(highlight=False)
+    for line in trace_lines(trace, console.width, most_sources):
+        console.print(line, soft_wrap=True)
+    if steps:
+        console.print()
+        console.print(steps_table(trace))

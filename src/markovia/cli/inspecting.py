@@ -1,0 +1,86 @@
+"""The commands that ask a model about what it learned."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+import click
+
+from markovia.cli import models
+from markovia.cli.console import emit, note, show_trace
+from markovia.readers.plain import read_text
+from markovia.views import records
+
+_paths = click.argument("paths", metavar="MODEL...", nargs=-1, required=True)
+_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@click.command()
+@_paths
+@click.argument("text")
+@click.option(
+    "--sources",
+    type=click.IntRange(0),
+    default=20,
+    show_default=True,
+    help="Places shown for a phrase; 0 for all.",
+)
+@click.option("--steps", is_flag=True, help="Also list each step, its count and its probability.")
+@_json
+@models.learning_options
+def trace(
+    paths: tuple[str, ...],
+    text: str,
+    sources: int,
+    steps: bool,
+    as_json: bool,
+    learning: dict[str, Any],
+) -> None:
+    """Show where each phrase of TEXT (- is standard input) was learned."""
+    model = models.open_model(paths, learning)
+    found = model.trace(read_text("-", None).text if text == "-" else text)
+    if as_json:
+        emit([records.as_json(records.trace_record(found, sources or sys.maxsize))])
+    else:
+        show_trace(found, sources or sys.maxsize, steps)
+
+
+@click.command("next")
+@_paths
+@click.argument("context")
+@_json
+@models.learning_options
+def next_tokens(
+    paths: tuple[str, ...], context: str, as_json: bool, learning: dict[str, Any]
+) -> None:
+    """List what followed CONTEXT, likeliest first. An empty one lists the first tokens."""
+    followers = models.open_model(paths, learning).next(context)
+    if as_json:
+        emit([records.as_json([{"token": t, "probability": p} for t, p in followers.items()])])
+    elif followers:
+        emit(f"{probability:<10.4g} {token}" for token, probability in followers.items())
+    else:
+        note("That context was never learned.")
+
+
+@click.command()
+@_paths
+@_json
+@models.learning_options
+def stats(paths: tuple[str, ...], as_json: bool, learning: dict[str, Any]) -> None:
+    """Show the size of what a MODEL learned."""
+    figures = models.open_model(paths, learning).stats()._asdict()
+    if as_json:
+        emit([records.as_json(figures)])
+        return
+    figures["splits"] = ", ".join(f"{n:,} by {split}" for split, n in figures["splits"].items())
+    figures["parts"] = ", ".join(f"{name} {share:.1%}" for name, share in figures["parts"].items())
+    emit(
+        f"{name:<12}{value:{',' if isinstance(value, int) else ''}}"
+        for name, value in figures.items()
+        if value
+    )
+
+
+COMMANDS = (trace, next_tokens, stats)

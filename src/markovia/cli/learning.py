@@ -1,0 +1,106 @@
+"""The commands that write a model file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+import markovia
+from markovia import Model
+from markovia.cli import models
+
+_output = click.option("-o", "--output", required=True, metavar="MODEL", help="The file to write.")
+_other_output = click.option(
+    "-o", "--output", metavar="MODEL", help="Write here, and leave MODEL as it is."
+)
+_author = click.option("--author", multiple=True, help="Documents by this author. Repeatable.")
+_source = click.option("--source", multiple=True, help="Documents from this file. Repeatable.")
+
+
+def _write(output: str, make: Callable[[], Model]) -> None:
+    from markovia.storage.atomic import updating
+
+    models.check_output(output)
+    with updating(output):
+        models.save(make(), output)
+
+
+def _given(**fields: tuple[str, ...]) -> dict[str, Any]:
+    return {field: list(values) for field, values in fields.items() if values}
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True)
+@_output
+@models.learning_options
+def train(files: tuple[str, ...], output: str, learning: dict[str, Any]) -> None:
+    """Learn text FILES (- is standard input) and save the model.
+
+    The model file holds the text.
+    """
+    models.check_output(output)
+    model = models.learn(files, learning)
+    _write(output, lambda: model)
+
+
+@click.command()
+@click.argument("model")
+@click.argument("files", nargs=-1, required=True)
+@click.option("--part", help="In a mix, the corpus to add to.")
+@models.encoding_option
+@_other_output
+def add(
+    model: str, files: tuple[str, ...], part: str | None, encoding: str | None, output: str | None
+) -> None:
+    """Teach a saved MODEL more FILES."""
+    documents = list(models.documents(files, encoding))  # a slow pipe must not hold the lock
+    _write(output or model, lambda: markovia.load(model).add(documents, part=part))
+
+
+@click.command()
+@click.argument("model")
+@click.option("--id", multiple=True, help="The document with this id. Repeatable.")
+@_author
+@_source
+@_other_output
+def forget(model: str, output: str | None, **fields: tuple[str, ...]) -> None:
+    """Remove documents, and every trace of their text, from a saved MODEL."""
+    _write(output or model, lambda: markovia.load(model).forget(**_given(**fields)))
+
+
+@click.command()
+@click.argument("model")
+@click.option("--order", type=int, help="Tokens of context; 4 is a 5-gram model.")
+@click.option("--min-count", type=int, help="Rarer tokens count as UNKNOWN.")
+@_author
+@_source
+@_output
+def derive(
+    model: str, order: int | None, min_count: int | None, output: str, **fields: tuple[str, ...]
+) -> None:
+    """Make a model at another order, or of one author, without the source files."""
+    options = {"order": order, "min_count": min_count, **_given(**fields)}
+    _write(output, lambda: markovia.load(model).derive(**options))
+
+
+@click.command()
+@click.argument("sources", metavar="MODELS...", nargs=-1, required=True)
+@click.option("--weights", callback=models.parse_weights, help="Shares of the sentences: 3,1.")
+@click.option("--names", help="The corpora's names: cook,pilot. [default: the files']")
+@_output
+@models.learning_options
+def mix(
+    sources: tuple[str, ...],
+    weights: list[float] | None,
+    names: str | None,
+    output: str,
+    learning: dict[str, Any],
+) -> None:
+    """Make one model of several, each with its share whatever its size."""
+    listed = names.split(",") if names else None
+    _write(output, lambda: models.open_mix(sources, learning, weights, listed))
+
+
+COMMANDS = (train, add, forget, derive, mix)

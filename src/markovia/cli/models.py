@@ -1,0 +1,125 @@
+"""Get a model from the files and options of a command, and put one back."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+import markovia
+from markovia import Document, InputError, Model, ModelFileError, OptionError
+from markovia.cli.console import note
+from markovia.storage.container import is_model_file
+from markovia.text.splitting import SPLITS
+from markovia.text.tokenizers import NAMES
+from markovia.views.plain import summary
+
+Command = Callable[..., None]
+
+encoding_option = click.option("--encoding", help="The files' encoding. [default: detected]")
+
+_LEARNING = {
+    "order": click.option(
+        "--order", type=int, help="Tokens of context; 4 is a 5-gram model. [default: 2]"
+    ),
+    "tokens": click.option(
+        "--tokens",
+        metavar="KIND",
+        help=f"{', '.join(NAMES)}, or a regular expression such as '[a-z ]'. [default: word]",
+    ),
+    "split": click.option(
+        "--split",
+        type=click.Choice(SPLITS),
+        help="What runs from START to END. [default: sentences of prose, lines of a list]",
+    ),
+    "lowercase": click.option("--lowercase", is_flag=True, default=None, help="Ignore case."),
+    "min_count": click.option("--min-count", type=int, help="Rarer tokens count as UNKNOWN."),
+    "language": click.option("--language", help="For finding sentences. [default: en]"),
+    "encoding": encoding_option,
+}
+
+
+def learning_options(command: Command) -> Command:
+    """Give a command the options of `train`, gathered in its `learning` argument."""
+
+    @functools.wraps(command)
+    def gathered(**arguments: Any) -> None:
+        options = {name: arguments.pop(name) for name in _LEARNING}
+        given = {name: value for name, value in options.items() if value is not None}
+        command(learning=given, **arguments)
+
+    for option in reversed(_LEARNING.values()):
+        gathered = option(gathered)
+    return gathered
+
+
+def is_model(path: str) -> bool:
+    return path.endswith(".markov") or (path != "-" and is_model_file(path))
+
+
+def documents(paths: Sequence[str], encoding: str | None) -> Iterator[Document]:
+    for path in paths:
+        if is_model(path):
+            raise InputError(f"{path} is a model, not text. Use mix, add or derive with it.")
+        yield from markovia.read(path, encoding=encoding)
+
+
+def learn(paths: Sequence[str], learning: dict[str, Any]) -> Model:
+    options = dict(learning)
+    if "tokens" in options and not options["tokens"].isalpha():
+        try:
+            options["tokens"] = re.compile(options["tokens"])
+        except re.error as error:
+            raise OptionError(f"--tokens is not a valid regular expression: {error}.") from None
+    return markovia.train(documents(paths, options.pop("encoding", None)), **options)
+
+
+def open_model(paths: Sequence[str], learning: dict[str, Any]) -> Model:
+    """A saved model, text files learned together, or an even mix where some are models."""
+    if not any(map(is_model, paths)):
+        return learn(paths, learning)
+    if len(paths) > 1:
+        return open_mix(paths, learning, None)
+    if fixed := sorted(learning.keys() - {"order", "min_count"}):
+        raise OptionError(
+            f"--{fixed[0]} was settled when {paths[0]} was trained. Leave it out, or train again."
+        )
+    model = markovia.load(paths[0])
+    return model.derive(**learning) if learning else model
+
+
+def open_mix(
+    paths: Sequence[str],
+    learning: dict[str, Any],
+    weights: Sequence[float] | None,
+    names: Sequence[str] | None = None,
+) -> Model:
+    models = [open_model([path], learning) for path in paths]
+    return markovia.mix(models, weights, names=names or [Path(path).stem for path in paths])
+
+
+def parse_weights(_: click.Context, __: click.Parameter, value: str | None) -> list[float] | None:
+    try:
+        return None if value is None else [float(weight) for weight in re.split("[,:]", value)]
+    except ValueError:
+        raise click.BadParameter("give numbers with commas between them, such as 3,1") from None
+
+
+def check_output(path: str) -> None:
+    """Refuse, before any long work, to write where it would fail or destroy something else."""
+    target = Path(path)
+    if path == "-":
+        raise ModelFileError("A model cannot go to standard output. Name a file.")
+    if not target.parent.is_dir():
+        raise ModelFileError(f"Cannot write {path}: there is no folder {target.parent}.")
+    if target.is_file() and target.stat().st_size and not is_model(path):
+        raise ModelFileError(f"{path} exists and is not a model. Name another file, or delete it.")
+
+
+def save(model: Model, path: str) -> None:
+    model.save(path)
+    note(f"Saved {path}: {summary(model.stats())}.")

@@ -1,0 +1,113 @@
+"""All that a model has learned: named, weighted parts, each a list of shards."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from markovia.corpus.settings import Settings
+from markovia.corpus.shard import Shard, Tokens
+from markovia.kernels.index import Finder, Index
+from markovia.kernels.types import FIRST_WORD, UNKNOWN
+from markovia.text.splitting import split_text
+from markovia.text.vocabulary import Vocabulary
+from markovia.work import derived
+
+if TYPE_CHECKING:
+    from markovia.corpus.tracing import Tracer
+
+_SAME_IDS = memoryview(b"").cast("I")
+
+
+class Part(NamedTuple):
+    """One corpus of a mix. A model that is no mix has one part, with no name."""
+
+    name: str | None
+    weight: float
+    shards: tuple[Shard, ...]
+
+    @property
+    def sentences(self) -> int:
+        return sum(shard.sentences for shard in self.shards)
+
+
+class Numbering(NamedTuple):
+    """The model's vocabulary and, for each shard, its own id for each of the model's."""
+
+    vocabulary: Vocabulary
+    own_ids: Sequence[memoryview]
+
+
+class Corpus:
+    def __init__(
+        self, settings: Settings, parts: Sequence[Part], numbering: Numbering | None = None
+    ) -> None:
+        self.settings = settings
+        self.parts = tuple(parts)
+        self.shards = [shard for part in parts for shard in part.shards]
+        self.part_numbers = [number for number, part in enumerate(parts) for _ in part.shards]
+        self.sentences = sum(part.sentences for part in parts)
+        self.tokens = sum(shard.size - shard.sentences - 1 for shard in self.shards)
+        self.longest = max(shard.longest for shard in self.shards)
+        if len(self.shards) == 1:
+            numbering = Numbering(self.shards[0].vocabulary, [_SAME_IDS])
+        if numbering:
+            vars(self)["numbering"] = numbering
+
+    @derived
+    def numbering(self) -> Numbering:
+        import numpy as np
+
+        from markovia.corpus.numbering import unite
+
+        vocabulary, maps = unite([shard.vocabulary for shard in self.shards])
+        own_ids = np.full((len(maps), len(vocabulary)), UNKNOWN, np.uint32)
+        for own, ids in zip(own_ids, maps, strict=True):
+            own[ids] = np.arange(len(ids))
+        return Numbering(vocabulary, [own.data for own in own_ids])
+
+    @derived
+    def vocabulary(self) -> Vocabulary:
+        return self.numbering.vocabulary
+
+    def link_index(self, tokens: Sequence[Tokens], own_ids: Sequence[memoryview]) -> Index:
+        """One index over a stream and suffix array for each shard."""
+        index = None
+        for shard, ids, part in zip(tokens, own_ids, self.part_numbers, strict=True):
+            index = Index(shard.stream, shard.suffixes, shard.buckets, ids, part, index)
+        assert index is not None
+        return index
+
+    @derived
+    def index(self) -> Index:
+        return self.link_index([shard.tokens for shard in self.shards], self.numbering.own_ids)
+
+    @derived
+    def finder(self) -> Finder:
+        return Finder(self.index)
+
+    @derived
+    def tracer(self) -> Tracer:
+        from markovia.corpus.tracing import Tracer
+
+        return Tracer(self)
+
+    def folded(self, token: int) -> int:
+        """An id as the chain knows it: UNKNOWN if it is rarer than `min_count`."""
+        is_rare = token >= FIRST_WORD and self.finder.count([token]) < self.settings.min_count
+        return UNKNOWN if is_rare else token
+
+    @derived
+    def split_counts(self) -> Counter[str]:
+        return sum((Counter(shard.split_counts()) for shard in self.shards), Counter())
+
+    @property
+    def usual_split(self) -> str:
+        """How to cut a text so that it is like the learned ones."""
+        return self.settings.split or max(
+            sorted(self.split_counts), key=self.split_counts.__getitem__
+        )
+
+    def sentences_of(self, text: str) -> list[str]:
+        return split_text(text, self.usual_split, self.settings.language)

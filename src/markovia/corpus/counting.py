@@ -1,0 +1,120 @@
+"""Derive the chain from a corpus."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+import numpy as np
+
+from markovia.chain.rare import RareWords
+from markovia.chain.table import Table
+from markovia.corpus.corpus import Corpus
+from markovia.corpus.sorting import Array, sort_suffixes
+from markovia.kernels import suffixes as kernel
+from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
+from markovia.work import report
+
+_SLOTS_AT_ONCE = 1 << 20  # between chances to report progress and to notice Ctrl-C
+
+
+def model_ids(corpus: Corpus) -> list[Array]:
+    """For each shard, the model's id for each of its own."""
+    maps = []
+    for shard, own_ids in zip(corpus.shards, corpus.numbering.own_ids, strict=True):
+        ids = np.arange(len(shard.vocabulary), dtype=np.uint32)
+        if own_ids:
+            ids[FIRST_WORD:] = np.flatnonzero(np.asarray(own_ids) >= FIRST_WORD)
+        maps.append(ids)
+    return maps
+
+
+def folding(corpus: Corpus) -> Array:
+    """Each id itself, or UNKNOWN where the token is rarer than `min_count`."""
+    counts = np.zeros(len(corpus.vocabulary), np.int64)
+    for shard, ids in zip(corpus.shards, model_ids(corpus), strict=True):
+        counts[ids] += np.diff(shard.tokens.buckets)
+    folded = np.arange(len(counts), dtype=np.uint32)
+    folded[FIRST_WORD:][counts[FIRST_WORD:] < corpus.settings.min_count] = UNKNOWN
+    return folded
+
+
+def joined_stream(corpus: Corpus) -> Array:
+    """Every shard's stream in the model's ids, end to end."""
+    if len(corpus.shards) == 1:
+        return np.asarray(corpus.shards[0].tokens.stream)
+    stream = np.zeros(corpus.tokens + corpus.sentences + 1, np.uint32)
+    at = 0
+    for shard, ids in zip(corpus.shards, model_ids(corpus), strict=True):
+        stretch = stream[at : at + shard.size]
+        stretch[:] = shard.tokens.stream
+        kernel.translate(stretch.data, ids.data)
+        at += shard.size - 1
+    return stream
+
+
+def derive_chain(corpus: Corpus) -> tuple[Table, RareWords | None]:
+    order = corpus.settings.order
+    raw = joined_stream(corpus)
+    stream = folding(corpus)[raw] if corpus.settings.min_count > 1 else raw
+    if len(corpus.shards) == 1 and stream is raw:
+        tokens = corpus.shards[0].tokens
+        suffixes, buckets = np.asarray(tokens.suffixes), np.asarray(tokens.buckets)
+    else:
+        suffixes, buckets = sort_suffixes(stream, len(corpus.vocabulary), order + 1)
+    table, state_at = _link(stream, suffixes, buckets, order)
+
+    def weighted_counts(keys: Array, distinct: Array, chosen: Array | None = None) -> Array:
+        """How often each key occurs, where each part's counts are scaled to its share."""
+        weights = np.zeros(len(distinct))
+        for (lo, hi), scale in _stretches(corpus):
+            found = keys[lo:hi] if chosen is None else keys[lo:hi][chosen[lo:hi]]
+            present, counts = np.unique(found, return_counts=True)
+            weights[distinct.searchsorted(present)] += scale * counts
+        return weights
+
+    if len(corpus.parts) == 1 and stream is raw:
+        return table, None
+    before = np.maximum(state_at[:-1], START).astype(np.uint64) << 32
+    if len(corpus.parts) > 1:
+        edges = table.sources().astype(np.uint64) << 32 | np.asarray(table.targets)
+        table = table.reweighted(weighted_counts(before | state_at[1:], edges))
+    is_rare = stream[1:] == UNKNOWN
+    if not is_rare.any():
+        return table, None
+    keys = before | raw[1:]
+    distinct = np.unique(keys[is_rare], return_counts=True)[0]
+    weights = weighted_counts(keys, distinct, is_rare)
+    states, words = (distinct >> 32).astype(np.uint32), distinct.astype(np.uint32)
+    return table, RareWords(states.data, words.data, weights.data)  # type: ignore[arg-type]
+
+
+def _stretches(corpus: Corpus) -> list[tuple[tuple[int, int], float]]:
+    """Each part's transitions in the joined stream, and what one of them weighs."""
+    sizes = [sum(shard.size - 1 for shard in part.shards) for part in corpus.parts]
+    scales = [part.weight * corpus.sentences / part.sentences for part in corpus.parts]
+    return list(zip(pairwise(np.cumsum([0, *sizes]).tolist()), scales, strict=True))
+
+
+def _link(stream: Array, suffixes: Array, buckets: Array, order: int) -> tuple[Table, Array]:
+    """The chain of a stream, and the state after each of its positions."""
+    sentences = int(buckets[1])
+    # Contexts that reach back to START are shorter, and come first.
+    passes = [(0, sentences, depth) for depth in range(1, order + 1)]
+    cuts = buckets[
+        buckets.searchsorted(np.arange(sentences, len(suffixes), _SLOTS_AT_ONCE, dtype=np.uint32))
+    ]
+    passes += [(lo, hi, order) for lo, hi in pairwise([*cuts.tolist(), len(suffixes)])]
+
+    # Room for the most there can be; pages that are never written cost nothing.
+    states = np.zeros(2 * len(stream) + 4, np.uint32)
+    targets = np.empty(len(stream), np.uint32)
+    totals = np.empty(len(stream))
+    state_at = np.zeros(len(stream), np.uint32)
+    arrays = states.data, targets.data, totals.data, state_at.data
+    state, edge = END + 1, 0
+    for lo, hi, depth in passes:
+        report("Counting", hi, len(suffixes))
+        state, edge = kernel.link(stream.data, suffixes[lo:hi].data, depth, *arrays, state, edge)  # type: ignore[arg-type]
+    states[2 * state : 2 * state + 2] = edge, END
+    kernel.translate(targets[:edge].data, state_at.data)
+    return Table.from_totals(states[: 2 * state + 2], targets[:edge], totals[:edge]), state_at

@@ -1,0 +1,196 @@
+"""Make corpora: from data, and by adding to, picking from and mixing others."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import PurePath
+
+import numpy as np
+
+from markovia.corpus import learning
+from markovia.corpus.corpus import Corpus, Part
+from markovia.corpus.intake import Data, sort_out
+from markovia.corpus.settings import Settings
+from markovia.corpus.shard import Shard
+from markovia.errors import InputError, OptionError
+from markovia.text.document import Document
+from markovia.text.tokenizers import Values, Words
+
+MOST_PARTS = 60  # the judge keeps a bit for each
+_GROWTH = 8  # each shard is this much larger than the next, so there are few
+
+
+def learn(data: Data, settings: Settings) -> Corpus:
+    is_text, items = sort_out(data)
+    if not is_text:
+        if type(settings.tokenizer) is not Words or settings.tokenizer.lowercase or settings.split:
+            raise OptionError(
+                "tokens, split and lowercase apply to text, but the data is lists of tokens. "
+                "Leave them out, or pass strings."
+            )
+        settings = settings._replace(tokenizer=Values(False))
+    shards = _shards(is_text, items, settings)
+    if not shards:
+        raise InputError(
+            "There is no text to learn: the input is empty, blank, or has nothing that "
+            f"tokens={settings.tokenizer} matches."
+            if settings.tokenizer.name == "regex"
+            else "There is no text to learn: the input is empty or blank."
+        )
+    return Corpus(settings, [Part(None, 1.0, shards)])
+
+
+def _shards(is_text: bool, items: Iterable, settings: Settings) -> tuple[Shard, ...]:  # type: ignore[type-arg]
+    make = learning.from_documents if is_text else learning.from_sequences
+    return tuple(shard for shard in make(items, settings) if shard.sentences)
+
+
+def add(corpus: Corpus, data: Data, name: str | None) -> Corpus:
+    names = [part.name for part in corpus.parts]
+    if name not in names and (name is not None or len(names) > 1):
+        if names == [None]:
+            raise OptionError("This model is not a mix, so it has no parts. Leave part out.")
+        raise OptionError(f"Name the part of the mix to add to: {', '.join(map(str, names))}.")
+    is_text, items = sort_out(data)
+    added = _shards(is_text, items, corpus.settings)
+    if not added:
+        raise InputError("There is no text to add: the input is empty or blank.")
+    if is_text == isinstance(corpus.settings.tokenizer, Values):
+        kind = "lists of tokens" if is_text else "text"
+        raise InputError(f"This model learned {kind}, so it can only add {kind}.")
+    parts = list(corpus.parts)
+    number = names.index(name) if name in names else 0
+    parts[number] = parts[number]._replace(shards=_settled(parts[number].shards + added))
+    return Corpus(corpus.settings, parts)
+
+
+def _settled(shards: tuple[Shard, ...]) -> tuple[Shard, ...]:
+    """Merge the newest shards while they are not much smaller than the one before."""
+    first = len(shards) - 1
+    while (
+        first > 0
+        and shards[first - 1].size < _GROWTH * sum(shard.size for shard in shards[first:])
+        and sum(len(shard.texts.text) for shard in shards[first - 1 :]) < learning.SHARD_BYTES
+    ):
+        first -= 1
+    if first == len(shards) - 1:
+        return shards
+    return (*shards[:first], learning.from_shards(shards[first:]))
+
+
+def matcher(**wanted: object) -> Callable[[Document], bool]:
+    """Whether a document has every given field. A field may be given a list of values."""
+    choices = {
+        field: {
+            _comparable(field, one)
+            for one in (value if isinstance(value, list | set | tuple) else [value])
+        }
+        for field, value in wanted.items()
+        if value is not None
+    }
+    if not choices:
+        raise OptionError("Say which documents: give an id, an author or a source.")
+    return lambda document: all(
+        (value := getattr(document, field)) is not None and _comparable(field, value) in values
+        for field, values in choices.items()
+    )
+
+
+def _comparable(field: str, value: object) -> str:
+    """The command line has only strings, and a path has many spellings."""
+    return os.path.normpath(str(value)) if field == "source" else str(value)
+
+
+def select(corpus: Corpus, keep: bool, **wanted: object) -> Corpus:
+    """Keep, or drop, the documents that have the wanted fields."""
+    matches = matcher(**wanted)
+    parts = []
+    found = 0
+    for part in corpus.parts:
+        shards = []
+        for shard in part.shards:
+            matched = np.array(list(map(matches, _labels(shard))))
+            found += matched.sum()
+            kept = matched == keep
+            if kept.any():
+                shards.append(shard if kept.all() else learning.from_shards([shard], [kept]))
+        if shards := [shard for shard in shards if shard.sentences]:
+            parts.append(part._replace(shards=tuple(shards)))
+    if not found:
+        raise InputError(_no_match(corpus, wanted))
+    if not parts:
+        raise InputError("That would leave the model with no text. Delete its file instead.")
+    return Corpus(corpus.settings, _as_shares(parts))
+
+
+def _labels(shard: Shard) -> Iterable[Document]:
+    """The documents without their text."""
+    return (Document("", *(shard.details(number) or ())) for number in range(shard.documents))
+
+
+def _no_match(corpus: Corpus, wanted: dict[str, object]) -> str:
+    given = {field: value for field, value in wanted.items() if value is not None}
+    asked = " and ".join(f"{field} {str(value)!r}" for field, value in given.items())
+    field = next(iter(given))
+    values = {getattr(document, field) for shard in corpus.shards for document in _labels(shard)}
+    known = sorted(map(str, values - {None}))
+    listing = ", ".join(known[:10]) + (f" and {len(known) - 10:,} more" if len(known) > 10 else "")
+    return f"No document has {asked}. " + (
+        f"The model's {field}s are: {listing}." if known else f"None of them has any {field}."
+    )
+
+
+def mix(
+    corpora: Sequence[Corpus], weights: Sequence[float] | None, names: Sequence[str] | None
+) -> Corpus:
+    if not corpora:
+        raise OptionError("There is nothing to mix. Pass at least one model.")
+    weights = [1.0] * len(corpora) if weights is None else list(weights)
+    for option, given in (("weights", weights), ("names", names)):
+        if given is not None and len(given) != len(corpora):
+            raise OptionError(f"There are {len(corpora)} models but {len(given)} {option}.")
+    if not all(hasattr(w, "__float__") and 0 <= w < math.inf for w in weights) or not any(weights):
+        raise OptionError(f"Weights must be finite, not negative and not all zero: {weights}.")
+    for corpus in corpora[1:]:
+        _check_alike(corpora[0].settings, corpus.settings)
+
+    parts: list[Part] = []
+    for number, (corpus, weight) in enumerate(zip(corpora, weights, strict=True)):
+        for part in corpus.parts if weight else ():
+            name = names[number] if names and len(corpus.parts) == 1 else _name_of(part, number)
+            while name in [earlier.name for earlier in parts]:
+                name += f"-{number + 1}"
+            parts.append(Part(name, float(weight) * part.weight, part.shards))
+    if len(parts) > MOST_PARTS:
+        raise OptionError(f"A mix has at most {MOST_PARTS} parts. Learn some of them together.")
+    settings = corpora[0].settings
+    if any(corpus.settings.split != settings.split for corpus in corpora):
+        settings = settings._replace(split=None)
+    return Corpus(settings, _as_shares(parts))
+
+
+def _check_alike(first: Settings, other: Settings) -> None:
+    if first.tokenizer.description() != other.tokenizer.description():
+        raise OptionError(
+            f"Cannot mix unlike tokenizers: one model has {first.tokenizer} tokens and another "
+            f"{other.tokenizer}. Train them with the same tokens and lowercase."
+        )
+    for option in ("order", "min_count"):
+        one, another = getattr(first, option), getattr(other, option)
+        if one != another:
+            raise OptionError(
+                f"Cannot mix {option} {one} with {option} {another}. "
+                f"Derive one of the models again with the other's {option}."
+            )
+
+
+def _name_of(part: Part, number: int) -> str:
+    source = next(iter(_labels(part.shards[0]))).source
+    return part.name or (source and PurePath(str(source)).stem) or f"corpus-{number + 1}"
+
+
+def _as_shares(parts: list[Part]) -> list[Part]:
+    total = math.fsum(part.weight for part in parts)
+    return [part._replace(weight=part.weight / total) for part in parts]

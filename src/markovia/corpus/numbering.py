@@ -1,0 +1,157 @@
+"""Turn sentences into a stream of token ids, with END before and after each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from markovia.corpus.sorting import Array, frequencies
+from markovia.kernels import suffixes as kernel
+from markovia.kernels.lexicon import Interner
+from markovia.kernels.types import END, FIRST_WORD
+from markovia.text.tokenizers import Matches, Tokenizer, Values
+from markovia.text.vocabulary import Vocabulary
+from markovia.work import report
+
+_SPANS_AT_ONCE = 1 << 15  # between chances to report progress and to notice Ctrl-C
+
+
+def number_text(text: bytes, spans: Array, tokenizer: Tokenizer) -> tuple[Array, Vocabulary]:
+    """`spans` has a (start, end) row for each sentence. One without tokens leaves two ENDs."""
+    if isinstance(tokenizer, Matches):
+        sentences = (tokenizer.tokens(text[start:end].decode()) for start, end in spans.tolist())
+        return number_lists(sentences, tokenizer)
+    interner = Interner()
+    stream = np.zeros(len(text) // 2 + 2 * len(spans) + 1, np.uint32)  # only what is used is real
+    size = 1
+    for first in range(0, len(spans), _SPANS_AT_ONCE):
+        report("Reading words", first, len(spans))
+        size = interner.scan(
+            text, spans[first : first + _SPANS_AT_ONCE].ravel().data, stream.data, size
+        )
+    return _in_order(_cut_chunks(stream[:size], interner, tokenizer), interner, tokenizer)
+
+
+def number_lists(sentences: Iterable[list[str]], tokenizer: Tokenizer) -> tuple[Array, Vocabulary]:
+    interner = Interner()
+    stream = bytearray(4)
+    for done, tokens in enumerate(sentences):
+        if done % 1024 == 0:
+            report("Reading tokens", done)
+        ids = memoryview(bytearray(4 * len(tokens) + 4)).cast("I")
+        interner.add_strings(tokens, ids)
+        stream += ids
+    return _in_order(np.frombuffer(stream, np.uint32), interner, tokenizer)
+
+
+def _cut_chunks(stream: Array, interner: Interner, tokenizer: Tokenizer) -> Array:
+    """Replace each run of non-whitespace by its tokens."""
+    blob, offsets = _table(interner)
+    chunks = interner.size
+    if tokenizer.keeps_ascii_chunks and not tokenizer.lowercase:
+        doubtful = _not_ascii(blob, offsets)
+    else:
+        doubtful = np.arange(FIRST_WORD, chunks)
+    changed, sizes, tokens = [], [], []
+    for number, chunk in zip(doubtful.tolist(), _strings(blob, offsets, doubtful), strict=True):
+        if (pieces := tokenizer.tokens(chunk)) != [chunk]:
+            changed.append(number)
+            sizes.append(len(pieces))
+            tokens += pieces
+    if not changed and not tokenizer.separator:
+        return stream
+
+    ids = np.zeros(len(tokens) + 1, np.uint32)
+    interner.add_strings(
+        [*tokens, tokenizer.separator] if tokenizer.separator else tokens, ids.data
+    )
+    lengths = np.ones(chunks, np.int64)
+    lengths[changed] = sizes
+    is_changed = np.zeros(chunks, bool)
+    is_changed[changed] = True
+    replacements = np.arange(chunks, dtype=np.uint32).repeat(lengths)
+    replacements[is_changed.repeat(lengths)] = ids[:-1]
+    most = (frequencies(stream, chunks) * (lengths + bool(tokenizer.separator))).sum()
+    expanded = np.empty(most, np.uint32)
+    size = kernel.expand(
+        stream.data, starts_of(lengths).data, replacements.data, int(ids[-1]), expanded.data
+    )
+    return expanded[:size]
+
+
+def _in_order(stream: Array, interner: Interner, tokenizer: Tokenizer) -> tuple[Array, Vocabulary]:
+    """Renumber a stream in place to the sorted vocabulary of the tokens that it uses."""
+    used = frequencies(stream, interner.size) > 0
+    blob, offsets, new_ids = _sorted_table(interner, used)
+    kernel.translate(stream.data, new_ids.data)
+    traits = np.zeros(len(offsets) - 1, np.uint8)
+    if not isinstance(tokenizer, Values):
+        words = np.arange(FIRST_WORD, len(traits))
+        marked = _not_ascii(blob, offsets) if tokenizer.keeps_ascii_chunks else words
+        traits[marked] = list(map(tokenizer.traits, _strings(blob, offsets, marked)))
+    return stream, Vocabulary(tokenizer, memoryview(blob), offsets.data, traits.data)
+
+
+def unite(
+    vocabularies: Sequence[Vocabulary], wanted: Sequence[Array] | None = None
+) -> tuple[Vocabulary, list[Array]]:
+    """One vocabulary of several, or of the ids `wanted` from each, and each one's ids in it."""
+    interner = Interner()
+    maps = [np.arange(len(vocabulary), dtype=np.uint32) for vocabulary in vocabularies]
+    for vocabulary, ids in zip(vocabularies, maps, strict=True):
+        interner.add_table(bytes(vocabulary.blob), vocabulary.offsets, ids.data)
+    used = np.zeros(interner.size, bool)
+    for number, ids in enumerate(maps):
+        used[ids if wanted is None else ids[wanted[number]]] = True
+    blob, offsets, new_ids = _sorted_table(interner, used)
+    maps = [new_ids[ids] for ids in maps]
+    traits = np.zeros(len(offsets) - 1, np.uint8)
+    for vocabulary, ids in zip(vocabularies, maps, strict=True):
+        traits[ids] = vocabulary.traits
+    traits[END] = 0  # where the unwanted ids went
+    tokenizer = vocabularies[0].tokenizer
+    return Vocabulary(tokenizer, memoryview(blob), offsets.data, traits.data), maps
+
+
+def _sorted_table(interner: Interner, used: Array) -> tuple[bytes, Array, Array]:
+    """The used tokens' blob and offsets in order, and each old id's new one."""
+    prefixes = np.empty(interner.size, np.uint64)
+    interner.write_prefixes(prefixes.data)
+    words = np.flatnonzero(used[FIRST_WORD:]) + FIRST_WORD
+    words = words[prefixes[words].argsort()].astype(np.uint32)
+    interner.finish_sort(words.data, np.empty_like(words).data)
+    order = np.concatenate([np.arange(FIRST_WORD), words])
+    new_ids = np.zeros(interner.size, np.uint32)
+    new_ids[order] = np.arange(len(order))
+
+    blob, offsets = _table(interner)
+    sizes = np.diff(offsets)[order]
+    moved = np.empty(sizes.sum(), np.uint8)
+    new_offsets = starts_of(sizes)
+    kernel.gather_runs(memoryview(blob), offsets[order].data, new_offsets.data, moved.data)
+    return moved.tobytes(), new_offsets, new_ids
+
+
+def starts_of(sizes: Array) -> Array:
+    """Where runs of these sizes begin when laid end to end, and then the total."""
+    starts = np.zeros(len(sizes) + 1, np.uint32)
+    starts[1:] = sizes.cumsum()
+    return starts
+
+
+def _table(interner: Interner) -> tuple[bytes, Array]:
+    blob, offsets = interner.table()
+    return blob, np.frombuffer(offsets, np.uint32)
+
+
+def _not_ascii(blob: bytes, offsets: Array) -> Array:
+    leads = np.flatnonzero(np.frombuffer(blob, np.uint8) >= 0xC0).astype(np.uint32)
+    marked = np.zeros(len(offsets), bool)
+    marked[offsets.searchsorted(leads, "right") - 1] = True
+    return np.flatnonzero(marked)
+
+
+def _strings(blob: bytes, offsets: Array, ids: Array) -> list[str]:
+    spans = zip(offsets[ids].tolist(), offsets[ids + 1].tolist(), strict=True)
+    return [blob[start:end].decode() for start, end in spans]

@@ -1,0 +1,121 @@
+"""The places where a phrase was learned. Nothing is looked up until it is asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple, overload
+
+from markovia.corpus.shard import Shard
+from markovia.text.document import Document
+
+
+class Source:
+    """One occurrence: `document.text[start:end]` is the phrase as it was written."""
+
+    def __init__(self, shard: Shard, corpus: str | None, position: int, size: int) -> None:
+        self.corpus = corpus  # the part of a mix
+        self._shard = shard
+        self._sentence = shard.sentence_at(position)
+        self._document = shard.document_of(self._sentence)
+        first = position - shard.tokens.sentence_starts[self._sentence] - 1
+        self._tokens = slice(max(first, 0), first + size)  # START and END are not written
+
+    @cached_property
+    def document(self) -> Document:
+        return self._shard.document(self._document)
+
+    @property
+    def details(self) -> Document:
+        """The document without its text, which for a large one is much quicker."""
+        return Document("", *(self._shard.details(self._document) or ()))
+
+    @cached_property
+    def sentence(self) -> str:
+        """The sentence around the phrase, as it was written."""
+        if not self._shard.vocabulary.is_text:
+            return self.document.text
+        spans = self._shard.texts.sentence_spans
+        return self._shard.text(spans[2 * self._sentence], spans[2 * self._sentence + 1])
+
+    @cached_property
+    def offsets(self) -> list[tuple[int, int]]:
+        """Where each of the phrase's tokens is in `sentence`."""
+        return self._shard.token_offsets(self._sentence, self.sentence)[self._tokens]
+
+    @cached_property
+    def _before(self) -> tuple[int, int]:
+        """The document's characters and line breaks before the sentence."""
+        texts = self._shard.texts
+        return self._shard.characters_and_breaks(
+            texts.document_starts[self._document], texts.sentence_spans[2 * self._sentence]
+        )
+
+    @property
+    def start(self) -> int:
+        return self._before[0] + self.offsets[0][0]
+
+    @property
+    def end(self) -> int:
+        return self._before[0] + self.offsets[-1][1]
+
+    @property
+    def text(self) -> str:
+        return self.sentence[self.offsets[0][0] : self.offsets[-1][1]]
+
+    @property
+    def line(self) -> int:
+        """The line of the document on which the phrase begins, from 1."""
+        lead = self.sentence[: self.offsets[0][0]]
+        return 1 + self._before[1] + lead.count("\n") + lead.count("\r") - lead.count("\r\n")
+
+    @property
+    def link(self) -> str | None:
+        return self.details.url
+
+    def __repr__(self) -> str:
+        return f"<Source {self.text!r} in {self.details.source or 'text'}, line {self.line}>"
+
+
+class Hits(NamedTuple):
+    """The stream positions, in any order, at which a phrase begins in one shard."""
+
+    shard: Shard
+    corpus: str | None
+    positions: memoryview
+
+
+class Sources(Sequence[Source]):
+    """Every occurrence of a phrase of `size` ids, in the order in which they were learned."""
+
+    def __init__(self, hits: Sequence[Hits], size: int) -> None:
+        self._hits = [found for found in hits if found.positions]
+        self._ends = list(accumulate(len(found.positions) for found in self._hits))
+        self._size = size
+        self._sorted: dict[int, list[int]] = {}
+
+    def __len__(self) -> int:
+        return self._ends[-1] if self._ends else 0
+
+    @property
+    def corpora(self) -> list[str]:
+        """The parts of a mix that hold the phrase."""
+        return list(dict.fromkeys(found.corpus for found in self._hits if found.corpus))
+
+    @overload
+    def __getitem__(self, index: int) -> Source: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Source]: ...
+    def __getitem__(self, index: int | slice) -> Source | list[Source]:
+        if isinstance(index, slice):
+            return [self[number] for number in range(len(self))[index]]
+        number = range(len(self))[index]
+        which = next(which for which, end in enumerate(self._ends) if number < end)
+        shard, corpus, positions = self._hits[which]
+        if which not in self._sorted:
+            self._sorted[which] = sorted(positions)
+        return Source(shard, corpus, self._sorted[which][number - self._ends[which]], self._size)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} sources>"

@@ -1,0 +1,35 @@
+"""Every error raised on purpose. Each message names the cause and the remedy."""
+
+
+class MarkoviaError(Exception):
+    """The base of them all."""
+
+
+class OptionError(MarkoviaError, ValueError):
+    """An option has a value that makes no sense."""
+
+
+class InputError(MarkoviaError, ValueError):
+    """The data cannot be read or learned."""
+
+
+class ModelFileError(MarkoviaError):
+    """A model file cannot be opened or written."""
+
+
+class GenerationError(MarkoviaError):
+    """No output keeps the rules of a request."""
+
+
+class MarkoviaWarning(UserWarning):
+    """The work was done, but not quite as asked."""
+
+
+def whole_number(name: str, value: object, least: int, most: int) -> int:
+    """Check an option that counts something."""
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise OptionError(f"{name} must be a whole number, not {value!r}.")
+    number: int = value.__index__()
+    if not least <= number <= most:
+        raise OptionError(f"{name} must be from {least:,} to {most:,}, not {number:,}.")
+    return number

@@ -1,0 +1,1 @@
+"""From a request to samples that keep its rules."""

@@ -1,0 +1,109 @@
+"""A model's way in to generation: seeds, replies, and a cache of recent requests."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
+from typing import Any
+
+from markovia.errors import GenerationError, OptionError, whole_number
+from markovia.generation.options import Request, Words, parse
+from markovia.generation.phrases import Exclusion
+from markovia.generation.plan import Plan
+from markovia.generation.sample import Sample
+from markovia.generation.terrain import Terrain
+
+_MOST_OUTPUTS = 10**12
+_PLANS = 64
+_REPLY_WORDS = 5  # tried in turn, from the most telling
+_PLAIN_VALUES = frozenset((str, int, float, bool, type(None)))
+
+_fresh_seeds: list[int] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_fresh_seeds.clear)
+
+
+def seed_bits(seed: int | None) -> int:
+    if seed is None:
+        try:
+            return _fresh_seeds.pop()
+        except IndexError:  # one system call costs as much as a sentence
+            _fresh_seeds.extend(memoryview(os.urandom(2048)).cast("Q"))
+            return seed_bits(None)
+    try:
+        return seed.__index__() & 0xFFFF_FFFF_FFFF_FFFF
+    except AttributeError:
+        raise OptionError(f"seed must be a whole number, not {seed!r}.") from None
+
+
+class Generator:
+    def __init__(self, terrain: Terrain) -> None:
+        self._terrain = terrain
+        self._plans: dict[object, Plan] = {}
+        self._exclusion = lru_cache(8)(partial(Exclusion, terrain))
+
+    def plan(self, options: Mapping[str, Any]) -> Plan:
+        key: object = tuple(options.items())
+        try:
+            return self._plans[key]
+        except (KeyError, TypeError):
+            pass
+        request = parse(options, self._terrain.vocabulary)
+        # In a sequence 1 and 1.0 are different tokens, though equal keys; and lists are no keys.
+        if not self._terrain.vocabulary.is_text and any(request.rules[:4]):
+            key = repr(request)
+        elif not _PLAIN_VALUES.issuperset(map(type, options.values())):
+            key = request
+        if (plan := self._plans.get(key)) is None:
+            if len(self._plans) >= _PLANS:
+                self._plans = {}
+            plan = self._plans[key] = self._new_plan(request)
+        return plan
+
+    def _new_plan(self, request: Request) -> Plan:
+        exclude = request.rules.exclude
+        if self._terrain.vocabulary.is_text:
+            return Plan(self._terrain, request, self._exclusion(exclude))
+        return Plan(self._terrain, request, Exclusion(self._terrain, exclude))
+
+    def batches(
+        self,
+        n: int,
+        seed: int | None = None,
+        distinct: bool = False,
+        threads: int | None = None,
+        **options: Any,
+    ) -> Iterator[list[Sample]]:
+        n = whole_number("n", n, 0, _MOST_OUTPUTS)
+        threads = None if threads is None else whole_number("threads", threads, 1, 1024)
+        plan = self.plan(options)
+        if distinct:
+            return iter([plan.distinct(seed_bits(seed), n, threads)])
+        return plan.batches(seed_bits(seed), 0, n, threads)
+
+    def reply(self, prompt: Any, seed: int, options: Mapping[str, Any]) -> Sample:
+        request = parse(options, self._terrain.vocabulary)
+        for words in self._telling_words(prompt)[:_REPLY_WORDS]:
+            rules = request.rules._replace(contains=(*request.rules.contains, words))
+            try:
+                return self._new_plan(request._replace(rules=rules)).batch(seed, 0, 1)[0]
+            except GenerationError:
+                continue
+        return self._new_plan(request).batch(seed, 0, 1)[0]
+
+    def _telling_words(self, prompt: Any) -> list[Words]:
+        """The prompt's known words, rarest first."""
+        terrain, vocabulary = self._terrain, self._terrain.vocabulary
+        if vocabulary.is_text and isinstance(prompt, str):
+            candidates = [
+                tuple(vocabulary.tokens_of(word)) for word in terrain.matcher.words_of(prompt)
+            ]
+        else:
+            candidates = [(token,) for token in vocabulary.tokens_of(prompt)]
+        known: list[tuple[float, int, int, Words]] = []
+        for words in dict.fromkeys(filter(None, candidates)):
+            slots = list(map(terrain.matcher.wanted, words))
+            if all(slots) and (weight := terrain.paths(slots).total()):
+                known.append((weight, -len(str(words)), len(known), words))
+        return [words for *_, words in sorted(known)]

@@ -1,0 +1,112 @@
+"""Match a word as people mean it: `rabbit` finds `Rabbit,` and `“rabbit!”`."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from markovia.kernels.types import FIRST_WORD, PUNCTUATION
+from markovia.text.markers import Token
+from markovia.text.tokenizers import Words
+from markovia.text.vocabulary import Vocabulary
+from markovia.work import derived
+
+
+def _folded(word: str) -> str:
+    return word.casefold().replace("’", "'")
+
+
+def _marks(text: str) -> str:
+    """The punctuation and symbols that occur in a text."""
+    return "".join(mark for mark in set(text) if unicodedata.category(mark)[0] in "PS")
+
+
+class Matcher:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+
+    @derived
+    def _spellings(self) -> list[str]:
+        return list(map(_folded, self._vocabulary.spellings))
+
+    @derived
+    def _by_word(self) -> dict[str, list[int]]:
+        """The tokens of each word, which is a token without case or marks at its edges."""
+        marks = _marks("".join(self._spellings))
+        table: dict[str, list[int]] = {}
+        for number, spelling in enumerate(self._spellings[FIRST_WORD:], FIRST_WORD):
+            word = spelling if spelling.isalnum() else spelling.strip(marks) or spelling
+            table.setdefault(word, []).append(number)
+        return table
+
+    @derived
+    def _by_inner_word(self) -> dict[str, list[int]]:
+        """The tokens that hold a word among others: `rabbit-hole`, `rabbit's`."""
+        marks = _marks("".join(self._spellings)).replace("'", "")
+        between = re.compile(rf"[\s{re.escape(marks)}]+|'s\b")
+        table: dict[str, list[int]] = {}
+        for word, numbers in self._by_word.items():
+            if not word.isalnum():
+                for inner in {piece.strip("'") for piece in between.split(word)} - {word, ""}:
+                    table.setdefault(inner, []).extend(numbers)
+        return table
+
+    @derived
+    def punctuation(self) -> list[int]:
+        return [n for n, traits in enumerate(self._vocabulary.traits) if traits & PUNCTUATION]
+
+    def wanted(self, token: Token) -> list[int]:
+        """The sorted ids that satisfy a request for a token; the closest kind that exists."""
+        if not self._vocabulary.is_text:
+            return self._exactly(token)
+        typed, word = self._typed_and_word(token)
+        if not word:
+            return self._with_marks(typed)
+        numbers = self._by_word.get(word) or sorted(self._by_inner_word.get(word, []))
+        return self._showing(typed, numbers) or numbers
+
+    def banned(self, token: Token) -> list[int]:
+        """The sorted ids in which a reader would see a token."""
+        if not self._vocabulary.is_text:
+            return self._exactly(token)
+        typed, word = self._typed_and_word(token)
+        if not word:
+            return self._with_marks(typed)
+        numbers = self._by_word.get(word, []) + self._by_inner_word.get(word, [])
+        if not word.isalnum():  # `rabbit-hole` in `rabbit-hole's`
+            inner = self._by_inner_word.get(re.split(r"\W+", word)[0], [])
+            bounded = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
+            numbers += [number for number in inner if bounded.search(self._spellings[number])]
+        return self._showing(typed, sorted(set(numbers)))
+
+    def near(self, token: Token) -> list[str]:
+        """Known words that look like an unknown one."""
+        import difflib
+
+        word = self._typed_and_word(str(token))[1]
+        letters = set(word)
+        alike = [
+            known
+            for known in self._by_word
+            if abs(len(known) - len(word)) <= 2 and len(letters.symmetric_difference(known)) <= 3
+        ]
+        return difflib.get_close_matches(word, alike, 3, 0.7)
+
+    def words_of(self, prompt: str) -> list[str]:
+        """A prompt's words, without their punctuation."""
+        words = (self._typed_and_word(token)[1] for token in Words(False).tokens(prompt))
+        return list(filter(None, words))
+
+    def _exactly(self, token: Token) -> list[int]:
+        return self._vocabulary.ids([token]) if self._vocabulary.holds(token) else []
+
+    def _typed_and_word(self, token: str) -> tuple[str, str]:
+        typed = _folded(unicodedata.normalize("NFC", token))
+        return typed, typed if typed.isalnum() else typed.strip(_marks(typed))
+
+    def _with_marks(self, marks: str) -> list[int]:
+        return self._showing(marks, range(FIRST_WORD, len(self._spellings)))
+
+    def _showing(self, typed: str, numbers: list[int] | range) -> list[int]:
+        """Punctuation that was typed is meant."""
+        return [number for number in numbers if typed in self._spellings[number]]

@@ -1,0 +1,102 @@
+"""One request, ready to give outputs for any seed."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from collections.abc import Iterator
+from functools import lru_cache, partial
+
+from markovia.errors import MarkoviaWarning, OptionError
+from markovia.generation.failures import explain
+from markovia.generation.options import Request
+from markovia.generation.passage import PassageMaker
+from markovia.generation.phrases import Exclusion, required
+from markovia.generation.sample import Sample
+from markovia.generation.sentence import LISTING_STEPS, SentenceMaker, Stuck
+from markovia.generation.terrain import Terrain
+from markovia.kernels.graph import chance_of, derive_seed
+from markovia.work import in_parallel, report
+
+_PLAIN_BATCH = 1024
+_BATCH = 64  # where an output may take long: small, so that Ctrl-C is noticed
+_MOST_REPEATS = 2000  # in a row, before distinct outputs count as used up
+
+
+class Plan:
+    def __init__(self, terrain: Terrain, request: Request, exclusion: Exclusion) -> None:
+        if request.rules.blend and len(terrain.corpus.parts) == 1:
+            raise OptionError("blend needs a mix of models. Make one with mix, or leave blend out.")
+        self._terrain = terrain
+        self._request = request
+        self._passages = None
+        if request.sentences == 1 and request.length is None:
+            self._sentences = SentenceMaker(terrain, request.rules, exclusion)
+            self._limits, self._budget = self._sentences.bounded(request.limits)
+        else:
+            maker_for = lru_cache(64)(partial(SentenceMaker, terrain, exclusion=exclusion))
+            self._passages = PassageMaker(terrain, request, maker_for)
+
+    def batch(self, seed: int, first: int, count: int) -> list[Sample]:
+        """Outputs `first` onward of a seed."""
+        try:
+            if self._passages is None:
+                return self._sentences.make(seed, first, count, self._limits, self._budget)
+            numbers = range(first, first + count)
+            return [self._passages.make(derive_seed(seed, number)) for number in numbers]
+        except Stuck as stuck:
+            raise explain(stuck, self._terrain, self._request) from None
+
+    def batches(self, seed: int, lo: int, hi: int, threads: int | None) -> Iterator[list[Sample]]:
+        if lo == hi:
+            return
+        yield self.batch(seed, lo, 1)  # alone, so that an impossible request fails once
+        # Only plain walks release the GIL.
+        plain = self._passages is None and not required(self._request.rules)
+        size = _PLAIN_BATCH if plain else _BATCH
+        yield from in_parallel(
+            "Generating",
+            lambda first: self.batch(seed, first, min(size, hi - first)),
+            range(lo + 1, hi, size),
+            threads if plain else 1,
+        )
+
+    def distinct(self, seed: int, wanted: int, threads: int | None) -> list[Sample]:
+        """The first outputs of a seed that differ; then, if they keep repeating, listed ones."""
+        found: dict[str, Sample] = {}
+        drawn = repeats = 0
+        listed = whole = False
+        rest: list[Sample] = []
+        while len(found) < wanted and repeats < _MOST_REPEATS and not whole:
+            report("Generating", len(found), wanted)
+            size = max(wanted - len(found), min(drawn, 256))
+            for batch in self.batches(seed, drawn, drawn + min(size, 65_536), threads):
+                for sample in batch:
+                    repeats = 0 if found.setdefault(sample.text, sample) is sample else repeats + 1
+                drawn += len(batch)
+            if drawn >= 2 * len(found) + 16 and not listed and self._passages is None:
+                listed = True
+                rest, whole = self._listed(seed, wanted)
+        for sample in rest:
+            found.setdefault(sample.text, sample)
+        if len(found) < wanted:
+            warnings.warn(
+                f"Only {len(found):,} distinct "
+                + ("output" if len(found) == 1 else "outputs")
+                + (" could be found" if not whole else " exists" if len(found) == 1 else " exist")
+                + f", not {wanted:,}. For more, add text, lower the order or loosen the request.",
+                MarkoviaWarning,
+                stacklevel=5,
+            )
+        return list(found.values())[:wanted]
+
+    def _listed(self, seed: int, wanted: int) -> tuple[list[Sample], bool]:
+        """The listed outputs as drawn without replacement, the balanced ones first."""
+        listing = self._sentences.listing(self._limits, LISTING_STEPS + 100 * min(wanted, 200_000))
+
+        def turn(number: int) -> tuple[bool, float]:
+            wait = -math.log1p(-chance_of(derive_seed(~seed % 2**64, number)))
+            return not listing.balanced[number], wait / listing.weights[number]
+
+        order = sorted(range(len(listing.samples)), key=turn)
+        return [listing.samples[number] for number in order], listing.whole

@@ -1,0 +1,40 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from markovia.kernels.sampler import Output
+from markovia.kernels.types import FIRST_WORD
+
+if TYPE_CHECKING:
+    from markovia.corpus.tracing import Trace
+    from markovia.text.markers import Token
+
+
+class Sample(Output):
+    """One output. `text`, or `str()`, gives it as text."""
+
+    __slots__ = ()
+
+    text: str
+
+    @property
+    def tokens(self) -> list[Token]:
+        token = self._origin.vocabulary.token
+        return [token(number) for number in self._ids() if number >= FIRST_WORD]
+
+    def trace(self) -> Trace:
+        """Where each phrase and step came from."""
+        trace: Trace = self._origin.tracer.of_ids(self.text, self._ids())
+        return trace
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Sample({self.text!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sample) and (self.text, self.tokens) == (other.text, other.tokens)
+
+    def __hash__(self) -> int:
+        return hash(self.text)

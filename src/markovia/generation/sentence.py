@@ -1,0 +1,167 @@
+"""Make single sentences under fixed rules, trying harder only for those that need it.
+
+1. Walk until a sentence is accepted, for a short while. Nearly every output ends here.
+2. List every possible output. If the list ends, it gives an exact draw, or proof that none exists.
+3. Walk for longer, if a trial run shows that this can succeed.
+4. Steer. Only this, and joining several phrases, departs from the chain's own distribution.
+
+Work is counted in steps, and what is cached does not depend on any seed.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from itertools import accumulate
+from typing import NamedTuple
+
+from markovia.generation import phrases
+from markovia.generation.options import Limits, Rules
+from markovia.generation.sample import Sample
+from markovia.generation.terrain import Terrain
+from markovia.kernels.graph import chance_of, derive_seed
+from markovia.kernels.index import CopyGuard
+from markovia.kernels.judge import NO_LIMIT, Judge
+from markovia.kernels.sampler import Sampler
+from markovia.kernels.search import Search, Waypoint
+from markovia.kernels.types import AT_START, GROWN, JOINED, PLAIN, STEERED
+
+_QUICK_STEPS = 20_000
+LISTING_STEPS = 1_000_000
+_TRIAL_STEPS = 1_000_000
+_STEERING_STEPS = 6_000_000
+_MOST_STEPS = 400_000_000
+_LISTING, _LONGER, _STEERING = range(3)  # each draws its own numbers from a seed
+
+
+class Stuck(Exception):
+    """No output was found. `verdict` is the last rule that any walk got as far as."""
+
+    def __init__(self, verdict: int, proven: bool, steps: int) -> None:
+        self.verdict = verdict
+        self.proven = proven
+        self.steps = steps
+
+
+class Listing(NamedTuple):
+    samples: list[Sample]
+    weights: list[float]
+    balanced: list[bool]
+    whole: bool
+    verdict: int
+
+
+class SentenceMaker:
+    def __init__(self, terrain: Terrain, rules: Rules, exclusion: phrases.Exclusion) -> None:
+        self._terrain = terrain
+        self._rules = rules
+        self._phrases, self._waypoints = phrases.prepare(terrain, rules, exclusion)
+        self._mode = (PLAIN, GROWN, JOINED)[min(len(self._waypoints), 2)]
+        self._idle: list[Sampler] = []
+        self._listings: dict[Limits, tuple[Listing, list[Sample], list[float]]] = {}
+        self._trials: dict[Limits, bool] = {}
+
+    def bounded(self, limits: Limits) -> tuple[Limits, int]:
+        """The limits with an end to runaway loops, and the steps that a quick try may take."""
+        natural = max(1000, 20 * self._terrain.corpus.longest)
+        natural += 2 * max(limits.min_tokens, limits.min_chars) + self._words
+        if limits.cut < NO_LIMIT:
+            natural = limits.cut
+        longest = min(limits.max_tokens, natural)
+        return limits._replace(max_tokens=longest), min(max(_QUICK_STEPS, 2 * longest), _MOST_STEPS)
+
+    @property
+    def _words(self) -> int:
+        return sum(len(words) for _, words in phrases.required(self._rules))
+
+    def make(self, seed: int, first: int, count: int, limits: Limits, budget: int) -> list[Sample]:
+        """Outputs `first` onward of a seed. `limits` and `budget` come from `bounded`."""
+        sampler = self._borrow()
+        samples = sampler.run(seed, first, count, limits, self._mode, budget)
+        if not all(samples):
+            for number, sample in enumerate(samples):
+                if sample is None:
+                    own_seed = derive_seed(seed, first + number)
+                    samples[number] = self._insist(sampler, own_seed, limits, budget)
+        self._idle.append(sampler)
+        return samples
+
+    def try_quickly(self, seed: int, limits: Limits) -> tuple[Sample | None, int]:
+        """A sentence if one comes easily, and the steps that were taken."""
+        sampler = self._borrow()
+        limits, budget = self.bounded(limits)
+        sample = sampler.run(seed, 0, 1, limits, self._mode, budget)[0]
+        steps = sampler.steps
+        self._idle.append(sampler)
+        return sample, steps
+
+    def listing(self, limits: Limits, budget: int) -> Listing:
+        sampler = self._borrow()
+        listing = Listing(*sampler.list_all(limits, min(budget, _MOST_STEPS)), sampler.furthest)
+        self._idle.append(sampler)
+        return listing
+
+    def _borrow(self) -> Sampler:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self._sampler()
+
+    def _insist(self, sampler: Sampler, seed: int, limits: Limits, quick: int) -> Sample:
+        listing, listed, totals = self._listed(limits)
+        verdict, steps = listing.verdict, 0
+        if not listing.whole:
+            stages = [(_STEERING, STEERED, _STEERING_STEPS + 10 * quick)]
+            if self._walking_works(sampler, limits, quick):
+                stages.insert(0, (_LONGER, self._mode, 5 * (_TRIAL_STEPS + quick)))
+            for stage, mode, budget in stages:
+                budget = min(budget, _MOST_STEPS)
+                sample: Sample | None = sampler.run(seed, stage, 1, limits, mode, budget)[0]
+                if sample is not None:
+                    return sample
+                verdict, steps = max(verdict, sampler.furthest), steps + sampler.steps
+        if not listed:
+            raise Stuck(verdict, listing.whole, steps)
+        mark = chance_of(derive_seed(seed, _LISTING)) * totals[-1]
+        return listed[min(bisect_right(totals, mark), len(listed) - 1)]
+
+    def _listed(self, limits: Limits) -> tuple[Listing, list[Sample], list[float]]:
+        """The listing, its best samples, and the running totals of their weights."""
+        if (found := self._listings.get(limits)) is None:
+            listing = self.listing(limits, LISTING_STEPS)
+            best = [n for n, balanced in enumerate(listing.balanced) if balanced]
+            best = best or list(range(len(listing.samples)))
+            totals = list(accumulate(listing.weights[n] for n in best))
+            found = listing, [listing.samples[n] for n in best], totals
+            if len(self._listings) >= 8:
+                self._listings = {}
+            self._listings[limits] = found
+        return found
+
+    def _walking_works(self, sampler: Sampler, limits: Limits, quick: int) -> bool:
+        if (works := self._trials.get(limits)) is None:
+            works = all(sampler.run(0, 0, 1, limits, self._mode, _TRIAL_STEPS + quick))
+            self._trials = {limits: works}
+        return works
+
+    def _sampler(self) -> Sampler:
+        terrain, rules = self._terrain, self._rules
+        corpus, lexicon = terrain.corpus, terrain.vocabulary.lexicon
+        order = corpus.settings.order
+        guard = CopyGuard(corpus.index, lexicon, order) if rules.guarded else None
+        blend = corpus.index if rules.blend else None
+        judge = Judge(
+            lexicon, self._phrases, guard, blend, len(corpus.parts), order, rules.balanced
+        )
+        forward = backward = terrain.at_temperature(terrain.forward, rules.temperature)
+        if any(waypoint.place != AT_START for waypoint in self._waypoints):
+            backward = terrain.at_temperature(terrain.backward, rules.temperature)
+        search = Search(forward.graph, backward.graph, judge, self._waypoints, self._anchor())
+        return Sampler(forward.graph, judge, search, Sample, corpus)
+
+    def _anchor(self) -> Waypoint | None:
+        """The phrase to grow from: the rarest, unless only one can begin the output."""
+        return min(
+            self._waypoints,
+            key=lambda waypoint: (not waypoint.mid_sentence, waypoint.paths.total()),
+            default=None,
+        )

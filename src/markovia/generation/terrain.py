@@ -1,0 +1,91 @@
+"""The forms of a model's chain that generation walks, each derived when it is first needed."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Sequence
+from functools import lru_cache
+
+from markovia.chain.rare import RareWords, spelled_out
+from markovia.chain.table import Table, sort_with_places
+from markovia.corpus.corpus import Corpus
+from markovia.generation.matching import Matcher
+from markovia.kernels.paths import Paths
+from markovia.kernels.types import END, FIRST_WORD, START
+from markovia.work import derived
+
+_MOST_EDGE_MARKS = 4  # punctuation tokens between a phrase and its sentence's edge
+_MOST_STATES = 4_000_000  # in all the paths of a phrase; past it, some stand for the rest
+
+
+class Terrain:
+    def __init__(self, corpus: Corpus, table: Table, rare: RareWords | None) -> None:
+        self.corpus = corpus
+        self.vocabulary = corpus.vocabulary
+        self.matcher = Matcher(corpus.vocabulary)
+        self.forward = spelled_out(table, rare) if rare else table
+        self._tempered = lru_cache(4)(Table.tempered)
+
+    @derived
+    def backward(self) -> Table:
+        return self.forward.reversed()
+
+    def at_temperature(self, table: Table, temperature: float) -> Table:
+        return table if temperature == 1 else self._tempered(table, temperature)
+
+    @derived
+    def _by_label(self) -> tuple[memoryview, memoryview, memoryview[float]]:
+        import numpy as np
+
+        labels, states = sort_with_places(self.forward.labels())
+        firsts = labels.searchsorted(np.arange(len(self.vocabulary) + 1, dtype=np.uint32))
+        return firsts.astype(np.uint32).data, states.data, self.forward.visits()[states].data
+
+    @derived
+    def anywhere(self) -> Paths:
+        """Every state that prints a token."""
+        return self._seeded(range(FIRST_WORD, len(self.vocabulary)))
+
+    def _seeded(self, tokens: Sequence[int]) -> Paths:
+        paths = Paths()
+        paths.seed(_ids(tokens), *self._by_label)
+        return paths
+
+    def rarity(self, tokens: Sequence[int]) -> int:
+        """The number of states that print one of the tokens."""
+        firsts = self._by_label[0]
+        return sum(firsts[token + 1] - firsts[token] for token in tokens)
+
+    def paths(self, slots: Sequence[Sequence[int]]) -> Paths:
+        """The ways to say one token of each slot in turn, grown outward from the rarest slot."""
+        rarest = min(range(len(slots)), key=lambda slot: self.rarity(slots[slot]))
+        paths = self._seeded(slots[rarest])
+        steps = [(slot, True) for slot in slots[rarest + 1 :]]
+        steps += [(slot, False) for slot in reversed(slots[:rarest])]
+        for size, (slot, forward) in enumerate(steps, 2):
+            paths = self._extended(Paths(), paths, slot, forward)
+            if paths.size * size > _MOST_STATES:
+                paths, many = Paths(), paths
+                paths.thin(many, max(16, _MOST_STATES // (8 * size)))
+            if 0 < paths.total() < 1e-100:
+                paths.rescale()
+        return paths
+
+    def to_edge(self, paths: Paths, forward: bool) -> Paths:
+        """The paths that go on to END, or back to START, past nothing but punctuation."""
+        edge = [END if forward else START]
+        reached = self._extended(Paths(), paths, edge, forward)
+        for _ in range(_MOST_EDGE_MARKS if self.matcher.punctuation else 0):
+            paths = self._extended(Paths(), paths, self.matcher.punctuation, forward)
+            self._extended(reached, paths, edge, forward)
+        return reached
+
+    def _extended(self, into: Paths, paths: Paths, tokens: Sequence[int], forward: bool) -> Paths:
+        if paths.size:
+            table = self.forward if forward else self.backward
+            into.extend(paths, table.graph, _ids(tokens), forward)
+        return into
+
+
+def _ids(tokens: Sequence[int]) -> memoryview:
+    return memoryview(array("I", tokens))

@@ -1,0 +1,1 @@
+"""Hot loops on flat arrays, with no I/O. Cython compiles them; they also run as they are."""

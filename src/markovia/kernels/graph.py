@@ -1,0 +1,200 @@
+"""Walk a chain whose edges point straight at their next state.
+
+For "a b" and "a c" at order 1:
+
+    state   label   edges (running total of weights, next state)
+    0       END
+    1       START   (2, 2)
+    2       a       (1, 3) (2, 4)
+    3       b       (1, 0)
+    4       c       (1, 0)
+
+A step draws one edge and prints the label of the state that it reaches, so nothing is hashed or
+searched by key. `states` holds (first edge, label) pairs. Every fourth edge has a `guide` entry:
+a state's entries cut its total into equal slices and name the edge at which each slice begins.
+"""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from markovia.kernels.buffers import U32Buffer
+    from markovia.kernels.types import (
+        END,
+        START,
+        F64s,
+        MutableF64s,
+        MutableU32s,
+        U32s,
+        f64,
+        i64,
+        prefetch_f64,
+        prefetch_u32,
+        u64,
+    )
+
+LANES = 64
+
+
+def scramble(value: u64) -> u64:
+    """SplitMix64's output function."""
+    all_bits: u64 = 0xFFFFFFFFFFFFFFFF
+    first: u64 = 0xBF58476D1CE4E5B9
+    second: u64 = 0x94D049BB133111EB
+    value = (value ^ value >> 30) * first & all_bits
+    value = (value ^ value >> 27) * second & all_bits
+    return value ^ value >> 31
+
+
+def advance(counter: u64) -> u64:
+    all_bits: u64 = 0xFFFFFFFFFFFFFFFF
+    golden: u64 = 0x9E3779B97F4A7C15
+    return (counter + golden) & all_bits
+
+
+def chance_of(counter: u64) -> f64:
+    """A number in [0, 1)."""
+    bits: i64 = scramble(counter) >> 11
+    return bits * 1.1102230246251565e-16
+
+
+def derive_seed(seed: u64, number: u64) -> u64:
+    """Each output has its own stream, so that lanes and threads cannot change it."""
+    return scramble(scramble(advance(seed)) ^ number)
+
+
+def fill_guide(states: U32s, totals: F64s, guide: MutableU32s) -> None:
+    state: i64
+    entry: i64
+    with cython.nogil:
+        for state in range(len(states) // 2 - 1):
+            edge: i64 = states[2 * state]
+            hi: i64 = states[2 * state + 2]
+            if hi - edge <= 4:
+                continue
+            first: i64 = (edge + 3) >> 2
+            entries: i64 = ((hi + 3) >> 2) - first
+            for entry in range(entries):
+                while edge < hi - 1 and totals[edge] * entries <= totals[hi - 1] * entry:
+                    edge += 1
+                guide[first + entry] = edge
+
+
+def accumulate(states: U32s, weights: MutableF64s) -> None:
+    """Turn weights into running totals that restart at each state."""
+    state: i64
+    edge: i64
+    with cython.nogil:
+        for state in range(len(states) // 2 - 1):
+            for edge in range(states[2 * state] + 1, states[2 * state + 2]):
+                weights[edge] += weights[edge - 1]
+
+
+class Graph:
+    def __init__(self, states: U32s, targets: U32s, totals: F64s, guide: U32s) -> None:
+        self.states = states
+        self.targets = targets
+        self.totals = totals
+        self.guide = guide
+
+    def label(self, state: i64) -> i64:
+        return self.states[2 * state + 1]
+
+    def _guess(self, lo: i64, hi: i64, chance: f64) -> i64:
+        """An edge at or shortly before the drawn one."""
+        if hi - lo <= 4:
+            return lo
+        first: i64 = (lo + 3) >> 2
+        return self.guide[
+            first + cython.cast(cython.Py_ssize_t, chance * (((hi + 3) >> 2) - first))
+        ]
+
+    def _settle(self, edge: i64, hi: i64, chance: f64) -> i64:
+        if edge < hi - 1:
+            mark: f64 = chance * self.totals[hi - 1]
+            while edge < hi - 1 and self.totals[edge] <= mark:
+                edge += 1
+        return edge
+
+    def draw(self, state: i64, chance: f64) -> i64:
+        """The edge that a number in [0, 1) picks."""
+        hi: i64 = self.states[2 * state + 2]
+        return self._settle(self._guess(self.states[2 * state], hi, chance), hi, chance)
+
+    def find(self, state: i64, token: i64) -> i64:
+        """The edge that prints a token, or -1."""
+        lo: i64 = self.states[2 * state]
+        hi: i64 = self.states[2 * state + 2]
+        while lo < hi:
+            middle: i64 = (lo + hi) >> 1
+            found: i64 = self.label(self.targets[middle])
+            if found == token:
+                return middle
+            if found < token:
+                lo = middle + 1
+            else:
+                hi = middle
+        return -1
+
+    def probability(self, state: i64, edge: i64) -> f64:
+        before: f64 = self.totals[edge - 1] if edge > self.states[2 * state] else 0
+        return (self.totals[edge] - before) / self.totals[self.states[2 * state + 2] - 1]
+
+
+class Lanes:
+    """Several walks from START at once, so that one's cache misses hide behind the others' work.
+
+    Lane l draws from `counters[l]`. Its label at each step goes to `labels[step * width + l]`,
+    from START at step 0 to END at step `lengths[l]`.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.labels = U32Buffer(256)
+        self.counters = memoryview(bytearray(8 * LANES)).cast("Q")
+        self.chances = memoryview(bytearray(8 * LANES)).cast("d")
+        self.lengths = memoryview(bytearray(4 * LANES)).cast("I")
+        self.live = memoryview(bytearray(4 * LANES)).cast("I")
+        self.cursors = memoryview(bytearray(4 * LANES)).cast("I")  # a state, then an edge
+        self.limits = memoryview(bytearray(4 * LANES)).cast("I")
+
+    def walk(self, width: i64, most_steps: i64) -> int:
+        """A walk that is still going after `most_steps` is left without END."""
+        active: i64 = width
+        step: i64 = 0
+        at: i64
+        lane: i64
+        for at in range(width):
+            self.live[at] = at
+            self.cursors[at] = START
+        while active > 0 and step <= most_steps:
+            if (step + 1) * width > len(self.labels.view):
+                self.labels.reserve((step + 1) * width)
+            kept: i64 = 0
+            for at in range(active):
+                lane = self.live[at]
+                state: i64 = self.cursors[at]
+                hi: i64 = self.graph.states[2 * state + 2]
+                lo: i64 = self.graph.states[2 * state]
+                self.labels.view[step * width + lane] = self.graph.label(state)
+                self.lengths[lane] = step
+                self.counters[lane] = advance(self.counters[lane])
+                chance: f64 = chance_of(self.counters[lane])
+                edge: i64 = self.graph._guess(lo, hi, chance)
+                prefetch_u32(self.graph.targets, edge)
+                prefetch_f64(self.graph.totals, edge)
+                prefetch_f64(self.graph.totals, hi - 1)
+                self.live[kept] = lane
+                self.cursors[kept] = edge
+                self.limits[kept] = hi
+                self.chances[kept] = chance
+                kept += state != END
+            active = kept
+            for at in range(active):
+                edge = self.graph._settle(self.cursors[at], self.limits[at], self.chances[at])
+                state = self.graph.targets[edge]
+                prefetch_u32(self.graph.states, 2 * state + 1)
+                self.cursors[at] = state
+            step += 1
+        return 0

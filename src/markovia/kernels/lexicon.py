@@ -1,0 +1,294 @@
+"""Turn UTF-8 into token ids, and ids back into text.
+
+Scanning the sentences "b a" and "a" numbers the words as they appear, after the reserved ids:
+
+    stream   0 3 4 0 4 0        0 is END, which also stands before the first sentence
+    blob     "ba"
+    offsets  0 0 0 0 1 2        token t is blob[offsets[t] : offsets[t + 1]]
+"""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from markovia.kernels.buffers import ByteBuffer, U32Buffer
+    from markovia.kernels.types import (
+        END,
+        FIRST_WORD,
+        GLUE_LEFT,
+        GLUE_RIGHT,
+        QUOTE,
+        UNKNOWN,
+        Bytes,
+        MutableU32s,
+        MutableU64s,
+        Text,
+        U32s,
+        copy_bytes,
+        flag,
+        i64,
+        u8,
+        u64,
+    )
+
+
+def is_space(byte: u8) -> flag:
+    """The ASCII characters at which `str.split` splits."""
+    return byte <= 32 and (byte >= 28 or 9 <= byte <= 13)
+
+
+def _key(text: Text, start: i64, end: i64) -> u64:
+    """Up to seven bytes are their own key, so most words are never compared. Never zero."""
+    key: u64 = 1
+    prime: u64 = 0x100000001B3
+    top_bit: u64 = 0x8000000000000000
+    at: i64
+    if end - start <= 7:
+        for at in range(start, end):
+            key = key << 8 | text[at]
+        return key
+    for at in range(start, end):
+        key = (key ^ text[at]) * prime & (top_bit - 1)
+    return key | top_bit
+
+
+class Interner:
+    """Gives each distinct byte string an id, in order of first appearance."""
+
+    def __init__(self) -> None:
+        self.size = FIRST_WORD
+        self.blob = ByteBuffer(1024)
+        self.offsets = U32Buffer(256)
+        self.slots = memoryview(bytearray(16 * 256)).cast("Q")  # (key, id) pairs
+        self.shift = 64 - 8
+
+    @cython.boundscheck(False)
+    def _slot(self, text: Text, start: i64, end: i64, key: u64) -> i64:
+        """The slot that holds this string, or the empty one where it belongs."""
+        golden: u64 = 0x9E3779B97F4A7C15
+        all_bits: u64 = 0xFFFFFFFFFFFFFFFF
+        slot: i64 = 2 * ((key * golden & all_bits) >> self.shift)
+        stored: i64
+        at: i64
+        while self.slots[slot] != 0:
+            if self.slots[slot] == key:
+                if end - start <= 7:
+                    break
+                stored = self.offsets.view[self.slots[slot + 1]]
+                if self.offsets.view[self.slots[slot + 1] + 1] - stored == end - start:
+                    at = start
+                    while at < end and text[at] == self.blob.view[stored + at - start]:
+                        at += 1
+                    if at == end:
+                        break
+            slot = (slot + 2) & (len(self.slots) - 1)
+        return slot
+
+    def _rehash(self) -> int:
+        old: MutableU64s = self.slots
+        blob: Text = self.blob.store  # type: ignore[assignment]
+        self.slots = memoryview(bytearray(32 * len(old))).cast("Q")
+        self.shift -= 2
+        token: i64
+        at: i64
+        for at in range(0, len(old), 2):
+            if old[at] != 0:
+                token = old[at + 1]
+                slot: i64 = self._slot(
+                    blob, self.offsets.view[token], self.offsets.view[token + 1], old[at]
+                )
+                self.slots[slot] = old[at]
+                self.slots[slot + 1] = token
+        return 0
+
+    @cython.boundscheck(False)
+    def find(self, text: Text, start: i64, end: i64) -> i64:
+        slot: i64 = self._slot(text, start, end, _key(text, start, end))
+        return self.slots[slot + 1] if self.slots[slot] != 0 else UNKNOWN
+
+    @cython.boundscheck(False)
+    def _add(self, text: Text, start: i64, end: i64) -> i64:
+        key: u64 = _key(text, start, end)
+        slot: i64 = self._slot(text, start, end, key)
+        if self.slots[slot] != 0:
+            return self.slots[slot + 1]
+        stored: i64 = self.offsets.view[self.size]
+        self.blob.reserve(stored + end - start)
+        self.offsets.reserve(self.size + 2)
+        at: i64
+        for at in range(start, end):
+            self.blob.view[stored + at - start] = text[at]
+        self.offsets.view[self.size + 1] = stored + end - start
+        self.slots[slot] = key
+        self.slots[slot + 1] = self.size
+        self.size += 1
+        if 3 * self.size > len(self.slots):
+            with cython.gil:
+                self._rehash()
+        return self.size - 1
+
+    def add_strings(self, tokens: list[str], ids: MutableU32s) -> None:
+        at: i64
+        for at in range(len(tokens)):
+            encoded: bytes = tokens[at].encode()
+            ids[at] = self._add(encoded, 0, len(encoded))
+
+    def add_table(self, blob: bytes, offsets: U32s, ids: MutableU32s) -> None:
+        """Add another table's words, and note their ids here."""
+        token: i64
+        for token in range(FIRST_WORD, len(offsets) - 1):
+            if not offsets[token] <= offsets[token + 1] <= len(blob):
+                raise IndexError("a token lies outside the vocabulary")
+            ids[token] = self._add(blob, offsets[token], offsets[token + 1])
+
+    def look_up(self, tokens: list[str]) -> list[int]:
+        ids = []
+        token: str
+        for token in tokens:
+            encoded: bytes = token.encode("utf-8", "surrogatepass")
+            ids.append(self.find(encoded, 0, len(encoded)))
+        return ids
+
+    def scan(self, data: bytes, spans: U32s, stream: MutableU32s, size: i64) -> i64:
+        """Append the words of each (start, end) span, and END, to the stream. Gives its size."""
+        text: Text = data
+        limit: i64 = len(data)
+        span: i64
+        with cython.nogil:
+            for span in range(len(spans) // 2):
+                at: i64 = spans[2 * span]
+                end: i64 = min(spans[2 * span + 1], limit)
+                while at < end:
+                    start: i64 = at
+                    while at < end and not is_space(text[at]):
+                        at += 1
+                    if at > start:
+                        stream[size] = self._add(text, start, at)
+                        size += 1
+                    at += 1
+                stream[size] = END
+                size += 1
+        return size
+
+    def table(self) -> tuple[bytes, bytes]:
+        """The blob and its offsets."""
+        used: i64 = self.offsets.view[self.size]
+        return bytes(self.blob.store[:used]), self.offsets.head(self.size + 1)
+
+    @cython.boundscheck(False)
+    def _precedes(self, first: i64, second: i64) -> flag:
+        left: i64 = self.offsets.view[first]
+        right: i64 = self.offsets.view[second]
+        while left < self.offsets.view[first + 1] and right < self.offsets.view[second + 1]:
+            if self.blob.view[left] != self.blob.view[right]:
+                return self.blob.view[left] < self.blob.view[right]
+            left += 1
+            right += 1
+        return right < self.offsets.view[second + 1]
+
+    def write_prefixes(self, prefixes: MutableU64s) -> None:
+        """Each token's first eight bytes, as a number that sorts as they do."""
+        token: i64
+        at: i64
+        for token in range(self.size):
+            prefix: u64 = 0
+            for at in range(self.offsets.view[token], self.offsets.view[token] + 8):
+                prefix <<= 8
+                if at < self.offsets.view[token + 1]:
+                    prefix |= self.blob.view[at]
+            prefixes[token] = prefix
+
+    def finish_sort(self, order: MutableU32s, spare: MutableU32s) -> None:
+        """Sort tokens by their bytes: a merge sort that is quick on nearly sorted input."""
+        size: i64 = len(order)
+        width: i64 = 1
+        while width < size:
+            middle: i64 = width
+            while middle < size:
+                # Left tokens that precede the whole right half are in place already.
+                out: i64 = middle
+                held: i64 = 0
+                while out > middle - width and self._precedes(order[middle], order[out - 1]):
+                    out -= 1
+                    spare[held] = order[out]
+                    held += 1
+                right: i64 = middle
+                while held > 0:
+                    if right < min(middle + width, size) and self._precedes(
+                        order[right], spare[held - 1]
+                    ):
+                        order[out] = order[right]
+                        right += 1
+                    else:
+                        held -= 1
+                        order[out] = spare[held]
+                    out += 1
+                middle += 2 * width
+            width *= 2
+
+
+class Lexicon:
+    """How each token is spelled, and how it joins its neighbours."""
+
+    def __init__(self, blob: Bytes, offsets: U32s, traits: Bytes) -> None:
+        self.blob = blob
+        self.offsets = offsets
+        self.traits = traits
+
+    def width(self, token: i64) -> i64:
+        """A token's length in characters."""
+        size: i64 = 0
+        at: i64
+        for at in range(self.offsets[token], self.offsets[token + 1]):
+            size += self.blob[at] & 0xC0 != 0x80
+        return size
+
+    def gap(self, left: i64, right: i64) -> i64:
+        """The fewest spaces that stand between two tokens."""
+        if self.traits[left] & (GLUE_RIGHT | QUOTE) or self.traits[right] & (GLUE_LEFT | QUOTE):
+            return 0
+        return 1
+
+    def _starts_in_quote(self, tokens: U32Buffer, lo: i64, hi: i64) -> i64:
+        """Whether an odd quote out, seen after a word, closes: `Yes," he said.`"""
+        quotes: i64 = 0
+        at: i64
+        for at in range(lo, hi):
+            quotes += self.traits[tokens.view[at]] & QUOTE != 0
+        return quotes & 1 if self.traits[tokens.view[lo]] & QUOTE == 0 else 0
+
+    def write(self, tokens: U32Buffer, lo: i64, hi: i64, out: ByteBuffer, at: i64) -> i64:
+        """Write tokens[lo:hi] as text at `at`. Gives the end."""
+        before: i64 = GLUE_RIGHT
+        in_quote: i64 = 2  # not worked out until a quote is met
+        position: i64
+        for position in range(lo, hi):
+            token: i64 = tokens.view[position]
+            traits: i64 = self.traits[token]
+            start: i64 = self.offsets[token]
+            size: i64 = self.offsets[token + 1] - start
+            if size < 0 or start + size > len(self.blob):
+                raise IndexError("a token lies outside the vocabulary")
+            if traits & QUOTE:
+                if in_quote == 2:
+                    in_quote = self._starts_in_quote(tokens, lo, hi)
+                traits |= GLUE_LEFT if in_quote else GLUE_RIGHT
+                in_quote ^= 1
+            if at + size + 17 > len(out.view):
+                out.reserve(at + size + 17)
+            out.view[at] = 32
+            at += (before & GLUE_RIGHT) | (traits & GLUE_LEFT) == 0
+            copy_bytes(out.view, at, self.blob, start, size)
+            at += size
+            before = traits
+        return at
+
+    def render(self, ids: list[int]) -> str:
+        tokens: U32Buffer = U32Buffer(len(ids) + 1)
+        text: ByteBuffer = ByteBuffer(64)
+        at: i64
+        for at in range(len(ids)):
+            tokens.view[at] = ids[at]
+        end: i64 = self.write(tokens, 0, len(ids), text, 0)
+        return text.store[:end].decode("utf-8")

@@ -1,0 +1,33 @@
+cimport cython
+from markovia.kernels.types cimport *
+from markovia.kernels.buffers cimport U32Buffer
+from markovia.kernels.graph cimport Graph
+from markovia.kernels.judge cimport Judge
+from markovia.kernels.paths cimport Dice, Paths
+
+@cython.final
+cdef class Waypoint:
+    cdef readonly Paths paths
+    cdef readonly i64 place, rule
+    cdef readonly bint mid_sentence
+
+@cython.final
+cdef class Search:
+    cdef Graph forward, backward
+    cdef Judge judge
+    cdef list waypoints
+    cdef Waypoint anchor
+    cdef Dice dice
+    cdef U32Buffer walk, trail, origins, marks
+    cdef i64 depth, steps
+    cdef bint steering, opens, closes
+    cdef int attempt(self, i64 mode, i64 budget) except -1
+    cdef int _push(self, i64 state) except -1
+    cdef int _push_path(self, Paths paths, i64 path, i64 skip) except -1
+    cdef i64 _tip(self) except -1
+    cdef int _back_to(self, i64 depth) except -1
+    cdef int _open(self, Waypoint waypoint) except -1
+    cdef int _finish(self) except -1
+    cdef int _visit_all(self, i64 budget) except -1
+    cdef int _bridge(self, Paths goal) except -1
+    cdef int _steer(self, f64 share, i64 budget) except -1

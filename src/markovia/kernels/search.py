@@ -1,0 +1,295 @@
+"""Make one walk that has phrases to say or rules that few walks keep.
+
+GROWN    Pick a place where the rarest phrase is said, and grow the sentence both ways. Exact.
+JOINED   Walk forward from one phrase and backward from the next until the two walks share a state.
+STEERED  As JOINED, but back up a few steps whenever a rule breaks, instead of starting over.
+"""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from markovia.kernels.buffers import U32Buffer
+    from markovia.kernels.graph import Graph
+    from markovia.kernels.judge import Judge
+    from markovia.kernels.paths import Dice, Paths
+    from markovia.kernels.types import (
+        ACCEPTED,
+        ANYWHERE,
+        AT_END,
+        AT_START,
+        COPY,
+        END,
+        FIRST_WORD,
+        GROWN,
+        PHRASE_MISSING,
+        START,
+        STEERED,
+        TOO_LONG,
+        UNBALANCED,
+        f64,
+        flag,
+        i64,
+    )
+
+_TRAIL = cython.declare(cython.int, 16384)  # backward steps that a bridge remembers
+_PATIENCE = cython.declare(cython.int, 300)  # dead ends in a row before steering starts over
+
+
+class Waypoint:
+    """A required phrase: the paths that say it, where it stands, and its rule in the judge.
+
+    One that is `mid_sentence` begins the output although it begins no sentence.
+    """
+
+    def __init__(self, paths: Paths, place: i64, rule: i64, mid_sentence: flag) -> None:
+        self.paths = paths
+        self.place = place
+        self.rule = rule
+        self.mid_sentence = mid_sentence
+
+
+class Search:
+    """`walk` holds (state, tokens so far, characters so far) for each of `depth` steps."""
+
+    def __init__(
+        self,
+        forward: Graph,
+        backward: Graph,
+        judge: Judge,
+        waypoints: list[Waypoint],
+        anchor: Waypoint | None,
+    ) -> None:
+        self.forward = forward
+        self.backward = backward
+        self.judge = judge
+        self.waypoints = waypoints
+        self.anchor = anchor
+        self.dice = Dice()
+        self.walk = U32Buffer(384)
+        self.trail = U32Buffer(64)
+        self.origins = U32Buffer(64)
+        self.marks = U32Buffer(1)
+        self.depth = 0
+        self.steps = 0
+        self.steering = False
+        self.opens = True
+        self.closes = True
+
+    def attempt(self, mode: i64, budget: i64) -> int:
+        """Leave a walk in the judge, and give its verdict. `steps` tells the work done."""
+        self.steps = 1
+        self.steering = mode == STEERED
+        self._back_to(0)
+        verdict: i64 = self._open(self.anchor) if mode == GROWN else self._visit_all(budget)
+        if verdict != ACCEPTED:
+            return verdict
+        if self.steering and self._tip() != END:
+            return self._steer(0, budget)
+        return self._finish()
+
+    def _tip(self) -> i64:
+        return self.walk.view[3 * self.depth - 3]
+
+    def _back_to(self, depth: i64) -> int:
+        self.depth = depth
+        self.judge.count = self.walk.view[3 * depth - 2] if depth else 0
+        self.judge.chars = self.walk.view[3 * depth - 1] if depth else 0
+        return 0
+
+    def _push(self, state: i64) -> int:
+        verdict: i64 = ACCEPTED
+        token: i64 = self.forward.label(state)
+        if token >= FIRST_WORD and self.judge.count < self.judge.cut:
+            verdict = self.judge.append(token)
+            if self.steering and verdict == ACCEPTED and self.judge.guard is not None:
+                self.steps += 4  # a search of the index costs several steps
+                if self.judge.guard.ends_in_copy(self.judge.tokens, self.judge.count):
+                    verdict = COPY
+        if 3 * self.depth + 3 > len(self.walk.view):
+            self.walk.reserve(3 * self.depth + 3)
+        self.walk.view[3 * self.depth] = state
+        self.walk.view[3 * self.depth + 1] = self.judge.count
+        self.walk.view[3 * self.depth + 2] = self.judge.chars
+        self.depth += 1
+        self.steps += 1
+        return verdict
+
+    def _push_path(self, paths: Paths, path: i64, skip: i64) -> int:
+        at: i64
+        for at in range(paths.offsets.view[path] + skip, paths.offsets.view[path + 1]):
+            verdict: i64 = self._push(paths.states.view[at])
+            if verdict != ACCEPTED:
+                return verdict
+        return ACCEPTED
+
+    def _open(self, waypoint: Waypoint | None) -> int:
+        """Walk from the output's beginning to the end of a phrase."""
+        self.opens = waypoint is None or not waypoint.mid_sentence
+        if waypoint is None:
+            return self._push(START)
+        path: i64 = self.dice.pick(waypoint.paths)
+        verdict: i64 = self._push_path(waypoint.paths, path, 0)
+        state: i64 = waypoint.paths.first(path)
+        if verdict != ACCEPTED or state == START or waypoint.mid_sentence:
+            return verdict
+
+        phrase_tokens: i64 = self.judge.count
+        tokens: i64 = self.judge.count
+        chars: i64 = self.judge.chars
+        right: i64 = self.judge.tokens.view[1]
+        size: i64 = 0
+        while state != START:
+            state = self.dice.step(self.backward, state)
+            self.trail.reserve(size + 1)
+            self.trail.view[size] = state
+            size += 1
+            self.steps += 1
+            token: i64 = self.forward.label(state)
+            if token >= FIRST_WORD:
+                tokens += 1
+                if self.judge.counts_chars:
+                    chars += self.judge.lexicon.width(token) + self.judge.lexicon.gap(token, right)
+                right = token
+            if tokens > self.judge.max_tokens or chars > self.judge.max_chars:
+                return TOO_LONG
+
+        self._back_to(0)
+        while size > 0 and verdict == ACCEPTED:
+            size -= 1
+            verdict = self._push(self.trail.view[size])
+        if verdict == ACCEPTED:
+            verdict = self._push_path(waypoint.paths, path, 0)
+        # A sentence that says the phrase twice can be grown from either: only the first counts.
+        if (
+            verdict == ACCEPTED
+            and waypoint.place == ANYWHERE
+            and self.judge.phrases is not None
+            and self.judge.phrases.first_place(waypoint.rule, self.judge.tokens, tokens)
+            <= tokens - phrase_tokens
+        ):
+            return PHRASE_MISSING
+        return verdict
+
+    def _finish(self) -> int:
+        while self._tip() != END and self.judge.count < self.judge.cut:
+            verdict: i64 = self._push(self.dice.step(self.forward, self._tip()))
+            if verdict != ACCEPTED:
+                return verdict
+        self.closes = self._tip() == END
+        return self.judge.verdict()
+
+    def _visit_all(self, budget: i64) -> int:
+        """Walk to the end of the last phrase, taking those that may stand anywhere in any order."""
+        route: list[Waypoint] = []
+        waypoint: Waypoint | None
+        for waypoint in self.waypoints:
+            lo: i64 = 1 if route and route[0].place == AT_START else 0
+            if waypoint.place == ANYWHERE:
+                route.insert(lo + int(self.dice.roll() * (len(route) - lo + 1)), waypoint)
+            else:
+                route.append(waypoint)
+        waypoint = None
+        if route and not (self.steering and route[0].place == AT_END):
+            waypoint = route.pop(0)
+        verdict: i64 = self._open(waypoint)
+        for waypoint in route:
+            if verdict == ACCEPTED and self.steering and waypoint.place == AT_END:
+                verdict = self._steer(1 - self.dice.roll() * self.dice.roll(), budget)
+            if verdict != ACCEPTED:
+                break
+            if (
+                waypoint.place == AT_END
+                or self.judge.phrases is None
+                or not self.judge.phrases.first_place(
+                    waypoint.rule, self.judge.tokens, self.judge.count
+                )
+            ):
+                verdict = self._bridge(waypoint.paths)
+        return verdict
+
+    def _bridge(self, goal: Paths) -> int:
+        """Walk on through one of the goal's paths.
+
+        `trail` holds backward walks from the goal, each after an END whose entry in `origins` is
+        the path that it set out from. `marks` finds a state in the trail by its low bits.
+        """
+        self.marks.reserve(2 * _TRAIL)
+        base: i64 = self.depth
+        size: i64 = 0
+        while size < _TRAIL:
+            path: i64 = self.dice.pick(goal)
+            state: i64 = goal.first(path)
+            stop: i64 = size + min(self.judge.max_tokens, 100) + 2
+            self.trail.reserve(stop)
+            self.origins.reserve(stop)
+            self.trail.view[size] = END
+            self.origins.view[size] = path
+            size += 1
+            while size < stop:
+                self.trail.view[size] = state
+                self.marks.view[state & (2 * _TRAIL - 1)] = size
+                size += 1
+                self.steps += 1
+                if state == START:
+                    break
+                state = self.dice.step(self.backward, state)
+
+            self._back_to(base)
+            state = self._tip()
+            verdict: i64 = ACCEPTED
+            while state != END and verdict == ACCEPTED and self.depth < base + 100:
+                at: i64 = self.marks.view[state & (2 * _TRAIL - 1)]
+                if at < size and self.trail.view[at] == state:
+                    at -= 1
+                    while self.trail.view[at] != END and verdict == ACCEPTED:
+                        verdict = self._push(self.trail.view[at])
+                        at -= 1
+                    if verdict != ACCEPTED:
+                        return verdict
+                    return self._push_path(goal, self.origins.view[at], 1)
+                state = self.dice.step(self.forward, state)
+                verdict = self._push(state)
+        return PHRASE_MISSING
+
+    def _steer(self, share: f64, budget: i64) -> int:
+        """Walk to an accepted end or, if `share` is given, that far towards the least length."""
+        floor: i64 = self.depth
+        furthest: i64 = self.depth
+        dead_ends: i64 = 0
+        stumbled: flag = False
+        verdict: i64 = TOO_LONG
+        while self.steps < budget and dead_ends < _PATIENCE:
+            state: i64 = self._tip()
+            if (
+                share > 0
+                and self.judge.count >= share * self.judge.min_tokens
+                and self.judge.chars >= share * self.judge.min_chars
+            ):
+                return ACCEPTED
+            if stumbled and self.dice.roll() < 0.5:  # the way out may be a very rare edge
+                lo: i64 = self.forward.states[2 * state]
+                edges: i64 = self.forward.states[2 * state + 2] - lo
+                state = self.forward.targets[lo + int(self.dice.roll() * edges)]
+            else:
+                state = self.dice.step(self.forward, state)
+            stumbled = (
+                stumbled and self.forward.states[2 * state + 2] - self.forward.states[2 * state] < 2
+            )
+            found: i64 = self._push(state)
+            if found == ACCEPTED and state != END and self.judge.count < self.judge.cut:
+                if self.depth > furthest:
+                    furthest = self.depth
+                    dead_ends = 0
+                continue
+            if found == ACCEPTED:
+                found = self._finish() if share == 0 else PHRASE_MISSING
+                self.steps += self.judge.count // 8
+                if found >= UNBALANCED:
+                    return found
+            verdict = found
+            dead_ends += 1
+            stumbled = True
+            self._back_to(max(floor, self.depth - int(1 / (self.dice.roll() + 0.02)) - 1))
+        return verdict

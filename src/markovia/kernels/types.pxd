@@ -1,0 +1,56 @@
+cimport cython
+from libc.string cimport memcpy
+
+ctypedef unsigned char u8
+ctypedef unsigned int u32
+ctypedef unsigned long long u64
+ctypedef Py_ssize_t i64
+ctypedef double f64
+ctypedef bint flag
+
+ctypedef const unsigned char* Text
+ctypedef const unsigned char[::1] Bytes
+ctypedef const unsigned int[::1] U32s
+ctypedef const unsigned long long[::1] U64s
+ctypedef const double[::1] F64s
+ctypedef unsigned char[::1] MutableBytes
+ctypedef unsigned int[::1] MutableU32s
+ctypedef unsigned long long[::1] MutableU64s
+ctypedef long long[::1] MutableI64s
+ctypedef double[::1] MutableF64s
+
+cdef enum:
+    END, START, UNKNOWN, FIRST_WORD
+
+cdef enum:
+    GLUE_LEFT = 1, GLUE_RIGHT = 2, QUOTE = 4, PUNCTUATION = 8, HALF_WORD = 16, NO_WORD = 32
+    LETTER = 64
+
+cdef enum:
+    TOO_LONG, TOO_SHORT, EXCLUDED, PHRASE_MISSING, COPY, NOT_BLENDED, UNBALANCED, ACCEPTED
+
+cdef enum:
+    AT_START, ANYWHERE, AT_END, NOWHERE
+
+cdef enum:
+    PLAIN, GROWN, JOINED, STEERED
+
+cdef extern from *:
+    void prefetch "MARKOVIA_PREFETCH"(const void*) noexcept nogil
+
+cdef inline void prefetch_u32(U32s values, i64 at) noexcept nogil:
+    with cython.boundscheck(False), cython.wraparound(False):
+        prefetch(&values[at])
+
+cdef inline void prefetch_f64(F64s values, i64 at) noexcept nogil:
+    with cython.boundscheck(False), cython.wraparound(False):
+        prefetch(&values[at])
+
+cdef inline void copy_bytes(
+    MutableBytes target, i64 at, Bytes source, i64 start, i64 size
+) noexcept nogil:
+    with cython.boundscheck(False), cython.wraparound(False):
+        if size <= 16 and start + 16 <= source.shape[0]:
+            memcpy(&target[at], &source[start], 16)  # one instruction, where a true size branches
+        else:
+            memcpy(&target[at], &source[start], size)

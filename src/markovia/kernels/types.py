@@ -1,0 +1,71 @@
+"""The kernels' vocabulary when they run uncompiled; `types.pxd` has the same names for Cython."""
+
+from typing import TypeAlias
+
+u8: TypeAlias = int
+u32: TypeAlias = int
+u64: TypeAlias = int
+i64: TypeAlias = int
+f64: TypeAlias = float
+flag: TypeAlias = bool
+
+Text: TypeAlias = bytes  # unchecked, so never indexed by a number from a file
+Bytes: TypeAlias = memoryview
+U32s: TypeAlias = memoryview
+U64s: TypeAlias = memoryview
+F64s: TypeAlias = "memoryview[float]"
+MutableBytes: TypeAlias = memoryview
+MutableU32s: TypeAlias = memoryview
+MutableU64s: TypeAlias = memoryview
+MutableI64s: TypeAlias = memoryview
+MutableF64s: TypeAlias = "memoryview[float]"
+
+# Reserved token ids. END and START are also the ids of their states.
+END = 0
+START = 1
+UNKNOWN = 2
+FIRST_WORD = 3
+
+# Traits of a token, as bits.
+GLUE_LEFT = 1  # no space before it
+GLUE_RIGHT = 2  # no space after it
+QUOTE = 4  # a straight double quote: glued right when it opens, left when it closes
+PUNCTUATION = 8
+HALF_WORD = 16  # a character of an unspaced script
+NO_WORD = 32  # adds nothing to a length in words
+LETTER = 64  # one word together with its LETTER neighbours
+
+# Verdicts on a walk, in the order in which they are checked.
+TOO_LONG = 0
+TOO_SHORT = 1
+EXCLUDED = 2
+PHRASE_MISSING = 3
+COPY = 4
+NOT_BLENDED = 5
+UNBALANCED = 6
+ACCEPTED = 7
+
+# Where a phrase must stand.
+AT_START = 0
+ANYWHERE = 1
+AT_END = 2
+NOWHERE = 3
+
+# How a walk is made.
+PLAIN = 0  # from START to END, many at a time
+GROWN = 1  # both ways from a required phrase
+JOINED = 2  # from one required phrase to the next
+STEERED = 3  # backing up from whatever breaks a rule
+
+
+def prefetch_u32(values: U32s, at: i64) -> None:
+    """A hint to the processor's cache, which means nothing uncompiled."""
+
+
+def prefetch_f64(values: F64s, at: i64) -> None:
+    """Likewise."""
+
+
+def copy_bytes(target: MutableBytes, at: i64, source: Bytes, start: i64, size: i64) -> None:
+    """The caller checks the bounds, and leaves 16 spare bytes in the target."""
+    target[at : at + size] = source[start : start + size]

@@ -1,0 +1,71 @@
+"""Tell what a document's line breaks mean."""
+
+from enum import Enum, auto
+from itertools import pairwise
+
+_SAMPLE = 6_000  # bytes, taken at each of a few places
+_PLACES = 4
+_TERMINATORS = tuple(".!?…。！？؟।:")
+_CLOSERS = "\"'”’»)]」』）_*"
+_PARAGRAPH = 500  # characters: more than a post
+
+
+class Layout(Enum):
+    WRAPPED = auto()  # prose in which a line break is a space
+    PARAGRAPHS = auto()  # prose with a paragraph on each line
+    LIST = auto()  # an item on each line
+    FEW_LINES = auto()  # probably a list, but too short to be sure
+
+
+def layout_of(data: bytes, lo: int, hi: int) -> Layout:
+    lines = _sample_lines(data, lo, hi)
+    filled = [line for line in lines if line]
+    if len(filled) <= 1:
+        return Layout.PARAGRAPHS
+    breaks = [(line, after) for line, after in pairwise(lines) if line and after]
+    if breaks and _is_wrapped(lines, filled, breaks):
+        return Layout.WRAPPED
+    in_long_lines = sum(len(line.encode()) for line in filled if len(line) > _PARAGRAPH)
+    size = sum(len(line.encode()) for line in filled)
+    ended = [line for line in filled if _ends_sentence(line)]
+    in_ended_lines = sum(len(line.encode()) for line in ended)
+    if in_ended_lines > 0.5 * size and (
+        in_long_lines > 0.15 * size
+        or len(breaks) < 0.5 * (len(filled) - 1)
+        or sum(line[0].isspace() or line[0] in "「“—–" for line in filled) > 0.5 * len(filled)
+    ):
+        return Layout.PARAGRAPHS
+    return Layout.LIST if len(filled) >= 8 else Layout.FEW_LINES
+
+
+def _sample_lines(data: bytes, lo: int, hi: int) -> list[str]:
+    if hi - lo <= _PLACES * _SAMPLE:
+        windows = [data[lo:hi]]
+    else:
+        stride = (hi - lo - _SAMPLE) // (_PLACES - 1)
+        windows = [data[at : at + _SAMPLE] for at in range(lo, hi - _SAMPLE + 1, stride)]
+    # A window may cut a character in two.
+    lines = (line.decode(errors="ignore") for window in windows for line in window.splitlines())
+    return [line.rstrip() for line in lines]
+
+
+def _ends_sentence(line: str) -> bool:
+    return line.rstrip(_CLOSERS).endswith(_TERMINATORS)
+
+
+def _is_wrapped(lines: list[str], filled: list[str], breaks: list[tuple[str, str]]) -> bool:
+    """Wrapped lines break in mid-sentence, in a text that does have sentences."""
+    unfinished = [(line, after) for line, after in breaks if not _ends_sentence(line)]
+    last_lines = [line for line, after in pairwise([*lines, ""]) if line and not after]
+    if len(unfinished) < 0.5 * len(breaks) or not any(map(_ends_sentence, filled)):
+        return False
+    width = sorted(map(len, filled))[int(0.9 * len(filled))]
+    full = sum(len(line) + len(after.split()[0][:15]) >= 0.85 * width for line, after in breaks)
+    if 25 <= width <= 132 and full >= 0.7 * len(breaks) and len(breaks) >= 3:
+        return True
+    # Verse, and prose wrapped by hand: sentences end where the paragraphs do.
+    continued = sum(after.lstrip()[0].islower() for _, after in unfinished)
+    return sum(map(_ends_sentence, last_lines)) >= 0.6 * len(last_lines) and (
+        len(last_lines) >= max(3, len(filled) / 30)
+        or (continued >= 0.5 * len(unfinished) and not filled[0].lstrip()[0].islower())
+    )

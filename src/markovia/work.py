@@ -1,0 +1,103 @@
+"""How long work runs: on threads, with progress reports, and once only."""
+
+from __future__ import annotations
+
+import os
+import threading
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
+from itertools import islice
+from typing import Any, Generic, Self, TypeVar, overload
+
+from markovia.errors import MarkoviaWarning, whole_number
+from markovia.kernels.buffers import COMPILED
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Called with a stage's name, the work done, and the total if it is known.
+progress: ContextVar[Callable[[str, int, int | None], None] | None] = ContextVar(
+    "progress", default=None
+)
+
+_MOST_THREADS = 8  # beyond this, memory and the GIL set the pace
+_SLOW_UNCOMPILED = 200_000  # tokens
+
+
+def report(stage: str, done: int, total: int | None = None) -> None:
+    if listener := progress.get():
+        listener(stage, done, total)
+
+
+def warn_if_uncompiled(tokens: int) -> None:
+    if not COMPILED and tokens > _SLOW_UNCOMPILED:
+        warnings.warn(
+            "Markovia was installed without a C compiler, so long work is many times slower. "
+            "Install a compiler, then install Markovia again.",
+            MarkoviaWarning,
+            stacklevel=1,  # one place, so that Python shows it once
+        )
+
+
+def thread_count() -> int:
+    if setting := os.environ.get("MARKOVIA_THREADS"):
+        return whole_number(
+            "MARKOVIA_THREADS", int(setting) if setting.isdigit() else setting, 1, 1024
+        )
+    return min(os.cpu_count() or 1, _MOST_THREADS)
+
+
+def in_parallel(
+    stage: str, job: Callable[[Item], Result], items: Sequence[Item], threads: int | None = None
+) -> Iterator[Result]:
+    """Yield each item's result in order. An error or Ctrl-C drops the items not yet begun."""
+    threads = min(threads or thread_count(), len(items) // 2)
+    if threads <= 1:
+        yield from _reported(stage, map(job, items), len(items))
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads)
+
+    def results() -> Iterator[Result]:
+        waiting = iter(items)  # only a few run ahead of a slow reader
+        running = deque(pool.submit(job, item) for item in islice(waiting, 4 * threads))
+        while running:
+            result = running.popleft().result()
+            running.extend(pool.submit(job, item) for item in islice(waiting, 1))
+            yield result
+
+    try:
+        yield from _reported(stage, results(), len(items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _reported(stage: str, results: Iterator[Result], total: int) -> Iterator[Result]:
+    for done, result in enumerate(results, 1):
+        report(stage, done, total)
+        yield result
+
+
+class derived(Generic[Result]):
+    """A cached property that only one thread computes. Each object has a lock of its own."""
+
+    def __init__(self, compute: Callable[[Any], Result]) -> None:
+        self._compute = compute
+        self.__doc__ = compute.__doc__
+
+    @overload
+    def __get__(self, instance: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, instance: object, owner: type) -> Result: ...
+    def __get__(self, instance: object, owner: type) -> Any:
+        if instance is None:
+            return self
+        values = vars(instance)
+        name = self._compute.__name__
+        with values.setdefault("_deriving", threading.RLock()):
+            if name not in values:
+                values[name] = self._compute(instance)
+        return values[name]
