@@ -6,7 +6,7 @@ NumPy is imported only where a corpus is built, so opening a model and generatin
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Unpack
 
@@ -93,8 +93,11 @@ class Model:
 
     def count(self, phrase: Phrase) -> int:
         """The occurrences of exactly these tokens within one sentence."""
-        corpus = self._corpus
-        return corpus.finder.count(corpus.vocabulary.ids(phrase))
+        return self._count(phrase)
+
+    @derived
+    def _count(self) -> Callable[[Phrase], int]:
+        return self._corpus.counter()
 
     def is_copy(self, sentence: Phrase) -> bool:
         """Whether the copy guard would reject a sentence."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import signal
 import sys
 import warnings
@@ -62,4 +63,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    commands(prog_name="markovia")
+    gc.set_threshold(200_000)  # imports and batches make many objects, and no garbage
+    try:
+        commands(prog_name="markovia")
+    finally:
+        gc.freeze()  # or exiting would search them all once more

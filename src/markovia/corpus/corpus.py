@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from markovia.corpus.settings import Settings
@@ -11,7 +11,7 @@ from markovia.corpus.shard import Shard, Tokens
 from markovia.kernels.index import Finder, Index
 from markovia.kernels.types import FIRST_WORD, UNKNOWN
 from markovia.text.splitting import split_text
-from markovia.text.vocabulary import Vocabulary
+from markovia.text.vocabulary import Phrase, Vocabulary
 from markovia.work import derived
 
 if TYPE_CHECKING:
@@ -92,6 +92,21 @@ class Corpus:
         from markovia.corpus.tracing import Tracer
 
         return Tracer(self)
+
+    def counter(self) -> Callable[[Phrase], int]:
+        """A function that counts a phrase, with everything that it needs at hand."""
+        finder, vocabulary = self.finder, self.vocabulary
+        interner, tokenizer = vocabulary.interner, vocabulary.tokenizer
+        has_shortcut = vocabulary.is_text and tokenizer.keeps_ascii_chunks
+
+        def count(phrase: Phrase) -> int:
+            if has_shortcut and type(phrase) is str and phrase.isascii():
+                return finder.count_words(
+                    interner, phrase.lower() if tokenizer.lowercase else phrase
+                )
+            return finder.count(vocabulary.ids(phrase))
+
+        return count
 
     def folded(self, token: int) -> int:
         """An id as the chain knows it: UNKNOWN if it is rarer than `min_count`."""

@@ -9,7 +9,7 @@ import numpy as np
 from markovia.chain.rare import RareWords
 from markovia.chain.table import Table
 from markovia.corpus.corpus import Corpus
-from markovia.corpus.sorting import Array, sort_suffixes
+from markovia.corpus.sorting import Array, sort_suffixes, zeros
 from markovia.kernels import suffixes as kernel
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
 from markovia.work import report
@@ -61,7 +61,13 @@ def derive_chain(corpus: Corpus) -> tuple[Table, RareWords | None]:
         suffixes, buckets = np.asarray(tokens.suffixes), np.asarray(tokens.buckets)
     else:
         suffixes, buckets = sort_suffixes(stream, len(corpus.vocabulary), order + 1)
-    table, state_at = _link(stream, suffixes, buckets, order)
+    (states, targets, totals), state_at = _link(stream, suffixes, buckets, order)
+    is_plain = len(corpus.parts) == 1 and stream is raw
+    if is_plain:
+        del state_at  # before the totals double in size, which is the peak of memory
+    table = Table.from_totals(states, targets, _widened(totals))
+    if is_plain:
+        return table, None
 
     def weighted_counts(keys: Array, distinct: Array, chosen: Array | None = None) -> Array:
         """How often each key occurs, where each part's counts are scaled to its share."""
@@ -72,8 +78,6 @@ def derive_chain(corpus: Corpus) -> tuple[Table, RareWords | None]:
             weights[distinct.searchsorted(present)] += scale * counts
         return weights
 
-    if len(corpus.parts) == 1 and stream is raw:
-        return table, None
     before = np.maximum(state_at[:-1], START).astype(np.uint64) << 32
     if len(corpus.parts) > 1:
         edges = table.sources().astype(np.uint64) << 32 | np.asarray(table.targets)
@@ -88,6 +92,14 @@ def derive_chain(corpus: Corpus) -> tuple[Table, RareWords | None]:
     return table, RareWords(states.data, words.data, weights.data)  # type: ignore[arg-type]
 
 
+def _widened(totals: Array) -> Array:
+    """Turn the 32-bit counts that fill the first half of an array of floats into those floats."""
+    counts = totals.view(np.uint32)[: len(totals)]
+    for lo in reversed(range(0, len(totals), 1 << 16)):
+        totals[lo : lo + (1 << 16)] = counts[lo : lo + (1 << 16)].copy()
+    return totals
+
+
 def _stretches(corpus: Corpus) -> list[tuple[tuple[int, int], float]]:
     """Each part's transitions in the joined stream, and what one of them weighs."""
     sizes = [sum(shard.size - 1 for shard in part.shards) for part in corpus.parts]
@@ -95,8 +107,10 @@ def _stretches(corpus: Corpus) -> list[tuple[tuple[int, int], float]]:
     return list(zip(pairwise(np.cumsum([0, *sizes]).tolist()), scales, strict=True))
 
 
-def _link(stream: Array, suffixes: Array, buckets: Array, order: int) -> tuple[Table, Array]:
-    """The chain of a stream, and the state after each of its positions."""
+def _link(
+    stream: Array, suffixes: Array, buckets: Array, order: int
+) -> tuple[tuple[Array, Array, Array], Array]:
+    """A stream's states, targets and running counts, and the state after each of its positions."""
     sentences = int(buckets[1])
     # Contexts that reach back to START are shorter, and come first.
     passes = [(0, sentences, depth) for depth in range(1, order + 1)]
@@ -105,16 +119,16 @@ def _link(stream: Array, suffixes: Array, buckets: Array, order: int) -> tuple[T
     ]
     passes += [(lo, hi, order) for lo, hi in pairwise([*cuts.tolist(), len(suffixes)])]
 
+    state_at = zeros(len(stream))
     # Room for the most there can be; pages that are never written cost nothing.
-    states = np.zeros(2 * len(stream) + 4, np.uint32)
-    targets = np.empty(len(stream), np.uint32)
-    totals = np.empty(len(stream))
-    state_at = np.zeros(len(stream), np.uint32)
-    arrays = states.data, targets.data, totals.data, state_at.data
+    states = zeros(2 * len(stream) + 4)
+    targets = zeros(len(stream))
+    totals = zeros(len(stream), np.float64)
+    arrays = states.data, targets.data, totals.view(np.uint32).data, state_at.data
     state, edge = END + 1, 0
     for lo, hi, depth in passes:
         report("Counting", hi, len(suffixes))
-        state, edge = kernel.link(stream.data, suffixes[lo:hi].data, depth, *arrays, state, edge)  # type: ignore[arg-type]
+        state, edge = kernel.link(stream.data, suffixes[lo:hi].data, depth, *arrays, state, edge)
     states[2 * state : 2 * state + 2] = edge, END
     kernel.translate(targets[:edge].data, state_at.data)
-    return Table.from_totals(states[: 2 * state + 2], targets[:edge], totals[:edge]), state_at
+    return (states[: 2 * state + 2], targets[:edge], totals[:edge]), state_at

@@ -187,8 +187,11 @@ def _check_alike(first: Settings, other: Settings) -> None:
 
 
 def _name_of(part: Part, number: int) -> str:
-    source = next(iter(_labels(part.shards[0]))).source
-    return part.name or (source and PurePath(str(source)).stem) or f"corpus-{number + 1}"
+    """A part is named after its file only if it has one, so forgetting a file forgets its name."""
+    if part.name:
+        return part.name
+    source, *others = {document.source for shard in part.shards for document in _labels(shard)}
+    return PurePath(str(source)).stem if source and not others else f"corpus-{number + 1}"
 
 
 def _as_shares(parts: list[Part]) -> list[Part]:

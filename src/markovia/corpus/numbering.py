@@ -121,9 +121,9 @@ def _sorted_table(interner: Interner, used: Array) -> tuple[bytes, Array, Array]
     words = np.flatnonzero(used[FIRST_WORD:]) + FIRST_WORD
     words = words[prefixes[words].argsort()].astype(np.uint32)
     interner.finish_sort(words.data, np.empty_like(words).data)
-    order = np.concatenate([np.arange(FIRST_WORD), words])
+    order = np.concatenate([np.arange(FIRST_WORD, dtype=np.uint32), words])
     new_ids = np.zeros(interner.size, np.uint32)
-    new_ids[order] = np.arange(len(order))
+    new_ids[order] = np.arange(len(order), dtype=np.uint32)
 
     blob, offsets = _table(interner)
     sizes = np.diff(offsets)[order]
@@ -136,7 +136,7 @@ def _sorted_table(interner: Interner, used: Array) -> tuple[bytes, Array, Array]
 def starts_of(sizes: Array) -> Array:
     """Where runs of these sizes begin when laid end to end, and then the total."""
     starts = np.zeros(len(sizes) + 1, np.uint32)
-    starts[1:] = sizes.cumsum()
+    sizes.cumsum(dtype=np.uint32, out=starts[1:])
     return starts
 
 

@@ -16,6 +16,15 @@ _BLOCK = 1 << 16  # a key has 16 bits each for a group and a slot of the block
 Array = NDArray[Any]
 
 
+def zeros(size: int, kind: type[np.generic] = np.uint32) -> Array:
+    """Zeros that take memory only once written, and that give it back when they are dropped.
+
+    glibc keeps freed blocks of up to 32 MiB for itself, so a large array asks for more than that.
+    """
+    width = np.dtype(kind).itemsize
+    return np.zeros(size if size * width < 1 << 22 else max(size, (33 << 20) // width), kind)[:size]
+
+
 def frequencies(stream: Array, size: int) -> Array:
     counts = np.zeros(size, np.uint32)
     kernel.tally(stream.data, counts.data)
@@ -31,9 +40,9 @@ def sort_suffixes(stream: Array, size: int, most_depth: float = np.inf) -> tuple
     frequencies(stream[:-1], size).cumsum(out=buckets[1:])
     suffixes = np.empty(len(stream) - 1, np.uint32)
     kernel.fill_buckets(stream.data, buckets.copy().data, suffixes.data)
-    ranks = np.empty(len(stream), np.uint32)
+    ranks = zeros(len(stream))
     kernel.rank_tokens(stream.data, buckets.data, ranks.data)
-    heads = np.zeros(len(stream), np.uint8)
+    heads = zeros(len(stream), np.uint8)
     heads[buckets] = 1
 
     def split(block: slice, depth: int) -> bool:

@@ -108,13 +108,15 @@ class Tracer:
         corpus = self._corpus
         if corpus.settings.min_count == 1:
             return self._written
+        import numpy as np
+
         from markovia.corpus.counting import folding, model_ids
         from markovia.corpus.sorting import sort_suffixes
 
         folded = folding(corpus)
         tokens = []
         for shard, ids in zip(corpus.shards, model_ids(corpus), strict=True):
-            stream = folded[ids].take(shard.tokens.stream)
+            stream = folded[ids][np.asarray(shard.tokens.stream)]
             suffixes, buckets = sort_suffixes(stream, len(folded), self._order + 1)
             tokens.append(
                 Tokens(stream.data, shard.tokens.sentence_starts, suffixes.data, buckets.data)

@@ -2,7 +2,7 @@
 
 1. Walk until a sentence is accepted, for a short while. Nearly every output ends here.
 2. List every possible output. If the list ends, it gives an exact draw, or proof that none exists.
-3. Walk for longer, if a trial run shows that this can succeed.
+3. Walk for longer, on the chain or its unrolling by length, if a trial shows that this can succeed.
 4. Steer. Only this, and joining several phrases, departs from the chain's own distribution.
 
 Work is counted in steps, and what is cached does not depend on any seed.
@@ -11,9 +11,11 @@ Work is counted in steps, and what is cached does not depend on any seed.
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from markovia.chain.table import Table
 from markovia.generation import phrases
 from markovia.generation.options import Limits, Rules
 from markovia.generation.sample import Sample
@@ -55,10 +57,11 @@ class SentenceMaker:
         self._terrain = terrain
         self._rules = rules
         self._phrases, self._waypoints = phrases.prepare(terrain, rules, exclusion)
+        self._forward = terrain.at_temperature(terrain.forward, rules.temperature)
         self._mode = (PLAIN, GROWN, JOINED)[min(len(self._waypoints), 2)]
         self._idle: list[Sampler] = []
         self._listings: dict[Limits, tuple[Listing, list[Sample], list[float]]] = {}
-        self._trials: dict[Limits, bool] = {}
+        self._trials: dict[Limits, Table | None] = {}
 
     def bounded(self, limits: Limits) -> tuple[Limits, int]:
         """The limits with an end to runaway loops, and the steps that a quick try may take."""
@@ -104,21 +107,22 @@ class SentenceMaker:
         try:
             return self._idle.pop()
         except IndexError:
-            return self._sampler()
+            return self._sampler(self._forward)
 
     def _insist(self, sampler: Sampler, seed: int, limits: Limits, quick: int) -> Sample:
         listing, listed, totals = self._listed(limits)
         verdict, steps = listing.verdict, 0
         if not listing.whole:
-            stages = [(_STEERING, STEERED, _STEERING_STEPS + 10 * quick)]
-            if self._walking_works(sampler, limits, quick):
-                stages.insert(0, (_LONGER, self._mode, 5 * (_TRIAL_STEPS + quick)))
-            for stage, mode, budget in stages:
+            stages = [(_STEERING, self._forward, STEERED, _STEERING_STEPS + 10 * quick)]
+            if table := self._fair_table(limits, quick):
+                stages.insert(0, (_LONGER, table, self._mode, 5 * (_TRIAL_STEPS + quick)))
+            for stage, table, mode, budget in stages:
+                runner = sampler if table is self._forward else self._sampler(table)
                 budget = min(budget, _MOST_STEPS)
-                sample: Sample | None = sampler.run(seed, stage, 1, limits, mode, budget)[0]
+                sample: Sample | None = runner.run(seed, stage, 1, limits, mode, budget)[0]
                 if sample is not None:
                     return sample
-                verdict, steps = max(verdict, sampler.furthest), steps + sampler.steps
+                verdict, steps = max(verdict, runner.furthest), steps + runner.steps
         if not listed:
             raise Stuck(verdict, listing.whole, steps)
         mark = chance_of(derive_seed(seed, _LISTING)) * totals[-1]
@@ -137,13 +141,27 @@ class SentenceMaker:
             self._listings[limits] = found
         return found
 
-    def _walking_works(self, sampler: Sampler, limits: Limits, quick: int) -> bool:
-        if (works := self._trials.get(limits)) is None:
-            works = all(sampler.run(0, 0, 1, limits, self._mode, _TRIAL_STEPS + quick))
-            self._trials = {limits: works}
-        return works
+    def _fair_table(self, limits: Limits, quick: int) -> Table | None:
+        """A chain on which a trial run of unsteered walks succeeds, if there is one."""
+        trials = self._trials
+        if limits not in trials:
+            trials = self._trials = {limits: next(self._fair_tables(limits, quick), None)}
+        return trials[limits]
 
-    def _sampler(self) -> Sampler:
+    def _fair_tables(self, limits: Limits, quick: int) -> Iterator[Table]:
+        def works(table: Table) -> bool:
+            return all(self._sampler(table).run(0, 0, 1, limits, self._mode, _TRIAL_STEPS + quick))
+
+        if works(self._forward):
+            yield self._forward
+        elif self._mode == PLAIN and (limits.min_tokens or limits.min_chars):
+            from markovia.generation.unrolling import long_enough
+
+            table = long_enough(self._forward, self._terrain.vocabulary, limits)
+            if table and works(table):
+                yield table
+
+    def _sampler(self, forward: Table) -> Sampler:
         terrain, rules = self._terrain, self._rules
         corpus, lexicon = terrain.corpus, terrain.vocabulary.lexicon
         order = corpus.settings.order
@@ -152,7 +170,7 @@ class SentenceMaker:
         judge = Judge(
             lexicon, self._phrases, guard, blend, len(corpus.parts), order, rules.balanced
         )
-        forward = backward = terrain.at_temperature(terrain.forward, rules.temperature)
+        backward = forward
         if any(waypoint.place != AT_START for waypoint in self._waypoints):
             backward = terrain.at_temperature(terrain.backward, rules.temperature)
         search = Search(forward.graph, backward.graph, judge, self._waypoints, self._anchor())

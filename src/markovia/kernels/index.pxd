@@ -17,6 +17,8 @@ cdef class Index:
     cdef i64 reach(self, U32Buffer phrase, i64 lo, i64 hi) except -1 nogil
     cdef i64 parts_holding(self, U32Buffer phrase, i64 lo, i64 hi) except -1 nogil
     cdef (i64, i64) _interval(self, U32Buffer phrase, i64 size) except *
+    cdef i64 _first_above(self, i64 left, i64 right, U32Buffer phrase, i64 size, i64 bar) except -1
+    cdef i64 _probe(self, i64 left, i64 right) except -1 nogil
 
 @cython.final
 cdef class CopyGuard:

@@ -10,7 +10,7 @@ import cython
 
 if not cython.compiled:
     from markovia.kernels.buffers import U32Buffer
-    from markovia.kernels.lexicon import Lexicon
+    from markovia.kernels.lexicon import Interner, Lexicon
     from markovia.kernels.types import (
         END,
         HALF_WORD,
@@ -73,7 +73,7 @@ class Index:
         longest: i64 = 0
         # The longest match is a neighbour of where the phrase would go, and both get probed.
         while left < right:
-            middle: i64 = (left + right) >> 1
+            middle: i64 = self._probe(left, right)
             order: i64 = self._compare(middle, phrase, lo, hi)
             if order == 0:
                 return hi - lo
@@ -102,30 +102,39 @@ class Index:
     def _interval(self, phrase: U32Buffer, size: i64) -> tuple[i64, i64]:
         first: i64 = self._own(phrase.view[0])
         left: i64 = self.buckets[first]
-        left_limit: i64 = self.buckets[first + 1]
-        right: i64 = left
-        right_limit: i64 = left_limit
-        if size == 1:
-            return left, right_limit
-        # Both bounds are sought at once, and both of each one's next probes are fetched early.
-        while left < left_limit or right < right_limit:
-            if left < left_limit:
-                middle: i64 = (left + left_limit) >> 1
-                prefetch_u32(self.stream, self.suffixes[(left + middle) >> 1] + 1)
-                prefetch_u32(self.stream, self.suffixes[(middle + left_limit) >> 1] + 1)
-                if self._compare(middle, phrase, 0, size) < 0:
-                    left = middle + 1
-                else:
-                    left_limit = middle
-            if right < right_limit:
-                middle = (right + right_limit) >> 1
-                prefetch_u32(self.stream, self.suffixes[(right + middle) >> 1] + 1)
-                prefetch_u32(self.stream, self.suffixes[(middle + right_limit) >> 1] + 1)
-                if self._compare(middle, phrase, 0, size) <= 0:
-                    right = middle + 1
-                else:
-                    right_limit = middle
+        right: i64 = self.buckets[first + 1]
+        while size > 1 and left < right:
+            middle: i64 = self._probe(left, right)
+            order: i64 = self._compare(middle, phrase, 0, size)
+            if order == 0:
+                return (
+                    self._first_above(left, middle, phrase, size, -1),
+                    self._first_above(middle + 1, right, phrase, size, 0),
+                )
+            left = middle + 1 if order < 0 else left
+            right = right if order < 0 else middle
         return left, right
+
+    def _first_above(self, left: i64, right: i64, phrase: U32Buffer, size: i64, bar: i64) -> i64:
+        """The first slot whose comparison with the phrase exceeds `bar`."""
+        while left < right:
+            middle: i64 = self._probe(left, right)
+            above: flag = self._compare(middle, phrase, 0, size) > bar
+            left = left if above else middle + 1
+            right = middle if above else right
+        return left
+
+    def _probe(self, left: i64, right: i64) -> i64:
+        """The middle slot. Both probes that may follow it are fetched meanwhile."""
+        middle: i64 = (left + right) >> 1
+        eighth: i64 = (right - left) >> 3
+        prefetch_u32(self.suffixes, left + eighth)
+        prefetch_u32(self.suffixes, middle - eighth)
+        prefetch_u32(self.suffixes, middle + eighth)
+        prefetch_u32(self.suffixes, right - eighth)
+        prefetch_u32(self.stream, self.suffixes[(left + middle) >> 1] + 1)
+        prefetch_u32(self.stream, self.suffixes[(middle + right) >> 1] + 1)
+        return middle
 
 
 @cython.final
@@ -164,21 +173,30 @@ class Finder:
         return found[::-1]
 
     def count(self, ids: list[int]) -> i64:
-        if not ids:
-            return 0
+        at: i64
+        with self.lock:
+            size: i64 = self._load(ids)
+            for at in range(1, size - 1):
+                if self.phrase.view[at] == END:  # no phrase runs from one sentence into the next
+                    return 0
+            return self._count(size)
+
+    def count_words(self, interner: Interner, words: str) -> i64:
+        """Count a phrase whose tokens are its runs of non-whitespace."""
+        encoded: bytes = words.encode()
+        with self.lock:
+            return self._count(interner.find_words(encoded, 0, len(encoded), self.phrase, 0))
+
+    @cython.cfunc
+    def _count(self, size: i64) -> i64:
         total: i64 = 0
         left: i64
         right: i64
         shard: Index | None = self.index
-        with self.lock:
-            size: i64 = self._load(ids)
-            for left in range(1, size - 1):
-                if self.phrase.view[left] == END:  # no phrase runs from one sentence into the next
-                    return 0
-            while shard is not None:
-                left, right = shard._interval(self.phrase, size)
-                total += right - left
-                shard = shard.older
+        while size > 0 and shard is not None:
+            left, right = shard._interval(self.phrase, size)
+            total += right - left
+            shard = shard.older
         return total
 
     def reach(self, ids: list[int]) -> i64:

@@ -12,6 +12,7 @@ cdef class Interner:
     cdef i64 _slot(self, Text text, i64 start, i64 end, u64 key) noexcept nogil
     cdef int _rehash(self) except -1
     cdef i64 find(self, Text text, i64 start, i64 end) noexcept nogil
+    cdef i64 find_words(self, Text text, i64 at, i64 end, U32Buffer ids, i64 size) except -1 nogil
     cdef i64 _add(self, Text text, i64 start, i64 end) except -1 nogil
     cdef bint _precedes(self, i64 first, i64 second) noexcept nogil
 
@@ -25,5 +26,6 @@ cdef class Lexicon:
     cdef i64 write(self, U32Buffer tokens, i64 lo, i64 hi, ByteBuffer out, i64 at) except -1 nogil
     cdef i64 _starts_in_quote(self, U32Buffer tokens, i64 lo, i64 hi) except -1 nogil
 
+cdef i64 _word_end(Text text, i64 at, i64 end) noexcept nogil
 cdef u64 _key(Text text, i64 start, i64 end) noexcept nogil
 cdef bint is_space(u8 byte) noexcept nogil

@@ -9,6 +9,8 @@ Scanning the sentences "b a" and "a" numbers the words as they appear, after the
 
 from __future__ import annotations
 
+import mmap
+
 import cython
 
 if not cython.compiled:
@@ -38,6 +40,12 @@ def is_space(byte: u8) -> flag:
     return byte <= 32 and (byte >= 28 or 9 <= byte <= 13)
 
 
+def _word_end(text: Text, at: i64, end: i64) -> i64:
+    while at < end and not is_space(text[at]):
+        at += 1
+    return at
+
+
 def _key(text: Text, start: i64, end: i64) -> u64:
     """Up to seven bytes are their own key, so most words are never compared. Never zero."""
     key: u64 = 1
@@ -60,8 +68,8 @@ class Interner:
         self.size = FIRST_WORD
         self.blob = ByteBuffer(1024)
         self.offsets = U32Buffer(256)
-        self.slots = memoryview(bytearray(16 * 256)).cast("Q")  # (key, id) pairs
-        self.shift = 64 - 8
+        self.slots = memoryview(bytearray(16 << 10)).cast("Q")  # (key, id) pairs
+        self.shift = 64 - 10
 
     @cython.boundscheck(False)
     def _slot(self, text: Text, start: i64, end: i64, key: u64) -> i64:
@@ -88,8 +96,9 @@ class Interner:
     def _rehash(self) -> int:
         old: MutableU64s = self.slots
         blob: Text = self.blob.store  # type: ignore[assignment]
-        self.slots = memoryview(bytearray(32 * len(old))).cast("Q")
-        self.shift -= 2
+        # Mapped, because the allocator would keep the memory of each outgrown table.
+        self.slots = memoryview(mmap.mmap(-1, 16 * len(old), access=mmap.ACCESS_COPY)).cast("Q")
+        self.shift -= 1
         token: i64
         at: i64
         for at in range(0, len(old), 2):
@@ -106,6 +115,18 @@ class Interner:
     def find(self, text: Text, start: i64, end: i64) -> i64:
         slot: i64 = self._slot(text, start, end, _key(text, start, end))
         return self.slots[slot + 1] if self.slots[slot] != 0 else UNKNOWN
+
+    def find_words(self, text: Text, at: i64, end: i64, ids: U32Buffer, size: i64) -> i64:
+        """Append the id of each run of non-whitespace to the first `size` ids; give the sum."""
+        ids.reserve(size + (end - at) // 2 + 2)
+        while at < end:
+            start: i64 = at
+            at = _word_end(text, at, end)
+            if at > start:
+                ids.view[size] = self.find(text, start, at)
+                size += 1
+            at += 1
+        return size
 
     @cython.boundscheck(False)
     def _add(self, text: Text, start: i64, end: i64) -> i64:
@@ -161,8 +182,7 @@ class Interner:
                 end: i64 = min(spans[2 * span + 1], limit)
                 while at < end:
                     start: i64 = at
-                    while at < end and not is_space(text[at]):
-                        at += 1
+                    at = _word_end(text, at, end)
                     if at > start:
                         stream[size] = self._add(text, start, at)
                         size += 1

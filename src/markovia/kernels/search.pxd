@@ -30,4 +30,5 @@ cdef class Search:
     cdef int _finish(self) except -1
     cdef int _visit_all(self, i64 budget) except -1
     cdef int _bridge(self, Paths goal) except -1
+    cdef bint _is_short(self) noexcept
     cdef int _steer(self, f64 share, i64 budget) except -1

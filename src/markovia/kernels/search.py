@@ -218,7 +218,8 @@ class Search:
         self.marks.reserve(2 * _TRAIL)
         base: i64 = self.depth
         size: i64 = 0
-        while size < _TRAIL:
+        forced_walks: i64 = 0  # a tip with only one way on is not worth many tries
+        while size < _TRAIL and forced_walks < 4:
             path: i64 = self.dice.pick(goal)
             state: i64 = goal.first(path)
             stop: i64 = size + min(self.judge.max_tokens, 100) + 2
@@ -239,6 +240,7 @@ class Search:
             self._back_to(base)
             state = self._tip()
             verdict: i64 = ACCEPTED
+            forced: flag = True
             while state != END and verdict == ACCEPTED and self.depth < base + 100:
                 at: i64 = self.marks.view[state & (2 * _TRAIL - 1)]
                 if at < size and self.trail.view[at] == state:
@@ -249,9 +251,14 @@ class Search:
                     if verdict != ACCEPTED:
                         return verdict
                     return self._push_path(goal, self.origins.view[at], 1)
+                forced &= self.forward.states[2 * state + 2] - self.forward.states[2 * state] == 1
                 state = self.dice.step(self.forward, state)
                 verdict = self._push(state)
+            forced_walks += forced
         return PHRASE_MISSING
+
+    def _is_short(self) -> flag:
+        return self.judge.count < self.judge.min_tokens or self.judge.chars < self.judge.min_chars
 
     def _steer(self, share: f64, budget: i64) -> int:
         """Walk to an accepted end or, if `share` is given, that far towards the least length."""
@@ -268,15 +275,17 @@ class Search:
                 and self.judge.chars >= share * self.judge.min_chars
             ):
                 return ACCEPTED
-            if stumbled and self.dice.roll() < 0.5:  # the way out may be a very rare edge
-                lo: i64 = self.forward.states[2 * state]
-                edges: i64 = self.forward.states[2 * state + 2] - lo
-                state = self.forward.targets[lo + int(self.dice.roll() * edges)]
-            else:
-                state = self.dice.step(self.forward, state)
-            stumbled = (
-                stumbled and self.forward.states[2 * state + 2] - self.forward.states[2 * state] < 2
-            )
+            lo: i64 = self.forward.states[2 * state]
+            edges: i64 = self.forward.states[2 * state + 2] - lo
+            chance: f64 = self.dice.roll()
+            if self.forward.targets[lo] == END and edges > 1 and (share > 0 or self._is_short()):
+                chance += (1 - chance) * self.forward.probability(state, lo)  # any edge but END
+            edge: i64 = self.forward.draw(state, min(chance, 1 - 1e-12))
+            if stumbled and edges > 1:
+                stumbled = False
+                if self.dice.roll() < 0.3:  # the way out may be a very rare edge
+                    edge = lo + int(self.dice.roll() * edges)
+            state = self.forward.targets[edge]
             found: i64 = self._push(state)
             if found == ACCEPTED and state != END and self.judge.count < self.judge.cut:
                 if self.depth > furthest:

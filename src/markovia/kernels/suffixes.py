@@ -23,12 +23,10 @@ if not cython.compiled:
         START,
         Bytes,
         MutableBytes,
-        MutableF64s,
         MutableU32s,
         MutableU64s,
         U32s,
         U64s,
-        f64,
         flag,
         i64,
         prefetch_u32,
@@ -186,7 +184,7 @@ def link(
     depth: i64,
     states: MutableU32s,
     targets: MutableU32s,
-    totals: MutableF64s,
+    totals: MutableU32s,
     state_at: MutableU32s,
     state: i64,
     edge: i64,
@@ -197,7 +195,7 @@ def link(
     state after each position. Takes and gives the numbers of states and edges so far.
     """
     previous: i64 = -1
-    total: f64 = 0
+    total: u32 = 0
     slot: i64
     with cython.nogil:
         for slot in range(len(suffixes)):

@@ -21,7 +21,7 @@ _CREDITS = rb"""(?ix)
 
 def bodies(data: bytes) -> list[tuple[int, int]]:
     """The byte ranges to learn: one for each book, or the whole of any other text."""
-    edges = data[:_EDGE] + data[_EDGE:][-_EDGE:]
+    edges = data[:_EDGE] + data[max(_EDGE, len(data) - _EDGE) :]
     if b"GUTENBERG EB" not in edges and b"THE SMALL PRINT" not in edges:
         return [(0, len(data))]
     found: list[tuple[int, int]] = []

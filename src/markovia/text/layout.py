@@ -43,7 +43,10 @@ def _sample_lines(data: bytes, lo: int, hi: int) -> list[str]:
         windows = [data[lo:hi]]
     else:
         stride = (hi - lo - _SAMPLE) // (_PLACES - 1)
-        windows = [data[at : at + _SAMPLE] for at in range(lo, hi - _SAMPLE + 1, stride)]
+        windows = [
+            data[at : min(hi, max(at + _SAMPLE, data.find(b"\n", at + _SAMPLE, at + 4 * _SAMPLE)))]
+            for at in range(lo, hi - _SAMPLE + 1, stride)
+        ]
     # A window may cut a character in two.
     lines = (line.decode(errors="ignore") for window in windows for line in window.splitlines())
     return [line.rstrip() for line in lines]

@@ -3,6 +3,7 @@
 Units are called sentences everywhere else, whatever `split` made them.
 """
 
+import io
 import re
 from array import array
 from itertools import accumulate, pairwise
@@ -19,7 +20,6 @@ _LARGEST_DOCUMENT = 1 << 31  # bytes; offsets have 32 bits
 _BOM = b"\xef\xbb\xbf"
 _SHORTEST_DOWNLOAD = 80  # bytes: no shorter text holds Gutenberg's markers
 _CLOSERS = tuple("\"'”’»)」』")
-_BREAKS_TO_SPACES = bytes.maketrans(b"\r\n", b"  ")
 
 
 def check_split(split: object) -> None:
@@ -29,12 +29,14 @@ def check_split(split: object) -> None:
 
 def cut(data: bytes, split: str | None, language: str, base: int, spans: "array[int]") -> str:
     """Append each unit's start and end, plus `base`, to `spans`. Gives the split that was used."""
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b" \n").replace(b"\r", b"\n")  # no offset moves
     bodies = gutenberg.bodies(data) if len(data) > _SHORTEST_DOWNLOAD else [(0, len(data))]
     for lo, hi in bodies:
         if data.startswith(_BOM, lo):
             lo += len(_BOM)
         layout = Layout.PARAGRAPHS
-        if split in (None, "sentence") and (b"\n" in data or b"\r" in data):
+        if split in (None, "sentence") and b"\n" in data:
             layout = layout_of(data, lo, hi)
         if split is None:
             split = "line" if layout in (Layout.LIST, Layout.FEW_LINES) else "sentence"
@@ -80,12 +82,11 @@ def utf8(text: str, name: object) -> bytes:
 
 
 def _line_sizes(body: bytes) -> list[int]:
-    return list(map(len, body.splitlines(keepends=True)))
+    return list(map(len, io.BytesIO(body)))
 
 
 def _paragraph_sizes(body: bytes) -> list[int]:
-    blank_lines = rb"\n[ \t\r]*\n\s*" if b"\n" in body else rb"\r[ \t]*\r\s*"
-    ends = [gap.end() for gap in re.finditer(blank_lines, body)]
+    ends = [gap.end() for gap in re.finditer(rb"\n[ \t]*\n\s*", body)]
     return [end - start for start, end in pairwise([0, *ends, len(body)])]
 
 
@@ -94,7 +95,7 @@ def _continues(text: str) -> bool:
 
 
 def _sentence_sizes(body: bytes, blocks: list[int], language: str) -> list[int]:
-    unwrapped = body.translate(_BREAKS_TO_SPACES)
+    unwrapped = body.replace(b"\n", b" ")
     sizes: list[int] = []
     for start, end in pairwise(accumulate(blocks, initial=0)):
         sentences = sentencex.segment(language, unwrapped[start:end].decode())

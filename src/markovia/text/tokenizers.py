@@ -235,6 +235,6 @@ def restore(description: dict[str, Any]) -> Tokenizer:
         return _BY_NAME[description["name"]](description["lowercase"])
     engine: Any = re
     if description["engine"] == "regex":
-        import regex as engine  # type: ignore[no-redef]
+        import regex as engine
     pattern = engine.compile(description["pattern"], description["flags"])
     return Matches(description["lowercase"], pattern, description["unwrap"])

@@ -1,0 +1,54 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from markovia.kernels.buffers import COMPILED
+
+ROOT = Path(__file__).parents[1]
+DATA = Path(os.environ.get("MARKOVIA_DATA", ROOT.parent / "shared" / "data"))
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=120 if COMPILED else 15,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not DATA.is_dir():
+        pytest.skip("needs the third-party data; set MARKOVIA_DATA to its folder")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return [ROOT / "examples" / "kitchen.txt", ROOT / "examples" / "starship.txt"]
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Run the command in a fresh process, in the test's folder."""
+
+    def run(*arguments, stdin="", fails=False, env=None):
+        result = subprocess.run(
+            [sys.executable, "-m", "markovia", *map(str, arguments)],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            cwd=tmp_path,
+            env=os.environ | (env or {}),
+        )
+        assert "Traceback" not in result.stderr
+        assert (result.returncode != 0) == fails, result.stderr
+        return result
+
+    return run
