@@ -136,9 +136,7 @@ def _constrained_speed() -> None:
     }
     start = time.perf_counter()
     model.generate(contains="violin", exclude="piano")
-    print(
-        f"\nThe first constrained request derives its tables in {time.perf_counter() - start:.2f} s."
-    )
+    print(f"\nThe first request derives its tables in {time.perf_counter() - start:.2f} s.")
     heading("Large corpus, median call", "20 plain guarded calls")
     for name, requests in kinds.items():
         plain = _median_call(model, [{}] * 5000)

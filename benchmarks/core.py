@@ -19,7 +19,10 @@ from benchmarks.measure import (
 )
 
 _PEER_LEARNS = "import markovify; m = markovify.NewlineText(open({!r}).read(), well_formed=False)"
-_WE_LEARN = "import markovia; m = markovia.train(open({!r}).read(), split='line'); m.generate().trace().spans"
+_WE_LEARN = (
+    "import markovia; m = markovia.train(open({!r}).read(), split='line');"
+    "m.generate().trace().spans"
+)
 
 
 def run() -> None:

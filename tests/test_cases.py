@@ -40,12 +40,12 @@ def test_brackets_and_apostrophes_are_learned(text):
 
 @pytest.mark.parametrize("nothing", ["", "\n \n\t\n", "\ufeff\u00a0", [], [""], [[]]])
 def test_no_text(nothing):
-    with pytest.raises(InputError, match="no text"):
+    with pytest.raises(InputError, match=r"no text"):
         markovia.train(nothing)
 
 
 def test_every_output_would_be_a_copy():
-    with pytest.raises(GenerationError, match="No new sentence is possible"):
+    with pytest.raises(GenerationError, match=r"No new sentence is possible"):
         lines("the cat sat down / the dog ran off").generate()
 
 
@@ -63,7 +63,7 @@ def test_start_that_cannot_fit():
 
 
 def test_unknown_word_gets_a_suggestion():
-    with pytest.raises(GenerationError, match="never learned 'kiets'. Did you mean 'kites'"):
+    with pytest.raises(GenerationError, match=r"never learned 'kiets'. Did you mean 'kites'"):
         lines(KITES).generate(start="kiets")
 
 

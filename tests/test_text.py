@@ -151,8 +151,9 @@ def test_speech_stays_with_its_speaker():
             "*** END OF THE PROJECT GUTENBERG EBOOK TIDES ***",
         ),
         (
-            "***START OF THIS PROJECT GUTENBERG EBOOK TIDES,\nVOL. 2***\n\nProduced by a\nvolunteer",
-            "End of Project Gutenberg’s Tides\n\n ***END OF THIS PROJECT GUTENBERG EBOOK TIDES,\nVOL. 2***",
+            "***START OF THIS PROJECT GUTENBERG EBOOK TIDES,\nII***\n\nProduced by a\nvolunteer",
+            "End of Project Gutenberg’s Tides\n\n"
+            " ***END OF THIS PROJECT GUTENBERG EBOOK TIDES,\nII***",
         ),
         (
             "*END*THE SMALL PRINT! FOR PUBLIC DOMAIN ETEXTS*END*",

@@ -63,7 +63,7 @@ class Matcher:
         if not word:
             return self._with_marks(typed)
         numbers = self._by_word.get(word) or sorted(self._by_inner_word.get(word, []))
-        return self._showing(typed, numbers) or numbers
+        return numbers if typed == word else self._showing(typed, numbers) or numbers
 
     def banned(self, token: Token) -> list[int]:
         """The sorted ids in which a reader would see a token."""

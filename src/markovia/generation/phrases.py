@@ -105,6 +105,8 @@ def _slots(terrain: Terrain, exclusion: Exclusion, place: int, words: Words) -> 
 
 
 def _waypoint(terrain: Terrain, place: int, words: Words, slots: Slots, rule: int) -> Waypoint:
+    if place == AT_START and (paths := terrain.openings(slots)).size:
+        return Waypoint(paths, place, rule, False)
     paths = terrain.paths(slots)
     if not paths.size:
         from bisect import bisect_left
@@ -118,13 +120,10 @@ def _waypoint(terrain: Terrain, place: int, words: Words, slots: Slots, rule: in
             f"{_shown(terrain, words[max(0, sayable - order) : sayable])} in what was learned. "
             "Shorten the phrase" + (", or use a lower order." if order > 1 else ".")
         )
-    if place == ANYWHERE:
+    if place != AT_END:
+        return Waypoint(paths, place, rule, place == AT_START)
+    if (paths := terrain.endings(paths)).size:
         return Waypoint(paths, place, rule, False)
-    at_edge = terrain.to_edge(paths, forward=place == AT_END)
-    if at_edge.size:
-        return Waypoint(at_edge, place, rule, False)
-    if place == AT_START:
-        return Waypoint(paths, place, rule, True)
     raise GenerationError(
         f"{describe(terrain, place, words)} is impossible: no learned sentence ends that way. "
         "Ask for it with contains instead."

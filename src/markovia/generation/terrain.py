@@ -51,17 +51,26 @@ class Terrain:
         paths.seed(_ids(tokens), *self._by_label)
         return paths
 
-    def rarity(self, tokens: Sequence[int]) -> int:
-        """The number of states that print one of the tokens."""
-        firsts = self._by_label[0]
-        return sum(firsts[token + 1] - firsts[token] for token in tokens)
-
     def paths(self, slots: Sequence[Sequence[int]]) -> Paths:
         """The ways to say one token of each slot in turn, grown outward from the rarest slot."""
-        rarest = min(range(len(slots)), key=lambda slot: self.rarity(slots[slot]))
-        paths = self._seeded(slots[rarest])
+        firsts = self._by_label[0]
+        states = [sum([firsts[t + 1] - firsts[t] for t in slot]) for slot in slots]
+        rarest = states.index(min(states))
         steps = [(slot, True) for slot in slots[rarest + 1 :]]
         steps += [(slot, False) for slot in reversed(slots[:rarest])]
+        return self._grown(self._seeded(slots[rarest]), steps)
+
+    def openings(self, slots: Sequence[Sequence[int]]) -> Paths:
+        """The ways to say the slots from START, after nothing but punctuation."""
+        start = Paths()
+        start.add_state(START, self.corpus.sentences)
+        return self._grown(self._past_punctuation(start, slots[0]), [(s, True) for s in slots[1:]])
+
+    def endings(self, paths: Paths) -> Paths:
+        """The paths that go on to END, past nothing but punctuation."""
+        return self._past_punctuation(paths, [END])
+
+    def _grown(self, paths: Paths, steps: list[tuple[Sequence[int], bool]]) -> Paths:
         for size, (slot, forward) in enumerate(steps, 2):
             paths = self._extended(Paths(), paths, slot, forward)
             if paths.size * size > _MOST_STATES:
@@ -71,13 +80,13 @@ class Terrain:
                 paths.rescale()
         return paths
 
-    def to_edge(self, paths: Paths, forward: bool) -> Paths:
-        """The paths that go on to END, or back to START, past nothing but punctuation."""
-        edge = [END if forward else START]
-        reached = self._extended(Paths(), paths, edge, forward)
-        for _ in range(_MOST_EDGE_MARKS if self.matcher.punctuation else 0):
-            paths = self._extended(Paths(), paths, self.matcher.punctuation, forward)
-            self._extended(reached, paths, edge, forward)
+    def _past_punctuation(self, paths: Paths, tokens: Sequence[int]) -> Paths:
+        reached = self._extended(Paths(), paths, tokens, True)
+        # Not past a mark that is itself wanted, or one sentence would be reached twice.
+        if marks := sorted(set(self.matcher.punctuation).difference(tokens)):
+            for _ in range(_MOST_EDGE_MARKS):
+                paths = self._extended(Paths(), paths, marks, True)
+                self._extended(reached, paths, tokens, True)
         return reached
 
     def _extended(self, into: Paths, paths: Paths, tokens: Sequence[int], forward: bool) -> Paths:

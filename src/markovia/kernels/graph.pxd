@@ -9,6 +9,7 @@ cdef class Graph:
     cdef F64s totals
     cdef U32s guide
     cdef i64 label(self, i64 state) except -1 nogil
+    cdef i64 degree(self, i64 state) except -1 nogil
     cdef i64 _guess(self, i64 lo, i64 hi, f64 chance) except -1 nogil
     cdef i64 _settle(self, i64 edge, i64 hi, f64 chance) except -1 nogil
     cdef i64 draw(self, i64 state, f64 chance) except -1 nogil

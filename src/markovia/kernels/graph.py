@@ -101,6 +101,9 @@ class Graph:
     def label(self, state: i64) -> i64:
         return self.states[2 * state + 1]
 
+    def degree(self, state: i64) -> i64:
+        return self.states[2 * state + 2] - self.states[2 * state]
+
     def _guess(self, lo: i64, hi: i64, chance: f64) -> i64:
         """An edge at or shortly before the drawn one."""
         if hi - lo <= 4:

@@ -10,6 +10,8 @@ cdef class Paths:
     cdef U32Buffer offsets
     cdef F64Buffer weights
     cdef F64Buffer totals
+    cpdef int add_state(self, i64 state, f64 weight) except -1
+    cdef i64 _tip(self, i64 path, bint forward) except -1
     cdef int _close(self, i64 end, f64 weight) except -1
     cdef int _add_longer(
         self, Paths source, i64 path, i64 silent, i64 state, f64 weight, bint forward

@@ -13,7 +13,7 @@ import cython
 if not cython.compiled:
     from markovia.kernels.buffers import F64Buffer, U32Buffer
     from markovia.kernels.graph import Graph, advance, chance_of
-    from markovia.kernels.types import UNKNOWN, F64s, U32s, f64, flag, i64
+    from markovia.kernels.types import UNKNOWN, F64s, U32s, f64, flag, i64, prefetch_u32
 
 
 def _holds(tokens: U32s, token: i64) -> flag:
@@ -44,6 +44,9 @@ class Paths:
     def first(self, path: i64) -> i64:
         return self.states.view[self.offsets.view[path]]
 
+    def _tip(self, path: i64, forward: flag) -> i64:
+        return self.states.view[self.offsets.view[path + 1] - 1] if forward else self.first(path)
+
     def _close(self, end: i64, weight: f64) -> int:
         self.size += 1
         if self.size >= len(self.offsets.view):
@@ -60,17 +63,25 @@ class Paths:
         choice: i64
         at: i64
         for choice in range(len(tokens)):
-            lo: i64 = firsts[tokens[choice]]
-            hi: i64 = firsts[tokens[choice] + 1]
-            self.states.reserve(self.size + hi - lo)
-            for at in range(lo, hi):
-                self.states.view[self.size] = by_label[at]
-                self._close(self.size + 1, visits[at])
+            for at in range(firsts[tokens[choice]], firsts[tokens[choice] + 1]):
+                self.add_state(by_label[at], visits[at])
+
+    def add_state(self, state: i64, weight: f64) -> int:
+        """Add a path of one state, to paths that are all so."""
+        if self.size >= len(self.states.view):
+            self.states.reserve(self.size + 1)
+        self.states.view[self.size] = state
+        return self._close(self.size + 1, weight)
 
     def extend(self, source: Paths, graph: Graph, tokens: U32s, forward: flag) -> None:
         """Add each way of lengthening a path of `source` by one of the sorted tokens."""
         path: i64
         for path in range(source.size):
+            if path + 24 < source.size:  # each of three dependent reads, in good time
+                prefetch_u32(graph.states, 2 * source._tip(path + 24, forward))
+                prefetch_u32(graph.targets, graph.states[2 * source._tip(path + 16, forward)])
+                edge: i64 = graph.states[2 * source._tip(path + 8, forward)]
+                prefetch_u32(graph.states, 2 * graph.targets[edge])
             self._extend_one(source, path, 0, source.weights.view[path], graph, tokens, forward)
 
     def rescale(self) -> None:
@@ -102,11 +113,7 @@ class Paths:
         forward: flag,
     ) -> int:
         """`silent`, unless 0, is an UNKNOWN state that has been passed since the path's tip."""
-        tip: i64 = silent
-        if not silent:
-            tip = source.states.view[
-                source.offsets.view[path + 1] - 1 if forward else source.offsets.view[path]
-            ]
+        tip: i64 = silent if silent else source._tip(path, forward)
         lo: i64 = graph.states[2 * tip]
         hi: i64 = graph.states[2 * tip + 2]
         by_search: flag = forward and hi - lo > 8 * len(tokens)
@@ -187,7 +194,7 @@ class Dice:
         if not self.listing:
             return graph.targets[graph.draw(state, self.roll())]
         lo: i64 = graph.states[2 * state]
-        edge: i64 = lo + self._next_turn(graph.states[2 * state + 2] - lo)
+        edge: i64 = lo + self._next_turn(graph.degree(state))
         self.probability *= graph.probability(state, edge)
         return graph.targets[edge]
 

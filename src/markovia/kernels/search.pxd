@@ -20,15 +20,18 @@ cdef class Search:
     cdef Dice dice
     cdef U32Buffer walk, trail, origins, marks
     cdef i64 depth, steps
-    cdef bint steering, opens, closes
+    cdef bint steering, watching, opens, closes
     cdef int attempt(self, i64 mode, i64 budget) except -1
     cdef int _push(self, i64 state) except -1
     cdef int _push_path(self, Paths paths, i64 path, i64 skip) except -1
     cdef i64 _tip(self) except -1
     cdef int _back_to(self, i64 depth) except -1
+    cdef int _push_forced(self, Paths paths, i64 path) except -1
+    cdef int _push_trail(self, i64 size, Paths paths, i64 path) except -1
     cdef int _open(self, Waypoint waypoint) except -1
     cdef int _finish(self) except -1
     cdef int _visit_all(self, i64 budget) except -1
     cdef int _bridge(self, Paths goal) except -1
     cdef bint _is_short(self) noexcept
-    cdef int _steer(self, f64 share, i64 budget) except -1
+    cdef int _land(self, Paths goal, i64 budget) except -1
+    cdef int _steer(self, bint stop_early, i64 budget) except -1

@@ -28,12 +28,16 @@ if not cython.compiled:
         STEERED,
         TOO_LONG,
         UNBALANCED,
+        UNKNOWN,
         f64,
         flag,
         i64,
     )
 
 _TRAIL = cython.declare(cython.int, 16384)  # backward steps that a bridge remembers
+_LONGEST_FORCED = cython.declare(cython.int, 200)
+_LANDINGS = cython.declare(cython.int, 20)
+_RETREAT = cython.declare(cython.int, 40)
 _PATIENCE = cython.declare(cython.int, 300)  # dead ends in a row before steering starts over
 
 
@@ -74,6 +78,7 @@ class Search:
         self.depth = 0
         self.steps = 0
         self.steering = False
+        self.watching = False
         self.opens = True
         self.closes = True
 
@@ -81,12 +86,13 @@ class Search:
         """Leave a walk in the judge, and give its verdict. `steps` tells the work done."""
         self.steps = 1
         self.steering = mode == STEERED
+        self.watching = self.steering or self.dice.listing  # for a copy, at every step
         self._back_to(0)
         verdict: i64 = self._open(self.anchor) if mode == GROWN else self._visit_all(budget)
         if verdict != ACCEPTED:
             return verdict
         if self.steering and self._tip() != END:
-            return self._steer(0, budget)
+            return self._steer(False, budget)
         return self._finish()
 
     def _tip(self) -> i64:
@@ -103,7 +109,7 @@ class Search:
         token: i64 = self.forward.label(state)
         if token >= FIRST_WORD and self.judge.count < self.judge.cut:
             verdict = self.judge.append(token)
-            if self.steering and verdict == ACCEPTED and self.judge.guard is not None:
+            if self.watching and verdict == ACCEPTED and self.judge.guard is not None:
                 self.steps += 4  # a search of the index costs several steps
                 if self.judge.guard.ends_in_copy(self.judge.tokens, self.judge.count):
                     verdict = COPY
@@ -124,13 +130,47 @@ class Search:
                 return verdict
         return ACCEPTED
 
+    def _push_forced(self, paths: Paths, path: i64) -> int:
+        """Try a path with the steps that must precede and follow it, to rule it out early."""
+        state: i64 = paths.first(path)
+        size: i64 = 0
+        shared: i64 = 0  # steps past a fork: all ways into a state end with its context
+        while state != START and size < _LONGEST_FORCED:
+            shared += shared > 0 or self.backward.degree(state) > 1
+            if shared >= self.judge.order or (shared and self.forward.label(state) == UNKNOWN):
+                break
+            state = self.backward.targets[self.backward.draw(state, 0)]
+            self.trail.reserve(size + 1)
+            self.trail.view[size] = state
+            size += 1
+        verdict: i64 = self._push_trail(size, paths, path)
+        size = self.depth + _LONGEST_FORCED
+        while verdict == ACCEPTED and self.depth < size and self.forward.degree(self._tip()) == 1:
+            verdict = self._push(self.forward.targets[self.forward.draw(self._tip(), 0)])
+        return verdict
+
+    def _push_trail(self, size: i64, paths: Paths, path: i64) -> int:
+        """Start again, with a backward walk from a path and then the path."""
+        self._back_to(0)
+        while size > 0:
+            size -= 1
+            verdict: i64 = self._push(self.trail.view[size])
+            if verdict != ACCEPTED:
+                return verdict
+        return self._push_path(paths, path, 0)
+
     def _open(self, waypoint: Waypoint | None) -> int:
         """Walk from the output's beginning to the end of a phrase."""
         self.opens = waypoint is None or not waypoint.mid_sentence
         if waypoint is None:
             return self._push(START)
         path: i64 = self.dice.pick(waypoint.paths)
-        verdict: i64 = self._push_path(waypoint.paths, path, 0)
+        verdict: i64 = ACCEPTED
+        if self.dice.listing and not waypoint.mid_sentence:
+            verdict = self._push_forced(waypoint.paths, path)
+            self._back_to(0)
+        if verdict == ACCEPTED:
+            verdict = self._push_path(waypoint.paths, path, 0)
         state: i64 = waypoint.paths.first(path)
         if verdict != ACCEPTED or state == START or waypoint.mid_sentence:
             return verdict
@@ -141,6 +181,14 @@ class Search:
         right: i64 = self.judge.tokens.view[1]
         size: i64 = 0
         while state != START:
+            if (
+                self.dice.listing
+                and self.judge.guard is not None
+                and self.backward.degree(state) > 1
+            ):
+                verdict = self._push_trail(size, waypoint.paths, path)  # before it multiplies
+                if verdict != ACCEPTED:
+                    return verdict
             state = self.dice.step(self.backward, state)
             self.trail.reserve(size + 1)
             self.trail.view[size] = state
@@ -155,12 +203,7 @@ class Search:
             if tokens > self.judge.max_tokens or chars > self.judge.max_chars:
                 return TOO_LONG
 
-        self._back_to(0)
-        while size > 0 and verdict == ACCEPTED:
-            size -= 1
-            verdict = self._push(self.trail.view[size])
-        if verdict == ACCEPTED:
-            verdict = self._push_path(waypoint.paths, path, 0)
+        verdict = self._push_trail(size, waypoint.paths, path)
         # A sentence that says the phrase twice can be grown from either: only the first counts.
         if (
             verdict == ACCEPTED
@@ -196,7 +239,7 @@ class Search:
         verdict: i64 = self._open(waypoint)
         for waypoint in route:
             if verdict == ACCEPTED and self.steering and waypoint.place == AT_END:
-                verdict = self._steer(1 - self.dice.roll() * self.dice.roll(), budget)
+                return self._land(waypoint.paths, budget)
             if verdict != ACCEPTED:
                 break
             if (
@@ -251,17 +294,37 @@ class Search:
                     if verdict != ACCEPTED:
                         return verdict
                     return self._push_path(goal, self.origins.view[at], 1)
-                forced &= self.forward.states[2 * state + 2] - self.forward.states[2 * state] == 1
+                forced &= self.forward.degree(state) == 1
                 state = self.dice.step(self.forward, state)
                 verdict = self._push(state)
             forced_walks += forced
         return PHRASE_MISSING
 
+    def _land(self, goal: Paths, budget: i64) -> int:
+        """Steer to about the least length and bridge to the ending, keeping most of a miss."""
+        floor: i64 = self.depth
+        verdict: i64 = TOO_LONG
+        tries: i64 = 0
+        while tries < _LANDINGS and self.steps < budget:
+            tries += 1
+            verdict = self._steer(True, budget)
+            if verdict != ACCEPTED:
+                break
+            base: i64 = self.depth - int(min(self.depth - floor + 1, 40) * self.dice.roll())
+            self._back_to(base)
+            verdict = self._bridge(goal)
+            if verdict == ACCEPTED:
+                verdict = self._finish()
+            if verdict >= UNBALANCED:
+                return ACCEPTED
+            self._back_to(base)
+        return verdict
+
     def _is_short(self) -> flag:
         return self.judge.count < self.judge.min_tokens or self.judge.chars < self.judge.min_chars
 
-    def _steer(self, share: f64, budget: i64) -> int:
-        """Walk to an accepted end or, if `share` is given, that far towards the least length."""
+    def _steer(self, stop_early: flag, budget: i64) -> int:
+        """Walk to an accepted end or, with `stop_early`, only to the least length."""
         floor: i64 = self.depth
         furthest: i64 = self.depth
         dead_ends: i64 = 0
@@ -269,16 +332,12 @@ class Search:
         verdict: i64 = TOO_LONG
         while self.steps < budget and dead_ends < _PATIENCE:
             state: i64 = self._tip()
-            if (
-                share > 0
-                and self.judge.count >= share * self.judge.min_tokens
-                and self.judge.chars >= share * self.judge.min_chars
-            ):
+            if stop_early and not self._is_short():
                 return ACCEPTED
             lo: i64 = self.forward.states[2 * state]
-            edges: i64 = self.forward.states[2 * state + 2] - lo
+            edges: i64 = self.forward.degree(state)
             chance: f64 = self.dice.roll()
-            if self.forward.targets[lo] == END and edges > 1 and (share > 0 or self._is_short()):
+            if self.forward.targets[lo] == END and edges > 1 and self._is_short():
                 chance += (1 - chance) * self.forward.probability(state, lo)  # any edge but END
             edge: i64 = self.forward.draw(state, min(chance, 1 - 1e-12))
             if stumbled and edges > 1:
@@ -293,7 +352,7 @@ class Search:
                     dead_ends = 0
                 continue
             if found == ACCEPTED:
-                found = self._finish() if share == 0 else PHRASE_MISSING
+                found = PHRASE_MISSING if stop_early else self._finish()
                 self.steps += self.judge.count // 8
                 if found >= UNBALANCED:
                     return found
@@ -301,4 +360,8 @@ class Search:
             dead_ends += 1
             stumbled = True
             self._back_to(max(floor, self.depth - int(1 / (self.dice.roll() + 0.02)) - 1))
+            if dead_ends == _PATIENCE and furthest - _RETREAT > floor:  # a trap, late in a walk
+                furthest = min(self.depth, furthest - _RETREAT)
+                dead_ends = 0
+                self._back_to(furthest)
         return verdict
