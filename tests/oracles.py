@@ -97,3 +97,50 @@ def assert_drawn_from(draws, odds):
     else:
         assert set(seen) <= set(odds)
     assert chisquare(observed, expected).pvalue > 0.001
+
+
+class KneserNey:
+    """Interpolated modified Kneser-Ney, straight from its formulas."""
+
+    def __init__(self, corpus, order, vocabulary=None, prune=0):
+        self.order, self.prune = order, prune
+        self.words = {END, UNKNOWN, *(vocabulary or (w for s in corpus for w in s))}
+        padded = [(START, *sentence, END) for sentence in corpus]
+        self.raw = Counter(
+            s[at : at + n]
+            for s in padded
+            for n in range(1, order + 2)
+            for at in range(len(s) - n + 1)
+        )
+        before = Counter(gram[1:] for gram in self.raw)
+        self.adjusted = {
+            gram: count if len(gram) > order or gram[0] is START else before[gram]
+            for gram, count in self.raw.items()
+            if gram != (START,)
+        }
+
+    def discount(self, gram):
+        t = Counter(a for other, a in self.adjusted.items() if len(other) == len(gram))
+        found = [0.5, 1, 1.5]
+        if t[1] and t[2] and t[3]:
+            y = t[1] / (t[1] + 2 * t[2])
+            own = [k - (k + 1) * y * t[k + 1] / t[k] for k in (1, 2, 3)]
+            found = own if min(own) > 0 else found
+        is_pruned = len(gram) > 1 and self.raw[gram] <= self.prune
+        return self.adjusted[gram] if is_pruned else found[min(self.adjusted[gram], 3) - 1]
+
+    def probability(self, context, word):
+        lower = self.probability(context[1:], word) if context else 1 / len(self.words)
+        seen = [gram for gram in self.adjusted if gram[:-1] == context]
+        if not seen:
+            return lower
+        gram = (*context, word)
+        own = self.adjusted[gram] - self.discount(gram) if gram in seen else 0
+        return (own + sum(map(self.discount, seen)) * lower) / sum(map(self.adjusted.get, seen))
+
+    def steps(self, sentence):
+        tokens = (START, *(word if word in self.words else UNKNOWN for word in sentence), END)
+        return [
+            self.probability(tokens[max(0, at - self.order) : at], tokens[at])
+            for at in range(1, len(tokens))
+        ]

@@ -14,6 +14,7 @@ from markovia.errors import (
 from markovia.generation.sample import Sample
 from markovia.model import Model, load, mix, train
 from markovia.readers import read
+from markovia.scoring.results import Score, Scores, ScoreStep
 from markovia.text.document import Document
 from markovia.text.markers import END, START, UNKNOWN
 
@@ -32,6 +33,9 @@ __all__ = [
     "ModelFileError",
     "OptionError",
     "Sample",
+    "Score",
+    "ScoreStep",
+    "Scores",
     "Source",
     "Span",
     "Stats",

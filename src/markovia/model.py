@@ -8,29 +8,29 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
-from markovia.corpus.corpus import Corpus
 from markovia.corpus.settings import Settings
 from markovia.corpus.statistics import Stats, stats_of
-from markovia.errors import InputError, OptionError
+from markovia.errors import InputError, OptionError, whole_number
 from markovia.generation.generator import Generator, seed_bits
 from markovia.generation.options import BatchOptions, Options
 from markovia.generation.terrain import Terrain
 from markovia.kernels.index import CopyGuard
-from markovia.kernels.types import END, START
-from markovia.storage import model_file
+from markovia.kernels.types import END
+from markovia.layers import Layers
+from markovia.scoring.results import Score, Scores
+from markovia.storage import formats, model_file
 from markovia.text import tokenizers
 from markovia.work import derived
 
 if TYPE_CHECKING:
     import re
 
-    from markovia.chain.rare import RareWords
-    from markovia.chain.table import Table
     from markovia.corpus.intake import Data
     from markovia.corpus.tracing import Trace
     from markovia.generation.sample import Sample
+    from markovia.scoring.scores import Text
     from markovia.text.markers import Token
     from markovia.text.vocabulary import Phrase
 
@@ -43,26 +43,13 @@ class Model:
     Make one with `train`, `load` or `mix`.
     """
 
-    def __init__(
-        self, corpus: Corpus, counted: tuple[Table, RareWords | None] | None = None
-    ) -> None:
-        self._corpus = corpus
-        if counted:
-            vars(self)["_chain"] = counted
-
-    @derived
-    def _chain(self) -> tuple[Table, RareWords | None]:
-        from markovia.corpus.counting import derive_chain
-
-        return derive_chain(self._corpus)
-
-    @derived
-    def _terrain(self) -> Terrain:
-        return Terrain(self._corpus, *self._chain)
+    def __init__(self, layers: Layers) -> None:
+        self._layers = layers
+        self._corpus = layers.corpus
 
     @derived
     def _generator(self) -> Generator:
-        return Generator(self._terrain)
+        return Generator(Terrain(self._layers))
 
     @property
     def order(self) -> int:
@@ -105,64 +92,84 @@ class Model:
         guard = CopyGuard(corpus.index, corpus.vocabulary.lexicon, self.order)
         return corpus.finder.is_copy(guard, [END, *corpus.vocabulary.ids(sentence), END])
 
-    def next(self, context: Phrase = "") -> dict[Token, float]:
-        """Each token that followed a context, and its probability, likeliest first.
+    def next(
+        self, context: Phrase = "", smoothing: str | None = None, *, top: int | None = None
+    ) -> dict[Token, float]:
+        """Each token that may follow a context, and its probability, likeliest first.
 
         Only the last `order` tokens matter. Fewer than that are the beginning of a sentence.
+        There is no smoothing unless it is asked for, or the model came from ARPA.
         """
-        table, rare = self._chain
-        vocabulary = self._corpus.vocabulary
-        ids = ([START] * self.order + vocabulary.ids(context))[-self.order :]
-        state = table.state_after(list(map(self._corpus.folded, ids)) if rare else ids)
-        if state is None:
-            return {}
-        followers = [
-            (
-                vocabulary.token(table.label(table.targets[edge])),
-                table.graph.probability(state, edge),
-            )
-            for edge in table.edges(state)
-        ]
-        return dict(sorted(followers, key=lambda follower: -follower[1]))
+        top = None if top is None else whole_number("top", top, 1, 2**63)
+        return self._layers.scoring(smoothing).followers(self._corpus.vocabulary.ids(context), top)
+
+    def score(self, text: Text, smoothing: str = "kneser-ney") -> Score:
+        """How probable a text is, from the START to the END of each of its sentences."""
+        layers = self._layers
+        scoring = layers.smoothed if smoothing == "kneser-ney" else layers.scoring(smoothing)
+        return scoring.score(text)
+
+    def score_many(
+        self, texts: Iterable[Text], smoothing: str = "kneser-ney", *, threads: int | None = None
+    ) -> Scores:
+        return Scores.joined(self.score_batches(texts, smoothing, threads=threads))
+
+    def score_batches(
+        self, texts: Iterable[Text], smoothing: str = "kneser-ney", *, threads: int | None = None
+    ) -> Iterator[Scores]:
+        """The scores of `score_many`, some texts at a time, for more than memory holds."""
+        threads = None if threads is None else whole_number("threads", threads, 1, 1024)
+        return self._layers.scoring(smoothing).batches(texts, threads)
 
     def stats(self) -> Stats:
-        return stats_of(self._corpus, self._chain[0])
+        if not self._layers.has_counts:
+            [ngrams] = self._layers.ngrams
+            return stats_of(self._corpus, len(ngrams.backoffs), len(ngrams.words))
+        table = self._layers.chain[0]
+        return stats_of(self._corpus, len(table) - 1, len(table.targets))
 
     def add(self, data: Data, *, part: str | None = None) -> Model:
         """A model that has also learned `data`. In a mix, `part` names the corpus that grows."""
         from markovia.corpus import editing
 
-        return Model(editing.add(self._corpus, data, part))
+        return Model(Layers(editing.add(self._corpus, data, part)))
 
     def forget(self, *, id: Names = None, author: Names = None, source: Names = None) -> Model:
         """A model that never learned the documents with all the given fields."""
         from markovia.corpus import editing
 
-        return Model(editing.select(self._corpus, False, id=id, author=author, source=source))
+        corpus = editing.select(self._corpus, False, id=id, author=author, source=source)
+        return Model(Layers(corpus))
 
     def derive(
         self,
         *,
         order: int | None = None,
         min_count: int | None = None,
+        prune: int | Sequence[int] | None = None,
         author: Names = None,
         source: Names = None,
     ) -> Model:
-        """A model of the same text at another order or `min_count`, or of some of its documents."""
+        """A model of the same text with other settings, or of some of its documents."""
         from markovia.corpus import editing
 
         corpus = self._corpus
         if author is not None or source is not None:
             corpus = editing.select(corpus, True, author=author, source=source)
-        settings = corpus.settings._replace(
-            order=self.order if order is None else order,
-            min_count=corpus.settings.min_count if min_count is None else min_count,
-        )
-        return Model(Corpus(settings.checked(), corpus.parts))
+        changes: dict[str, Any] = {"order": order, "min_count": min_count, "prune": prune}
+        given = {name: value for name, value in changes.items() if value is not None}
+        corpus = corpus.under(corpus.settings._replace(**given).checked())
+        if corpus.has_text:
+            return Model(Layers(corpus))
+        return Model(Layers(corpus, chain=self._layers.chain, part_tables=self._layers.part_tables))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one file, whole or not at all. It holds the training text."""
-        model_file.save(path, model_file.Stored(self._corpus, self._chain))
+        """Write one file, whole or not at all, with the training text and any scoring tables."""
+        model_file.save(path, self._layers)
+
+    def export(self, path: str | os.PathLike[str], *, include_private: bool = False) -> None:
+        """Write the model without its text. The name gives the format: `.arpa` or `.markov`."""
+        formats.export(self._layers, path, include_private)
 
     def __repr__(self) -> str:
         corpus = self._corpus
@@ -181,6 +188,7 @@ def train(
     lowercase: bool = False,
     min_count: int = 1,
     language: str = "en",
+    prune: int | Sequence[int] = 0,
 ) -> Model:
     """Learn from text, a `Path`, a `Document`, an iterable of those, or lists of tokens.
 
@@ -189,15 +197,16 @@ def train(
     from markovia.corpus import counting, editing
 
     tokenizer = tokenizers.choose(tokens, lowercase, split)
-    corpus = editing.learn(data, Settings(order, tokenizer, split, min_count, language).checked())
-    return Model(corpus, counting.derive_chain(corpus))
+    settings = Settings(order, tokenizer, split, min_count, language, prune)  # type: ignore[arg-type]
+    corpus = editing.learn(data, settings.checked())
+    return Model(Layers(corpus, chain=counting.derive_chain(corpus)))
 
 
 def load(path: str | os.PathLike[str]) -> Model:
-    """Open a saved model. The file is mapped, not parsed."""
+    """Open a saved model, which is mapped rather than parsed; or read an ARPA file."""
     if not isinstance(path, str | os.PathLike):
         raise OptionError(f"load needs the path of a model file, not {path!r:.60}.")
-    return Model(*model_file.load(path))
+    return Model(formats.load(path))
 
 
 def mix(
@@ -212,4 +221,4 @@ def mix(
     models = list(models)
     if not all(isinstance(model, Model) for model in models):
         raise InputError("mix takes a list of models. Make each with train or load.")
-    return Model(editing.mix([model._corpus for model in models], weights, names))
+    return Model(Layers(editing.mix([model._corpus for model in models], weights, names)))

@@ -6,9 +6,9 @@ import os
 import threading
 import warnings
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextvars import ContextVar
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Generic, Self, TypeVar, overload
 
 from markovia.errors import MarkoviaWarning, whole_number
@@ -50,19 +50,22 @@ def thread_count() -> int:
 
 
 def in_parallel(
-    stage: str, job: Callable[[Item], Result], items: Sequence[Item], threads: int | None = None
+    stage: str, job: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
 ) -> Iterator[Result]:
     """Yield each item's result in order. An error or Ctrl-C drops the items not yet begun."""
-    threads = min(threads or thread_count(), len(items) // 2)
+    total = len(items) if isinstance(items, Sized) else None
+    threads = threads or thread_count()
+    waiting = iter(items)  # only a few run ahead of a slow reader
+    first = list(islice(waiting, 2 * threads * (threads > 1)))
+    threads, waiting = len(first) // 2, chain(first, waiting)
     if threads <= 1:
-        yield from _reported(stage, map(job, items), len(items))
+        yield from _reported(stage, map(job, waiting), total)
         return
     from concurrent.futures import ThreadPoolExecutor
 
     pool = ThreadPoolExecutor(threads)
 
     def results() -> Iterator[Result]:
-        waiting = iter(items)  # only a few run ahead of a slow reader
         running = deque(pool.submit(job, item) for item in islice(waiting, 4 * threads))
         while running:
             result = running.popleft().result()
@@ -70,12 +73,12 @@ def in_parallel(
             yield result
 
     try:
-        yield from _reported(stage, results(), len(items))
+        yield from _reported(stage, results(), total)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _reported(stage: str, results: Iterator[Result], total: int) -> Iterator[Result]:
+def _reported(stage: str, results: Iterator[Result], total: int | None) -> Iterator[Result]:
     for done, result in enumerate(results, 1):
         report(stage, done, total)
         yield result

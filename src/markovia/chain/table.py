@@ -42,7 +42,7 @@ class Table:
         cls, states: NDArray[Any], targets: NDArray[Any], weights: NDArray[Any]
     ) -> Table:
         totals = weights.astype(float)
-        graph.accumulate(states.data, totals.data)  # type: ignore[arg-type]
+        graph.accumulate(states.data, totals.data)
         return cls.from_totals(states, targets, totals)
 
     @classmethod

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 import markovia
-from markovia.cli import generating, inspecting, learning
+from markovia.cli import generating, inspecting, learning, scoring
 from markovia.cli.console import note, progress_bars
 from markovia.kernels.buffers import COMPILED
 
@@ -53,7 +53,7 @@ def commands() -> None:
     """
 
 
-for _module in (learning, generating, inspecting):
+for _module in (learning, generating, inspecting, scoring):
     for _command in _module.COMMANDS:
         commands.add_command(_command)
 

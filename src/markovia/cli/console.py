@@ -12,6 +12,7 @@ from markovia import work
 from markovia.views.plain import harmless
 
 if TYPE_CHECKING:
+    from rich.console import RenderableType
     from rich.progress import Progress
 
     from markovia import Trace
@@ -79,6 +80,16 @@ def emit(lines: Iterable[str]) -> None:
         lines = map(harmless, lines)
     sys.stdout.write("\n".join([*lines, ""]))
     sys.stdout.flush()
+
+
+def show(lines: Iterable[RenderableType]) -> None:
+    """Print results with colour, where the terminal has it."""
+    from rich.console import Console
+
+    _clear_bar()
+    console = Console(highlight=False)
+    for line in lines:
+        console.print(line)
 
 
 def show_trace(trace: Trace, most_sources: int, steps: bool) -> None:

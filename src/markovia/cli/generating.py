@@ -36,6 +36,7 @@ def _parse_sentences(_: click.Context, __: click.Parameter, value: str | None) -
 )
 @click.option("--length", type=int, help="Exactly this many tokens, from a random state.")
 @click.option("--temperature", type=float, help="0 is the likeliest step, inf a uniform one.")
+@models.smoothing_option
 @click.option("--allow-copies", is_flag=True, default=None, help="Turn the copy guard off.")
 @click.option("--balanced/--no-balanced", default=None, help="Pair up quotes and brackets.")
 @click.option("--distinct", is_flag=True, help="Repeat no output.")

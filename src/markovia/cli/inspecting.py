@@ -49,13 +49,25 @@ def trace(
 @click.command("next")
 @_paths
 @click.argument("context")
+@models.smoothing_option
+@click.option(
+    "--top", type=click.IntRange(0), help="How many; 0 for all. [default: all, or 20 if smoothed]"
+)
 @_json
 @models.learning_options
 def next_tokens(
-    paths: tuple[str, ...], context: str, as_json: bool, learning: dict[str, Any]
+    paths: tuple[str, ...],
+    context: str,
+    smoothing: str | None,
+    top: int | None,
+    as_json: bool,
+    learning: dict[str, Any],
 ) -> None:
     """List what followed CONTEXT, likeliest first. An empty one lists the first tokens."""
-    followers = models.open_model(paths, learning).next(context)
+    model = models.open_model(paths, learning)
+    if top is None and model._layers.smooths(smoothing):
+        top = 20
+    followers = model.next(context, smoothing, top=top or None)
     if as_json:
         emit([records.as_json([{"token": t, "probability": p} for t, p in followers.items()])])
     elif followers:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ import click
 import markovia
 from markovia import Model
 from markovia.cli import models
+from markovia.cli.console import note
 
 _output = click.option("-o", "--output", required=True, metavar="MODEL", help="The file to write.")
 _other_output = click.option(
@@ -34,14 +36,17 @@ def _given(**fields: tuple[str, ...]) -> dict[str, Any]:
 @click.command()
 @click.argument("files", nargs=-1, required=True)
 @_output
+@click.option("--scoring", is_flag=True, help="Store the scoring tables too, to open them at once.")
 @models.learning_options
-def train(files: tuple[str, ...], output: str, learning: dict[str, Any]) -> None:
+def train(files: tuple[str, ...], output: str, scoring: bool, learning: dict[str, Any]) -> None:
     """Learn text FILES (- is standard input) and save the model.
 
     The model file holds the text.
     """
     models.check_output(output)
     model = models.learn(files, learning)
+    if scoring:
+        model.score("")
     _write(output, lambda: model)
 
 
@@ -74,14 +79,20 @@ def forget(model: str, output: str | None, **fields: tuple[str, ...]) -> None:
 @click.argument("model")
 @click.option("--order", type=int, help="Tokens of context; 4 is a 5-gram model.")
 @click.option("--min-count", type=int, help="Rarer tokens count as UNKNOWN.")
+@models.prune_option
 @_author
 @_source
 @_output
 def derive(
-    model: str, order: int | None, min_count: int | None, output: str, **fields: tuple[str, ...]
+    model: str,
+    order: int | None,
+    min_count: int | None,
+    prune: Any,
+    output: str,
+    **fields: tuple[str, ...],
 ) -> None:
     """Make a model at another order, or of one author, without the source files."""
-    options = {"order": order, "min_count": min_count, **_given(**fields)}
+    options = {"order": order, "min_count": min_count, "prune": prune, **_given(**fields)}
     _write(output, lambda: markovia.load(model).derive(**options))
 
 
@@ -103,4 +114,20 @@ def mix(
     _write(output, lambda: models.open_mix(sources, learning, weights, listed))
 
 
-COMMANDS = (train, add, forget, derive, mix)
+@click.command()
+@click.argument("paths", metavar="MODEL...", nargs=-1, required=True)
+@click.option("-o", "--output", required=True, metavar="FILE", help="Its ending gives the format.")
+@click.option("--include-private", is_flag=True, help="Export even what private messages taught.")
+@models.learning_options
+def export(
+    paths: tuple[str, ...], output: str, include_private: bool, learning: dict[str, Any]
+) -> None:
+    """Write a MODEL without its text: as FILE.arpa (or .arpa.gz), or as counts in FILE.markov."""
+    models.check_output(output)
+    if Path(output).exists() and any(Path(p).exists() and Path(output).samefile(p) for p in paths):
+        raise markovia.OptionError(f"That would replace {output} and lose its text. Name another.")
+    models.open_model(paths, learning).export(output, include_private=include_private)
+    note(f"Exported {output}.")
+
+
+COMMANDS = (train, add, forget, derive, mix, export)

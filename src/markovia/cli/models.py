@@ -13,13 +13,32 @@ import click
 import markovia
 from markovia import Document, InputError, Model, ModelFileError, OptionError
 from markovia.cli.console import note
-from markovia.storage.container import is_model_file
+from markovia.layers import SMOOTHINGS
+from markovia.storage.formats import is_model
 from markovia.text.splitting import SPLITS
 from markovia.text.tokenizers import NAMES
 from markovia.views.plain import summary
 
 Command = Callable[..., None]
 
+
+def _parse_prune(_: click.Context, __: click.Parameter, value: str | None) -> object:
+    try:
+        counts = [int(count) for count in re.split("[, ]+", value)] if value else [None]
+    except ValueError:
+        raise click.BadParameter("give a count, or one for each length such as 0,0,1") from None
+    return counts if len(counts) > 1 else counts[0]
+
+
+prune_option = click.option(
+    "--prune",
+    metavar="N",
+    callback=_parse_prune,
+    help="Score without the n-grams seen this often or less; or by length, as 0,0,1.",
+)
+smoothing_option = click.option(
+    "--smoothing", type=click.Choice(SMOOTHINGS), help="How to treat steps that were never learned."
+)
 encoding_option = click.option("--encoding", help="The files' encoding. [default: detected]")
 
 _LEARNING = {
@@ -39,6 +58,7 @@ _LEARNING = {
     "lowercase": click.option("--lowercase", is_flag=True, default=None, help="Ignore case."),
     "min_count": click.option("--min-count", type=int, help="Rarer tokens count as UNKNOWN."),
     "language": click.option("--language", help="For finding sentences. [default: en]"),
+    "prune": prune_option,
     "encoding": encoding_option,
 }
 
@@ -55,10 +75,6 @@ def learning_options(command: Command) -> Command:
     for option in reversed(_LEARNING.values()):
         gathered = option(gathered)
     return gathered
-
-
-def is_model(path: str) -> bool:
-    return path.endswith(".markov") or (path != "-" and is_model_file(path))
 
 
 def documents(paths: Sequence[str], encoding: str | None) -> Iterator[Document]:
@@ -84,7 +100,7 @@ def open_model(paths: Sequence[str], learning: dict[str, Any]) -> Model:
         return learn(paths, learning)
     if len(paths) > 1:
         return open_mix(paths, learning, None)
-    if fixed := sorted(learning.keys() - {"order", "min_count"}):
+    if fixed := sorted(learning.keys() - {"order", "min_count", "prune"}):
         raise OptionError(
             f"--{fixed[0]} was settled when {paths[0]} was trained. Leave it out, or train again."
         )

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard, Tokens
 from markovia.kernels.index import Finder, Index
-from markovia.kernels.types import FIRST_WORD, UNKNOWN
-from markovia.text.splitting import split_text
+from markovia.kernels.lexicon import is_divisible
+from markovia.kernels.types import UNKNOWN
+from markovia.text.splitting import SPLITS, split_text, utf8
 from markovia.text.vocabulary import Phrase, Vocabulary
 from markovia.work import derived
 
@@ -40,6 +41,8 @@ class Numbering(NamedTuple):
 
 
 class Corpus:
+    has_text = True
+
     def __init__(
         self, settings: Settings, parts: Sequence[Part], numbering: Numbering | None = None
     ) -> None:
@@ -47,6 +50,7 @@ class Corpus:
         self.parts = tuple(parts)
         self.shards = [shard for part in parts for shard in part.shards]
         self.part_numbers = [number for number, part in enumerate(parts) for _ in part.shards]
+        self.documents = sum(shard.documents for shard in self.shards)
         self.sentences = sum(part.sentences for part in parts)
         self.tokens = sum(shard.size - shard.sentences - 1 for shard in self.shards)
         self.longest = max(shard.longest for shard in self.shards)
@@ -54,6 +58,17 @@ class Corpus:
             numbering = Numbering(self.shards[0].vocabulary, [_SAME_IDS])
         if numbering:
             vars(self)["numbering"] = numbering
+
+    def need_text(self, work: str) -> None:
+        """Fail if the model came without its text."""
+
+    def under(self, settings: Settings) -> Corpus:
+        return Corpus(settings, self.parts)
+
+    @derived
+    def is_private(self) -> bool:
+        """Whether any document is."""
+        return any(shard.has_private() for shard in self.shards)
 
     @derived
     def numbering(self) -> Numbering:
@@ -81,6 +96,7 @@ class Corpus:
 
     @derived
     def index(self) -> Index:
+        self.need_text("Looking up a phrase")
         return self.link_index([shard.tokens for shard in self.shards], self.numbering.own_ids)
 
     @derived
@@ -108,21 +124,19 @@ class Corpus:
 
         return count
 
-    def folded(self, token: int) -> int:
-        """An id as the chain knows it: UNKNOWN if it is rarer than `min_count`."""
-        is_rare = token >= FIRST_WORD and self.finder.count([token]) < self.settings.min_count
-        return UNKNOWN if is_rare else token
-
     @derived
     def split_counts(self) -> Counter[str]:
         return sum((Counter(shard.split_counts()) for shard in self.shards), Counter())
 
-    @property
+    @derived
     def usual_split(self) -> str:
         """How to cut a text so that it is like the learned ones."""
         return self.settings.split or max(
-            sorted(self.split_counts), key=self.split_counts.__getitem__
+            sorted(self.split_counts), key=self.split_counts.__getitem__, default="sentence"
         )
 
     def sentences_of(self, text: str) -> list[str]:
-        return split_text(text, self.usual_split, self.settings.language)
+        split = self.usual_split
+        if not is_divisible(utf8(text, "the text"), SPLITS.index(split)):
+            return [text]
+        return split_text(text, split, self.settings.language)

@@ -92,6 +92,19 @@ def derive_chain(corpus: Corpus) -> tuple[Table, RareWords | None]:
     return table, RareWords(states.data, words.data, weights.data)  # type: ignore[arg-type]
 
 
+def count_parts(corpus: Corpus) -> list[Table]:
+    """The chain of each part of a mix on its own, in the ids of the whole."""
+    order = corpus.settings.order
+    whole = folding(corpus)[joined_stream(corpus)]
+    tables = []
+    for (lo, hi), _ in _stretches(corpus):
+        stream = whole[lo : hi + 1]
+        sorted_suffixes = sort_suffixes(stream, len(corpus.vocabulary), order + 1)
+        states, targets, totals = _link(stream, *sorted_suffixes, order)[0]
+        tables.append(Table.from_totals(states, targets, _widened(totals)))
+    return tables
+
+
 def _widened(totals: Array) -> Array:
     """Turn the 32-bit counts that fill the first half of an array of floats into those floats."""
     counts = totals.view(np.uint32)[: len(totals)]

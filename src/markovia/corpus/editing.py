@@ -48,6 +48,7 @@ def _shards(is_text: bool, items: Iterable, settings: Settings) -> tuple[Shard, 
 
 
 def add(corpus: Corpus, data: Data, name: str | None) -> Corpus:
+    corpus.need_text("Adding")
     names = [part.name for part in corpus.parts]
     if name not in names and (name is not None or len(names) > 1):
         if names == [None]:
@@ -105,6 +106,7 @@ def _comparable(field: str, value: object) -> str:
 
 def select(corpus: Corpus, keep: bool, **wanted: object) -> Corpus:
     """Keep, or drop, the documents that have the wanted fields."""
+    corpus.need_text("Picking or forgetting documents")
     matches = matcher(**wanted)
     parts = []
     found = 0
@@ -153,7 +155,8 @@ def mix(
             raise OptionError(f"There are {len(corpora)} models but {len(given)} {option}.")
     if not all(hasattr(w, "__float__") and 0 <= w < math.inf for w in weights) or not any(weights):
         raise OptionError(f"Weights must be finite, not negative and not all zero: {weights}.")
-    for corpus in corpora[1:]:
+    for corpus in corpora:
+        corpus.need_text("Mixing")
         _check_alike(corpora[0].settings, corpus.settings)
 
     parts: list[Part] = []
@@ -177,7 +180,7 @@ def _check_alike(first: Settings, other: Settings) -> None:
             f"Cannot mix unlike tokenizers: one model has {first.tokenizer} tokens and another "
             f"{other.tokenizer}. Train them with the same tokens and lowercase."
         )
-    for option in ("order", "min_count"):
+    for option in ("order", "min_count", "prune"):
         one, another = getattr(first, option), getattr(other, option)
         if one != another:
             raise OptionError(

@@ -19,9 +19,23 @@ _SPANS_AT_ONCE = 1 << 15  # between chances to report progress and to notice Ctr
 
 def number_text(text: bytes, spans: Array, tokenizer: Tokenizer) -> tuple[Array, Vocabulary]:
     """`spans` has a (start, end) row for each sentence. One without tokens leaves two ENDs."""
+    return in_order(*scan_text(text, spans, tokenizer), tokenizer)
+
+
+def known_ids(text: bytes, spans: Array, vocabulary: Vocabulary) -> Array:
+    """Likewise, with the ids of a vocabulary that exists. What it lacks is UNKNOWN."""
+    stream, interner = scan_text(text, spans, vocabulary.tokenizer)
+    ids = np.zeros(interner.size, np.uint32)
+    vocabulary.interner.find_all(interner, ids.data)
+    kernel.translate(stream.data, ids.data)
+    return stream
+
+
+def scan_text(text: bytes, spans: Array, tokenizer: Tokenizer) -> tuple[Array, Interner]:
     if isinstance(tokenizer, Matches):
-        sentences = (tokenizer.tokens(text[start:end].decode()) for start, end in spans.tolist())
-        return number_lists(sentences, tokenizer)
+        return _scan_lists(tokenizer.tokens(text[lo:hi].decode()) for lo, hi in spans.tolist())
+    if tokenizer.lowercase and tokenizer.keeps_ascii_chunks:
+        text = text.lower()  # ASCII only, which leaves few chunks to look at one by one
     interner = Interner()
     stream = np.zeros(len(text) // 2 + 2 * len(spans) + 1, np.uint32)  # only what is used is real
     size = 1
@@ -30,10 +44,14 @@ def number_text(text: bytes, spans: Array, tokenizer: Tokenizer) -> tuple[Array,
         size = interner.scan(
             text, spans[first : first + _SPANS_AT_ONCE].ravel().data, stream.data, size
         )
-    return _in_order(_cut_chunks(stream[:size], interner, tokenizer), interner, tokenizer)
+    return _cut_chunks(stream[:size], interner, tokenizer), interner
 
 
 def number_lists(sentences: Iterable[list[str]], tokenizer: Tokenizer) -> tuple[Array, Vocabulary]:
+    return in_order(*_scan_lists(sentences), tokenizer)
+
+
+def _scan_lists(sentences: Iterable[list[str]]) -> tuple[Array, Interner]:
     interner = Interner()
     stream = bytearray(4)
     for done, tokens in enumerate(sentences):
@@ -42,14 +60,14 @@ def number_lists(sentences: Iterable[list[str]], tokenizer: Tokenizer) -> tuple[
         ids = memoryview(bytearray(4 * len(tokens) + 4)).cast("I")
         interner.add_strings(tokens, ids)
         stream += ids
-    return _in_order(np.frombuffer(stream, np.uint32), interner, tokenizer)
+    return np.frombuffer(stream, np.uint32), interner
 
 
 def _cut_chunks(stream: Array, interner: Interner, tokenizer: Tokenizer) -> Array:
     """Replace each run of non-whitespace by its tokens."""
     blob, offsets = _table(interner)
     chunks = interner.size
-    if tokenizer.keeps_ascii_chunks and not tokenizer.lowercase:
+    if tokenizer.keeps_ascii_chunks:
         doubtful = _not_ascii(blob, offsets)
     else:
         doubtful = np.arange(FIRST_WORD, chunks)
@@ -80,7 +98,7 @@ def _cut_chunks(stream: Array, interner: Interner, tokenizer: Tokenizer) -> Arra
     return expanded[:size]
 
 
-def _in_order(stream: Array, interner: Interner, tokenizer: Tokenizer) -> tuple[Array, Vocabulary]:
+def in_order(stream: Array, interner: Interner, tokenizer: Tokenizer) -> tuple[Array, Vocabulary]:
     """Renumber a stream in place to the sorted vocabulary of the tokens that it uses."""
     used = frequencies(stream, interner.size) > 0
     blob, offsets, new_ids = _sorted_table(interner, used)
@@ -138,6 +156,10 @@ def starts_of(sizes: Array) -> Array:
     starts = np.zeros(len(sizes) + 1, np.uint32)
     sizes.cumsum(dtype=np.uint32, out=starts[1:])
     return starts
+
+
+def words_of(interner: Interner) -> list[str]:
+    return _strings(*_table(interner), np.arange(FIRST_WORD, interner.size))
 
 
 def _table(interner: Interner) -> tuple[bytes, Array]:

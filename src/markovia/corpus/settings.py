@@ -16,6 +16,7 @@ class Settings(NamedTuple):
     split: str | None
     min_count: int
     language: str
+    prune: tuple[int, ...] = ()  # for each length of n-gram, the count that is too low to keep
 
     def checked(self) -> Settings:
         splitting.check_split(self.split)
@@ -24,4 +25,16 @@ class Settings(NamedTuple):
         return self._replace(
             order=whole_number("order", self.order, 1, HIGHEST_ORDER),
             min_count=whole_number("min_count", self.min_count, 1, 2**31),
+            prune=_thresholds(self.prune),
         )
+
+
+def _thresholds(prune: object) -> tuple[int, ...]:
+    listed = prune if isinstance(prune, list | tuple) else [0, prune]
+    counts = [whole_number("prune", count, 0, 2**31) for count in listed]
+    if counts[:1] > [0] or counts != sorted(counts):
+        raise OptionError(
+            f"prune={prune!r} must begin with 0, for single words, and never fall: [0, 0, 1]. "
+            "To drop rare words, use min_count."
+        )
+    return tuple(counts) if any(counts) else ()

@@ -82,6 +82,11 @@ class Shard:
     def details(self, document: int) -> Details:
         return self._details_block(document // DETAILS_BLOCK)[document % DETAILS_BLOCK]
 
+    def has_private(self) -> bool:
+        private = Document._fields.index("private") - 1
+        every = filter(None, map(self.details, range(self.documents)))
+        return any(details[private] for details in every)
+
     def document(self, number: int) -> Document:
         if (document := self._documents.get(number)) is None:
             if self.vocabulary.is_text:

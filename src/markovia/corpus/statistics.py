@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from markovia.chain.table import Table
 from markovia.corpus.corpus import Corpus
 from markovia.kernels.types import FIRST_WORD
 
@@ -22,16 +21,16 @@ class Stats(NamedTuple):
     parts: dict[str, float]  # the shares of a mix
 
 
-def stats_of(corpus: Corpus, table: Table) -> Stats:
+def stats_of(corpus: Corpus, states: int, transitions: int) -> Stats:
     return Stats(
         order=corpus.settings.order,
         tokenizer=str(corpus.settings.tokenizer),
-        documents=sum(shard.documents for shard in corpus.shards),
+        documents=corpus.documents,
         sentences=corpus.sentences,
         tokens=corpus.tokens,
         keys=len(corpus.vocabulary) - FIRST_WORD,
-        states=len(table) - 1,
-        transitions=len(table.targets),
+        states=states,
+        transitions=transitions,
         splits=dict(corpus.split_counts),
         parts={part.name: part.weight for part in corpus.parts if part.name},
     )

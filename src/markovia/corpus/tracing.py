@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from markovia.corpus.corpus import Corpus
+from markovia.corpus.cutting import Sentence, cut_up
 from markovia.corpus.shard import Tokens
 from markovia.corpus.sources import Hits, Sources
 from markovia.kernels.index import Finder
@@ -18,13 +19,17 @@ from markovia.work import derived
 
 
 class Step(NamedTuple):
-    """One transition. A step that was never learned has a count of 0."""
+    """One transition. A step that was never learned has a count of 0.
+
+    A smoothed step that `backed_off` has the count and sources of the shorter phrase that matched.
+    """
 
     context: tuple[Token, ...]
     token: Token
     count: int  # type: ignore[assignment]
     probability: float
     sources: Sources
+    backed_off: bool = False
 
 
 class Span(NamedTuple):
@@ -49,18 +54,8 @@ class Span(NamedTuple):
         return self.sources.corpora
 
 
-class _Sentence(NamedTuple):
-    """A sentence, or a piece of one that lacks its START or its END."""
-
-    ids: list[int]
-    tokens: list[Token]
-    offsets: list[tuple[int, int]]
-    opens: bool = True
-    closes: bool = True
-
-
 class Trace:
-    def __init__(self, tracer: Tracer, text: str, sentences: list[_Sentence]) -> None:
+    def __init__(self, tracer: Tracer, text: str, sentences: list[Sentence]) -> None:
         self.text = text
         self._tracer = tracer
         self._sentences = sentences
@@ -91,7 +86,13 @@ class _View(NamedTuple):
 
 
 class Tracer:
-    def __init__(self, corpus: Corpus) -> None:
+    """`weigh`, for smoothed outputs, gives each step's probability and matched context."""
+
+    def __init__(
+        self, corpus: Corpus, weigh: Callable[[list[int]], list[tuple[float, int]]] | None = None
+    ) -> None:
+        corpus.need_text("Tracing")
+        self._weigh = weigh
         self._corpus = corpus
         self._order = corpus.settings.order
         self._vocabulary = corpus.vocabulary
@@ -125,24 +126,7 @@ class Tracer:
         return _View(Finder(index), tokens, folded.data)
 
     def of_text(self, text: Phrase) -> Trace:
-        vocabulary = self._vocabulary
-        if not isinstance(text, str) or not vocabulary.is_text:
-            tokens = vocabulary.tokens_of(text)
-            offsets, at = [], 0
-            for token in tokens:
-                offsets.append((at, at + len(str(token))))
-                at = offsets[-1][1] + 1
-            sentence = _Sentence(vocabulary.ids(tokens), tokens, offsets)
-            return Trace(self, " ".join(map(str, tokens)), [sentence] if tokens else [])
-        sentences = []
-        at = 0
-        for unit in self._corpus.sentences_of(text):
-            at = text.index(unit, at)
-            if tokens := vocabulary.tokenizer.tokens(unit):
-                offsets = [(at + lo, at + hi) for lo, hi in vocabulary.tokenizer.offsets(unit)]
-                sentences.append(_Sentence(vocabulary.interner.look_up(tokens), tokens, offsets))
-            at += len(unit)
-        return Trace(self, text, sentences)
+        return Trace(self, *cut_up(self._corpus, text))
 
     def of_ids(self, text: str, ids: list[int]) -> Trace:
         """Trace an output from its own ids, which have START and END where they were walked."""
@@ -157,7 +141,7 @@ class Tracer:
             if words:
                 tokens = list(map(self._vocabulary.token, words))
                 places = [next(offsets) for _ in words]
-                sentences.append(_Sentence(words, tokens, places, opens, number == END))
+                sentences.append(Sentence(words, tokens, places, opens, number == END))
             words, opens = [], number == START
         return Trace(self, text, sentences)
 
@@ -179,34 +163,37 @@ class Tracer:
             scale * len(found.positions) for scale, found in zip(self._scales, hits, strict=True)
         )
 
-    def _transitions(self, sentence: _Sentence) -> Iterator[tuple[int, list[int]]]:
-        """Each predicted position, and the ids of its context and token as the chain knows them."""
+    def _transitions(self, sentence: Sentence) -> Iterator[tuple[int, list[int], float | None]]:
+        """Each predicted position, the ids that the chain looked up, and any smoothed odds."""
         folding = self._learned.folding
         ids = [folding[number] for number in sentence.ids] if folding else sentence.ids
         ids = [END] * sentence.opens + ids + [END] * sentence.closes
+        smoothed = self._weigh(sentence.ids) if self._weigh else None
         for at in range(1, len(ids)):
-            yield at - sentence.opens, ids[max(0, at - self._order) : at + 1]
+            probability, matched = smoothed[at - 1] if smoothed else (None, self._order)
+            yield at - sentence.opens, ids[max(0, at - matched) : at + 1], probability
 
-    def steps(self, sentence: _Sentence) -> Iterator[Step]:
+    def steps(self, sentence: Sentence) -> Iterator[Step]:
         padding = [markers.START] * (self._order * sentence.opens)
         tokens = [*padding, *sentence.tokens, markers.END]
-        for at, phrase in self._transitions(sentence):
+        for at, phrase, probability in self._transitions(sentence):
+            backed_off = len(phrase) <= min(self._order, at + sentence.opens)
             at += len(padding)
             hits = self._hits(self._learned, phrase)
-            sources = Sources(hits, len(phrase))
-            probability = 0.0
-            if sources:
-                probability = self._weight(hits) / self._weight(
-                    self._hits(self._learned, phrase[:-1])
-                )
+            sources = Sources(hits if phrase != [END] else [], len(phrase))
+            if probability is None:
+                before = self._hits(self._learned, phrase[:-1])
+                probability = self._weight(hits) / self._weight(before) if sources else 0.0
             context = tuple(tokens[max(0, at - self._order) : at])
-            yield Step(context, tokens[at], len(sources), probability, sources)
+            yield Step(context, tokens[at], len(sources), probability, sources, backed_off)
 
-    def spans(self, sentence: _Sentence) -> Iterator[Span]:
+    def spans(self, sentence: Sentence) -> Iterator[Span]:
         """Greedily from the left: each begins with the context of the first uncovered step."""
         ids, size = sentence.ids, len(sentence.ids)
         learned = {
-            at for at, phrase in self._transitions(sentence) if self._learned.finder.count(phrase)
+            at
+            for at, phrase, _ in self._transitions(sentence)
+            if self._learned.finder.count(phrase)
         }
         if size <= self._order and self._reach(ids, 0) == size:  # too short for a whole context
             learned.add(size - 1)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from markovia.errors import GenerationError
 from markovia.generation import phrases
+from markovia.generation.maker import Stuck
 from markovia.generation.options import Request
-from markovia.generation.sentence import Stuck
 from markovia.generation.terrain import Terrain
 from markovia.kernels.types import COPY, EXCLUDED, NOT_BLENDED, PHRASE_MISSING
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import os
+import warnings
 from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
-from markovia.errors import GenerationError, OptionError, whole_number
+from markovia.errors import GenerationError, MarkoviaWarning, OptionError, whole_number
 from markovia.generation.options import Request, Words, parse
 from markovia.generation.phrases import Exclusion
 from markovia.generation.plan import Plan
@@ -40,6 +42,7 @@ def seed_bits(seed: int | None) -> int:
 class Generator:
     def __init__(self, terrain: Terrain) -> None:
         self._terrain = terrain
+        self._has_warned = False
         self._plans: dict[object, Plan] = {}
         self._exclusion = lru_cache(8)(partial(Exclusion, terrain))
 
@@ -49,7 +52,7 @@ class Generator:
             return self._plans[key]
         except (KeyError, TypeError):
             pass
-        request = parse(options, self._terrain.vocabulary)
+        request = self._parse(options)
         # In a sequence 1 and 1.0 are different tokens, though equal keys; and lists are no keys.
         if not self._terrain.vocabulary.is_text and any(request.rules[:4]):
             key = repr(request)
@@ -60,6 +63,20 @@ class Generator:
                 self._plans = {}
             plan = self._plans[key] = self._new_plan(request)
         return plan
+
+    def _parse(self, options: Mapping[str, Any]) -> Request:
+        request = parse(options, self._terrain.layers)
+        if self._terrain.corpus.has_text or not request.rules.guarded:
+            return request
+        if not self._has_warned:
+            self._has_warned = True
+            warnings.warn(
+                "This model came without its text, so the copy guard is off: "
+                "an output may repeat a training sentence.",
+                MarkoviaWarning,
+                stacklevel=4,
+            )
+        return request._replace(rules=request.rules._replace(guarded=False))
 
     def _new_plan(self, request: Request) -> Plan:
         exclude = request.rules.exclude
@@ -83,8 +100,8 @@ class Generator:
         return plan.batches(seed_bits(seed), 0, n, threads)
 
     def reply(self, prompt: Any, seed: int, options: Mapping[str, Any]) -> Sample:
-        request = parse(options, self._terrain.vocabulary)
-        for words in self._telling_words(prompt)[:_REPLY_WORDS]:
+        request = self._parse(options)
+        for words in self._telling_words(prompt, request.rules.smoothed)[:_REPLY_WORDS]:
             rules = request.rules._replace(contains=(*request.rules.contains, words))
             try:
                 return self._new_plan(request._replace(rules=rules)).batch(seed, 0, 1)[0]
@@ -92,7 +109,7 @@ class Generator:
                 continue
         return self._new_plan(request).batch(seed, 0, 1)[0]
 
-    def _telling_words(self, prompt: Any) -> list[Words]:
+    def _telling_words(self, prompt: Any, smoothed: bool) -> list[Words]:
         """The prompt's known words, rarest first."""
         terrain, vocabulary = self._terrain, self._terrain.vocabulary
         if vocabulary.is_text and isinstance(prompt, str):
@@ -104,6 +121,13 @@ class Generator:
         known: list[tuple[float, int, int, Words]] = []
         for words in dict.fromkeys(filter(None, candidates)):
             slots = list(map(terrain.matcher.wanted, words))
-            if all(slots) and (weight := terrain.paths(slots).total()):
+            if not all(slots):
+                continue
+            if smoothed:
+                alone = terrain.layers.smoothed.alone
+                weight = math.prod(sum(map(alone, slot)) for slot in slots)
+            else:
+                weight = terrain.paths(slots).total()
+            if weight or smoothed:
                 known.append((weight, -len(str(words)), len(known), words))
         return [words for *_, words in sorted(known)]

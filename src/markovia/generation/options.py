@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, TypedDict
 
 from markovia.errors import OptionError, whole_number
 from markovia.kernels.judge import NO_LIMIT
+from markovia.layers import Layers
 from markovia.text.markers import Token
 from markovia.text.vocabulary import Phrase, Vocabulary
 
@@ -33,6 +34,7 @@ class Options(TypedDict, total=False):
     allow_copies: bool | None
     balanced: bool | None
     blend: bool | None
+    smoothing: str | None
 
 
 class BatchOptions(Options, total=False):
@@ -67,6 +69,7 @@ class Rules(NamedTuple):
     guarded: bool = False
     balanced: bool = False
     blend: bool = False
+    smoothed: bool = False
     from_anywhere: bool = False  # begin at a random state
 
     def unanchored(self) -> Rules:
@@ -81,7 +84,8 @@ class Request(NamedTuple):
     length: int | None
 
 
-def parse(options: Mapping[str, Any], vocabulary: Vocabulary) -> Request:
+def parse(options: Mapping[str, Any], layers: Layers) -> Request:
+    vocabulary = layers.corpus.vocabulary
     for name in options.keys() - Options.__optional_keys__:
         import difflib
 
@@ -110,6 +114,7 @@ def parse(options: Mapping[str, Any], vocabulary: Vocabulary) -> Request:
         guarded=not given.get("allow_copies", not vocabulary.is_text),
         balanced=bool(given.get("balanced", vocabulary.is_text and length is None)),
         blend=bool(given.get("blend")),
+        smoothed=layers.smooths(given.get("smoothing")),
     )
     return Request(rules, limits, _sentences(given.get("sentences", 1), limits), length)
 

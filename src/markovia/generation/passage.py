@@ -6,9 +6,9 @@ from array import array
 from collections.abc import Callable, Iterator
 from itertools import count, repeat
 
+from markovia.generation.maker import Maker, Stuck
 from markovia.generation.options import Limits, Request, Rules
 from markovia.generation.sample import Sample
-from markovia.generation.sentence import SentenceMaker, Stuck
 from markovia.generation.terrain import Terrain
 from markovia.kernels.graph import derive_seed
 from markovia.kernels.judge import NO_LIMIT
@@ -45,7 +45,7 @@ class _Draft:
             most(limits.max_chars, self.chars, 2 * (sentences - 1)),
         )
 
-    def write(self, maker: SentenceMaker, limits: Limits, needed: bool = True) -> Sample | None:
+    def write(self, maker: Maker, limits: Limits, needed: bool = True) -> Sample | None:
         if min(limits.max_tokens, limits.max_chars) < 1:
             return None
         sample: Sample | None
@@ -62,7 +62,7 @@ class _Draft:
 
 class PassageMaker:
     def __init__(
-        self, terrain: Terrain, request: Request, maker_for: Callable[[Rules], SentenceMaker]
+        self, terrain: Terrain, request: Request, maker_for: Callable[[Rules], Maker]
     ) -> None:
         self._terrain = terrain
         self._request = request
@@ -202,4 +202,4 @@ class PassageMaker:
             before = vocabulary.traits[words[-1]]
         # A walk is its tokens and nothing more, so ten characters make a text of ten.
         text = vocabulary.render(ids) if self._request.length else "".join(texts)
-        return Sample(text, ids.tobytes(), self._terrain.corpus)
+        return Sample(text, ids.tobytes(), sentences[0]._origin)

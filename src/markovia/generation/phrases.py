@@ -54,35 +54,36 @@ class Exclusion:
         return [t for t in tokens if self.last_banned[t] != 1] if self.last_banned else tokens
 
 
-def prepare(
-    terrain: Terrain, rules: Rules, exclusion: Exclusion
-) -> tuple[Phrases | None, list[Waypoint]]:
-    waypoints = []
-    placed: list[tuple[int, Slots]] = []
-    for place, words in required(rules):
-        slots = _slots(terrain, exclusion, place, words)
-        waypoints.append(_waypoint(terrain, place, words, slots, len(placed)))
-        placed.append((place, slots))
-    if rules.from_anywhere:
-        waypoints.append(Waypoint(terrain.anywhere, AT_START, 0, True))
-    if not placed and not exclusion.last_banned:
-        return None, waypoints
+def slots_of(terrain: Terrain, rules: Rules, exclusion: Exclusion) -> list[tuple[int, Slots]]:
+    """Each required phrase's place and slots."""
+    return [(place, _slots(terrain, exclusion, place, words)) for place, words in required(rules)]
 
+
+def waypoints(terrain: Terrain, rules: Rules, placed: list[tuple[int, Slots]]) -> list[Waypoint]:
+    found = [
+        _waypoint(terrain, place, words, placed[rule][1], rule)
+        for rule, (place, words) in enumerate(required(rules))
+    ]
+    return [*found, Waypoint(terrain.anywhere, AT_START, 0, True)] if rules.from_anywhere else found
+
+
+def for_judge(placed: list[tuple[int, Slots]], exclusion: Exclusion) -> Phrases | None:
+    if not placed and not exclusion.last_banned:
+        return None
     count = len(placed)
-    placed += [(NOWHERE, slots) for slots in exclusion.phrases]
+    placed = placed + [(NOWHERE, slots) for slots in exclusion.phrases]
     all_slots = [slot for _, slots in placed for slot in slots]
     firsts = accumulate((len(slots) for _, slots in placed), initial=0)
     triples = (
         (place, first, len(slots)) for (place, slots), first in zip(placed, firsts, strict=False)
     )
-    phrases = Phrases(
+    return Phrases(
         memoryview(array("I", chain.from_iterable(triples))),
         memoryview(array("I", accumulate(map(len, all_slots), initial=0))),
         memoryview(array("I", chain.from_iterable(all_slots))),
         count,
         memoryview(exclusion.last_banned),
     )
-    return phrases, waypoints
 
 
 def _slots(terrain: Terrain, exclusion: Exclusion, place: int, words: Words) -> Slots:

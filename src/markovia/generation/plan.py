@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
 from markovia.errors import MarkoviaWarning, OptionError
 from markovia.generation.failures import explain
+from markovia.generation.maker import Maker, Stuck
 from markovia.generation.options import Request
 from markovia.generation.passage import PassageMaker
 from markovia.generation.phrases import Exclusion, required
 from markovia.generation.sample import Sample
-from markovia.generation.sentence import LISTING_STEPS, SentenceMaker, Stuck
+from markovia.generation.sentence import LISTING_STEPS, SentenceMaker
 from markovia.generation.terrain import Terrain
 from markovia.kernels.graph import chance_of, derive_seed
 from markovia.work import in_parallel, report
@@ -30,11 +31,14 @@ class Plan:
         self._terrain = terrain
         self._request = request
         self._passages = None
+        kind: Callable[..., Maker] = SentenceMaker
+        if request.rules.smoothed:
+            from markovia.generation.smoothed import SmoothedMaker as kind
         if request.sentences == 1 and request.length is None:
-            self._sentences = SentenceMaker(terrain, request.rules, exclusion)
+            self._sentences = kind(terrain, request.rules, exclusion)
             self._limits, self._budget = self._sentences.bounded(request.limits)
         else:
-            maker_for = lru_cache(64)(partial(SentenceMaker, terrain, exclusion=exclusion))
+            maker_for = lru_cache(64)(partial(kind, terrain, exclusion=exclusion))
             self._passages = PassageMaker(terrain, request, maker_for)
 
     def batch(self, seed: int, first: int, count: int) -> list[Sample]:
@@ -52,7 +56,8 @@ class Plan:
             return
         yield self.batch(seed, lo, 1)  # alone, so that an impossible request fails once
         # Only plain walks release the GIL.
-        plain = self._passages is None and not required(self._request.rules)
+        rules = self._request.rules
+        plain = self._passages is None and not (required(rules) or rules.smoothed)
         size = _PLAIN_BATCH if plain else _BATCH
         yield from in_parallel(
             "Generating",

@@ -13,71 +13,37 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import NamedTuple
 
 from markovia.chain.table import Table
 from markovia.generation import phrases
+from markovia.generation.maker import MOST_STEPS, Listing, Maker, Stuck
 from markovia.generation.options import Limits, Rules
 from markovia.generation.sample import Sample
 from markovia.generation.terrain import Terrain
 from markovia.kernels.graph import chance_of, derive_seed
-from markovia.kernels.index import CopyGuard
-from markovia.kernels.judge import NO_LIMIT, Judge
 from markovia.kernels.sampler import Sampler
 from markovia.kernels.search import Search, Waypoint
 from markovia.kernels.types import AT_START, GROWN, JOINED, PLAIN, STEERED
 
-_QUICK_STEPS = 20_000
 LISTING_STEPS = 1_000_000
 _TRIAL_STEPS = 1_000_000
 _STEERING_STEPS = 6_000_000
-_MOST_STEPS = 400_000_000
 _LISTING, _LONGER, _STEERING = range(3)  # each draws its own numbers from a seed
 
 
-class Stuck(Exception):
-    """No output was found. `verdict` is the last rule that any walk got as far as."""
-
-    def __init__(self, verdict: int, proven: bool, steps: int) -> None:
-        self.verdict = verdict
-        self.proven = proven
-        self.steps = steps
-
-
-class Listing(NamedTuple):
-    samples: list[Sample]
-    weights: list[float]
-    balanced: list[bool]
-    whole: bool
-    verdict: int
-
-
-class SentenceMaker:
+class SentenceMaker(Maker):
     def __init__(self, terrain: Terrain, rules: Rules, exclusion: phrases.Exclusion) -> None:
-        self._terrain = terrain
-        self._rules = rules
-        self._phrases, self._waypoints = phrases.prepare(terrain, rules, exclusion)
+        super().__init__(terrain, rules)
+        placed = phrases.slots_of(terrain, rules, exclusion)
+        self._waypoints = phrases.waypoints(terrain, rules, placed)
+        self._phrases = phrases.for_judge(placed, exclusion)
         self._forward = terrain.at_temperature(terrain.forward, rules.temperature)
         self._mode = (PLAIN, GROWN, JOINED)[min(len(self._waypoints), 2)]
         self._idle: list[Sampler] = []
         self._listings: dict[Limits, tuple[Listing, list[Sample], list[float]]] = {}
         self._trials: dict[Limits, Table | None] = {}
 
-    def bounded(self, limits: Limits) -> tuple[Limits, int]:
-        """The limits with an end to runaway loops, and the steps that a quick try may take."""
-        natural = max(1000, 20 * self._terrain.corpus.longest)
-        natural += 2 * max(limits.min_tokens, limits.min_chars) + self._words
-        if limits.cut < NO_LIMIT:
-            natural = limits.cut
-        longest = min(limits.max_tokens, natural)
-        return limits._replace(max_tokens=longest), min(max(_QUICK_STEPS, 2 * longest), _MOST_STEPS)
-
-    @property
-    def _words(self) -> int:
-        return sum(len(words) for _, words in phrases.required(self._rules))
-
     def make(self, seed: int, first: int, count: int, limits: Limits, budget: int) -> list[Sample]:
-        """Outputs `first` onward of a seed. `limits` and `budget` come from `bounded`."""
         sampler = self._borrow()
         samples = sampler.run(seed, first, count, limits, self._mode, budget)
         if not all(samples):
@@ -89,7 +55,6 @@ class SentenceMaker:
         return samples
 
     def try_quickly(self, seed: int, limits: Limits) -> tuple[Sample | None, int]:
-        """A sentence if one comes easily, and the steps that were taken."""
         sampler = self._borrow()
         limits, budget = self.bounded(limits)
         sample = sampler.run(seed, 0, 1, limits, self._mode, budget)[0]
@@ -99,7 +64,7 @@ class SentenceMaker:
 
     def listing(self, limits: Limits, budget: int) -> Listing:
         sampler = self._borrow()
-        listing = Listing(*sampler.list_all(limits, min(budget, _MOST_STEPS)), sampler.furthest)
+        listing = Listing(*sampler.list_all(limits, min(budget, MOST_STEPS)), sampler.furthest)
         self._idle.append(sampler)
         return listing
 
@@ -118,7 +83,7 @@ class SentenceMaker:
                 stages.insert(0, (_LONGER, table, self._mode, 5 * (_TRIAL_STEPS + quick)))
             for stage, table, mode, budget in stages:
                 runner = sampler if table is self._forward else self._sampler(table)
-                budget = min(budget, _MOST_STEPS)
+                budget = min(budget, MOST_STEPS)
                 sample: Sample | None = runner.run(seed, stage, 1, limits, mode, budget)[0]
                 if sample is not None:
                     return sample
@@ -163,18 +128,12 @@ class SentenceMaker:
 
     def _sampler(self, forward: Table) -> Sampler:
         terrain, rules = self._terrain, self._rules
-        corpus, lexicon = terrain.corpus, terrain.vocabulary.lexicon
-        order = corpus.settings.order
-        guard = CopyGuard(corpus.index, lexicon, order) if rules.guarded else None
-        blend = corpus.index if rules.blend else None
-        judge = Judge(
-            lexicon, self._phrases, guard, blend, len(corpus.parts), order, rules.balanced
-        )
+        judge = self.judge(self._phrases)
         backward = forward
         if any(waypoint.place != AT_START for waypoint in self._waypoints):
             backward = terrain.at_temperature(terrain.backward, rules.temperature)
         search = Search(forward.graph, backward.graph, judge, self._waypoints, self._anchor())
-        return Sampler(forward.graph, judge, search, Sample, corpus)
+        return Sampler(forward.graph, judge, search, Sample, terrain.corpus)
 
     def _anchor(self) -> Waypoint | None:
         """The phrase to grow from: the rarest, unless only one can begin the output."""

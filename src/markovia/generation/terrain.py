@@ -6,12 +6,12 @@ from array import array
 from collections.abc import Sequence
 from functools import lru_cache
 
-from markovia.chain.rare import RareWords, spelled_out
+from markovia.chain.rare import spelled_out
 from markovia.chain.table import Table, sort_with_places
-from markovia.corpus.corpus import Corpus
 from markovia.generation.matching import Matcher
 from markovia.kernels.paths import Paths
 from markovia.kernels.types import END, FIRST_WORD, START
+from markovia.layers import Layers
 from markovia.work import derived
 
 _MOST_EDGE_MARKS = 4  # punctuation tokens between a phrase and its sentence's edge
@@ -19,12 +19,17 @@ _MOST_STATES = 4_000_000  # in all the paths of a phrase; past it, some stand fo
 
 
 class Terrain:
-    def __init__(self, corpus: Corpus, table: Table, rare: RareWords | None) -> None:
-        self.corpus = corpus
-        self.vocabulary = corpus.vocabulary
-        self.matcher = Matcher(corpus.vocabulary)
-        self.forward = spelled_out(table, rare) if rare else table
+    def __init__(self, layers: Layers) -> None:
+        self.layers = layers
+        self.corpus = layers.corpus
+        self.vocabulary = layers.corpus.vocabulary
+        self.matcher = Matcher(self.vocabulary)
         self._tempered = lru_cache(4)(Table.tempered)
+
+    @derived
+    def forward(self) -> Table:
+        table, rare = self.layers.chain
+        return spelled_out(table, rare) if rare else table
 
     @derived
     def backward(self) -> Table:

@@ -13,8 +13,8 @@ cdef class Graph:
     cdef i64 _guess(self, i64 lo, i64 hi, f64 chance) except -1 nogil
     cdef i64 _settle(self, i64 edge, i64 hi, f64 chance) except -1 nogil
     cdef i64 draw(self, i64 state, f64 chance) except -1 nogil
-    cpdef i64 find(self, i64 state, i64 token) except -2
-    cpdef f64 probability(self, i64 state, i64 edge) except -1
+    cpdef i64 find(self, i64 state, i64 token) except -2 nogil
+    cpdef f64 probability(self, i64 state, i64 edge) except -1 nogil
 
 @cython.final
 cdef class Lanes:

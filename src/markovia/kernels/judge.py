@@ -224,6 +224,16 @@ class Judge:
             return UNBALANCED
         return ACCEPTED
 
+    def assess(self, ids: list[int]) -> int:
+        """The verdict on a whole sentence."""
+        self.count = 0
+        self.chars = 0
+        for token in ids:
+            verdict: i64 = self.append(token)
+            if verdict != ACCEPTED:
+                return verdict
+        return self.verdict()
+
     def _is_blended(self) -> int:
         sole_sources: i64 = 0
         at: i64

@@ -29,3 +29,4 @@ cdef class Lexicon:
 cdef i64 _word_end(Text text, i64 at, i64 end) noexcept nogil
 cdef u64 _key(Text text, i64 start, i64 end) noexcept nogil
 cdef bint is_space(u8 byte) noexcept nogil
+cdef flag may_divide(Text text, i64 lo, i64 hi, i64 split) noexcept nogil

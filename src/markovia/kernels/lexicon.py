@@ -23,6 +23,7 @@ if not cython.compiled:
         QUOTE,
         UNKNOWN,
         Bytes,
+        MutableBytes,
         MutableU32s,
         MutableU64s,
         Text,
@@ -44,6 +45,37 @@ def _word_end(text: Text, at: i64, end: i64) -> i64:
     while at < end and not is_space(text[at]):
         at += 1
     return at
+
+
+def may_divide(text: Text, lo: i64, hi: i64, split: i64) -> flag:
+    """Whether `SPLITS[split]` might cut a text. Most are one sentence, and need no closer look."""
+    stopped: flag = False
+    broken: flag = False
+    at: i64
+    if split == 3:
+        return False
+    if hi - lo >= 3 and text[lo] == 0xEF:  # cutting drops a byte order mark
+        return True
+    for at in range(lo, hi):
+        byte: u8 = text[at]
+        if byte > 32 and (broken or (stopped and byte not in (0x21, 0x22, 0x27, 0x29, 0x2E, 0x3F))):
+            return True
+        broken = broken or byte in (0x0A, 0x0D) or (stopped and byte <= 32)
+        stopped = stopped or (split == 0 and (byte in (0x21, 0x2E, 0x3F) or byte >= 0xCD))
+    return False
+
+
+def is_divisible(data: bytes, split: i64) -> flag:
+    return may_divide(data, 0, len(data), split)
+
+
+def flag_divisible(data: bytes, spans: U32s, split: i64, flags: MutableBytes) -> None:
+    text: Text = data
+    limit: i64 = len(data)
+    at: i64
+    with cython.nogil:
+        for at in range(len(flags)):
+            flags[at] = may_divide(text, spans[2 * at], min(spans[2 * at + 1], limit), split)
 
 
 def _key(text: Text, start: i64, end: i64) -> u64:
@@ -162,6 +194,16 @@ class Interner:
             if not offsets[token] <= offsets[token + 1] <= len(blob):
                 raise IndexError("a token lies outside the vocabulary")
             ids[token] = self._add(blob, offsets[token], offsets[token + 1])
+
+    def find_all(self, other: Interner, ids: MutableU32s) -> None:
+        """Note the id here of each of another interner's words."""
+        text: Text = other.blob.store  # type: ignore[assignment]
+        token: i64
+        with cython.nogil:
+            for token in range(FIRST_WORD, other.size):
+                ids[token] = self.find(
+                    text, other.offsets.view[token], other.offsets.view[token + 1]
+                )
 
     def look_up(self, tokens: list[str]) -> list[int]:
         ids = []

@@ -12,11 +12,13 @@ ctypedef const unsigned char* Text
 ctypedef const unsigned char[::1] Bytes
 ctypedef const unsigned int[::1] U32s
 ctypedef const unsigned long long[::1] U64s
+ctypedef const float[::1] F32s
 ctypedef const double[::1] F64s
 ctypedef unsigned char[::1] MutableBytes
 ctypedef unsigned int[::1] MutableU32s
 ctypedef unsigned long long[::1] MutableU64s
 ctypedef long long[::1] MutableI64s
+ctypedef float[::1] MutableF32s
 ctypedef double[::1] MutableF64s
 
 cdef enum:
@@ -39,6 +41,10 @@ cdef extern from *:
     void prefetch "MARKOVIA_PREFETCH"(const void*) noexcept nogil
 
 cdef inline void prefetch_u32(U32s values, i64 at) noexcept nogil:
+    with cython.boundscheck(False), cython.wraparound(False):
+        prefetch(&values[at])
+
+cdef inline void prefetch_f32(F32s values, i64 at) noexcept nogil:
     with cython.boundscheck(False), cython.wraparound(False):
         prefetch(&values[at])
 

@@ -1,6 +1,6 @@
 """The kernels' vocabulary when they run uncompiled; `types.pxd` has the same names for Cython."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 u8: TypeAlias = int
 u32: TypeAlias = int
@@ -13,12 +13,14 @@ Text: TypeAlias = bytes  # unchecked, so never indexed by a number from a file
 Bytes: TypeAlias = memoryview
 U32s: TypeAlias = memoryview
 U64s: TypeAlias = memoryview
-F64s: TypeAlias = "memoryview[float]"
+F32s: TypeAlias = "memoryview[Any]"
+F64s: TypeAlias = "memoryview[Any]"
 MutableBytes: TypeAlias = memoryview
 MutableU32s: TypeAlias = memoryview
 MutableU64s: TypeAlias = memoryview
 MutableI64s: TypeAlias = memoryview
-MutableF64s: TypeAlias = "memoryview[float]"
+MutableF32s: TypeAlias = "memoryview[Any]"
+MutableF64s: TypeAlias = "memoryview[Any]"
 
 # Reserved token ids. END and START are also the ids of their states.
 END = 0
@@ -60,6 +62,10 @@ STEERED = 3  # backing up from whatever breaks a rule
 
 def prefetch_u32(values: U32s, at: i64) -> None:
     """A hint to the processor's cache, which means nothing uncompiled."""
+
+
+def prefetch_f32(values: F32s, at: i64) -> None:
+    """Likewise."""
 
 
 def prefetch_f64(values: F64s, at: i64) -> None:

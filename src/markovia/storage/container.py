@@ -15,7 +15,7 @@ from markovia.work import report
 
 FORMAT = 1
 
-_DTYPES = {"d": "F64", "Q": "U64", "I": "U32", "B": "U8"}
+_DTYPES = {"d": "F64", "Q": "U64", "f": "F32", "I": "U32", "B": "U8"}
 _CODES: dict[str, Any] = {dtype: code for code, dtype in _DTYPES.items()}
 _SEAL = "seal"  # the last array: the checksum of the header
 _OPENING = b'{"__metadata__":{"markovia":"'

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from markovia.chain.rare import RareWords
 from markovia.chain.table import Table
 from markovia.corpus.corpus import Corpus, Numbering, Part
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard, Texts, Tokens
+from markovia.corpus.textless import Summary, Textless
+from markovia.layers import Layers
+from markovia.scoring.ngrams import Ngrams
 from markovia.storage import container
 from markovia.text import tokenizers
 from markovia.text.vocabulary import Vocabulary
@@ -19,13 +22,9 @@ _VOCABULARY = ("blob", "offsets", "traits")
 _TABLE = ("states", "targets", "totals", "guide")
 
 
-class Stored(NamedTuple):
-    corpus: Corpus
-    chain: tuple[Table, RareWords | None] | None  # None until it is derived
-
-
-def save(path: str | os.PathLike[str], stored: Stored) -> None:
-    corpus, chain = stored
+def save(path: str | os.PathLike[str], layers: Layers, corpus: Corpus | None = None) -> None:
+    """`corpus` stands in for the layers' own, to leave the text out."""
+    corpus = corpus or layers.corpus
     arrays: dict[str, memoryview[Any]] = {}
 
     def put(prefix: str, holder: object, names: tuple[str, ...]) -> None:
@@ -35,14 +34,20 @@ def save(path: str | os.PathLike[str], stored: Stored) -> None:
         put(f"shard.{number}.vocabulary", shard.vocabulary, _VOCABULARY)
         put(f"shard.{number}", shard.texts, Texts._fields)
         put(f"shard.{number}", shard.tokens, Tokens._fields)
-    if len(corpus.shards) > 1:
+    if len(corpus.shards) != 1:
         put("vocabulary", corpus.vocabulary, _VOCABULARY)
-        for number, own_ids in enumerate(corpus.numbering.own_ids):
-            arrays[f"shard.{number}.own_ids"] = own_ids
-    if chain:
-        put("chain", chain[0], _TABLE)
-        if chain[1]:
-            put("rare", chain[1], RareWords._fields)
+    for number, own_ids in enumerate(corpus.numbering.own_ids if len(corpus.shards) > 1 else ()):
+        arrays[f"shard.{number}.own_ids"] = own_ids
+    if layers.has_counts:
+        table, rare = layers.chain
+        put("chain", table, _TABLE)
+        if rare:
+            put("rare", rare, RareWords._fields)
+        if not corpus.has_text and len(corpus.parts) > 1:
+            for number, table in enumerate(layers.part_tables):
+                put(f"part.{number}.chain", table, _TABLE)
+    for number, ngrams in enumerate(layers.ngrams if layers.holds("ngrams") else ()):
+        put(f"part.{number}.ngrams", ngrams, Ngrams._fields)
     description = corpus.settings._asdict() | {
         "kind": "model",
         "tokenizer": corpus.settings.tokenizer.description(),
@@ -55,10 +60,12 @@ def save(path: str | os.PathLike[str], stored: Stored) -> None:
             for part in corpus.parts
         ],
     }
+    if not corpus.has_text:
+        description["summary"] = Summary.of(corpus)._asdict()
     container.write(path, description, arrays)
 
 
-def load(path: str | os.PathLike[str]) -> Stored:
+def load(path: str | os.PathLike[str]) -> Layers:
     description, arrays = container.read(path)
     try:
         return _assemble(description, arrays)
@@ -66,12 +73,15 @@ def load(path: str | os.PathLike[str]) -> Stored:
         raise container.damaged(path, "its parts do not fit together") from error
 
 
-def _assemble(description: dict[str, Any], arrays: container.Arrays) -> Stored:
+def _assemble(description: dict[str, Any], arrays: container.Arrays) -> Layers:
     def take(prefix: str, names: tuple[str, ...]) -> list[memoryview[Any]]:
         return [arrays[f"{prefix}.{name}"] for name in names]
 
     tokenizer = tokenizers.restore(description["tokenizer"])
-    settings = Settings(*(description[name] for name in Settings._fields))
+    settings = Settings(
+        **{name: description[name] for name in description.keys() & Settings._fields}
+    )
+    settings = settings._replace(tokenizer=tokenizer).checked()
     parts = []
     count = 0
     for part in description["parts"]:
@@ -86,12 +96,24 @@ def _assemble(description: dict[str, Any], arrays: container.Arrays) -> Stored:
             shards.append(Shard(vocabulary, texts, tokens, shard["longest"]))
             count += 1
         parts.append(Part(part["name"], part["weight"], tuple(shards)))
-    numbering = None
-    if count > 1:
+    corpus: Corpus
+    if count == 1:
+        corpus = Corpus(settings, parts)
+    else:
+        vocabulary = Vocabulary(tokenizer, *take("vocabulary", _VOCABULARY))
         own_ids = [arrays[f"shard.{number}.own_ids"] for number in range(count)]
-        numbering = Numbering(Vocabulary(tokenizer, *take("vocabulary", _VOCABULARY)), own_ids)
-    corpus = Corpus(settings._replace(tokenizer=tokenizer).checked(), parts, numbering)
-    if "chain.states" not in arrays:
-        return Stored(corpus, None)
-    rare = RareWords(*take("rare", RareWords._fields)) if "rare.states" in arrays else None
-    return Stored(corpus, (Table(*take("chain", _TABLE)), rare))
+        if count:
+            corpus = Corpus(settings, parts, Numbering(vocabulary, own_ids))
+        else:
+            corpus = Textless(settings, parts, vocabulary, Summary(**description["summary"]))
+
+    ready: dict[str, Any] = {}
+    prefixes = [f"part.{number}" for number in range(len(parts))]
+    if "chain.states" in arrays:
+        rare = RareWords(*take("rare", RareWords._fields)) if "rare.states" in arrays else None
+        ready["chain"] = Table(*take("chain", _TABLE)), rare
+    if "part.0.chain.states" in arrays:
+        ready["part_tables"] = [Table(*take(f"{part}.chain", _TABLE)) for part in prefixes]
+    if "part.0.ngrams.words" in arrays:
+        ready["ngrams"] = [Ngrams(*take(f"{part}.ngrams", Ngrams._fields)) for part in prefixes]
+    return Layers(corpus, **ready)

@@ -29,6 +29,7 @@ from markovia.text.scripts import UNSPACED
 
 NAMES = ("word", "whitespace", "lexical", "char")
 
+_UNSPACED_RUN = r"[^\t-\r\x1c- ]+"
 _WORD_PIECES = rf"(?=[{UNSPACED}])\X|[^{UNSPACED}]+"
 _LETTERS = rf"[\w--[{UNSPACED}]]+"
 # A straight apostrophe stays with its word, because nothing tells it from a quote.
@@ -105,6 +106,21 @@ class Tokenizer:
                 found.append((at, at + len(piece)))
                 at += len(piece)
         return found
+
+
+class Verbatim(Tokenizer):
+    """As other tools' ARPA files expect: only ASCII spaces split, and nothing is normalised."""
+
+    name = "verbatim"
+
+    def normal(self, text: str) -> str:
+        return text
+
+    def tokens(self, text: str) -> list[str]:
+        return re.findall(_UNSPACED_RUN, text)
+
+    def offsets(self, text: str) -> list[tuple[int, int]]:
+        return [run.span() for run in re.finditer(_UNSPACED_RUN, text)]
 
 
 class Words(Tokenizer):
@@ -215,7 +231,7 @@ class Values(Tokenizer):
     name = "sequence"
 
 
-_BY_NAME = {kind.name: kind for kind in (Words, Tokenizer, Lexical, Characters, Values)}
+_BY_NAME = {kind.name: kind for kind in (Words, Tokenizer, Verbatim, Lexical, Characters, Values)}
 
 
 def choose(tokens: object, lowercase: bool, split: str | None) -> Tokenizer:

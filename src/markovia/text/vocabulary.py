@@ -35,8 +35,11 @@ class Vocabulary:
     def token(self, number: int) -> Token:
         if number < FIRST_WORD:
             return Marker(number)
-        stored = str(self.blob[self.offsets[number] : self.offsets[number + 1]], "utf-8")
+        stored = self.stored(number)
         return stored if self.is_text else values.decode(stored)
+
+    def stored(self, number: int) -> str:
+        return str(self.blob[self.offsets[number] : self.offsets[number + 1]], "utf-8")
 
     @derived
     def spellings(self) -> list[str]:

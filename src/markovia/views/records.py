@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from typing import Any
 
 from markovia.corpus.sources import Source
@@ -17,6 +18,12 @@ def as_json(record: object) -> str:
 def _encoded(value: Any) -> object:
     # An object, so that no token can be mistaken for a marker.
     return {"marker": value.name} if isinstance(value, Marker) else value.isoformat()
+
+
+def score_record(text: str, log_prob: float, perplexity: float) -> dict[str, Any]:
+    """JSON has no infinity, so an impossible text has nulls."""
+    figures = {"log_prob": log_prob, "perplexity": perplexity}
+    return {"text": text} | {name: n if math.isfinite(n) else None for name, n in figures.items()}
 
 
 def trace_record(trace: Trace, most_sources: int) -> dict[str, Any]:

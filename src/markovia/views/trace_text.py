@@ -138,7 +138,7 @@ def steps_table(trace: Trace) -> Table:
     for step in trace.steps:
         table.add_row(
             Text(harmless(" ".join(map(str, step.context)))),
-            Text(harmless(str(step.token)), "bold"),
+            Text.assemble((harmless(str(step.token)), "bold"), " (backed off)" * step.backed_off),
             f"{step.count:,}",
             f"{step.probability:.3g}",
             Text(PurePath(place(step.sources[0])).name if step.sources else "never learned", "dim"),

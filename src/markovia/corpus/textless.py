@@ -1,0 +1,56 @@
+"""What stands in for the corpus of a model that came without its text."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple, NoReturn
+
+from markovia.corpus.corpus import Corpus, Part
+from markovia.corpus.settings import Settings
+from markovia.errors import InputError
+from markovia.text.vocabulary import Vocabulary
+
+
+class Summary(NamedTuple):
+    """All that is known of the text. A size that is not known is 0."""
+
+    documents: int = 0
+    sentences: int = 0
+    tokens: int = 0
+    longest: int = 0
+    splits: dict[str, int] | None = None
+    private: bool = False
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> Summary:
+        sizes = corpus.documents, corpus.sentences, corpus.tokens, corpus.longest
+        return cls(*sizes, dict(corpus.split_counts), corpus.is_private)
+
+
+class Textless(Corpus):
+    has_text = False
+
+    def __init__(
+        self, settings: Settings, parts: Sequence[Part], vocabulary: Vocabulary, summary: Summary
+    ) -> None:
+        self.settings = settings
+        self.parts = tuple(part._replace(shards=()) for part in parts)
+        self.shards = []
+        self.documents, self.sentences, self.tokens, self.longest = summary[:4]
+        vars(self).update(
+            vocabulary=vocabulary,
+            split_counts=Counter(summary.splits or {}),
+            is_private=summary.private,
+        )
+
+    def need_text(self, work: str) -> NoReturn:
+        raise InputError(
+            f"{work} needs the training text, and this model came without it. "
+            "Train a model on the text instead."
+        )
+
+    def under(self, settings: Settings) -> Corpus:
+        if settings._replace(prune=()) != self.settings._replace(prune=()):
+            self.need_text("Another order or min_count")
+        return Textless(settings, self.parts, self.vocabulary, Summary.of(self))

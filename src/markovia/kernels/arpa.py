@@ -1,0 +1,159 @@
+"""Write and read the rows of an ARPA file: log10 probability, words, log10 back-off."""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from math import log10, pow
+
+    from markovia.kernels.buffers import ByteBuffer
+    from markovia.kernels.lexicon import Interner
+    from markovia.kernels.types import (
+        Bytes,
+        F32s,
+        MutableF32s,
+        MutableU32s,
+        Text,
+        U32s,
+        copy_bytes,
+        f64,
+        flag,
+        i64,
+    )
+
+_PLACES = cython.declare(cython.int, 7)
+_LEAST_LOG = cython.declare(cython.double, -37)  # of a 32-bit float
+_NO_NUMBER = cython.declare(cython.double, 1e300)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def _write_log(out: ByteBuffer, at: i64, value: f64) -> i64:
+    logarithm: f64 = max(log10(value), _LEAST_LOG) if value > 0 else _LEAST_LOG
+    digits: i64 = cython.cast(cython.Py_ssize_t, max(logarithm, -logarithm) * 1e7 + 0.5)
+    if digits == 0:
+        out.view[at] = 0x30
+        return at + 1
+    out.view[at] = 0x2D
+    at += logarithm < 0
+    end: i64 = at + _PLACES + 2 + (digits >= 100_000_000)
+    place: i64 = end
+    while place > at:
+        place -= 1
+        if place == end - _PLACES - 1:
+            out.view[place] = 0x2E
+        else:
+            out.view[place] = 0x30 + digits % 10
+            digits //= 10
+    return end
+
+
+def write_rows(
+    blob: Bytes, offsets: U32s, rows: U32s, probabilities: F32s, backoffs: F32s
+) -> bytearray:
+    """`rows` holds each n-gram's ids. `backoffs` is empty at the top level."""
+    out: ByteBuffer = ByteBuffer(64 * len(probabilities) + 64)
+    width: i64 = len(rows) // max(1, len(probabilities))
+    at: i64 = 0
+    row: i64
+    column: i64
+    with cython.nogil:
+        for row in range(len(probabilities)):
+            out.reserve(at + 16)
+            at = _write_log(out, at, min(probabilities[row], 1.0))
+            for column in range(width):
+                start: i64 = offsets[rows[row * width + column]]
+                size: i64 = offsets[rows[row * width + column] + 1] - start
+                out.reserve(at + size + 32)
+                out.view[at] = 0x20 if column else 0x09
+                copy_bytes(out.view, at + 1, blob, start, size)
+                at += size + 1
+            if len(backoffs) > 0:
+                out.view[at] = 0x09
+                at = _write_log(out, at + 1, backoffs[row])
+            out.view[at] = 0x0A
+            at += 1
+    return out.store[:at]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _number(text: Text, at: i64, end: i64) -> f64:
+    sign: f64 = -1 if text[at] == 0x2D else 1
+    at += text[at] == 0x2D or text[at] == 0x2B
+    if sign < 0 and end - at == 3 and text[at] == 0x69 and text[at + 2] == 0x66:  # -inf
+        return _LEAST_LOG
+    value: f64 = 0
+    scale: f64 = 1
+    digits: i64 = 0
+    fraction: flag = False
+    while at < end and text[at] | 0x20 != 0x65:
+        if text[at] == 0x2E and not fraction:
+            fraction = True
+        elif 0x30 <= text[at] <= 0x39 and digits < 100:
+            value = 10 * value + (text[at] - 0x30)
+            scale *= 10 if fraction else 1
+            digits += 1
+        else:
+            return _NO_NUMBER
+        at += 1
+    exponent: f64 = 0
+    if at < end:
+        exponent = _number(text, at + 1, end) if 1 < end - at <= 5 else _NO_NUMBER
+        if exponent > 100:
+            return _NO_NUMBER
+        value *= pow(10, exponent)
+    return sign * value / scale if digits else _NO_NUMBER
+
+
+def read_rows(
+    data: bytes,
+    at: i64,
+    width: i64,
+    interner: Interner,
+    rows: MutableU32s,
+    probabilities: MutableF32s,
+    backoffs: MutableF32s,
+) -> tuple[i64, i64]:
+    """Read rows of `width` words until the arrays are full, or until a line that is no such row.
+
+    Gives the number of rows, and where the next line begins. `data` ends with a line break.
+    """
+    text: Text = data
+    limit: i64 = len(data)
+    row: i64 = 0
+    line: i64 = at
+    with cython.nogil:
+        while row < len(probabilities) and at < limit:
+            field: i64 = 0
+            probability: f64 = _NO_NUMBER
+            backoff: f64 = 0
+            while at < limit and text[at] != 0x0A and field <= width + 1:
+                start: i64 = at
+                while at < limit and text[at] not in (0x20, 0x09, 0x0A, 0x0D):
+                    at += 1
+                if at == start:
+                    at += 1
+                    continue
+                if field == 0:
+                    probability = _number(text, start, at)
+                    if probability > 1e-4:  # a little over zero is rounding
+                        break
+                elif field <= width:
+                    rows[row * width + field - 1] = interner._add(text, start, at)
+                else:
+                    backoff = _number(text, start, at)
+                field += 1
+            while at < limit and text[at] in (0x20, 0x09, 0x0D):
+                at += 1
+            if field <= width or backoff > -_LEAST_LOG or at >= limit or text[at] != 0x0A:
+                break
+            probabilities[row] = pow(10, max(min(probability, 0.0), _LEAST_LOG))
+            backoffs[row] = pow(10, max(backoff, _LEAST_LOG))
+            row += 1
+            at += 1
+            line = at
+    return row, line

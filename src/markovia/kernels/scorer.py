@@ -1,0 +1,238 @@
+"""Give each token of a stream its probability.
+
+A back-off model is searched a level at a time: first every bigram of a window, then a trigram after
+each bigram that was found, and so on. The lookups of one level do not depend on each other, so
+their cache misses overlap, even within a single sentence.
+"""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from math import log
+
+    from markovia.kernels.buffers import U32Buffer
+    from markovia.kernels.graph import Graph
+    from markovia.kernels.lexicon import Interner, may_divide
+    from markovia.kernels.trie import Trie
+    from markovia.kernels.types import (
+        END,
+        START,
+        UNKNOWN,
+        Bytes,
+        MutableF64s,
+        MutableU32s,
+        U32s,
+        f64,
+        i64,
+        prefetch_f32,
+        prefetch_u32,
+    )
+
+_WINDOW = cython.declare(cython.int, 256)
+_FLOOR = cython.declare(cython.double, 1e-300)  # hundreds of back-offs in a row would underflow
+_SMALL = cython.declare(cython.double, 1e-150)
+_IMPOSSIBLE = cython.declare(cython.double, float("-inf"))
+
+
+@cython.final
+@cython.cclass
+class Scorer:
+    """Scratch space for scoring with `trie` or, if there is none, with the plain chain.
+
+    `learned` flags the ids that the plain chain has; it is empty if that is all of them.
+    """
+
+    trie: Trie | None
+    graph: Graph | None
+    learned: Bytes
+    state: i64
+    order: i64
+    window: i64
+    probabilities: MutableF64s
+    factors: MutableF64s
+    matched: MutableU32s
+    tokens: MutableU32s
+    best: MutableU32s
+    places: MutableU32s
+    contexts: MutableU32s
+    nodes: MutableU32s
+    words: MutableU32s
+    ids: U32Buffer
+    total: MutableF64s
+    lock: cython.pymutex
+
+    def __init__(self, trie: Trie | None, graph: Graph | None, learned: Bytes, order: i64) -> None:
+        self.trie = trie
+        self.graph = graph
+        self.learned = learned
+        self.order = order
+        self.window = max(_WINDOW, 4 * order)
+        size: i64 = self.window + order + 1
+        self.probabilities = memoryview(bytearray(8 * size)).cast("d")
+        self.factors = memoryview(bytearray(8 * size)).cast("d")
+        self.matched = memoryview(bytearray(4 * size)).cast("I")
+        self.tokens = memoryview(bytearray(4 * size)).cast("I")
+        self.best = memoryview(bytearray(4 * size)).cast("I")
+        self.places = memoryview(bytearray(4 * size)).cast("I")
+        self.contexts = memoryview(bytearray(4 * size)).cast("I")
+        self.nodes = memoryview(bytearray(4 * size)).cast("I")
+        self.words = memoryview(bytearray(4 * size)).cast("I")
+        self.ids = U32Buffer(64)
+        self.total = memoryview(bytearray(8)).cast("d")
+        if not cython.compiled:
+            self.lock = cython.pymutex()
+
+    def sentences(self, stream: U32s, log_probs: MutableF64s) -> None:
+        """Score each sentence of a stream that has END before and after each."""
+        with cython.nogil:
+            self._total(stream, len(stream), log_probs)
+
+    def sentence(self, ids: list[int]) -> tuple[float, int]:
+        """A sentence's log probability, and its number of steps."""
+        with self.lock:
+            return self._alone(self._load(ids))
+
+    def line(self, interner: Interner, words: str, split: i64) -> tuple[float, int]:
+        """Likewise for runs of non-whitespace; no steps if there may be several sentences."""
+        encoded: bytes = words.encode()
+        if may_divide(encoded, 0, len(encoded), split):
+            return 0.0, 0
+        with self.lock:
+            return self._alone(interner.find_words(encoded, 0, len(encoded), self.ids, 1))
+
+    def steps(self, ids: list[int]) -> list[tuple[float, int]]:
+        """For each token and END, its probability and the length of the context that matched."""
+        steps = []
+        lo: i64 = 1
+        at: i64
+        with self.lock:
+            size: i64 = self._load(ids) + 1
+            self.ids.view[size - 1] = END
+            while lo < size:
+                hi: i64 = min(lo + self.window, size)
+                base: i64 = self._fill(self.ids.view, lo, hi)
+                for at in range(lo - base, hi - base):
+                    steps.append((self.probabilities[at], self.matched[at]))
+                lo = hi
+        return steps
+
+    @cython.cfunc
+    def _load(self, ids: list[int]) -> i64:
+        at: i64
+        self.ids.reserve(len(ids) + 2)
+        for at in range(len(ids)):
+            self.ids.view[at + 1] = ids[at]
+        return len(ids) + 1
+
+    @cython.cfunc
+    def _alone(self, size: i64) -> tuple[float, int]:
+        self.ids.view[size] = END
+        self._total(self.ids.view, size + 1, self.total)
+        return self.total[0], size
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _total(self, stream: U32s, size: i64, log_probs: MutableF64s) -> cython.int:
+        product: f64 = 1
+        logs: f64 = 0
+        sentence: i64 = 0
+        lo: i64 = 1
+        at: i64
+        while lo < size:
+            hi: i64 = min(lo + self.window, size)
+            base: i64 = self._fill(stream, lo, hi)
+            for at in range(lo, hi):
+                probability: f64 = self.probabilities[at - base]
+                if probability < _SMALL:
+                    logs += log(probability) if probability > 0 else _IMPOSSIBLE
+                else:
+                    product *= probability
+                if product < _SMALL or stream[at] == END:
+                    logs += log(product)
+                    product = 1
+                    if stream[at] == END:
+                        log_probs[sentence] = logs
+                        sentence += 1
+                        logs = 0
+            lo = hi
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _fill(self, stream: U32s, lo: i64, hi: i64) -> i64:
+        """Find the probabilities of stream[lo:hi]. Gives the position of the window's first."""
+        at: i64
+        if self.trie is None:
+            for at in range(lo, hi):
+                self.probabilities[at - lo] = self._follow(stream[at - 1] == END, stream[at])
+            return lo
+        base: i64 = max(0, lo - self.order)
+        for at in range(hi - base):
+            self.tokens[at] = self.trie.known(stream[base + at])
+            self.probabilities[at] = 0
+            self.matched[at] = 0
+        self._add_part(self.trie, hi - base)
+        return base
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _follow(self, opens: cython.bint, token: i64) -> f64:
+        if opens:
+            self.state = START
+        if self.graph is None or self.state == END:  # the sentence is impossible already
+            return 0
+        if len(self.learned) > 0 and not self.learned[token]:
+            token = UNKNOWN
+        state: i64 = self.state
+        edge: i64 = self.graph.find(state, token)
+        self.state = END if edge < 0 else self.graph.targets[edge]
+        return 0 if edge < 0 else self.graph.probability(state, edge)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _add_part(self, trie: Trie, size: i64) -> cython.int:
+        """`places` are the positions whose context, of `level` tokens, is a node."""
+        at: i64
+        level: i64 = 1
+        active: i64 = size - 1
+        for at in range(1, size):
+            self.best[at] = self.tokens[at]
+            self.factors[at] = trie.weight
+            self.places[at - 1] = at
+            self.contexts[at - 1] = START if self.tokens[at - 1] == END else self.tokens[at - 1]
+        while active > 0 and level <= trie.order:
+            for at in range(active):
+                self.nodes[at] = self.contexts[at]
+                self.words[at] = self.tokens[self.places[at]]
+                prefetch_u32(trie.firsts, self.contexts[at])
+                prefetch_f32(trie.backoffs, self.contexts[at])
+            trie.find_each(self.nodes, self.words, 0, active)
+            kept: i64 = 0
+            for at in range(active):
+                place: i64 = self.places[at]
+                node: i64 = self.nodes[at]
+                if node == 0:
+                    self.factors[place] *= trie.backoffs[self.contexts[at]]
+                else:
+                    prefetch_f32(trie.probabilities, node)
+                    self.best[place] = node
+                    self.factors[place] = trie.weight
+                    self.matched[place] = max(self.matched[place], level)
+                    self.places[kept] = place + 1
+                    self.contexts[kept] = node
+                    kept += self.words[at] != END and place + 1 < size
+            active = kept
+            level += 1
+        for at in range(1, size):
+            self.probabilities[at] += max(
+                _FLOOR, self.factors[at] * trie.probabilities[self.best[at]]
+            )
+        if trie.older is not None:
+            self._add_part(trie.older, size)
+        return 0

@@ -1,0 +1,94 @@
+"""What a model holds: a corpus, and whatever has been derived from it so far."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from markovia.corpus.corpus import Corpus
+from markovia.errors import OptionError
+from markovia.kernels.types import END, UNKNOWN
+from markovia.work import derived
+
+if TYPE_CHECKING:
+    from markovia.chain.rare import RareWords
+    from markovia.chain.table import Table
+    from markovia.scoring.ngrams import Ngrams
+    from markovia.scoring.scores import Scoring
+    from markovia.scoring.smoothed import Smoothed
+
+SMOOTHINGS = ("none", "kneser-ney")
+
+
+class Layers:
+    """`ready` gives any of `chain`, `part_tables` and `ngrams` that need not be derived."""
+
+    def __init__(self, corpus: Corpus, **ready: Any) -> None:
+        self.corpus = corpus
+        vars(self).update((name, layer) for name, layer in ready.items() if layer)
+        self.has_counts = corpus.has_text or self.holds("chain")
+
+    def holds(self, layer: str) -> bool:
+        return layer in vars(self)
+
+    @derived
+    def chain(self) -> tuple[Table, RareWords | None]:
+        if not self.has_counts:
+            raise OptionError(
+                "This model came from an ARPA file, which has smoothed probabilities but no "
+                "counts, so it has no plain chain. Use it with smoothing, or train on the text."
+            )
+        from markovia.corpus.counting import derive_chain
+
+        return derive_chain(self.corpus)
+
+    @derived
+    def part_tables(self) -> list[Table]:
+        """Each part's own whole counts."""
+        if len(self.corpus.parts) == 1:
+            return [self.chain[0]]
+        from markovia.corpus.counting import count_parts
+
+        return count_parts(self.corpus)
+
+    @derived
+    def learned(self) -> memoryview:
+        """Flags for the ids that the chain tells apart; the rest count as UNKNOWN."""
+        import numpy as np
+
+        flags = np.zeros(len(self.corpus.vocabulary), np.uint8)
+        flags[self.chain[0].labels()] = 1
+        flags[[END, UNKNOWN]] = 1
+        return flags.data
+
+    @derived
+    def ngrams(self) -> list[Ngrams]:
+        """Each part's Kneser-Ney tables, over the vocabulary of them all."""
+        from markovia.scoring.kneser_ney import estimate
+
+        settings = self.corpus.settings
+        return [
+            estimate(table, settings.order, self.learned, settings.prune)
+            for table in self.part_tables
+        ]
+
+    @derived
+    def smoothed(self) -> Smoothed:
+        from markovia.scoring.smoothed import Smoothed
+
+        return Smoothed(self.corpus, self.ngrams)
+
+    @derived
+    def _plain(self) -> Scoring:
+        from markovia.scoring.plain import Plain
+
+        folds = self.corpus.settings.min_count > 1
+        return Plain(self.corpus, self.chain[0], self.learned if folds else memoryview(b""))
+
+    def smooths(self, smoothing: str | None) -> bool:
+        """None asks for the plain chain, where there is one."""
+        if smoothing is not None and smoothing not in SMOOTHINGS:
+            raise OptionError(f"smoothing must be 'none' or 'kneser-ney', not {smoothing!r}.")
+        return not self.has_counts if smoothing is None else smoothing != "none"
+
+    def scoring(self, smoothing: str | None) -> Scoring:
+        return self.smoothed if self.smooths(smoothing) else self._plain

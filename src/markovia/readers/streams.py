@@ -1,0 +1,130 @@
+"""Open a file or standard input, compressed or not, and turn its bytes into text."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from typing import IO, Any
+
+from markovia.errors import InputError
+
+_COMPRESSIONS = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\x00": "lzma"} | {
+    b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)
+}
+HEAD = 1 << 22  # bytes by which a stream is judged
+_BLOCK = 1 << 20
+_LONGEST_LINE = 1 << 28  # characters
+MOST_EXPANSION = 300  # real text shrinks about tenfold at most
+FREE_EXPANSION = 1 << 26  # bytes that may come from any amount
+
+
+def name_of(path: str) -> str:
+    return "standard input" if path == "-" else path
+
+
+class _Metered(io.RawIOBase):
+    """Counts what is read. If it is unpacked from `packed`, it may not outgrow that without end."""
+
+    def __init__(self, stream: IO[bytes], name: str, packed: _Metered | None = None) -> None:
+        self._stream, self._name, self._packed = stream, name, packed
+        self.size = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self._stream.readinto(memoryview(buffer)[:HEAD])  # type: ignore[attr-defined]
+        self.size += size
+        if self._packed:
+            check_expansion(self._name, self._packed.size, self.size)
+        return size
+
+
+def check_expansion(name: str, packed: int, unpacked: int) -> None:
+    if unpacked > FREE_EXPANSION + MOST_EXPANSION * packed:
+        raise InputError(
+            f"{name} unpacks to over {MOST_EXPANSION} times its size, which real text never does. "
+            "If you trust it, unpack it yourself."
+        )
+
+
+@contextmanager
+def opened(path: str, head: int = HEAD) -> Iterator[io.BufferedReader]:
+    """A file's unpacked bytes. `peek` gives the first `head` of them."""
+    name = name_of(path)
+    try:
+        with ExitStack() as stack:
+            file = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))  # noqa: PTH123
+            stream: Any = io.BufferedReader(file, head)
+            stack.callback(stream.detach)
+            opening = stream.peek()[:10]
+            for magic, module in _COMPRESSIONS.items():
+                if opening.startswith(magic):
+                    packed = _Metered(stream, name)
+                    unpacked = stack.enter_context(import_module(module).open(packed))
+                    yield io.BufferedReader(_Metered(unpacked, name, packed), head)
+                    return
+            yield stream
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"Cannot read {name}: {error.strerror}.") from error
+        if isinstance(error, OSError | EOFError) or type(error).__module__ in ("zlib", "_lzma"):
+            raise InputError(
+                f"{name} is cut off or damaged: {error}. Download or copy it again."
+            ) from error
+        raise
+
+
+def detect(data: bytes, name: str) -> str:
+    import chardet
+
+    encoding = chardet.detect(
+        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) or 1
+    )["encoding"]
+    if encoding is None:
+        raise InputError(f"{name} is not a text file. Save or export it as plain text.")
+    return "utf-8" if encoding == "ascii" else encoding
+
+
+@contextmanager
+def _decoding(encoding: str, name: str, lines_before: int = 0) -> Iterator[None]:
+    try:
+        yield
+    except LookupError:
+        raise InputError(f"There is no text encoding called {encoding!r}. Try utf-8.") from None
+    except UnicodeDecodeError as error:
+        line = lines_before + error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{name}, line {line}: not valid {encoding}. Name the right one with --encoding."
+        ) from None
+
+
+def decode(data: bytes, encoding: str | None, name: str) -> str:
+    encoding = encoding or detect(data, name)
+    with _decoding(encoding, name):
+        return data.decode(encoding).removeprefix("\ufeff")
+
+
+def line_batches(stream: io.BufferedReader, encoding: str | None, name: str) -> Iterator[list[str]]:
+    """The lines of a stream of any size, without their endings, about a megabyte at a time."""
+    encoding = encoding or detect(stream.peek(), name)
+    with _decoding(encoding, name):
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
+    done, rest, more = 0, "", True
+    while more:
+        more = bool(block := stream.read(_BLOCK))
+        with _decoding(encoding, name, done):
+            lines = decoder.decode(block, not more).split("\n")
+        lines[0] = rest + lines[0] if done or rest else lines[0].removeprefix("\ufeff")
+        rest = lines.pop() if more or not lines[-1] else ""
+        if len(rest) > _LONGEST_LINE:
+            raise InputError(f"{name}, line {done + 1}: over {_LONGEST_LINE:,} characters long.")
+        if lines:
+            done += len(lines)
+            yield lines

@@ -1,0 +1,1 @@
+"""Exact and Kneser-Ney probabilities, and ARPA files."""

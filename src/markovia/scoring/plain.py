@@ -1,0 +1,49 @@
+"""The probabilities of the chain itself: what was never learned is impossible."""
+
+from __future__ import annotations
+
+from markovia.chain.table import Table
+from markovia.corpus.corpus import Corpus
+from markovia.kernels.scorer import Scorer
+from markovia.kernels.types import END, START, UNKNOWN
+from markovia.scoring.scores import Scoring
+from markovia.text.markers import Token
+
+
+class Plain(Scoring):
+    """`learned` flags the ids that reach `min_count`. It is empty if all do."""
+
+    def __init__(self, corpus: Corpus, table: Table, learned: memoryview) -> None:
+        self._table = table
+        self._learned = learned
+        super().__init__(corpus)
+
+    def new_scorer(self) -> Scorer:
+        return Scorer(None, self._table.graph, self._learned, self.order)
+
+    def knows(self, token: int) -> bool:
+        return token != UNKNOWN and (not self._learned or bool(self._learned[token]))
+
+    def _state(self, ids: list[int]) -> int | None:
+        context = ([START] * self.order + ids[-self.order :])[-self.order :]
+        return self._table.state_after([t if self.knows(t) else UNKNOWN for t in context])
+
+    def weigh(self, ids: list[int]) -> list[tuple[float, int]]:
+        """The walk stops at the first impossible step, so later contexts are looked up."""
+        graph = self._table.graph
+        probabilities = [probability for probability, _ in super().weigh(ids)]
+        if 0 in probabilities:
+            tokens = [*(token if self.knows(token) else UNKNOWN for token in ids), END]
+            for at in range(probabilities.index(0) + 1, len(tokens)):
+                state = self._state(tokens[max(0, at - self.order) : at])
+                if state is not None and (edge := graph.find(state, tokens[at])) >= 0:
+                    probabilities[at] = graph.probability(state, edge)
+        return [(p, min(self.order, at + 1) if p else 0) for at, p in enumerate(probabilities)]
+
+    def followers(self, ids: list[int], top: int | None) -> dict[Token, float]:
+        table, state = self._table, self._state(ids)
+        if state is None:
+            return {}
+        odds = [(-table.graph.probability(state, edge), edge) for edge in table.edges(state)]
+        token = self.vocabulary.token
+        return {token(table.label(table.targets[edge])): -odd for odd, edge in sorted(odds)[:top]}

@@ -1,0 +1,146 @@
+"""Score one text or many, whichever distribution gives the probabilities."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from markovia.corpus.corpus import Corpus
+from markovia.corpus.cutting import Sentence, cut_up
+from markovia.errors import InputError
+from markovia.kernels.scorer import Scorer
+from markovia.kernels.types import END
+from markovia.scoring.results import Score, Scores, ScoreStep
+from markovia.text import markers
+from markovia.text.document import Document
+from markovia.text.markers import Token
+from markovia.text.splitting import SPLITS
+from markovia.text.vocabulary import Phrase
+from markovia.work import in_parallel
+
+if TYPE_CHECKING:
+    from markovia.corpus.sorting import Array
+
+Text = Phrase | Document
+
+_BATCH_CHARACTERS = 1 << 20
+
+
+class Scoring(ABC):
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self.vocabulary = vocabulary = corpus.vocabulary
+        self.order = corpus.settings.order
+        self._scorer = self.new_scorer()
+        self._split = SPLITS.index(corpus.usual_split)
+        self._has_shortcut = vocabulary.is_text and vocabulary.tokenizer.keeps_ascii_chunks
+        self._lowercase = vocabulary.tokenizer.lowercase
+
+    @abstractmethod
+    def new_scorer(self) -> Scorer: ...
+
+    @abstractmethod
+    def knows(self, token: int) -> bool:
+        """Whether an id has a probability of its own, rather than UNKNOWN's."""
+
+    @abstractmethod
+    def followers(self, ids: list[int], top: int | None) -> dict[Token, float]:
+        """What may come after the beginning of a sentence, likeliest first."""
+
+    def score(self, text: Text) -> Score:
+        log_prob, size = 0.0, 0
+        if self._has_shortcut and type(text) is str and text.isascii():
+            words = text.lower() if self._lowercase else text
+            log_prob, size = self._scorer.line(self.vocabulary.interner, words, self._split)
+        if not size:
+            text = _checked(text)
+            for ids in self._sentence_ids(text):
+                part, steps = self._scorer.sentence(ids)
+                log_prob, size = log_prob + part, size + steps
+        return Score(log_prob, size, text, self._explain)
+
+    def _sentence_ids(self, text: Phrase) -> list[list[int]]:
+        """A text without tokens is one empty sentence."""
+        is_text = isinstance(text, str) and self.vocabulary.is_text
+        units = self.corpus.sentences_of(text) if is_text else [text]  # type: ignore[arg-type]
+        return list(filter(None, map(self.vocabulary.ids, units))) or [[]]
+
+    def weigh(self, ids: list[int]) -> list[tuple[float, int]]:
+        """For each id of a sentence, and END: its probability and the context that matched."""
+        return self._scorer.steps(ids)
+
+    def _explain(self, asked: Phrase) -> tuple[str, list[ScoreStep]]:
+        text, sentences = cut_up(self.corpus, asked)
+        steps = []
+        for sentence in sentences or [Sentence([], [], [])]:
+            tokens = [markers.START] * self.order + [*sentence.tokens, markers.END]
+            ids = [*sentence.ids, END]
+            last = sentence.offsets[-1][1] if sentence.offsets else 0
+            offsets = [*sentence.offsets, (last, last)]
+            for at, weighed in enumerate(self.weigh(sentence.ids)):
+                context, token = tuple(tokens[at : at + self.order]), tokens[at + self.order]
+                unknown = not self.knows(ids[at])
+                steps.append(ScoreStep(context, token, *weighed, unknown, *offsets[at]))
+        return text, steps
+
+    def batches(self, texts: Iterable[Text], threads: int | None) -> Iterator[Scores]:
+        if isinstance(texts, str | bytes | Document) or not isinstance(texts, Iterable):
+            raise InputError("score_many takes a list of texts. For one text, use score.")
+        return in_parallel("Scoring", self.batch, _batched(iter(texts)), threads)
+
+    def batch(self, texts: Sequence[Text]) -> Scores:
+        import numpy as np
+
+        from markovia.corpus.streams import of_lists, of_strings
+
+        if not (self.vocabulary.is_text and set(map(type, texts)) == {str}):
+            texts = list(map(_checked, texts))
+        if self.vocabulary.is_text and set(map(type, texts)) == {str}:
+            stream, counts = of_strings(self.corpus, texts)  # type: ignore[arg-type]
+        else:
+            stream, counts = of_lists(list(map(self._sentence_ids, texts)))
+        sizes = np.diff(np.flatnonzero(stream == END))
+        log_probs = np.empty(len(sizes))
+        self.new_scorer().sentences(stream.data, log_probs.data)
+        return (
+            Scores(log_probs, sizes)
+            if len(sizes) == len(texts)
+            else _summed(log_probs, sizes, counts)
+        )
+
+
+def _checked(text: Text) -> Phrase:
+    if isinstance(text, Document):
+        return text.text
+    if isinstance(text, str):
+        return str(text)
+    if isinstance(text, bytes | bytearray) or not isinstance(text, Iterable):
+        raise InputError(f"Cannot score {text!r:.60}. Pass text, a Document or a list of tokens.")
+    tokens = list(text)
+    if any(token is markers.START or token is markers.END for token in tokens):
+        raise InputError("Leave START and END out of the tokens: scoring adds them.")
+    return tokens
+
+
+def _batched(texts: Iterator[Text]) -> Iterator[list[Text]]:
+    """Lists of about one size in characters, judged by the list before."""
+    count = 64
+    while batch := list(islice(texts, count)):
+        yield batch
+        sampled = batch[::16]
+        size = sum(len(text) if isinstance(text, str) else 1000 for text in sampled) + 1
+        count = max(1, min(8 * count, 1 << 15, _BATCH_CHARACTERS * len(sampled) // size))
+
+
+def _summed(log_probs: Array, sizes: Array, counts: Array) -> Scores:
+    """Add up each text's sentences. An empty one counts only where the text has no other."""
+    import numpy as np
+
+    firsts = counts.cumsum() - counts
+    kept = sizes > 1
+    kept[firsts] |= ~np.logical_or.reduceat(kept, firsts)
+    return Scores(
+        *(np.add.reduceat(np.where(kept, each, 0), firsts) for each in (log_probs, sizes))
+    )

@@ -1,0 +1,189 @@
+"""Read an ARPA file as a model without text or counts."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import IO, Any, NoReturn
+
+import numpy as np
+
+from markovia.corpus import numbering
+from markovia.corpus.corpus import Part
+from markovia.corpus.settings import HIGHEST_ORDER, Settings
+from markovia.corpus.sorting import Array
+from markovia.corpus.textless import Summary, Textless
+from markovia.errors import ModelFileError
+from markovia.kernels.arpa import read_rows
+from markovia.kernels.lexicon import Interner
+from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
+from markovia.layers import Layers
+from markovia.scoring.ngrams import Level, assemble
+from markovia.storage.arpa_writing import COMMENT, SPECIALS, unescaped
+from markovia.text import tokenizers, values
+from markovia.text.vocabulary import Vocabulary
+from markovia.work import report
+
+_BLOCK = 1 << 22
+_LONGEST_LINE = 1 << 26
+_LEAST = 1e-37  # for <unk>, where the file has none
+_RESERVED = {word: number for number, word in enumerate(SPECIALS)} | {"<UNK>": UNKNOWN}
+
+Rows = tuple[Array, Array, Array]  # the words' ids, probabilities and back-offs
+
+
+class _Lines:
+    """A file's lines: one at a time, or as rows by the block."""
+
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        self._file, self.name = file, name
+        self._data, self._at = b"", 0
+        self.number = 0
+        self.interner = Interner()
+
+    def fail(self, problem: str, at_line: bool = True) -> NoReturn:
+        place = f"{self.name}, line {self.number:,}" if at_line else self.name
+        raise ModelFileError(f"{place}: {problem}. Build or copy the ARPA file again.")
+
+    def _fill(self) -> None:
+        if self._at >= len(self._data):
+            self._data = self._file.read(_BLOCK) + self._file.readline(_LONGEST_LINE)
+            self._at = 0
+            if not self._data:
+                self.fail("the file is cut off before \\end\\")
+            self._data += b"" if self._data.endswith(b"\n") else b"\n"
+
+    def next(self) -> str:
+        """The next line that is not blank."""
+        line = ""
+        while not line:
+            self._fill()
+            end = self._data.index(b"\n", self._at)
+            line = self._data[self._at : end].decode(errors="replace").strip("\ufeff \t\r")
+            self._at, self.number = end + 1, self.number + 1
+        return line
+
+    def rows(self, size: int, count: int) -> Rows:
+        found = [(np.zeros((0, size), np.uint32), *np.zeros((2, 0), np.float32))]
+        done = 0
+        while done < count:
+            report(f"Reading {size}-grams", done, count)
+            self._fill()
+            room = min(count - done, (len(self._data) - self._at) // (2 * size + 2) + 1)
+            ids, (odds, backoffs) = np.empty((room, size), np.uint32), np.empty((2, room), "f")
+            arrays = ids.ravel().data, odds.data, backoffs.data
+            read, self._at = read_rows(self._data, self._at, size, self.interner, *arrays)
+            found.append((ids[:read].copy(), odds[:read].copy(), backoffs[:read].copy()))
+            done, self.number = done + read, self.number + read
+            if read < room and self._at < len(self._data):
+                if (line := self.next()).startswith("\\"):
+                    self.fail(f"the header promises {count:,} {size}-grams, but there are {done:,}")
+                self.fail(f"{line[:80]!r} is no {size}-gram with a log probability up to 0")
+        ids, odds, backoffs = map(np.concatenate, zip(*found, strict=True))
+        return ids, odds, backoffs
+
+
+def read(file: IO[bytes], name: str) -> Layers:
+    lines = _Lines(file, name)
+    ours: dict[str, Any] = {}
+    try:
+        while (line := lines.next()) != "\\data\\":
+            if line in ("iARPA", "qARPA"):
+                lines.fail(f"this is IRSTLM's {line}; convert it with compile-lm --text=yes")
+            if line.startswith(COMMENT):
+                ours = dict(json.loads(line.removeprefix(COMMENT)))
+        tokenizer = tokenizers.restore(ours["tokenizer"]) if ours else tokenizers.Verbatim(False)
+        settings = Settings(1, tokenizer, ours.get("split", "line"), 1, ours.get("language", "en"))
+        settings = settings.checked()
+    except (ValueError, LookupError, TypeError, re.error, RecursionError):
+        lines.fail("Markovia's comment makes no sense")
+    counts: list[int] = []
+    while match := re.fullmatch(
+        rf"ngram\s+{len(counts) + 1}\s*=\s*(\d{{1,12}})", line := lines.next()
+    ):
+        counts.append(int(match[1]))
+    if not 0 < len(counts) <= HIGHEST_ORDER + 1:
+        lines.fail(f"the header must count from 1 to {HIGHEST_ORDER + 1:,} lengths of n-gram")
+
+    levels: list[Level] = []
+    for size, count in enumerate(counts, 1):
+        if line != f"\\{size}-grams:":
+            lines.fail(f"expected \\{size}-grams:, but found {line[:80]!r}")
+        rows = lines.rows(size, count)
+        if size == 1:
+            vocabulary, own_ids = _vocabulary(lines, settings, bool(ours))
+        if lines.interner.size > len(own_ids):
+            lines.fail(f"a {size}-gram has a word that is not among the 1-grams", at_line=False)
+        rows = own_ids[rows[0]], *rows[1:]
+        if size == 1:
+            level, backoffs = _unigrams(lines, rows, len(vocabulary))
+        else:
+            level, backoffs = _level(lines, rows, levels, backoffs)
+        levels.append(level)
+        line = lines.next()
+    if line != "\\end\\":
+        lines.fail(f"expected \\end\\, but found {line[:80]!r}")
+    if len(levels) == 1:
+        levels.append(_level(lines, lines.rows(2, 0), levels, np.ones_like(backoffs))[0])
+    summary = Summary(private=bool(ours.get("private")))
+    settings = settings._replace(order=len(levels) - 1)
+    corpus = Textless(settings, [Part(None, 1.0, ())], vocabulary, summary)
+    return Layers(corpus, ngrams=[assemble(levels)])
+
+
+def _vocabulary(lines: _Lines, settings: Settings, ours: bool) -> tuple[Vocabulary, Array]:
+    """The words of the 1-grams, and the id of each of the interner's."""
+    try:
+        words = numbering.words_of(lines.interner)
+    except UnicodeDecodeError as error:
+        lines.fail(f"the word {error.object[:40]!r} is not UTF-8", at_line=False)
+    reserved = np.array([_RESERVED.get(word, FIRST_WORD) for word in words], np.uint32)
+    for needed in (START, END):
+        if needed not in reserved:
+            lines.fail(f"there is no 1-gram for {SPECIALS[needed]}", at_line=False)
+    tokens = [word for word in words if word not in _RESERVED]
+    try:
+        if ours:
+            tokens = list(map(unescaped, tokens))
+        if isinstance(settings.tokenizer, tokenizers.Values):
+            tokens = [values.encode(values.decode(token)) for token in tokens]
+        stream, vocabulary = numbering.number_lists([tokens], settings.tokenizer)
+    except (ValueError, RecursionError):
+        lines.fail("a word is not written as Markovia's comment says", at_line=False)
+    reserved[reserved == FIRST_WORD] = stream[1:-1]
+    return vocabulary, np.concatenate([np.zeros(FIRST_WORD, np.uint32), reserved])
+
+
+def _unigrams(lines: _Lines, rows: Rows, size: int) -> tuple[Level, Array]:
+    ids = rows[0].ravel()
+    if np.bincount(ids).max() > 1:
+        lines.fail("a 1-gram is listed twice", at_line=False)
+    odds, backoffs = np.zeros(size, np.float32), np.ones(size, np.float32)
+    odds[UNKNOWN] = _LEAST
+    odds[ids], backoffs[ids] = rows[1:]
+    odds[START] = 0
+    return Level(np.arange(size, dtype=np.uint32), odds, ids[:0], backoffs[:0]), backoffs
+
+
+def _level(lines: _Lines, rows: Rows, levels: list[Level], shorter: Array) -> tuple[Level, Array]:
+    """The next level, and its back-offs. `shorter` has those of the level before."""
+    ids = rows[0]
+    # IRSTLM lists n-grams that run from one sentence into the next, which no score ever uses.
+    usable = ~((ids[:, 1:] == START).any(axis=1) | (ids[:, :-1] == END).any(axis=1))
+    ids, odds, backoffs = rows if usable.all() else (column[usable] for column in rows)
+    size = ids.shape[1]
+    contexts = ids[:, 0].copy()
+    if size > 2:
+        known = assemble(levels)
+        for column in range(1, size - 1):
+            known.trie().follow(contexts.data, ids[:, column].copy().data)
+            if not contexts.all():
+                lines.fail(f"a {size}-gram's context is not listed itself", at_line=False)
+        contexts -= np.uint32(known.levels[-2])
+    keys = contexts.astype(np.uint64) << 32 | ids[:, -1]
+    order = keys.argsort()
+    keys = keys[order]
+    if (keys[1:] == keys[:-1]).any():
+        lines.fail(f"a {size}-gram is listed twice", at_line=False)
+    firsts = numbering.starts_of(np.bincount(contexts, minlength=len(shorter)))
+    return Level(keys.astype(np.uint32), odds[order], firsts, shorter), backoffs[order]

@@ -1,0 +1,81 @@
+"""Tell the kinds of model file apart: by content to read, and by name to write."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from markovia.corpus.textless import Summary, Textless
+from markovia.errors import InputError, ModelFileError, OptionError
+from markovia.layers import Layers
+from markovia.readers import streams
+from markovia.storage import container, model_file
+
+_ARPA = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?\\data\\\s+ngram\s")
+_HEAD = 1 << 14
+
+
+def _kind(head: bytes) -> str | None:
+    return "arpa" if _ARPA.search(head[:_HEAD]) else None
+
+
+def is_model(path: str) -> bool:
+    """Whether a file is a model of any kind, rather than data to learn. A pipe is left unread."""
+    if path.endswith((".markov", ".arpa", ".arpa.gz")) or container.is_model_file(path):
+        return True
+    if not Path(path).is_file():
+        return False
+    with streams.opened(path, _HEAD) as stream:
+        return _kind(stream.peek()) is not None
+
+
+def load(path: str | os.PathLike[str]) -> Layers:
+    name = os.fspath(path)
+    if not container.is_model_file(name) and Path(name).is_file():
+        try:
+            with streams.opened(name) as stream:
+                if _kind(stream.peek()) == "arpa" or name.endswith((".arpa", ".arpa.gz")):
+                    from markovia.storage import arpa_reading
+
+                    return arpa_reading.read(stream, name)
+                if stream.peek().startswith(b"mmap lm "):
+                    raise ModelFileError(
+                        f"{name} is in KenLM's binary format. Load the ARPA file it was built from."
+                    )
+        except InputError as error:
+            raise ModelFileError(str(error)) from error
+    return model_file.load(path)
+
+
+def export(layers: Layers, path: str | os.PathLike[str], include_private: bool) -> None:
+    from markovia.storage.atomic import replacing
+
+    name = os.fspath(path).lower()
+    kind = Path(name.removesuffix(".gz")).suffix
+    if kind not in (".arpa", ".markov") or name.endswith(".markov.gz"):
+        raise OptionError(
+            f"Cannot tell what to export from the name {path}. "
+            "End it in .arpa, .arpa.gz, or .markov for counts without the text."
+        )
+    corpus = layers.corpus
+    if corpus.is_private and not include_private:
+        raise OptionError(
+            "This model learned private messages, and even bare counts can give a sentence back. "
+            "To export it all the same, pass --include-private."
+        )
+    if kind == ".markov":
+        textless = Textless(corpus.settings, corpus.parts, corpus.vocabulary, Summary.of(corpus))
+        model_file.save(path, layers, textless)
+        return
+    from markovia.storage import arpa_writing
+
+    with ExitStack() as stack:
+        file: Any = stack.enter_context(replacing(path))
+        if name.endswith(".gz"):
+            import gzip
+
+            file = stack.enter_context(gzip.GzipFile("", "wb", 3, file, 0))
+        arpa_writing.write(layers, file)
