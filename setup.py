@@ -20,7 +20,13 @@ else:
     options = {
         "define_macros": [("MARKOVIA_PREFETCH", "__builtin_prefetch")],
         # Fused multiply-adds would make a seed's output depend on the processor.
-        "extra_compile_args": ["-O2", "-g0", "-ffp-contract=off", "-fvisibility=hidden"],
+        "extra_compile_args": [
+            "-O2",
+            "-ftree-vectorize",
+            "-g0",
+            "-ffp-contract=off",
+            "-fvisibility=hidden",
+        ],
     }
 
 extensions = cythonize(

@@ -147,7 +147,7 @@ def test_export_refuses_mixes_and_private_text(tmp_path):
         with pytest.raises(MarkoviaError, match="private"):
             secret.export(tmp_path / name)
         assert not (tmp_path / name).exists()
-        secret.export(tmp_path / name, include_private=True)
+        secret.export(tmp_path / name, allow_private=True)
         with pytest.raises(MarkoviaError, match="private"):
             markovia.load(tmp_path / name).export(tmp_path / "again.arpa")
 

@@ -14,6 +14,7 @@ from markovia.errors import (
 from markovia.generation.sample import Sample
 from markovia.model import Model, load, mix, train
 from markovia.readers import read
+from markovia.readers.options import Tally
 from markovia.scoring.results import Score, Scores, ScoreStep
 from markovia.text.document import Document
 from markovia.text.markers import END, START, UNKNOWN
@@ -40,6 +41,7 @@ __all__ = [
     "Span",
     "Stats",
     "Step",
+    "Tally",
     "Trace",
     "load",
     "mix",

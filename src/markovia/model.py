@@ -167,9 +167,18 @@ class Model:
         """Write one file, whole or not at all, with the training text and any scoring tables."""
         model_file.save(path, self._layers)
 
-    def export(self, path: str | os.PathLike[str], *, include_private: bool = False) -> None:
-        """Write the model without its text. The name gives the format: `.arpa` or `.markov`."""
-        formats.export(self._layers, path, include_private)
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        counts_only: bool = False,
+        allow_private: bool = False,
+    ) -> None:
+        """Write `.arpa`, markovify's `.json`, or a `.markov` file of counts without the text.
+
+        Only the JSON holds the training sentences, and `counts_only` leaves them out.
+        """
+        formats.export(self._layers, path, counts_only, allow_private)
 
     def __repr__(self) -> str:
         corpus = self._corpus
@@ -203,7 +212,7 @@ def train(
 
 
 def load(path: str | os.PathLike[str]) -> Model:
-    """Open a saved model, which is mapped rather than parsed; or read an ARPA file."""
+    """Open a saved model, which is mapped rather than parsed; or read ARPA or markovify's JSON."""
     if not isinstance(path, str | os.PathLike):
         raise OptionError(f"load needs the path of a model file, not {path!r:.60}.")
     return Model(formats.load(path))
@@ -216,9 +225,10 @@ def mix(
     names: Sequence[str] | None = None,
 ) -> Model:
     """One model of several. Weights are shares of the sentences, whatever each one's size."""
-    from markovia.corpus import editing
+    from markovia import mixing
 
     models = list(models)
     if not all(isinstance(model, Model) for model in models):
         raise InputError("mix takes a list of models. Make each with train or load.")
-    return Model(Layers(editing.mix([model._corpus for model in models], weights, names)))
+    shares = None if weights is None else list(weights)
+    return Model(mixing.mix([model._layers for model in models], shares, names))

@@ -124,7 +124,7 @@ class Table:
         )
 
     @derived
-    def _parents(self) -> memoryview:
+    def parents(self) -> memoryview:
         """One predecessor of each state, from which its context can be read back."""
         import numpy as np
 
@@ -137,7 +137,7 @@ class Table:
         tokens = []
         for _ in range(order):
             tokens.append(self.label(state))
-            state = self._parents[state]
+            state = self.parents[state]
         return tokens[::-1]
 
     def state_after(self, context: Sequence[int]) -> int | None:

@@ -7,9 +7,8 @@ from typing import Any
 
 import click
 
-from markovia.cli import models
+from markovia.cli import lines, models
 from markovia.cli.console import emit, note, show_trace
-from markovia.readers.plain import read_text
 from markovia.views import records
 
 _paths = click.argument("paths", metavar="MODEL...", nargs=-1, required=True)
@@ -39,7 +38,7 @@ def trace(
 ) -> None:
     """Show where each phrase of TEXT (- is standard input) was learned."""
     model = models.open_model(paths, learning)
-    found = model.trace(read_text("-", None).text if text == "-" else text)
+    found = model.trace(lines.whole(text))
     if as_json:
         emit([records.as_json(records.trace_record(found, sources or sys.maxsize))])
     else:

@@ -10,7 +10,7 @@ import click
 
 import markovia
 from markovia import Model
-from markovia.cli import models
+from markovia.cli import models, reading
 from markovia.cli.console import note
 
 _output = click.option("-o", "--output", required=True, metavar="MODEL", help="The file to write.")
@@ -37,9 +37,9 @@ def _given(**fields: tuple[str, ...]) -> dict[str, Any]:
 @click.argument("files", nargs=-1, required=True)
 @_output
 @click.option("--scoring", is_flag=True, help="Store the scoring tables too, to open them at once.")
-@models.learning_options
+@models.gathering(models.LEARNING | reading.options(hidden=False))
 def train(files: tuple[str, ...], output: str, scoring: bool, learning: dict[str, Any]) -> None:
-    """Learn text FILES (- is standard input) and save the model.
+    """Learn FILES and save the model: texts, tables, archives, chats, folders, or - for stdin.
 
     The model file holds the text.
     """
@@ -54,13 +54,17 @@ def train(files: tuple[str, ...], output: str, scoring: bool, learning: dict[str
 @click.argument("model")
 @click.argument("files", nargs=-1, required=True)
 @click.option("--part", help="In a mix, the corpus to add to.")
-@models.encoding_option
 @_other_output
+@models.gathering(reading.options(hidden=False))
 def add(
-    model: str, files: tuple[str, ...], part: str | None, encoding: str | None, output: str | None
+    model: str,
+    files: tuple[str, ...],
+    part: str | None,
+    output: str | None,
+    learning: dict[str, Any],
 ) -> None:
     """Teach a saved MODEL more FILES."""
-    documents = list(models.documents(files, encoding))  # a slow pipe must not hold the lock
+    documents = list(reading.documents(files, learning))  # a slow pipe must not hold the lock
     _write(output or model, lambda: markovia.load(model).add(documents, part=part))
 
 
@@ -117,16 +121,23 @@ def mix(
 @click.command()
 @click.argument("paths", metavar="MODEL...", nargs=-1, required=True)
 @click.option("-o", "--output", required=True, metavar="FILE", help="Its ending gives the format.")
-@click.option("--include-private", is_flag=True, help="Export even what private messages taught.")
+@click.option("--counts-only", is_flag=True, help="Leave the sentences out of JSON too.")
+@click.option("--allow-private", is_flag=True, help="Export even what private messages taught.")
 @models.learning_options
 def export(
-    paths: tuple[str, ...], output: str, include_private: bool, learning: dict[str, Any]
+    paths: tuple[str, ...],
+    output: str,
+    counts_only: bool,
+    allow_private: bool,
+    learning: dict[str, Any],
 ) -> None:
-    """Write a MODEL without its text: as FILE.arpa (or .arpa.gz), or as counts in FILE.markov."""
+    """Write a MODEL as FILE.arpa, as FILE.json for markovify, or as bare counts in FILE.markov."""
     models.check_output(output)
     if Path(output).exists() and any(Path(p).exists() and Path(output).samefile(p) for p in paths):
         raise markovia.OptionError(f"That would replace {output} and lose its text. Name another.")
-    models.open_model(paths, learning).export(output, include_private=include_private)
+    models.open_model(paths, learning).export(
+        output, counts_only=counts_only, allow_private=allow_private
+    )
     note(f"Exported {output}.")
 
 

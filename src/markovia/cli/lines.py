@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,7 @@ import click
 
 from markovia import InputError
 from markovia.readers import streams
+from markovia.readers.records import parse
 
 _LIKE_A_PATH = re.compile(r"\S*([/\\]\S*|\w\.[A-Za-z]\w{0,4})")
 _JSON_LINES = re.compile(r"(?i)\.(jsonl|ndjson)(\.(gz|bz2|xz))?$")
@@ -27,6 +27,14 @@ field_option = click.option(
 class Batch(NamedTuple):
     lines: list[str]  # as they came
     texts: list[str]  # the same list, unless the lines are records
+
+
+def whole(given: str) -> str:
+    """An argument, or all of standard input for `-`."""
+    if given != "-":
+        return given
+    with streams.opened(given) as stream:
+        return streams.decode(stream.read(), None, streams.name_of(given))
 
 
 def batches(
@@ -63,10 +71,7 @@ def _of_file(path: str, field: str, encoding: str | None) -> Iterator[Batch]:
 
 
 def _field(line: str, field: str, name: str, number: int) -> str:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{name}, line {number}: not valid JSON ({error}).") from None
+    record = parse(line, name, number - 1)
     if not isinstance(record, dict) or not isinstance(text := record.get(field), str):
         fields = ", ".join(map(str, record)) if isinstance(record, dict) else "none"
         raise InputError(

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 import markovia
-from markovia import Document, InputError, Model, ModelFileError, OptionError
+from markovia import Model, ModelFileError, OptionError
+from markovia.cli import reading
 from markovia.cli.console import note
 from markovia.layers import SMOOTHINGS
 from markovia.storage.formats import is_model
@@ -39,9 +40,8 @@ prune_option = click.option(
 smoothing_option = click.option(
     "--smoothing", type=click.Choice(SMOOTHINGS), help="How to treat steps that were never learned."
 )
-encoding_option = click.option("--encoding", help="The files' encoding. [default: detected]")
 
-_LEARNING = {
+LEARNING = {
     "order": click.option(
         "--order", type=int, help="Tokens of context; 4 is a 5-gram model. [default: 2]"
     ),
@@ -59,39 +59,38 @@ _LEARNING = {
     "min_count": click.option("--min-count", type=int, help="Rarer tokens count as UNKNOWN."),
     "language": click.option("--language", help="For finding sentences. [default: en]"),
     "prune": prune_option,
-    "encoding": encoding_option,
 }
 
 
-def learning_options(command: Command) -> Command:
-    """Give a command the options of `train`, gathered in its `learning` argument."""
+def gathering(options: dict[str, Any]) -> Callable[[Command], Command]:
+    """Give a command some options, of which those that are used arrive in `learning`."""
 
-    @functools.wraps(command)
-    def gathered(**arguments: Any) -> None:
-        options = {name: arguments.pop(name) for name in _LEARNING}
-        given = {name: value for name, value in options.items() if value is not None}
-        command(learning=given, **arguments)
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def gathered(**arguments: Any) -> None:
+            values = {name: arguments.pop(name) for name in options}
+            given = {name: value for name, value in values.items() if value not in (None, ())}
+            command(learning=given, **arguments)
 
-    for option in reversed(_LEARNING.values()):
-        gathered = option(gathered)
-    return gathered
+        for option in reversed(options.values()):
+            gathered = option(gathered)
+        return gathered
+
+    return decorate
 
 
-def documents(paths: Sequence[str], encoding: str | None) -> Iterator[Document]:
-    for path in paths:
-        if is_model(path):
-            raise InputError(f"{path} is a model, not text. Use mix, add or derive with it.")
-        yield from markovia.read(path, encoding=encoding)
+# Only `train` and `add` list the reading options in their help.
+learning_options = gathering(LEARNING | reading.options(hidden=True))
 
 
 def learn(paths: Sequence[str], learning: dict[str, Any]) -> Model:
-    options = dict(learning)
+    options = {name: value for name, value in learning.items() if name in LEARNING}
     if "tokens" in options and not options["tokens"].isalpha():
         try:
             options["tokens"] = re.compile(options["tokens"])
         except re.error as error:
             raise OptionError(f"--tokens is not a valid regular expression: {error}.") from None
-    return markovia.train(documents(paths, options.pop("encoding", None)), **options)
+    return markovia.train(reading.documents(paths, learning), **options)
 
 
 def open_model(paths: Sequence[str], learning: dict[str, Any]) -> Model:
@@ -102,7 +101,8 @@ def open_model(paths: Sequence[str], learning: dict[str, Any]) -> Model:
         return open_mix(paths, learning, None)
     if fixed := sorted(learning.keys() - {"order", "min_count", "prune"}):
         raise OptionError(
-            f"--{fixed[0]} was settled when {paths[0]} was trained. Leave it out, or train again."
+            f"--{fixed[0].replace('_', '-')} was settled when {paths[0]} was trained. "
+            "Leave it out, or train again."
         )
     model = markovia.load(paths[0])
     return model.derive(**learning) if learning else model

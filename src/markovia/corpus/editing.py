@@ -144,9 +144,9 @@ def _no_match(corpus: Corpus, wanted: dict[str, object]) -> str:
     )
 
 
-def mix(
+def mixed_parts(
     corpora: Sequence[Corpus], weights: Sequence[float] | None, names: Sequence[str] | None
-) -> Corpus:
+) -> tuple[Settings, list[Part]]:
     if not corpora:
         raise OptionError("There is nothing to mix. Pass at least one model.")
     weights = [1.0] * len(corpora) if weights is None else list(weights)
@@ -155,8 +155,7 @@ def mix(
             raise OptionError(f"There are {len(corpora)} models but {len(given)} {option}.")
     if not all(hasattr(w, "__float__") and 0 <= w < math.inf for w in weights) or not any(weights):
         raise OptionError(f"Weights must be finite, not negative and not all zero: {weights}.")
-    for corpus in corpora:
-        corpus.need_text("Mixing")
+    for corpus in corpora[1:]:
         _check_alike(corpora[0].settings, corpus.settings)
 
     parts: list[Part] = []
@@ -171,7 +170,7 @@ def mix(
     settings = corpora[0].settings
     if any(corpus.settings.split != settings.split for corpus in corpora):
         settings = settings._replace(split=None)
-    return Corpus(settings, _as_shares(parts))
+    return settings, _as_shares(parts)
 
 
 def _check_alike(first: Settings, other: Settings) -> None:
@@ -193,7 +192,8 @@ def _name_of(part: Part, number: int) -> str:
     """A part is named after its file only if it has one, so forgetting a file forgets its name."""
     if part.name:
         return part.name
-    source, *others = {document.source for shard in part.shards for document in _labels(shard)}
+    sources = {document.source for shard in part.shards for document in _labels(shard)}
+    source, *others = sources or [None]
     return PurePath(str(source)).stem if source and not others else f"corpus-{number + 1}"
 
 

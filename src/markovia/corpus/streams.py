@@ -17,7 +17,8 @@ from markovia.kernels.types import END
 from markovia.text import splitting
 
 
-def of_strings(corpus: Corpus, texts: Sequence[str]) -> tuple[Array, Array]:
+def packed(texts: Sequence[str]) -> tuple[bytes, Array]:
+    """Texts end to end as UTF-8, and a (start, end) row for each."""
     try:
         encoded = list(map(str.encode, texts))
     except UnicodeEncodeError:
@@ -26,7 +27,11 @@ def of_strings(corpus: Corpus, texts: Sequence[str]) -> tuple[Array, Array]:
     if len(data) >= 2**31:
         raise InputError("These texts are too long to take together: over 2 GiB. Split them.")
     ends = np.fromiter(map(len, encoded), np.uint32, len(encoded)).cumsum(dtype=np.uint32)
-    spans = np.stack([np.append(np.uint32(0), ends[:-1]), ends], axis=1)
+    return data, np.stack([np.append(np.uint32(0), ends[:-1]), ends], axis=1)
+
+
+def of_strings(corpus: Corpus, texts: Sequence[str]) -> tuple[Array, Array]:
+    data, spans = packed(texts)
     split, language = corpus.usual_split, corpus.settings.language
     divisible = np.zeros(len(texts), np.uint8)
     flag_divisible(data, spans.ravel().data, splitting.SPLITS.index(split), divisible.data)
@@ -35,7 +40,8 @@ def of_strings(corpus: Corpus, texts: Sequence[str]) -> tuple[Array, Array]:
         pieces = array("I")
         for number in np.flatnonzero(divisible).tolist():
             before = len(pieces)
-            splitting.cut(encoded[number], split, language, int(spans[number, 0]), pieces)
+            lo, hi = spans[number].tolist()
+            splitting.cut(data[lo:hi], split, language, lo, pieces)
             if len(pieces) == before:
                 pieces.extend((0, 0))
             counts[number] = (len(pieces) - before) // 2

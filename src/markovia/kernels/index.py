@@ -17,6 +17,8 @@ if not cython.compiled:
         LETTER,
         NO_WORD,
         START,
+        WORDS_AT_ONCE,
+        MutableU64s,
         U32s,
         flag,
         i64,
@@ -144,11 +146,13 @@ class Finder:
 
     index: Index
     phrase: U32Buffer
+    marks: MutableU64s
     lock: cython.pymutex
 
     def __init__(self, index: Index) -> None:
         self.index = index
         self.phrase = U32Buffer(64)
+        self.marks = memoryview(bytearray(24 * WORDS_AT_ONCE)).cast("Q")
         if not cython.compiled:
             self.lock = cython.pymutex()
 
@@ -185,7 +189,9 @@ class Finder:
         """Count a phrase whose tokens are its runs of non-whitespace."""
         encoded: bytes = words.encode()
         with self.lock:
-            return self._count(interner.find_words(encoded, 0, len(encoded), self.phrase, 0))
+            return self._count(
+                interner.find_words(encoded, 0, len(encoded), self.phrase, 0, self.marks)
+            )
 
     @cython.cfunc
     def _count(self, size: i64) -> i64:

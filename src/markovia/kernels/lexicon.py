@@ -22,6 +22,7 @@ if not cython.compiled:
         GLUE_RIGHT,
         QUOTE,
         UNKNOWN,
+        WORDS_AT_ONCE,
         Bytes,
         MutableBytes,
         MutableU32s,
@@ -31,6 +32,7 @@ if not cython.compiled:
         copy_bytes,
         flag,
         i64,
+        prefetch_u64,
         u8,
         u64,
     )
@@ -52,10 +54,16 @@ def may_divide(text: Text, lo: i64, hi: i64, split: i64) -> flag:
     stopped: flag = False
     broken: flag = False
     at: i64
+    marks: u8 = 0
     if split == 3:
         return False
     if hi - lo >= 3 and text[lo] == 0xEF:  # cutting drops a byte order mark
         return True
+    if split > 0:  # a quick look, which compiles to vector instructions
+        for at in range(lo, hi - 1):
+            marks |= text[at] <= 0x0D
+        if not marks:
+            return False
     for at in range(lo, hi):
         byte: u8 = text[at]
         if byte > 32 and (broken or (stopped and byte not in (0x21, 0x22, 0x27, 0x29, 0x2E, 0x3F))):
@@ -63,6 +71,15 @@ def may_divide(text: Text, lo: i64, hi: i64, split: i64) -> flag:
         broken = broken or byte in (0x0A, 0x0D) or (stopped and byte <= 32)
         stopped = stopped or (split == 0 and (byte in (0x21, 0x2E, 0x3F) or byte >= 0xCD))
     return False
+
+
+def is_plain(text: Text, lo: i64, hi: i64, split: i64) -> flag:
+    """Whether a text is one sentence of ASCII, which `find_words` alone can read."""
+    bits: u8 = 0
+    at: i64
+    for at in range(lo, hi):
+        bits |= text[at]
+    return bits < 0x80 and not may_divide(text, lo, hi, split)
 
 
 def is_divisible(data: bytes, split: i64) -> flag:
@@ -103,12 +120,15 @@ class Interner:
         self.slots = memoryview(bytearray(16 << 10)).cast("Q")  # (key, id) pairs
         self.shift = 64 - 10
 
+    def _home(self, key: u64) -> i64:
+        golden: u64 = 0x9E3779B97F4A7C15
+        all_bits: u64 = 0xFFFFFFFFFFFFFFFF
+        return 2 * ((key * golden & all_bits) >> self.shift)
+
     @cython.boundscheck(False)
     def _slot(self, text: Text, start: i64, end: i64, key: u64) -> i64:
         """The slot that holds this string, or the empty one where it belongs."""
-        golden: u64 = 0x9E3779B97F4A7C15
-        all_bits: u64 = 0xFFFFFFFFFFFFFFFF
-        slot: i64 = 2 * ((key * golden & all_bits) >> self.shift)
+        slot: i64 = self._home(key)
         stored: i64
         at: i64
         while self.slots[slot] != 0:
@@ -148,16 +168,30 @@ class Interner:
         slot: i64 = self._slot(text, start, end, _key(text, start, end))
         return self.slots[slot + 1] if self.slots[slot] != 0 else UNKNOWN
 
-    def find_words(self, text: Text, at: i64, end: i64, ids: U32Buffer, size: i64) -> i64:
-        """Append the id of each run of non-whitespace to the first `size` ids; give the sum."""
+    def find_words(
+        self, text: Text, at: i64, end: i64, ids: U32Buffer, size: i64, spare: MutableU64s
+    ) -> i64:
+        """Append the id of each run of non-whitespace to the first `size` ids; give the sum.
+
+        `spare` has room for the start, end and key of each of `WORDS_AT_ONCE` words.
+        """
         ids.reserve(size + (end - at) // 2 + 2)
+        word: i64
         while at < end:
-            start: i64 = at
-            at = _word_end(text, at, end)
-            if at > start:
-                ids.view[size] = self.find(text, start, at)
+            count: i64 = 0
+            while at < end and count < 3 * WORDS_AT_ONCE:
+                start: i64 = at
+                at = _word_end(text, at, end)
+                if at > start:
+                    spare[count], spare[count + 1] = start, at
+                    spare[count + 2] = _key(text, start, at)
+                    prefetch_u64(self.slots, self._home(spare[count + 2]))
+                    count += 3
+                at += 1
+            for word in range(0, count, 3):
+                slot: i64 = self._slot(text, spare[word], spare[word + 1], spare[word + 2])
+                ids.view[size] = self.slots[slot + 1] if self.slots[slot] != 0 else UNKNOWN
                 size += 1
-            at += 1
         return size
 
     @cython.boundscheck(False)

@@ -14,15 +14,18 @@ if not cython.compiled:
 
     from markovia.kernels.buffers import U32Buffer
     from markovia.kernels.graph import Graph
-    from markovia.kernels.lexicon import Interner, may_divide
+    from markovia.kernels.lexicon import Interner, is_plain
     from markovia.kernels.trie import Trie
     from markovia.kernels.types import (
         END,
         START,
         UNKNOWN,
+        WORDS_AT_ONCE,
         Bytes,
         MutableF64s,
         MutableU32s,
+        MutableU64s,
+        Text,
         U32s,
         f64,
         i64,
@@ -59,6 +62,8 @@ class Scorer:
     contexts: MutableU32s
     nodes: MutableU32s
     words: MutableU32s
+    spare: MutableU32s
+    marks: MutableU64s
     ids: U32Buffer
     total: MutableF64s
     lock: cython.pymutex
@@ -79,6 +84,8 @@ class Scorer:
         self.contexts = memoryview(bytearray(4 * size)).cast("I")
         self.nodes = memoryview(bytearray(4 * size)).cast("I")
         self.words = memoryview(bytearray(4 * size)).cast("I")
+        self.spare = memoryview(bytearray(12 * size)).cast("I")
+        self.marks = memoryview(bytearray(24 * WORDS_AT_ONCE)).cast("Q")
         self.ids = U32Buffer(64)
         self.total = memoryview(bytearray(8)).cast("d")
         if not cython.compiled:
@@ -95,12 +102,40 @@ class Scorer:
             return self._alone(self._load(ids))
 
     def line(self, interner: Interner, words: str, split: i64) -> tuple[float, int]:
-        """Likewise for runs of non-whitespace; no steps if there may be several sentences."""
+        """Likewise for ASCII with no more than spaces to go by. Other text has no steps."""
         encoded: bytes = words.encode()
-        if may_divide(encoded, 0, len(encoded), split):
+        if not is_plain(encoded, 0, len(encoded), split):
             return 0.0, 0
         with self.lock:
-            return self._alone(interner.find_words(encoded, 0, len(encoded), self.ids, 1))
+            return self._alone(
+                interner.find_words(encoded, 0, len(encoded), self.ids, 1, self.marks)
+            )
+
+    def lines(
+        self,
+        interner: Interner,
+        data: bytes,
+        spans: U32s,
+        split: i64,
+        sizes: MutableU32s,
+        log_probs: MutableF64s,
+    ) -> None:
+        """`line` for each span. Only those with steps get a place in `log_probs`."""
+        text: Text = data
+        limit: i64 = len(data)
+        size: i64 = 1
+        at: i64
+        with cython.nogil:
+            for at in range(len(sizes)):
+                lo: i64 = spans[2 * at]
+                hi: i64 = min(spans[2 * at + 1], limit)
+                if is_plain(text, lo, hi, split):
+                    sizes[at] = (
+                        interner.find_words(text, lo, hi, self.ids, size, self.marks) + 1 - size
+                    )
+                    size += sizes[at]
+                    self.ids.view[size - 1] = END
+            self._total(self.ids.view, size, log_probs)
 
     def steps(self, ids: list[int]) -> list[tuple[float, int]]:
         """For each token and END, its probability and the length of the context that matched."""
@@ -212,21 +247,20 @@ class Scorer:
                 self.words[at] = self.tokens[self.places[at]]
                 prefetch_u32(trie.firsts, self.contexts[at])
                 prefetch_f32(trie.backoffs, self.contexts[at])
-            trie.find_each(self.nodes, self.words, 0, active)
+            trie.find_each(self.nodes, self.words, active, self.spare)
             kept: i64 = 0
             for at in range(active):
                 place: i64 = self.places[at]
                 node: i64 = self.nodes[at]
-                if node == 0:
-                    self.factors[place] *= trie.backoffs[self.contexts[at]]
-                else:
-                    prefetch_f32(trie.probabilities, node)
-                    self.best[place] = node
-                    self.factors[place] = trie.weight
-                    self.matched[place] = max(self.matched[place], level)
-                    self.places[kept] = place + 1
-                    self.contexts[kept] = node
-                    kept += self.words[at] != END and place + 1 < size
+                found: i64 = node != 0  # arithmetic, since a branch would be a coin toss
+                prefetch_f32(trie.probabilities, node)
+                backed_off: f64 = self.factors[place] * trie.backoffs[self.contexts[at]]
+                self.factors[place] = found * trie.weight + (1 - found) * backed_off
+                self.best[place] = node + (1 - found) * self.best[place]
+                self.matched[place] = max(self.matched[place], found * level)
+                self.places[kept] = place + 1
+                self.contexts[kept] = node
+                kept += found & (self.words[at] != END) & (place + 1 < size)
             active = kept
             level += 1
         for at in range(1, size):

@@ -16,6 +16,7 @@ import cython
 
 if not cython.compiled:
     from markovia.kernels.types import (
+        SHORT_RUN,
         UNKNOWN,
         F32s,
         MutableU32s,
@@ -26,7 +27,6 @@ if not cython.compiled:
         u64,
     )
 
-_SHORT_RUN = cython.declare(cython.int, 6)
 _SPARE_SLOTS = cython.declare(cython.int, 256)  # after the last home, so probes never wrap around
 _AHEAD = cython.declare(cython.int, 16)
 
@@ -45,7 +45,7 @@ def count_slots(firsts: U32s) -> i64:
     context: i64
     for context in range(len(firsts) - 1):
         size: i64 = firsts[context + 1] - firsts[context]
-        hashed += size * (size > _SHORT_RUN)
+        hashed += size * (size > SHORT_RUN)
     return min(3 * hashed + _SPARE_SLOTS, 4_294_967_295) if hashed else 0
 
 
@@ -55,7 +55,7 @@ def fill_slots(words: U32s, firsts: U32s, slots: MutableU32s) -> None:
     with cython.nogil:
         for context in range(len(firsts) - 1):
             hi: i64 = firsts[context + 1]
-            if hi - firsts[context] > _SHORT_RUN:
+            if hi - firsts[context] > SHORT_RUN:
                 for node in range(firsts[context], min(hi, firsts[context] + _AHEAD)):
                     prefetch_u32(slots, _home(context, words[node], len(slots)))
                 for node in range(firsts[context], hi):
@@ -94,47 +94,67 @@ class Trie:
         """Words below `min_count` have no probability of their own. Nor has START."""
         return word if self.probabilities[word] > 0 else UNKNOWN
 
-    def find(self, context: i64, word: i64) -> i64:
+    def _scan(self, context: i64, word: i64) -> i64:
+        """Without a branch, which would be mispredicted."""
         lo: i64 = self.firsts[context]
         hi: i64 = self.firsts[context + 1]
         found: i64 = 0
-        node: i64
-        if hi - lo <= _SHORT_RUN:
-            for node in range(lo, hi):
-                found = node if self.words[node] == word else found
-            return found
-        slot: i64 = _home(context, word, len(self.slots))
-        found = self.slots[slot]
+        step: i64
+        for step in range(SHORT_RUN):
+            node: i64 = (lo + step) * (lo + step < hi)
+            found |= node * (self.words[node] == word)
+        return found
+
+    def _probe(self, context: i64, word: i64, slot: i64) -> i64:
+        lo: i64 = self.firsts[context]
+        hi: i64 = self.firsts[context + 1]
+        found: i64 = self.slots[slot]
         while found != 0 and not (lo <= found < hi and self.words[found] == word):
             slot += 1
             found = self.slots[slot]
         return found
 
-    def find_each(self, nodes: MutableU32s, words: MutableU32s, lo: i64, hi: i64) -> int:
-        """Replace each context by its follower. Each pass fetches what the next will read."""
+    def find(self, context: i64, word: i64) -> i64:
+        if self.firsts[context + 1] - self.firsts[context] <= SHORT_RUN:
+            return self._scan(context, word)
+        return self._probe(context, word, _home(context, word, len(self.slots)))
+
+    def find_each(
+        self, nodes: MutableU32s, words: MutableU32s, size: i64, spare: MutableU32s
+    ) -> int:
+        """Replace each context by its follower. Each pass fetches what the next will read.
+
+        `spare` has room for three times `size`: the scanned places, the hashed ones, their slots.
+        """
+        scanned: i64 = 0
+        hashed: i64 = 0
         at: i64
-        first: i64
-        for at in range(lo, hi):
-            first = self.firsts[nodes[at]]
-            if self.firsts[nodes[at] + 1] - first <= _SHORT_RUN:
-                prefetch_u32(self.words, first)
-            else:
-                prefetch_u32(self.slots, _home(nodes[at], words[at], len(self.slots)))
-        for at in range(lo, hi):
-            if self.firsts[nodes[at] + 1] - self.firsts[nodes[at]] > _SHORT_RUN:
-                prefetch_u32(self.words, self.slots[_home(nodes[at], words[at], len(self.slots))])
-        for at in range(lo, hi):
-            nodes[at] = self.find(nodes[at], words[at])
+        place: i64
+        for at in range(size):
+            is_short: i64 = self.firsts[nodes[at] + 1] - self.firsts[nodes[at]] <= SHORT_RUN
+            spare[scanned] = spare[size + hashed] = at
+            scanned += is_short
+            hashed += 1 - is_short
+        for at in range(hashed):
+            place = spare[size + at]
+            spare[2 * size + at] = _home(nodes[place], words[place], len(self.slots))
+            prefetch_u32(self.slots, spare[2 * size + at])
+        for at in range(scanned):
+            prefetch_u32(self.words, self.firsts[nodes[spare[at]]])
+        for at in range(hashed):
+            prefetch_u32(self.words, self.slots[spare[2 * size + at]])
+        for at in range(scanned):
+            nodes[spare[at]] = self._scan(nodes[spare[at]], words[spare[at]])
+        for at in range(hashed):
+            place = spare[size + at]
+            nodes[place] = self._probe(nodes[place], words[place], spare[2 * size + at])
         return 0
 
     def follow(self, nodes: MutableU32s, words: MutableU32s) -> None:
         """`find_each`, for any number of contexts."""
-        lo: i64 = 0
-        at: i64
-        with cython.nogil:
-            while lo < len(nodes):
-                hi: i64 = min(lo + 128, len(nodes))
-                for at in range(lo, hi):
-                    prefetch_u32(self.firsts, nodes[at])
-                self.find_each(nodes, words, lo, hi)
-                lo = hi
+        spare: MutableU32s = memoryview(bytearray(4 * 3 * 256)).cast("I")
+        lo: i64
+        for lo in range(0, len(nodes), 256):
+            self.find_each(
+                nodes[lo : lo + 256], words[lo : lo + 256], min(256, len(nodes) - lo), spare
+            )

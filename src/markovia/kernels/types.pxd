@@ -37,10 +37,17 @@ cdef enum:
 cdef enum:
     PLAIN, GROWN, JOINED, STEERED
 
+cdef enum:
+    SHORT_RUN = 6, WORDS_AT_ONCE = 64
+
 cdef extern from *:
     void prefetch "MARKOVIA_PREFETCH"(const void*) noexcept nogil
 
 cdef inline void prefetch_u32(U32s values, i64 at) noexcept nogil:
+    with cython.boundscheck(False), cython.wraparound(False):
+        prefetch(&values[at])
+
+cdef inline void prefetch_u64(MutableU64s values, i64 at) noexcept nogil:
     with cython.boundscheck(False), cython.wraparound(False):
         prefetch(&values[at])
 

@@ -59,9 +59,16 @@ GROWN = 1  # both ways from a required phrase
 JOINED = 2  # from one required phrase to the next
 STEERED = 3  # backing up from whatever breaks a rule
 
+SHORT_RUN = 6  # followers that a trie scans rather than hashes
+WORDS_AT_ONCE = 64  # that an interner fetches ahead
+
 
 def prefetch_u32(values: U32s, at: i64) -> None:
     """A hint to the processor's cache, which means nothing uncompiled."""
+
+
+def prefetch_u64(values: MutableU64s, at: i64) -> None:
+    """Likewise."""
 
 
 def prefetch_f32(values: F32s, at: i64) -> None:

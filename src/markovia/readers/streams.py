@@ -75,10 +75,16 @@ def opened(path: str, head: int = HEAD) -> Iterator[io.BufferedReader]:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"Cannot read {name}: {error.strerror}.") from error
         if isinstance(error, OSError | EOFError) or type(error).__module__ in ("zlib", "_lzma"):
-            raise InputError(
-                f"{name} is cut off or damaged: {error}. Download or copy it again."
-            ) from error
+            raise damaged(name, error) from error
         raise
+
+
+def damaged(name: str, error: Exception) -> InputError:
+    return InputError(f"{name} is cut off or damaged: {error}. Download or copy it again.")
+
+
+def buffered(stream: Any) -> io.BufferedReader:
+    return io.BufferedReader(stream, HEAD)
 
 
 def detect(data: bytes, name: str) -> str:
@@ -93,7 +99,7 @@ def detect(data: bytes, name: str) -> str:
 
 
 @contextmanager
-def _decoding(encoding: str, name: str, lines_before: int = 0) -> Iterator[None]:
+def decoding(encoding: str, name: str, lines_before: int = 0) -> Iterator[None]:
     try:
         yield
     except LookupError:
@@ -107,19 +113,19 @@ def _decoding(encoding: str, name: str, lines_before: int = 0) -> Iterator[None]
 
 def decode(data: bytes, encoding: str | None, name: str) -> str:
     encoding = encoding or detect(data, name)
-    with _decoding(encoding, name):
+    with decoding(encoding, name):
         return data.decode(encoding).removeprefix("\ufeff")
 
 
 def line_batches(stream: io.BufferedReader, encoding: str | None, name: str) -> Iterator[list[str]]:
     """The lines of a stream of any size, without their endings, about a megabyte at a time."""
     encoding = encoding or detect(stream.peek(), name)
-    with _decoding(encoding, name):
+    with decoding(encoding, name):
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
     done, rest, more = 0, "", True
     while more:
         more = bool(block := stream.read(_BLOCK))
-        with _decoding(encoding, name, done):
+        with decoding(encoding, name, done):
             lines = decoder.decode(block, not more).split("\n")
         lines[0] = rest + lines[0] if done or rest else lines[0].removeprefix("\ufeff")
         rest = lines.pop() if more or not lines[-1] else ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from markovia.corpus.corpus import Corpus
 from markovia.corpus.cutting import Sentence, cut_up
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Text = Phrase | Document
 
-_BATCH_CHARACTERS = 1 << 20
+_BATCH_CHARACTERS = 1 << 18
 
 
 class Scoring(ABC):
@@ -90,25 +90,37 @@ class Scoring(ABC):
             raise InputError("score_many takes a list of texts. For one text, use score.")
         return in_parallel("Scoring", self.batch, _batched(iter(texts)), threads)
 
-    def batch(self, texts: Sequence[Text]) -> Scores:
+    def batch(self, texts: Sequence[Any]) -> Scores:
         import numpy as np
 
-        from markovia.corpus.streams import of_lists, of_strings
+        from markovia.corpus import streams
 
-        if not (self.vocabulary.is_text and set(map(type, texts)) == {str}):
+        if set(map(type, texts)) != {str}:
             texts = list(map(_checked, texts))
-        if self.vocabulary.is_text and set(map(type, texts)) == {str}:
-            stream, counts = of_strings(self.corpus, texts)  # type: ignore[arg-type]
-        else:
-            stream, counts = of_lists(list(map(self._sentence_ids, texts)))
+        if not self.vocabulary.is_text or set(map(type, texts)) != {str}:
+            return self._of_stream(*streams.of_lists(list(map(self._sentence_ids, texts))))
+        if not self._has_shortcut:
+            return self._of_stream(*streams.of_strings(self.corpus, texts))
+        data, spans = streams.packed(texts)
+        sizes, found = np.zeros(len(texts), np.uint32), np.empty(len(texts))
+        arguments = data.lower() if self._lowercase else data, spans.ravel().data, self._split
+        self.new_scorer().lines(self.vocabulary.interner, *arguments, sizes.data, found.data)
+        scores = Scores(np.empty(len(texts)), sizes.astype(np.int64))
+        others = np.flatnonzero(sizes == 0)
+        scores.log_probs[sizes > 0] = found[: len(texts) - len(others)]
+        if len(others):
+            rest = self._of_stream(*streams.of_strings(self.corpus, [texts[n] for n in others.tolist()]))
+            scores.log_probs[others], scores.sizes[others] = rest.log_probs, rest.sizes
+        return scores
+
+    def _of_stream(self, stream: Array, counts: Array) -> Scores:
+        """`counts` has each text's number of sentences."""
+        import numpy as np
+
         sizes = np.diff(np.flatnonzero(stream == END))
         log_probs = np.empty(len(sizes))
         self.new_scorer().sentences(stream.data, log_probs.data)
-        return (
-            Scores(log_probs, sizes)
-            if len(sizes) == len(texts)
-            else _summed(log_probs, sizes, counts)
-        )
+        return _summed(log_probs, sizes, counts)
 
 
 def _checked(text: Text) -> Phrase:
@@ -129,7 +141,7 @@ def _batched(texts: Iterator[Text]) -> Iterator[list[Text]]:
     count = 64
     while batch := list(islice(texts, count)):
         yield batch
-        sampled = batch[::16]
+        sampled = batch[::32]
         size = sum(len(text) if isinstance(text, str) else 1000 for text in sampled) + 1
         count = max(1, min(8 * count, 1 << 15, _BATCH_CHARACTERS * len(sampled) // size))
 

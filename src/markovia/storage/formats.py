@@ -15,10 +15,15 @@ from markovia.readers import streams
 from markovia.storage import container, model_file
 
 _ARPA = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?\\data\\\s+ngram\s")
+_MARKOVIFY = re.compile(
+    rb'(?:\xef\xbb\xbf)?\s*(\{\s*"(state_size"\s*:|chain"\s*:\s*"?\[\s*\[|parsed_sentences")|(\[\s*){3})'
+)
 _HEAD = 1 << 14
 
 
 def _kind(head: bytes) -> str | None:
+    if _MARKOVIFY.match(head):
+        return "markovify"
     return "arpa" if _ARPA.search(head[:_HEAD]) else None
 
 
@@ -41,6 +46,10 @@ def load(path: str | os.PathLike[str]) -> Layers:
                     from markovia.storage import arpa_reading
 
                     return arpa_reading.read(stream, name)
+                if _kind(stream.peek()) == "markovify" or name.endswith(".json"):
+                    from markovia.storage import markovify_json
+
+                    return markovify_json.read(streams.decode(stream.read(), None, name), name)
                 if stream.peek().startswith(b"mmap lm "):
                     raise ModelFileError(
                         f"{name} is in KenLM's binary format. Load the ARPA file it was built from."
@@ -50,27 +59,29 @@ def load(path: str | os.PathLike[str]) -> Layers:
     return model_file.load(path)
 
 
-def export(layers: Layers, path: str | os.PathLike[str], include_private: bool) -> None:
+def export(
+    layers: Layers, path: str | os.PathLike[str], counts_only: bool, allow_private: bool
+) -> None:
     from markovia.storage.atomic import replacing
 
     name = os.fspath(path).lower()
     kind = Path(name.removesuffix(".gz")).suffix
-    if kind not in (".arpa", ".markov") or name.endswith(".markov.gz"):
+    if kind not in (".arpa", ".json", ".markov") or name.endswith(".markov.gz"):
         raise OptionError(
             f"Cannot tell what to export from the name {path}. "
-            "End it in .arpa, .arpa.gz, or .markov for counts without the text."
+            "End it in .arpa, in .json for markovify, or in .markov for counts without the text."
         )
     corpus = layers.corpus
-    if corpus.is_private and not include_private:
+    if corpus.is_private and not allow_private:
         raise OptionError(
             "This model learned private messages, and even bare counts can give a sentence back. "
-            "To export it all the same, pass --include-private."
+            "To export it all the same, pass --allow-private."
         )
     if kind == ".markov":
         textless = Textless(corpus.settings, corpus.parts, corpus.vocabulary, Summary.of(corpus))
         model_file.save(path, layers, textless)
         return
-    from markovia.storage import arpa_writing
+    from markovia.storage import arpa_writing, markovify_json
 
     with ExitStack() as stack:
         file: Any = stack.enter_context(replacing(path))
@@ -78,4 +89,7 @@ def export(layers: Layers, path: str | os.PathLike[str], include_private: bool) 
             import gzip
 
             file = stack.enter_context(gzip.GzipFile("", "wb", 3, file, 0))
-        arpa_writing.write(layers, file)
+        if kind == ".arpa":
+            arpa_writing.write(layers, file)
+        else:
+            markovify_json.write(layers, file, counts_only)

@@ -22,6 +22,8 @@ def counted(number: int, noun: str) -> str:
 def place(source: Source) -> str:
     """A source's file and line."""
     name = source.details.source
+    if name and source.details.id is not None:  # a post or a row, which its id will name
+        return harmless(name)
     return harmless(f"{name}:{source.line}" if name else f"line {source.line}")
 
 
@@ -33,7 +35,10 @@ def credit(source: Source) -> str:
 
 
 def summary(stats: Stats) -> str:
-    units = " and ".join(counted(number, split) for split, number in stats.splits.items())
+    units = " and ".join(
+        counted(number, split.replace("document", "whole text"))
+        for split, number in stats.splits.items()
+    )
     if stats.tokenizer == "sequence":
         units = counted(stats.sentences, "sequence")
     return (

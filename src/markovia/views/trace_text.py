@@ -55,7 +55,7 @@ def trace_lines(trace: Trace, width: int, most_sources: int) -> Iterator[Text]:
             line = Text.assemble(
                 (f"{number + 1:>{digits}}  ", colours[number]),
                 f"({harmless(corpus)}) " if corpus else "",
-                ", ".join([place(first), *(str(source.line) for source in others)]),
+                ", ".join([place(first), *(str(s.line) for s in others if details.id is None)]),
             )
             if repr(details) not in credited and credit(first):  # a book is credited once
                 credited.add(repr(details))

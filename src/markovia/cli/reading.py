@@ -1,0 +1,64 @@
+"""The options that say how files are read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import click
+
+import markovia
+from markovia import InputError, Tally
+from markovia.cli.console import note
+from markovia.readers.options import DATE_ORDERS, FORMATS, ReadOptions
+from markovia.storage.formats import is_model
+
+_COLUMNS = {
+    "text": "the text",
+    "id": "each row's id",
+    "author": "the author",
+    "date": "the date",
+    "link": "a link to the original",
+    "label": "the label",
+    "state": "an event log's states",
+    "group": "the sequence that an event belongs to",
+    "time": "the order of events",
+}
+_FLAG = {"is_flag": True, "default": None}
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "encoding": {"help": "The files' encoding. [default: detected]"},
+    "format": {"type": click.Choice(FORMATS), "help": "[default: by content and name]"},
+    **{
+        f"{role}_column": {"metavar": "NAME", "help": f"Holds {what}."}
+        for role, what in _COLUMNS.items()
+    },
+    "date_order": {"type": click.Choice(DATE_ORDERS), "help": "For dates such as 01/02/2027."},
+    "author": {"multiple": True, "help": "Read only this author. Repeatable."},
+    "since": {"metavar": "DATE", "help": "Read only from this day on."},
+    "until": {"metavar": "DATE", "help": "Read only up to and including this day."},
+    **{
+        f"strip_{what}": _FLAG | {"help": f"Drop {what}."}
+        for what in ("links", "mentions", "hashtags")
+    },
+    "include_private": _FLAG | {"help": "Read an archive's direct and followers-only posts too."},
+}
+NAMES = ReadOptions.__optional_keys__
+
+
+def options(hidden: bool) -> dict[str, Callable[..., Any]]:
+    return {
+        name: click.option(f"--{name.replace('_', '-')}", hidden=hidden, **settings)
+        for name, settings in _OPTIONS.items()
+    }
+
+
+def documents(paths: Sequence[str], given: dict[str, Any]) -> Iterator[Any]:
+    """The files' documents. What was read is noted, unless it was simply text files."""
+    for path in filter(is_model, paths):
+        raise InputError(f"{path} is a model, not text. Use mix, add or derive with it.")
+    tally = Tally()
+    yield from markovia.read(
+        paths, tally=tally, **{name: given[name] for name in given.keys() & NAMES}
+    )
+    if +tally.skipped or tally.read != {"text files": len(paths)}:
+        note(str(tally))

@@ -1,0 +1,96 @@
+"""Find which column of a table holds what."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from markovia.errors import InputError
+from markovia.readers.options import ROLES, Job
+
+# Each role's usual names, the surest first.
+_NAMES = {
+    "text": "text fulltext content contents body message tweet post comment review sentence "
+    "quote description plot summary",
+    "id": "id idstr tweetid postid messageid",
+    "link": "url link permalink",
+    "author": "author username screenname user speaker sender from authorname userscreenname",
+    "date": "date datetime timestamp createdat created published time",
+    "label": "label class category sentiment target",
+    "group": "group session sessionid userid user caseid case sequence",
+    "time": "timestamp datetime time date step",
+}
+_USUAL = {role: names.split() for role, names in _NAMES.items()}
+_OTHER_HEADINGS = ("name", "title", "word", "line", "item", "state", "event")
+_NOT_PROSE = re.compile(r"[\W\d_TZ]*|https?://\S+|(?i:true|false|nan?|null|n/a)|[\da-fA-F-]{16,}")
+
+
+def plain(name: object) -> str:
+    folded = unicodedata.normalize("NFKC", str(name)).casefold()
+    return re.sub(r"[\W_]", "", folded) or folded.strip()
+
+
+def headings(job: Job) -> set[str]:
+    """The names by which a header row can be known."""
+    asked = [plain(name) for role in ROLES if (name := job.column(role)) and not name.isdecimal()]
+    return {*asked, *_OTHER_HEADINGS, *(name for names in _USUAL.values() for name in names)}
+
+
+def choose(names: Sequence[str], sample: Callable[[int], list[Any]], job: Job) -> dict[str, int]:
+    """Each role's column, where there is one. `sample` gives a column's first values."""
+    plains = list(map(plain, names))
+    chosen = {role: _named(asked, names, job) for role in ROLES if (asked := job.column(role))}
+    is_log = "state" in chosen
+    if not is_log and "text" not in chosen:
+        free = [number for number in range(len(names)) if number not in chosen.values()]
+        chosen["text"] = _text_column(names, {number: sample(number) for number in free}, job)
+    for role in ("group", "time") if is_log else ("id", "link", "author", "date", "label"):
+        usual = [plains.index(name) for name in _USUAL[role] if name in plains]
+        usual = [number for number in usual if number not in chosen.values()]
+        if usual and job.column(role) is None:  # an empty name asks for none
+            chosen[role] = usual[0]
+    return chosen
+
+
+def _named(asked: str, names: Sequence[str], job: Job) -> int:
+    found = [at for at, name in enumerate(names) if name.strip() == asked]
+    found = found or [at for at, name in enumerate(names) if plain(name) == plain(asked)]
+    if len(found) == 1:
+        return found[0]
+    if not found and asked.isdecimal() and 1 <= int(asked) <= len(names):
+        return int(asked) - 1
+    problem = (
+        f"several columns called {asked!r}; give its number" if found else f"no column {asked!r}"
+    )
+    raise InputError(f"{job.name} has {problem}. {_listed(names)}")
+
+
+def _listed(names: Sequence[str]) -> str:
+    return f"Its columns are: {', '.join(name.strip() or '(no name)' for name in names):.1000}."
+
+
+def _wordiness(values: list[Any]) -> float:
+    prose = [v for v in values if isinstance(v, str) and not _NOT_PROSE.fullmatch(v.strip()[:300])]
+    return sum(len(value.encode(errors="replace")) for value in prose) / max(1, len(values))
+
+
+def _text_column(names: Sequence[str], samples: dict[int, list[Any]], job: Job) -> int:
+    """The one called `text`; or the wordiest by far, among those with a text's name if any."""
+    sizes = {number: _wordiness(values) for number, values in samples.items()}
+    usual = [number for number in sizes if plain(names[number]) in _USUAL["text"]]
+    if len(exact := [n for n in usual if plain(names[n]) == "text"]) == 1:
+        return exact[0]
+    others = {name for role, known in _USUAL.items() if role != "text" for name in known}
+    rivals = [n for n in usual if sizes[n]] or [n for n in sizes if plain(names[n]) not in others]
+    rivals = sorted(filter(sizes.get, rivals), key=sizes.__getitem__, reverse=True)
+    close = [number for number in rivals if 2 * sizes[number] > sizes[rivals[0]]] or usual
+    if len(close) == 1:
+        return close[0]
+    doubt = " or ".join(repr(names[number].strip()) for number in close[:6])
+    raise InputError(
+        f"{job.name}: "
+        + (f"the text may be in {doubt}" if close else "no column seems to hold text")
+        + f". Choose with --text-column, or --state-column for an event log. {_listed(names)}"
+    )

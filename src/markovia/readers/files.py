@@ -1,0 +1,151 @@
+"""Find the files behind a path, and give each to the reader of its format.
+
+Readers yield lists of documents, and are imported only when a file needs them.
+"""
+
+from __future__ import annotations
+
+import codecs
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any
+
+from markovia.errors import InputError
+from markovia.readers import streams
+from markovia.readers.options import ROLES, Job
+from markovia.readers.plain import as_document
+
+if TYPE_CHECKING:
+    from markovia.readers.bundles import Bundle
+
+Batches = Iterator[list[Any]]
+
+_BY_SUFFIX = {".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".rst")
+_COMPRESSED = re.compile(r"(?i)\.(gz|bz2|xz)$")
+_X_POSTS = re.compile(r"tweets?(-part\d+)?\.js")
+_FILTERS = ("author", "since", "until", "strip_links", "strip_mentions", "strip_hashtags")
+
+
+def suffix_of(name: str) -> str:
+    return os.path.splitext(_COMPRESSED.sub("", name))[1].lower()  # noqa: PTH122
+
+
+def is_wanted(name: str) -> bool:
+    """Whether a file that is merely found in a folder or archive is read."""
+    return suffix_of(name) in (*_BY_SUFFIX, *_TEXT_SUFFIXES)
+
+
+def batches(paths: Iterable[str], job: Job) -> Batches:
+    found = (batch for path in paths for batch in _of_path(path, job))
+    if not any(job.options.get(name) for name in _FILTERS):
+        return found
+    from markovia.readers.filters import filtered
+
+    return filtered(found, job)
+
+
+def _of_path(path: str, job: Job) -> Batches:
+    if os.path.isdir(path):  # noqa: PTH112
+        from markovia.readers.bundles import folder
+
+        yield from _of_bundle(folder(path), job)
+    elif re.search(r"[*?[]", path) and not os.path.lexists(path):
+        import glob
+
+        if not (matches := sorted(glob.glob(path, recursive=True))):  # noqa: PTH207
+            raise InputError(f"No file matches {path}.")
+        folders = tuple(os.path.join(m, "") for m in matches if os.path.isdir(m))  # noqa: PTH112, PTH118
+        for match in matches:
+            if not any(match != one and match.startswith(one) for one in folders):
+                yield from _of_path(match, job)
+    else:
+        job = job._replace(name=streams.name_of(path))
+        with streams.opened(path) as stream:
+            head = stream.peek()
+            if head.startswith((b"PK\3\4", b"PK\5\6")) or (
+                head[257:262] == b"ustar" and b"\0" in head[:100]
+            ):
+                from markovia.readers.bundles import archive
+
+                with archive(path, stream, is_wanted) as bundle:
+                    yield from _of_bundle(bundle, job)
+            else:
+                yield from _of_file(stream, job, None if path == "-" else Path(path).parent)
+
+
+def _of_bundle(bundle: Bundle, job: Job) -> Batches:
+    """Of a post archive, only the posts are opened: private files lie beside them."""
+    names = list(map(PurePosixPath, bundle.names))
+    x_folders = sorted({name.parent for name in names if _X_POSTS.fullmatch(name.name)})
+    outboxes = {name for name in names if name.name == "outbox.json"}
+    closed = {one.parent if one.name == "data" else one for one in x_folders}
+    closed |= {outbox.parent for outbox in outboxes}
+    for x_folder in x_folders:
+        from markovia.readers import x_archive
+
+        yield from x_archive.of_folder(bundle, x_folder, job)
+    for name, member in zip(names, bundle.names, strict=True):
+        if name in outboxes or not closed or closed.isdisjoint(name.parents):
+            if not is_wanted(member) or (bundle.is_packed and _COMPRESSED.search(member)):
+                job.tally.skipped[f"{name.suffix.lower()} files"] += 1
+                continue
+            with bundle.open(member) as stream:
+                yield from _of_file(stream, job._replace(name=bundle.label(member)), None)
+        elif name.parent not in x_folders and is_wanted(member):
+            job.tally.skipped["other files of a post archive"] += 1
+
+
+def _of_file(stream: io.BufferedReader, job: Job, beside: Path | None) -> Batches:
+    head = stream.peek()
+    if not head:
+        job.tally.skipped["empty files"] += 1
+        return
+    if head.startswith(b"%PDF-"):
+        raise InputError(f"{job.name} is a PDF. Save or export it as plain text.")
+    given = job.options.get("encoding")
+    encoding = given or streams.detect(head, job.name)
+    with streams.decoding(encoding, job.name):
+        opening = codecs.getincrementaldecoder(encoding)().decode(head[: 1 << 18])
+    opening = opening.lstrip("\ufeff")
+    kind = job.options.get("format") or _format_of(opening, job)
+    if kind == "csv":
+        from markovia.readers import delimited
+
+        yield from delimited.read(stream, encoding, opening, job)
+    elif kind == "jsonl":
+        from markovia.readers import records
+
+        yield from records.of_lines(streams.line_batches(stream, encoding, job.name), job)
+    else:
+        data = stream.read()
+        text = streams.decode(data, given if len(data) > len(head) else encoding, job.name)
+        del data, head
+        if kind == "json":
+            from markovia.readers import records
+
+            yield from records.of_json(text, job)
+        elif kind == "x":
+            from markovia.readers import x_archive
+
+            yield from x_archive.of_file(text, beside, job)
+        else:
+            job.tally.read["text files"] += 1
+            yield [as_document(text, job.name)]
+
+
+def _format_of(opening: str, job: Job) -> str:
+    if re.match(r"\s*window\.(YTD\.|__THAR_CONFIG)", opening):
+        return "x"
+    named = _BY_SUFFIX.get(suffix_of(job.name))
+    if named in (None, "json") and re.match(r"\s*\{.*\}[ \r]*\n\s*\{\s*\"", opening):
+        return "jsonl"
+    if named:
+        return named
+    if re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', opening):
+        return "json"
+    is_chat = re.match(r'"?AuthorID"?[,;]"?Author\b', opening)
+    return "csv" if is_chat or any(job.column(role) for role in ROLES) else "text"

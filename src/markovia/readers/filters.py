@@ -1,0 +1,86 @@
+"""Keep documents by author and date, and strip what is not prose."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
+from itertools import chain, groupby
+from typing import Any
+
+import regex
+
+from markovia.errors import OptionError
+from markovia.readers import moments
+from markovia.readers.options import Job
+from markovia.text.document import Document
+
+_STRIPPED = {
+    "strip_links": r"""(?:https?://|\bwww\.)[^\s<>"。、」]*[^\s<>".,;:!?'’”)\]。、」]""",
+    "strip_mentions": r"<@[!&]?\d+>|(?<![\w/])@\w+(?:[.-]\w+)*(?:@\w+(?:[.-]\w+)+)?",
+    "strip_hashtags": r"(?<![\w/&])[#＃](?!\d+\b)\w+",
+}
+
+
+def filtered(batches: Iterable[list[Any]], job: Job) -> Iterator[list[Document]]:
+    options = job.options
+    if job.column("state"):
+        raise OptionError("Filters and stripping apply to texts, not to an event log.")
+    if options.get("since") or options.get("until"):
+        batches = _by_date(batches, job)
+    if wanted := options.get("author"):
+        names = set(map(_plain, [wanted] if isinstance(wanted, str) else wanted))
+        batches = (
+            _kept(batch, [one for one in batch if _plain(one.author) in names], "by others", job)
+            for batch in batches
+        )
+    if patterns := [pattern for name, pattern in _STRIPPED.items() if options.get(name)]:
+        unwanted = regex.compile(rf"(?m)[ \t]?(?:{'|'.join(patterns)})")
+        batches = (_stripped(batch, unwanted, job) for batch in batches)
+    return iter(batches)
+
+
+def _plain(author: object) -> str:
+    import unicodedata
+
+    return unicodedata.normalize("NFC", str(author or "")).strip().removeprefix("@").casefold()
+
+
+def _kept(batch: list[Document], kept: list[Document], reason: str, job: Job) -> list[Document]:
+    job.tally.skipped[reason] += len(batch) - len(kept)
+    return kept
+
+
+def _stripped(batch: list[Document], unwanted: Any, job: Job) -> list[Document]:
+    texts = (unwanted.sub("", one.text).strip() for one in batch)
+    kept = [one._replace(text=text) for one, text in zip(batch, texts, strict=True) if text]
+    return _kept(batch, kept, "empty once stripped", job)
+
+
+def _by_date(batches: Iterable[list[Document]], job: Job) -> Iterator[list[Document]]:
+    since, until = (_bound(name, job.options.get(name)) for name in ("since", "until"))
+
+    def beside(moment: datetime, bound: date) -> date:
+        return moment if isinstance(bound, datetime) else moment.date()
+
+    for source, group in groupby(chain.from_iterable(batches), lambda document: document.source):
+        whole = list(group)
+        dated = _kept(whole, [one for one in whole if one.date], "without a date", job)
+        order = job.options.get("date_order")
+        times = moments.parse_all([one.date for one in dated], order, str(source))
+        kept = [
+            one
+            for one, moment in zip(dated, times, strict=True)
+            if (not since or since <= beside(moment, since))
+            and (not until or beside(moment, until) <= until)
+        ]
+        yield _kept(dated, kept, "outside the dates", job)
+
+
+def _bound(name: str, value: object) -> date | None:
+    if isinstance(value, str | int) and re.fullmatch(r"\d{4}", str(value)):
+        value = f"{value}-01-01" if name == "since" else f"{value}-12-31"
+    [bound] = moments.if_iso([value])
+    if bound is not None and not isinstance(bound, date):
+        raise OptionError(f"{name} must be a date such as 2027-01-31, or a year, not {value!r}.")
+    return moments.parse_all([bound], None, name)[0] if isinstance(bound, datetime) else bound

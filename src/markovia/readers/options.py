@@ -1,0 +1,68 @@
+"""What can be asked of `read`, and its account of what it did."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
+
+if TYPE_CHECKING:
+    import datetime
+
+FORMATS = ("text", "csv", "json", "jsonl")
+DATE_ORDERS = ("day-first", "month-first")
+ROLES = ("text", "id", "link", "author", "date", "label", "state", "group", "time")
+
+
+class ReadOptions(TypedDict, total=False):
+    """`docs/reading.md` explains each."""
+
+    encoding: str | None
+    format: str | None
+    text_column: str | None
+    id_column: str | None
+    link_column: str | None
+    author_column: str | None
+    date_column: str | None
+    label_column: str | None
+    state_column: str | None
+    group_column: str | None
+    time_column: str | None
+    date_order: str | None
+    author: str | list[str] | tuple[str, ...] | None
+    since: datetime.date | str | None
+    until: datetime.date | str | None
+    strip_links: bool
+    strip_mentions: bool
+    strip_hashtags: bool
+    include_private: bool
+
+
+class Tally:
+    """Pass one to `read` to learn what was read, by kind, and what was skipped, by reason."""
+
+    def __init__(self) -> None:
+        self.read: Counter[str] = Counter()
+        self.skipped: Counter[str] = Counter()
+
+    def __str__(self) -> str:
+        read = ", ".join(f"{kind}: {n:,}" for kind, n in self.read.items() if n) or "nothing"
+        skipped = ", ".join(f"{reason}: {n:,}" for reason, n in self.skipped.items() if n)
+        return f"Read {read}." + f" Skipped {skipped}." * bool(skipped)
+
+
+class Job(NamedTuple):
+    """One file's reading."""
+
+    name: str
+    options: ReadOptions
+    tally: Tally
+
+    def column(self, role: str) -> str | None:
+        given = self.options.get(f"{role}_column")
+        return None if given is None else str(given)
+
+    def admits_private(self) -> bool:
+        """Whether a private post is to be read. If not, it is counted as skipped."""
+        admitted = bool(self.options.get("include_private"))
+        self.tally.skipped["private posts (see --include-private)"] += not admitted
+        return admitted

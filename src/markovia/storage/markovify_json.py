@@ -1,0 +1,142 @@
+"""markovify's JSON, in both directions."""
+
+from __future__ import annotations
+
+import json
+import warnings
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from typing import IO, Any
+
+import numpy as np
+
+from markovia.chain import rows as chain_rows
+from markovia.corpus import editing, numbering
+from markovia.corpus.corpus import Corpus, Part
+from markovia.corpus.settings import Settings
+from markovia.corpus.textless import Summary, Textless
+from markovia.errors import MarkoviaWarning, ModelFileError, OptionError
+from markovia.kernels.types import END, FIRST_WORD, START
+from markovia.layers import Layers
+from markovia.readers.records import parse
+from markovia.text import tokenizers, values
+from markovia.text.document import Document
+
+_BEGIN, _END = "___BEGIN__", "___END__"
+
+
+def read(text: str, name: str) -> Layers:
+    whole = parse(text, name)
+    try:
+        model = whole if isinstance(whole, dict) else {"chain": whole}
+        pairs = parse(model["chain"], name) if isinstance(model["chain"], str) else model["chain"]
+        counted = _counted(pairs, bool(model.get("private")))
+        if not (sentences := model.get("parsed_sentences")):
+            return counted
+        lines = "\n".join(map(" ".join, sentences))
+        document = Document(lines, source=name, private=counted.corpus.is_private)
+        learned = Layers(editing.learn(document, counted.corpus.settings))
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise ModelFileError(f"{name} is not a whole markovify model: {error}.") from error
+    if _arrays(learned) == _arrays(counted):
+        return learned
+    warnings.warn(
+        f"The counts in {name} are not those of its sentences, as happens after a weighted "
+        "combine, so only the counts are kept. To keep the text too, load each part and mix them.",
+        MarkoviaWarning,
+        stacklevel=4,
+    )
+    return counted
+
+
+def _arrays(layers: Layers) -> list[bytes]:
+    table, vocabulary = layers.chain[0], layers.corpus.vocabulary
+    return [bytes(a) for a in (vocabulary.blob, vocabulary.offsets, table.states, table.totals)]
+
+
+def _counted(pairs: list[Any], private: bool) -> Layers:
+    order = len(pairs[0][0])
+    items: list[Any] = []
+    weights: list[float] = []
+    for state, followers in pairs:
+        if isinstance(followers, dict):
+            counts = followers.items()
+        else:  # compiled, with running totals
+            sizes = (after - before for before, after in pairwise([0, *followers[1]]))
+            counts = zip(followers[0], sizes, strict=True)  # type: ignore[assignment]
+        if len(state) != order or not isinstance(state, list):
+            raise ValueError("its states differ in size")
+        for item, weight in counts:
+            if weight:
+                items += (*state, item)
+                weights.append(weight)
+    if not weights or not all(0 < weight < 1e300 for weight in weights):
+        raise ValueError("its counts must be positive and finite")
+
+    tokenizer: tokenizers.Tokenizer = tokenizers.Values(False)
+    if set(map(type, items)) != {str}:  # JSON has turned the followers that are numbers into keys
+        numbers = {json.dumps(item): item for item in items if not isinstance(item, str)}
+        items = [numbers.get(item, item) if isinstance(item, str) else item for item in items]
+        items = [item if item in (_BEGIN, _END) else values.encode(item) for item in items]
+        words = list(set(items) - {_BEGIN, _END})
+    else:
+        words = list(set(items) - {_BEGIN, _END})
+        tokenizer = _fitting_tokenizer(words)
+    stream, vocabulary = numbering.number_lists([words], tokenizer)
+    ids = dict(zip(words, stream[1:].tolist(), strict=False)) | {_BEGIN: START, _END: END}
+    rows = np.fromiter(map(ids.__getitem__, items), np.uint32, len(items)).reshape(-1, order + 1)
+    table = chain_rows.table_of(rows, np.array(weights, float))
+    sentences = round(table.visits()[START])
+    tokens = round(sum(weights)) - sentences
+    summary = Summary(0, sentences, tokens, 0, {"line": sentences}, private)
+    settings = Settings(order, tokenizer, "line", 1, "en").checked()
+    return Layers(
+        Textless(settings, [Part(None, 1.0, ())], vocabulary, summary), chain=(table, None)
+    )
+
+
+def _fitting_tokenizer(words: list[str]) -> tokenizers.Tokenizer:
+    """The default if it leaves each word whole, so that the model mixes with others."""
+    unusual = [word for word in words if not word.isascii()]
+    for tokenizer in (tokenizers.Words(False), tokenizers.Tokenizer(False)):
+        if all(tokenizer.tokens(word) == [word] for word in unusual):
+            return tokenizer
+    return tokenizers.Verbatim(False)
+
+
+def write(layers: Layers, file: IO[bytes], counts_only: bool) -> None:
+    corpus = layers.corpus
+    if corpus.settings.min_count > 1:  # markovify has no UNKNOWN
+        layers = Layers(corpus.under(corpus.settings._replace(min_count=1)))
+    table, vocabulary = layers.chain[0], corpus.vocabulary
+    tokens = list(map(vocabulary.token, range(FIRST_WORD, len(vocabulary))))
+    for token in tokens:
+        if token in (_BEGIN, _END) or isinstance(token, tuple):
+            raise OptionError(f"markovify's JSON cannot hold the token {token!r}. Export .markov.")
+    names = np.array([_END, _BEGIN, "", *tokens], object)
+    contexts = names[chain_rows.contexts_of(table, corpus.settings.order)].tolist()
+    followers = names[table.labels()[np.asarray(table.targets)]].tolist()
+    weights = table.weights()
+    counts = (weights.astype(int) if (weights % 1 == 0).all() else weights).tolist()
+    pairs = []
+    for state, (lo, hi) in enumerate(pairwise(table.firsts()[START:].tolist()), START):
+        if vocabulary.is_text:
+            options: object = dict(zip(followers[lo:hi], counts[lo:hi], strict=True))
+        else:  # the compiled form, because keys would turn numbers into strings
+            options = [followers[lo:hi], list(accumulate(counts[lo:hi]))]
+        pairs.append((contexts[state], options))
+    has_sentences = corpus.has_text and vocabulary.is_text and not counts_only
+    model = {
+        "state_size": corpus.settings.order,
+        "chain": json.dumps(pairs),
+        "parsed_sentences": list(_sentences(corpus, names)) if has_sentences else None,
+    }
+    file.write(json.dumps(model | ({"private": True} if corpus.is_private else {})).encode())
+
+
+def _sentences(corpus: Corpus, names: Any) -> Iterator[list[str]]:
+    from markovia.corpus.counting import joined_stream
+
+    stream = joined_stream(corpus)
+    words = names[stream].tolist()
+    return (words[lo + 1 : hi] for lo, hi in pairwise(np.flatnonzero(stream == END).tolist()))
