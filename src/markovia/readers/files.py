@@ -143,6 +143,8 @@ def _format_of(opening: str, job: Job) -> str:
     named = _BY_SUFFIX.get(suffix_of(job.name))
     if named in (None, "json") and re.match(r"\s*\{.*\}[ \r]*\n\s*\{\s*\"", opening):
         return "jsonl"
+    if named == "jsonl" and re.match(r"\s*\[", opening):
+        return "json"
     if named:
         return named
     if re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', opening):
