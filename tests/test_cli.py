@@ -86,7 +86,10 @@ def test_mix_add_forget_derive(cli, examples, tmp_path):
     cli("add", "m.markov", "note.txt", "--part", "kitchen")
     assert "(kitchen) note.txt:1" in cli("trace", "m.markov", "The quince is").stdout
     cli("derive", "m.markov", "--order", 1, "--source", "note.txt", "-o", "note.markov")
-    assert markovia.load(tmp_path / "note.markov").stats()[:5] == (1, "word", 1, 1, 6)
+    assert (
+        markovia.load(tmp_path / "note.markov").stats().sizes().items()
+        >= {"order": 1, "documents": 1, "sentences": 1, "tokens": 6}.items()
+    )
     cli("forget", "m.markov", "--source", "./note.txt")
     assert b"quince is in" not in (tmp_path / "m.markov").read_bytes()
     assert markovia.load(tmp_path / "m.markov").stats().parts == {"kitchen": 0.75, "starship": 0.25}

@@ -1,9 +1,12 @@
 """Markov chains for text and any other sequence, which show where every phrase came from."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from markovia.corpus.sources import Source
-from markovia.corpus.statistics import Stats
 from markovia.corpus.tracing import Span, Step, Trace
 from markovia.errors import (
+    AnalysisError,
     GenerationError,
     InputError,
     MarkoviaError,
@@ -16,8 +19,22 @@ from markovia.model import Model, load, mix, train
 from markovia.readers import read
 from markovia.readers.options import Tally
 from markovia.scoring.results import Score, Scores, ScoreStep
+from markovia.statistics import Histogram, Stats
 from markovia.text.document import Document
 from markovia.text.markers import END, START, UNKNOWN
+
+if TYPE_CHECKING:
+    from markovia.chain.chain import Chain
+
+_ON_SCIPY = {"Chain": "markovia.chain.chain"}
+
+
+def __getattr__(name: str) -> object:
+    """These need SciPy, which takes longer to import than most commands take to run."""
+    if name not in _ON_SCIPY:
+        raise AttributeError(f"module 'markovia' has no attribute {name!r}")
+    return getattr(import_module(_ON_SCIPY[name]), name)
+
 
 __version__ = "0.1.0"
 
@@ -25,8 +42,11 @@ __all__ = [
     "END",
     "START",
     "UNKNOWN",
+    "AnalysisError",
+    "Chain",
     "Document",
     "GenerationError",
+    "Histogram",
     "InputError",
     "MarkoviaError",
     "MarkoviaWarning",

@@ -21,6 +21,10 @@ class GenerationError(MarkoviaError):
     """No output keeps the rules of a request."""
 
 
+class AnalysisError(MarkoviaError):
+    """A chain has no single answer to a question, or none that can be computed."""
+
+
 class MarkoviaWarning(UserWarning):
     """The work was done, but not quite as asked."""
 

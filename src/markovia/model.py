@@ -5,28 +5,28 @@ NumPy is imported only where a corpus is built, so opening a model and generatin
 
 from __future__ import annotations
 
+import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, Any, Unpack
 
 from markovia.corpus.settings import Settings
-from markovia.corpus.statistics import Stats, stats_of
 from markovia.errors import InputError, OptionError, whole_number
-from markovia.generation.generator import Generator, seed_bits
+from markovia.generation.generator import Generator
 from markovia.generation.options import BatchOptions, Options
 from markovia.generation.terrain import Terrain
-from markovia.kernels.index import CopyGuard
 from markovia.kernels.types import END
 from markovia.layers import Layers
 from markovia.scoring.results import Score, Scores
+from markovia.statistics import Stats
 from markovia.storage import formats, model_file
 from markovia.text import tokenizers
-from markovia.work import derived
+from markovia.work import derived, seed_bits
 
 if TYPE_CHECKING:
     import re
 
+    from markovia.chain.chain import Chain
     from markovia.corpus.intake import Data
     from markovia.corpus.tracing import Trace
     from markovia.generation.sample import Sample
@@ -62,7 +62,7 @@ class Model:
 
     def generate_many(self, n: int, **options: Unpack[BatchOptions]) -> list[Sample]:
         """`n` outputs. With `distinct`, fewer and a warning if no more exist."""
-        return list(chain.from_iterable(self.generate_batches(n, **options)))
+        return list(itertools.chain.from_iterable(self.generate_batches(n, **options)))
 
     def generate_batches(self, n: int, **options: Unpack[BatchOptions]) -> Iterator[list[Sample]]:
         """The outputs of `generate_many`, a list at a time, for more than memory holds."""
@@ -89,8 +89,7 @@ class Model:
     def is_copy(self, sentence: Phrase) -> bool:
         """Whether the copy guard would reject a sentence."""
         corpus = self._corpus
-        guard = CopyGuard(corpus.index, corpus.vocabulary.lexicon, self.order)
-        return corpus.finder.is_copy(guard, [END, *corpus.vocabulary.ids(sentence), END])
+        return corpus.finder.is_copy(corpus.guard(), [END, *corpus.vocabulary.ids(sentence), END])
 
     def next(
         self, context: Phrase = "", smoothing: str | None = None, *, top: int | None = None
@@ -122,11 +121,14 @@ class Model:
         return self._layers.scoring(smoothing).batches(texts, threads)
 
     def stats(self) -> Stats:
-        if not self._layers.has_counts:
-            [ngrams] = self._layers.ngrams
-            return stats_of(self._corpus, len(ngrams.backoffs), len(ngrams.words))
-        table = self._layers.chain[0]
-        return stats_of(self._corpus, len(table) - 1, len(table.targets))
+        return Stats(self._layers)
+
+    @derived
+    def chain(self) -> Chain:
+        """The chain itself, to analyse or draw. Its END leads back to START."""
+        from markovia.chain.chain import Chain
+
+        return Chain._of_model(self._layers.chain[0], self._corpus.vocabulary, self.order)
 
     def add(self, data: Data, *, part: str | None = None) -> Model:
         """A model that has also learned `data`. In a mix, `part` names the corpus that grows."""

@@ -1,4 +1,4 @@
-"""How long work runs: on threads, with progress reports, and once only."""
+"""How work runs: on threads, with progress reports, from a seed, and once only."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from itertools import chain, islice
 from typing import Any, Generic, Self, TypeVar, overload
 
-from markovia.errors import MarkoviaWarning, whole_number
+from markovia.errors import MarkoviaWarning, OptionError, whole_number
 from markovia.kernels.buffers import COMPILED
 
 Item = TypeVar("Item")
@@ -24,6 +24,23 @@ progress: ContextVar[Callable[[str, int, int | None], None] | None] = ContextVar
 
 _MOST_THREADS = 8  # beyond this, memory and the GIL set the pace
 _SLOW_UNCOMPILED = 200_000  # tokens
+
+_fresh_seeds: list[int] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_fresh_seeds.clear)
+
+
+def seed_bits(seed: int | None) -> int:
+    if seed is None:
+        try:
+            return _fresh_seeds.pop()
+        except IndexError:  # one system call costs as much as a sentence
+            _fresh_seeds.extend(memoryview(os.urandom(2048)).cast("Q"))
+            return seed_bits(None)
+    try:
+        return seed.__index__() & 0xFFFF_FFFF_FFFF_FFFF
+    except AttributeError:
+        raise OptionError(f"seed must be a whole number, not {seed!r}.") from None
 
 
 def report(stage: str, done: int, total: int | None = None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -68,6 +69,19 @@ def _clear_bar() -> None:
         bar.clear()
 
 
+@contextmanager
+def hushed() -> Iterator[None]:
+    """Drop what compiled libraries print to stderr."""
+    saved, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    try:
+        os.dup2(nowhere, 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
+        os.close(nowhere)
+
+
 def note(message: str) -> None:
     _clear_bar()
     print("\n".join(map(harmless, message.split("\n"))), file=sys.stderr)
@@ -80,6 +94,18 @@ def emit(lines: Iterable[str]) -> None:
         lines = map(harmless, lines)
     sys.stdout.write("\n".join([*lines, ""]))
     sys.stdout.flush()
+
+
+def write_result(text: str, path: str | None) -> None:
+    """Write a page or picture to a file, or else print it."""
+    if path is None or path == "-":
+        emit(text.rstrip("\n").split("\n"))
+        return
+    from markovia.storage.atomic import replacing
+
+    with replacing(path) as file:
+        file.write(text.encode(errors="replace"))
+    note(f"Wrote {path}.")
 
 
 def show(lines: Iterable[RenderableType]) -> None:

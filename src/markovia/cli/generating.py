@@ -10,8 +10,8 @@ import click
 from markovia import OptionError, Sample
 from markovia.cli import models
 from markovia.cli.console import emit, show_trace
-from markovia.generation.generator import seed_bits
 from markovia.kernels.graph import derive_seed
+from markovia.work import seed_bits
 
 
 def _parse_sentences(_: click.Context, __: click.Parameter, value: str | None) -> int | str | None:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from markovia.cli import lines, models
-from markovia.cli.console import emit, note, show_trace
+from markovia.cli.console import emit, note, show_trace, write_result
 from markovia.views import records
 
 _paths = click.argument("paths", metavar="MODEL...", nargs=-1, required=True)
@@ -77,21 +77,24 @@ def next_tokens(
 
 @click.command()
 @_paths
+@click.option("--top", type=click.IntRange(1), default=12, help="Tokens in the histogram.")
+@click.option("--svg", metavar="FILE", help="Also draw the histogram here.")
 @_json
 @models.learning_options
-def stats(paths: tuple[str, ...], as_json: bool, learning: dict[str, Any]) -> None:
-    """Show the size of what a MODEL learned."""
-    figures = models.open_model(paths, learning).stats()._asdict()
+def stats(
+    paths: tuple[str, ...], top: int, svg: str | None, as_json: bool, learning: dict[str, Any]
+) -> None:
+    """Show what a MODEL learned, its commonest tokens, and which order suits it."""
+    from markovia.views import summaries
+
+    models.check_not_among(svg, paths)
+    found = models.open_model(paths, learning).stats()
+    if svg:
+        write_result(found.histogram.to_svg(top), svg)
     if as_json:
-        emit([records.as_json(figures)])
-        return
-    figures["splits"] = ", ".join(f"{n:,} by {split}" for split, n in figures["splits"].items())
-    figures["parts"] = ", ".join(f"{name} {share:.1%}" for name, share in figures["parts"].items())
-    emit(
-        f"{name:<12}{value:{',' if isinstance(value, int) else ''}}"
-        for name, value in figures.items()
-        if value
-    )
+        emit([records.as_json(summaries.stats_record(found, top))])
+    else:
+        emit(summaries.stats_lines(found, top))
 
 
 COMMANDS = (trace, next_tokens, stats)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
@@ -133,8 +132,7 @@ def export(
 ) -> None:
     """Write a MODEL as FILE.arpa, as FILE.json for markovify, or as bare counts in FILE.markov."""
     models.check_output(output)
-    if Path(output).exists() and any(Path(p).exists() and Path(output).samefile(p) for p in paths):
-        raise markovia.OptionError(f"That would replace {output} and lose its text. Name another.")
+    models.check_not_among(output, paths)
     models.open_model(paths, learning).export(
         output, counts_only=counts_only, allow_private=allow_private
     )

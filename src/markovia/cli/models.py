@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -134,6 +135,13 @@ def check_output(path: str) -> None:
         raise ModelFileError(f"Cannot write {path}: there is no folder {target.parent}.")
     if target.is_file() and target.stat().st_size and not is_model(path):
         raise ModelFileError(f"{path} exists and is not a model. Name another file, or delete it.")
+
+
+def check_not_among(output: str | None, inputs: Sequence[str]) -> None:
+    if output and Path(output).is_file():
+        for path in filter(os.path.isfile, inputs):
+            if Path(output).samefile(path):
+                raise OptionError(f"That would overwrite {path}, which is read. Name another file.")
 
 
 def save(model: Model, path: str) -> None:

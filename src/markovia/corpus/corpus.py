@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard, Tokens
-from markovia.kernels.index import Finder, Index
+from markovia.kernels.index import CopyGuard, Finder, Index
 from markovia.kernels.lexicon import is_divisible
 from markovia.kernels.types import UNKNOWN
 from markovia.text.splitting import SPLITS, split_text, utf8
@@ -63,7 +63,7 @@ class Corpus:
         """Fail if the model came without its text."""
 
     def under(self, settings: Settings) -> Corpus:
-        return Corpus(settings, self.parts)
+        return Corpus(settings, self.parts, vars(self).get("numbering"))
 
     @derived
     def is_private(self) -> bool:
@@ -108,6 +108,9 @@ class Corpus:
         from markovia.corpus.tracing import Tracer
 
         return Tracer(self)
+
+    def guard(self) -> CopyGuard:
+        return CopyGuard(self.index, self.vocabulary.lexicon, self.settings.order)
 
     def counter(self) -> Callable[[Phrase], int]:
         """A function that counts a phrase, with everything that it needs at hand."""

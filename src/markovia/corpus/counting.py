@@ -28,11 +28,16 @@ def model_ids(corpus: Corpus) -> list[Array]:
     return maps
 
 
-def folding(corpus: Corpus) -> Array:
-    """Each id itself, or UNKNOWN where the token is rarer than `min_count`."""
+def token_counts(corpus: Corpus) -> Array:
     counts = np.zeros(len(corpus.vocabulary), np.int64)
     for shard, ids in zip(corpus.shards, model_ids(corpus), strict=True):
         counts[ids] += np.diff(shard.tokens.buckets)
+    return counts
+
+
+def folding(corpus: Corpus) -> Array:
+    """Each id itself, or UNKNOWN where the token is rarer than `min_count`."""
+    counts = token_counts(corpus)
     folded = np.arange(len(counts), dtype=np.uint32)
     folded[FIRST_WORD:][counts[FIRST_WORD:] < corpus.settings.min_count] = UNKNOWN
     return folded

@@ -3,40 +3,23 @@
 from __future__ import annotations
 
 import math
-import os
 import warnings
 from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
-from markovia.errors import GenerationError, MarkoviaWarning, OptionError, whole_number
+from markovia.errors import GenerationError, MarkoviaWarning, whole_number
 from markovia.generation.options import Request, Words, parse
 from markovia.generation.phrases import Exclusion
 from markovia.generation.plan import Plan
 from markovia.generation.sample import Sample
 from markovia.generation.terrain import Terrain
+from markovia.work import seed_bits
 
 _MOST_OUTPUTS = 10**12
 _PLANS = 64
 _REPLY_WORDS = 5  # tried in turn, from the most telling
 _PLAIN_VALUES = frozenset((str, int, float, bool, type(None)))
-
-_fresh_seeds: list[int] = []
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_fresh_seeds.clear)
-
-
-def seed_bits(seed: int | None) -> int:
-    if seed is None:
-        try:
-            return _fresh_seeds.pop()
-        except IndexError:  # one system call costs as much as a sentence
-            _fresh_seeds.extend(memoryview(os.urandom(2048)).cast("Q"))
-            return seed_bits(None)
-    try:
-        return seed.__index__() & 0xFFFF_FFFF_FFFF_FFFF
-    except AttributeError:
-        raise OptionError(f"seed must be a whole number, not {seed!r}.") from None
 
 
 class Generator:

@@ -9,7 +9,6 @@ from markovia.generation import phrases
 from markovia.generation.options import Limits, Rules
 from markovia.generation.sample import Sample
 from markovia.generation.terrain import Terrain
-from markovia.kernels.index import CopyGuard
 from markovia.kernels.judge import NO_LIMIT, Judge, Phrases
 
 _QUICK_STEPS = 20_000
@@ -54,7 +53,7 @@ class Maker(ABC):
     def judge(self, wanted: Phrases | None) -> Judge:
         corpus, rules = self._terrain.corpus, self._rules
         lexicon, order = corpus.vocabulary.lexicon, corpus.settings.order
-        guard = CopyGuard(corpus.index, lexicon, order) if rules.guarded else None
+        guard = corpus.guard() if rules.guarded else None
         blend = corpus.index if rules.blend else None
         return Judge(lexicon, wanted, guard, blend, len(corpus.parts), order, rules.balanced)
 

@@ -8,10 +8,10 @@ from functools import lru_cache
 
 from markovia.chain.rare import spelled_out
 from markovia.chain.table import Table, sort_with_places
-from markovia.generation.matching import Matcher
 from markovia.kernels.paths import Paths
 from markovia.kernels.types import END, FIRST_WORD, START
 from markovia.layers import Layers
+from markovia.text.matching import Matcher
 from markovia.work import derived
 
 _MOST_EDGE_MARKS = 4  # punctuation tokens between a phrase and its sentence's edge

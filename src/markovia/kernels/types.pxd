@@ -5,6 +5,7 @@ ctypedef unsigned char u8
 ctypedef unsigned int u32
 ctypedef unsigned long long u64
 ctypedef Py_ssize_t i64
+ctypedef float f32
 ctypedef double f64
 ctypedef bint flag
 

@@ -7,6 +7,7 @@ u32: TypeAlias = int
 u64: TypeAlias = int
 i64: TypeAlias = int
 f64: TypeAlias = float
+f32: TypeAlias = float
 flag: TypeAlias = bool
 
 Text: TypeAlias = bytes  # unchecked, so never indexed by a number from a file

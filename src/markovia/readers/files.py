@@ -5,7 +5,6 @@ Readers yield lists of documents, and are imported only when a file needs them.
 
 from __future__ import annotations
 
-import codecs
 import io
 import os
 import re
@@ -108,9 +107,7 @@ def _of_file(stream: io.BufferedReader, job: Job, beside: Path | None) -> Batche
         raise InputError(f"{job.name} is a PDF. Save or export it as plain text.")
     given = job.options.get("encoding")
     encoding = given or streams.detect(head, job.name)
-    with streams.decoding(encoding, job.name):
-        opening = codecs.getincrementaldecoder(encoding)().decode(head[: 1 << 18])
-    opening = opening.lstrip("\ufeff")
+    opening = streams.opening(stream, encoding, job.name)
     kind = job.options.get("format") or _format_of(opening, job)
     if kind == "csv":
         from markovia.readers import delimited

@@ -111,6 +111,13 @@ def decoding(encoding: str, name: str, lines_before: int = 0) -> Iterator[None]:
         ) from None
 
 
+def opening(stream: io.BufferedReader, encoding: str, name: str) -> str:
+    """The first text of a stream, which stays unread."""
+    with decoding(encoding, name):
+        decoder = codecs.getincrementaldecoder(encoding)()
+        return decoder.decode(stream.peek()[: 1 << 18]).lstrip("\ufeff")
+
+
 def decode(data: bytes, encoding: str | None, name: str) -> str:
     encoding = encoding or detect(data, name)
     with decoding(encoding, name):

@@ -109,7 +109,9 @@ class Scoring(ABC):
         others = np.flatnonzero(sizes == 0)
         scores.log_probs[sizes > 0] = found[: len(texts) - len(others)]
         if len(others):
-            rest = self._of_stream(*streams.of_strings(self.corpus, [texts[n] for n in others.tolist()]))
+            rest = self._of_stream(
+                *streams.of_strings(self.corpus, [texts[n] for n in others.tolist()])
+            )
             scores.log_probs[others], scores.sizes[others] = rest.log_probs, rest.sizes
         return scores
 

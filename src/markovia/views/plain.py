@@ -1,9 +1,18 @@
 """Small pieces of text that every view uses."""
 
+from markovia.chain.states import spoken
 from markovia.corpus.sources import Source
-from markovia.corpus.statistics import Stats
+from markovia.statistics import Stats
 
-_CONTROLS = [*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029]
+_CONTROLS = [
+    *range(0x20),
+    *range(0x7F, 0xA0),
+    0x2028,
+    0x2029,
+    0xFFFE,
+    0xFFFF,
+    *range(0xD800, 0xE000),
+]
 _DIRECTION_OVERRIDES = [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]
 _HARMLESS = {
     code: " " if chr(code).isspace() else "\ufffd" for code in _CONTROLS + _DIRECTION_OVERRIDES
@@ -13,6 +22,26 @@ _HARMLESS = {
 def harmless(text: str) -> str:
     """Text of the same length, on one line, that cannot command a terminal."""
     return text.translate(_HARMLESS)
+
+
+def label(state: object, longest: int = 40) -> str:
+    """A state or token, short and visible."""
+    parts = state if isinstance(state, tuple) else (state,)
+    text = harmless(spoken(tuple("␣" if str(part).isspace() else part for part in parts)))
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def odds(probability: float) -> str:
+    """A fraction where it is exact and small."""
+    for below in range(1, 13):
+        above = round(probability * below)
+        if above and abs(probability * below - above) < 1e-9:
+            return f"{above}/{below}" if below > 1 else "1"
+    return f"{probability:.2g}" if probability < 0.99 else f"{min(probability, 0.9999):.4g}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
 
 
 def counted(number: int, noun: str) -> str:

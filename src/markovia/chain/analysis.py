@@ -1,0 +1,123 @@
+"""What follows from a transition matrix. States are numbers here, and everything is sparse."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from markovia.chain.linear import Array, solve
+from markovia.errors import AnalysisError
+from markovia.work import derived
+
+_MOST_WORK = 5e9  # multiplications, for the distribution after some steps
+
+
+class Analysis:
+    """A walk that reaches a state without moves stays there."""
+
+    def __init__(self, probabilities: Any) -> None:
+        is_terminal = np.diff(probabilities.indptr) == 0
+        self.moves = sparse.csr_array(probabilities + sparse.diags_array(is_terminal.astype(float)))
+        self.moves.eliminate_zeros()
+        self.size = len(is_terminal)
+
+    @derived
+    def class_of(self) -> Array:
+        """Each state's communicating class, numbered in the order of their first states."""
+        labels = csgraph.connected_components(self.moves, connection="strong")[1]
+        ranks: Array = np.unique(labels, return_index=True)[1].argsort().argsort()
+        return ranks[labels]  # type: ignore[no-any-return]
+
+    @derived
+    def classes(self) -> list[Array]:
+        members = self.class_of.argsort(kind="stable")
+        return np.split(members, np.bincount(self.class_of).cumsum()[:-1])
+
+    @derived
+    def is_closed(self) -> Array:
+        """For each class, whether no move leaves it."""
+        sources, targets = (self.class_of[ends] for ends in self.moves.nonzero())
+        closed = np.ones(self.class_of.max() + 1, bool)
+        closed[sources[sources != targets]] = False
+        return closed
+
+    @derived
+    def periods(self) -> Array:
+        """Each class's: the divisor of its cycles' lengths, or 0 if it has no cycle."""
+        sources, targets = self.moves.nonzero()
+        inner = self.class_of[sources] == self.class_of[targets]
+        sources, targets = sources[inner], targets[inner]
+        graph = sparse.csr_array((np.ones(len(sources)), (sources, targets)), self.moves.shape)
+        roots = np.unique(self.class_of, return_index=True)[1]
+        depths = _distances(graph, roots).astype(int)
+        periods = np.zeros(len(roots), int)
+        np.gcd.at(periods, self.class_of[sources], depths[sources] + 1 - depths[targets])
+        return periods
+
+    @derived
+    def stationary(self) -> Array:
+        """Each closed class's distribution, side by side, and 0 for the other states.
+
+        They are the visits between two returns to one state of the class, best a busy one.
+        """
+        recurrent = self.is_closed[self.class_of]
+        busy = recurrent.astype(float)
+        for _ in range(20):
+            busy = (busy + busy @ self.moves) / 2
+        ranked = np.lexsort((-busy, self.class_of))
+        visits = np.zeros(self.size)
+        visits[ranked[np.unique(self.class_of[ranked], return_index=True)[1]][self.is_closed]] = 1
+        others = recurrent & (visits == 0)
+        visits[others] = solve(self.moves, others, (visits @ self.moves)[others], transposed=True)
+        totals = np.bincount(self.class_of, visits)[self.class_of]
+        return np.divide(visits, totals, out=visits, where=recurrent)
+
+    def entropies(self) -> Array:
+        """Each state's next step, in bits."""
+        terms = self.moves.copy()
+        terms.data *= -np.log2(terms.data)
+        return np.asarray(terms.sum(axis=1))
+
+    def hitting_times(self, is_target: Array) -> Array:
+        """Finite only from where a target is reached for certain."""
+        backward = (sparse.diags_array((~is_target).astype(float)) @ self.moves).T.tocsr()
+        backward.eliminate_zeros()
+        lost = np.isinf(_distances(backward, np.flatnonzero(is_target)))
+        certain = np.isinf(_distances(backward, np.flatnonzero(lost))) & ~is_target
+        times = np.where(is_target, 0, np.inf)
+        times[certain] = solve(self.moves, certain, np.ones(certain.sum()))
+        return times
+
+    def absorption(self, start: Array) -> Array:
+        """For each state of a closed class, the probability of entering those classes there."""
+        passing = ~self.is_closed[self.class_of]
+        visits = np.zeros(self.size)
+        if start[passing].any():
+            visits[passing] = solve(self.moves, passing, start[passing], transposed=True)
+        return np.where(passing, 0, start + visits @ self.moves)
+
+    def after(self, start: Array, steps: int) -> Array:
+        if steps > self.size and self.size <= 500:
+            power = self.moves.toarray()
+            while steps:
+                start = start @ power if steps & 1 else start
+                power, steps = power @ power, steps >> 1
+                power /= power.sum(axis=1, keepdims=True)  # or rounding would compound
+            return start
+        for done in range(steps):
+            before, start = start, start @ self.moves
+            if abs(start - before).sum() < 1e-15:
+                break
+            if done * (self.moves.nnz + 20_000) > _MOST_WORK:
+                raise AnalysisError(f"The chain has not settled in {done:,} steps. Ask for fewer.")
+        return start
+
+
+def _distances(graph: Any, starts: Array) -> Array:
+    if not len(starts):
+        return np.full(graph.shape[0], np.inf)
+    distances: Array = csgraph.dijkstra(graph, indices=starts, unweighted=True, min_only=True)
+    return distances

@@ -1,0 +1,242 @@
+"""`Chain`: named states over a sparse matrix of weights."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from markovia.chain import writing_down
+from markovia.chain.analysis import Analysis
+from markovia.chain.contexts import Contexts
+from markovia.chain.linear import Array
+from markovia.chain.states import State
+from markovia.chain.table import Table
+from markovia.chain.writing_down import Edges
+from markovia.errors import AnalysisError, InputError, OptionError, whole_number
+from markovia.kernels import alias
+from markovia.kernels.graph import derive_seed
+from markovia.kernels.types import END, START
+from markovia.text.vocabulary import Vocabulary
+from markovia.work import derived, seed_bits
+
+LONGEST_WALK = 10**9
+
+
+class Chain:
+    """From `{state: {next: weight}}`, `{state: [next, next]}`, a matrix, or a CSV or JSON file.
+
+    Each row is scaled to sum to one. A state without moves is terminal: walks end there.
+    """
+
+    def __init__(self, table: Any, labels: Sequence[State] | None = None) -> None:
+        if isinstance(table, str | os.PathLike):
+            from markovia.chain import files
+
+            table = files.read(os.fspath(table))
+        elif hasattr(table, "columns") and hasattr(table, "to_dict"):  # a DataFrame
+            table = table.to_dict("index")
+        if isinstance(table, Mapping):
+            table = writing_down.of_mapping(table)
+        elif not isinstance(table, Edges):
+            table = writing_down.of_matrix(table, labels)
+        self.states = table.states
+        if not len(self.states):
+            raise InputError(
+                "There is no state to make a chain of. Give more data, or a lower order."
+            )
+        ends = table.sources.astype(np.int32), table.targets.astype(np.int32)
+        self.weights = sparse.csr_array((table.weights, ends), (len(self.states),) * 2)
+        self.weights.eliminate_zeros()
+        with np.errstate(over="ignore"):
+            for row in np.flatnonzero(np.isinf(self.weights.sum(axis=1))):
+                raise InputError(f"Row {self.states[row]!r}: the weights are too large to add up.")
+
+    @classmethod
+    def fit(cls, sequences: Iterable[Any], order: int = 1) -> Chain:
+        """Count the moves in a series, or in several. Above order 1, states are tuples."""
+        return cls(writing_down.of_series(sequences, whole_number("order", order, 1, 1000)))
+
+    @classmethod
+    def _of_model(cls, table: Table, vocabulary: Vocabulary, order: int) -> Chain:
+        sources, targets = np.append(END, table.sources()), np.append(START, table.targets)
+        weights = np.append(table.visits()[START], table.weights())
+        return cls(Edges(Contexts(table, vocabulary, order), sources, targets, weights))
+
+    @derived
+    def _probabilities(self) -> Any:
+        matrix = self.weights.copy()
+        matrix.data /= matrix.sum(axis=1).repeat(np.diff(matrix.indptr))
+        return matrix
+
+    @derived
+    def _analysis(self) -> Analysis:
+        return Analysis(self._probabilities)
+
+    @derived
+    def _slices(self) -> tuple[memoryview, memoryview]:
+        moves = self._probabilities
+        firsts, degrees = moves.indptr.astype(np.uint32), np.diff(moves.indptr)
+        sizes, slices = moves.data * degrees.repeat(degrees), np.zeros(3 * moves.nnz, np.uint32)
+        alias.fill_slices(
+            firsts.data, moves.indices.astype(np.uint32).data, sizes.data, slices.data
+        )
+        return firsts.data, slices.data
+
+    @derived
+    def _lively(self) -> Array:
+        """The states that have moves, if any has."""
+        found = np.flatnonzero(np.diff(self.weights.indptr))
+        return found if len(found) else np.arange(len(self))
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    def __repr__(self) -> str:
+        return f"<Chain of {len(self):,} states and {self.weights.nnz:,} transitions>"
+
+    def walk(self, length: int, start: State = None, seed: int | None = None) -> list[Any]:
+        """`length` items, those of `start` first; fewer if a terminal state is reached."""
+        length, seed = whole_number("length", length, 0, LONGEST_WALK), seed_bits(seed)
+        if start is None:
+            number = int(self._lively[derive_seed(seed, 1) % len(self._lively)])
+        else:
+            number = self.states.number(start)
+        first = self.states[number]
+        said = list(first) if self.states.order > 1 and isinstance(first, tuple) else [first]
+        if length <= len(said):
+            return said[:length]
+        return alias.walk(
+            *self._slices, number, derive_seed(seed, 0), self.states.items, said, length
+        )
+
+    def probability(self, state: State, following: Any) -> float:
+        """Of one move. `following` is the next state, or the item that it adds."""
+        row = self.states.number(state)
+        column = self._after(row, following)
+        if column is None and self.states.order == 1:
+            self.states.number(following)
+        return 0.0 if column is None else float(self._probabilities[row, column])
+
+    def _after(self, row: int, following: Any) -> int | None:
+        column: int | None = self.states.find(following)
+        if column is not None or self.states.order == 1:
+            return column
+        columns = self.weights.indices[self.weights.indptr[row] : self.weights.indptr[row + 1]]
+        return next((int(one) for one in columns if self.states.items[one] == following), None)
+
+    def path_probability(self, path: Iterable[Any]) -> float:
+        """Of a walk's items, given the state that it begins in."""
+        items, order = list(path), self.states.order
+        opening = 1 if order == 1 or self.states.find(items[:1]) is not None else order
+        if len(items) < opening:
+            raise OptionError(f"A path of this chain needs at least {opening} items.")
+        numbers = [self.states.number(items[0] if opening == 1 else items[:order])]
+        for item in items[opening:]:
+            if (number := self._after(numbers[-1], item)) is None:
+                return 0.0
+            numbers.append(number)
+        return math.prod(float(self._probabilities[move]) for move in pairwise(numbers))
+
+    def _by_state(self, values: Array, numbers: Array | None = None) -> dict[State, float]:
+        if numbers is None:
+            return dict(zip(self.states, values.tolist(), strict=True))
+        return dict(zip(self._named(numbers), values[numbers].tolist(), strict=True))
+
+    def _named(self, numbers: Array) -> list[State]:
+        names = list(self.states) if 20 * len(numbers) > len(self) else self.states
+        return [names[number] for number in numbers.tolist()]
+
+    def _spread(self, start: State | Mapping[State, float]) -> Array:
+        spread = np.zeros(len(self))
+        for state, weight in start.items() if isinstance(start, Mapping) else [(start, 1)]:
+            spread[self.states.number(state)] = writing_down.weight_of(weight, "start", state)
+        if not spread.any():
+            raise OptionError("The start needs a weight above zero for some state.")
+        return spread / spread.sum()  # type: ignore[no-any-return]
+
+    def distribution(self, steps: int, start: State | Mapping[State, float]) -> dict[State, float]:
+        """Where a walk is after so many steps from a state, or from weighted states."""
+        steps = whole_number("steps", steps, 0, 2**63)
+        return self._by_state(self._analysis.after(self._spread(start), steps))
+
+    def _only_stationary(self) -> Array:
+        if (closed := self._analysis.is_closed.sum()) > 1:
+            raise AnalysisError(
+                f"The stationary distribution is not unique: the chain has {closed:,} closed "
+                "classes. stationary_distributions() gives one for each."
+            )
+        return self._analysis.stationary
+
+    def stationary(self) -> dict[State, float]:
+        """The long-run share of time in each state."""
+        return self._by_state(self._only_stationary())
+
+    def stationary_distributions(self) -> list[dict[State, float]]:
+        """One for each closed class, over its own states."""
+        return [self._by_state(self._analysis.stationary, own) for own in self._classes(True)]
+
+    def entropy_rate(self) -> float:
+        """In bits a step, in the long run."""
+        return float(self._only_stationary() @ self._analysis.entropies()) + 0.0
+
+    def _classes(self, closed: bool) -> list[Array]:
+        pairs = zip(self._analysis.classes, self._analysis.is_closed, strict=True)
+        return [members for members, is_closed in pairs if is_closed or not closed]
+
+    def classes(self, closed: bool = False) -> list[list[State]]:
+        """The sets of states that can all reach each other; or only those that no move leaves."""
+        return list(map(self._named, self._classes(closed)))
+
+    def absorbing_states(self) -> list[State]:
+        return [self.states[own[0]] for own in self._classes(True) if len(own) == 1]
+
+    def period(self, state: State = None) -> int:
+        """A state's (0 if no walk returns), or the least multiple of the closed classes'."""
+        analysis = self._analysis
+        if state is None:
+            return math.lcm(*np.unique(analysis.periods[analysis.is_closed]).tolist())
+        return int(analysis.periods[analysis.class_of[self.states.number(state)]])
+
+    def hitting_times(self, target: State | set[State]) -> dict[State, float]:
+        """The mean steps to a state, or to any of a set. Infinite unless it is surely reached."""
+        is_target = np.zeros(len(self), bool)
+        is_several = isinstance(target, set | frozenset | list) and self.states.find(target) is None
+        for one in target if is_several else [target]:
+            is_target[self.states.ending_with(one)] = True
+        return self._by_state(self._analysis.hitting_times(is_target))
+
+    def absorption(self, start: State | Mapping[State, float]) -> dict[State, float]:
+        """For each state of a closed class, the probability that a walk is first trapped there."""
+        analysis = self._analysis
+        trapping = np.flatnonzero(analysis.is_closed[analysis.class_of])
+        return self._by_state(analysis.absorption(self._spread(start)), trapping)
+
+    def to_scipy(self) -> Any:
+        """The probabilities, in the order of `states`. A terminal state's row is empty."""
+        return self._probabilities.copy()
+
+    def to_dot(self, around: Any = None, max_edges: int = 40) -> str:
+        """The graph; if it is large, its heaviest edges, or those near the state `around`."""
+        from markovia.views import graph
+
+        return graph.dot(self, around, max_edges)
+
+    def to_svg(self, around: Any = None, max_edges: int = 40) -> str:
+        from markovia.views import graph
+
+        return graph.svg(self.to_dot(around, max_edges))
+
+    def to_heatmap(self, around: Any = None, max_states: int = 24) -> str:
+        """The matrix as SVG; if it is large, that of its busiest states."""
+        from markovia.views import matrix
+
+        return matrix.heatmap(self, around, max_states)
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()

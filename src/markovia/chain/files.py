@@ -1,0 +1,127 @@
+"""A chain written down in a CSV or JSON file, as a list of edges or as a matrix."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from typing import Any
+
+from markovia.chain import writing_down
+from markovia.chain.writing_down import Edges, number_in, weight_of
+from markovia.errors import InputError
+from markovia.readers import columns, delimited, records, streams
+
+_ROLES = (
+    {"from", "source", "src", "state", "current", "fromstate", "start", "origin"},
+    {"to", "target", "dst", "next", "nextstate", "tostate", "end", "destination"},
+    {"weight", "probability", "prob", "p", "count", "n", "value", "frequency"},
+)
+_NO_CHAIN = (
+    "this is neither a list of edges (from, to, weight) nor a square matrix. "
+    "For an event log, name its --state-column; for texts, their --text-column."
+)
+
+
+def read(path: str, encoding: str | None = None) -> Edges:
+    name = streams.name_of(path)
+    with streams.opened(path) as stream:
+        encoding = encoding or streams.detect(stream.peek(), name)
+        opening = streams.opening(stream, encoding, name)
+        if is_json := opening.lstrip().startswith(("{", "[")):
+            content = records.parse(streams.decode(stream.read(), encoding, name), name)
+        else:
+            blocks = delimited.row_blocks(stream, encoding, opening, name)
+            content = [row for _, rows in blocks for row in rows]
+    try:
+        return _of_json(content) if is_json else _of_cells(content)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _of_json(value: Any) -> Edges:
+    if isinstance(value, dict):
+        if isinstance(matrix := value.get("matrix"), list) and all(type(r) is list for r in matrix):
+            labels = value.get("states", value.get("labels"))
+            if labels is not None and not (
+                type(labels) is list and set(map(type, labels)) <= {str, int, float}
+            ):
+                raise InputError("the states must be a list of strings or numbers.")
+            return writing_down.of_matrix(matrix, labels)
+        edges = value.get("edges", value.get("links"))
+        if not (edges and isinstance(edges, list) and isinstance(edges[0], dict | list)):
+            return writing_down.of_mapping(value)
+        value = edges
+    if value and all(isinstance(row, dict) for row in value):
+        return _of_rows([list(value[0]), *([row.get(key) for key in value[0]] for row in value)])
+    if not all(isinstance(row, list) and row for row in value):
+        raise InputError(_NO_CHAIN)
+    return _of_rows(value)
+
+
+def _of_cells(rows: list[list[str]]) -> Edges:
+    def label(cell: str) -> str:  # without the quote that keeps it from being a formula
+        return re.sub(r"^'(?=[=+@-])", "", unicodedata.normalize("NFC", cell.strip()))
+
+    rows = [row for row in (list(map(label, row)) for row in rows) if any(row)]
+    while len(rows) > 1 and rows[0][0] and not any(rows[0][1:]) and len(rows[-1]) > 1:  # a title
+        rows = rows[1:]
+    width = max((at + 1 for row in rows for at, cell in enumerate(row) if cell), default=0)
+    if rows and len(rows[0]) == width - 1:  # no corner above the labels, as R writes
+        rows[0].insert(0, "")
+    for row in rows:
+        if len(row) < width:
+            raise InputError(f"Row {row[0]!r} has {len(row)} cells, where others have {width}.")
+    return _of_rows([row[:width] for row in rows])
+
+
+def _of_rows(rows: list[list[Any]]) -> Edges:
+    if not rows or len(set(map(len, rows))) > 1 or not rows[0]:
+        raise InputError(_NO_CHAIN)
+    if any(isinstance(cell, list | dict) for row in rows for cell in row):
+        raise InputError(_NO_CHAIN)
+    head, *body = rows
+    plains = list(map(columns.plain, head))
+    named = [next((at for at, name in enumerate(plains) if name in role), None) for role in _ROLES]
+    sides = [row[0] for row in body]
+    is_numeric = all(number_in(cell) is not None for row in body for cell in row[1:])
+    if (
+        body
+        and len(set(sides)) == len(sides)
+        and set(sides) <= set(head[1:])
+        and (len(head) != 3 or number_in(head[2]) is None or not head[0])
+        and None in named[:2]
+    ):
+        by_side = {row[0]: row[1:] for row in body}
+        blank = [0] * len(head[1:])
+        return writing_down.of_matrix([by_side.get(side, blank) for side in head[1:]], head[1:])
+    if None not in named[:2]:
+        spare = [at for at in range(len(head)) if at not in named]
+        if (
+            named[2] is None
+            and len(head) == 3
+            and all(number_in(r[spare[0]]) is not None for r in body)
+        ):
+            named[2] = spare[0]
+        return _of_edges([[row[at] for at in named if at is not None] for row in body])
+    if is_numeric and all(number_in(side) is not None for side in sides):
+        if len(body) == len(head) and None in map(number_in, head):
+            return writing_down.of_matrix(body, head)
+        if len(rows) == len(head):
+            matrix = writing_down.of_matrix(rows, None)
+            if len(head) > 3 or matrix.weights.sum() < len(head) + 0.1:
+                return matrix
+            raise InputError("this may be a matrix or a list of edges. Add a header, or labels.")
+    has_header = len(head) == 3 and number_in(head[2]) is None
+    edges = body if has_header else rows
+    if len(head) not in (2, 3) or (
+        len(edges) > 3 and {e[0] for e in edges}.isdisjoint(e[1] for e in edges)
+    ):
+        raise InputError(_NO_CHAIN)
+    return _of_edges(edges)
+
+
+def _of_edges(rows: list[list[Any]]) -> Edges:
+    for row in rows:
+        if "" in row or None in row:
+            raise InputError(f"Row {row[0]!r} has an empty cell. Give each edge all its values.")
+    return writing_down.of_triples((a, b, weight_of([*rest, 1][0], a, b)) for a, b, *rest in rows)

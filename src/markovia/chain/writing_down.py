@@ -1,0 +1,141 @@
+"""The ways to give a chain's moves in Python, each turned into weighted edges."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from markovia.chain.states import State, States
+from markovia.errors import InputError
+
+Edge = tuple[State, State, float]
+
+
+class Edges(NamedTuple):
+    states: States
+    sources: Any
+    targets: Any
+    weights: Any
+
+
+def number_in(value: object) -> float | None:
+    """A number, however it is written: `2/3`, `0,5`, `25%`. An empty cell is 0."""
+    if isinstance(value, str):
+        text = unicodedata.normalize("NFKC", value).strip().replace("⁄", "/").replace("−", "-")
+        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+            return None  # a thousand, or about one
+        text = re.sub(r"\s*%$", "/100", text.replace(",", ".")) or "0"
+        above, _, below = text.partition("/")
+        try:
+            return float(above) / float(below or 1)
+        except (ValueError, ZeroDivisionError):
+            return None
+    try:
+        return float(value)  # type: ignore[arg-type]
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def weight_of(value: object, source: State, target: State) -> float:
+    weight = number_in(value)
+    if weight is None or not 0 <= weight < math.inf:
+        raise InputError(
+            f"Row {source!r}: the weight to {target!r} is {value!r:.60}. "
+            "Write a finite number from 0 up, such as 3, 0.25 or 2/3."
+        )
+    return weight
+
+
+def of_triples(triples: Iterable[Edge], first: Iterable[State] = (), order: int = 1) -> Edges:
+    """States are numbered as they appear, beginning with `first`."""
+    try:
+        numbers = {state: number for number, state in enumerate(dict.fromkeys(first))}
+        rows = [
+            (numbers.setdefault(a, len(numbers)), numbers.setdefault(b, len(numbers)), weight)
+            for a, b, weight in triples
+        ]
+    except TypeError as error:
+        raise InputError(f"A state must be a string, a number or a tuple: {error}.") from None
+    if any(state != state for state in numbers):
+        raise InputError("A state is NaN, which equals nothing. Drop it or give it a name.")
+    sources, targets, weights = np.array(rows, float).reshape(-1, 3).T
+    return Edges(States(numbers, order), sources.astype(int), targets.astype(int), weights)
+
+
+def of_mapping(table: Mapping[State, Any]) -> Edges:
+    def row(source: State, moves: Any) -> Iterable[Edge]:
+        if isinstance(moves, Mapping):
+            return [(source, to, weight_of(weight, source, to)) for to, weight in moves.items()]
+        if isinstance(moves, str) or not isinstance(moves, Iterable):
+            raise InputError(
+                f"Row {source!r} must list next states, or weigh them. It is {moves!r:.40}."
+            )
+        return [(source, to, 1) for to in moves]
+
+    return of_triples([edge for item in table.items() for edge in row(*item)], table)
+
+
+def of_matrix(matrix: Any, labels: Sequence[State] | None) -> Edges:
+    from scipy import sparse
+
+    if (
+        not sparse.issparse(matrix)
+        and getattr(matrix, "dtype", np.dtype(object)).kind not in "biuf"
+    ):
+        try:
+            cells = [list(row) for row in matrix]
+            names = (
+                labels if labels is not None and len(labels) == len(cells) else range(len(cells))
+            )
+            pairs = ((a, zip(names, row, strict=True)) for a, row in zip(names, cells, strict=True))
+            numbers = [[weight_of(cell, a, b) for b, cell in row] for a, row in pairs]
+        except InputError:
+            raise
+        except (TypeError, ValueError):
+            raise InputError("A chain needs a dict of rows, a square matrix or a file.") from None
+        matrix = np.array(numbers, float).reshape(len(cells), len(cells))
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise InputError(f"A transition matrix must be square, but its shape is {matrix.shape}.")
+    entries = sparse.coo_array(matrix, dtype=float)
+    labels = labels.tolist() if isinstance(labels, np.ndarray) else labels
+    states = States(range(matrix.shape[0]) if labels is None else labels)
+    if not len(states) == len(set(states)) == matrix.shape[0]:
+        raise InputError(
+            f"The matrix has {matrix.shape[0]} rows, so it needs as many distinct labels."
+        )
+    for bad in np.flatnonzero(~(np.isfinite(entries.data) & (entries.data >= 0)))[:1]:
+        weight_of(entries.data[bad].item(), states[entries.row[bad]], states[entries.col[bad]])
+    columns, rows = (abs(entries.sum(axis=axis) - 1) for axis in (0, 1))
+    if (columns < 1e-6).all() and (rows > 0.011).any() and (entries.data % 1).any():
+        raise InputError(
+            "This matrix's columns sum to one and its rows do not. "
+            "Transpose it: each row must hold the moves from one state."
+        )
+    return Edges(states, entries.row, entries.col, entries.data)
+
+
+def of_series(sequences: Iterable[Any], order: int) -> Edges:
+    if isinstance(sequences, str | Mapping) or not isinstance(sequences, Iterable):
+        raise InputError("Chain.fit takes a list of states, or a list of such lists.")
+    series = [one.tolist() if hasattr(one, "tolist") else one for one in sequences]
+    if any(isinstance(one, str) or not isinstance(one, Iterable) for one in series):
+        series = [series]
+    if order > 1:
+        series = [
+            list(zip(*(items[at:] for at in range(order)), strict=False))
+            for items in map(list, series)
+        ]
+    else:
+        series = list(map(list, series))
+    try:
+        moves = Counter(chain.from_iterable(map(pairwise, series)))
+    except TypeError as error:
+        raise InputError(f"A state must be a string, a number or a tuple: {error}.") from None
+    return of_triples(((*move, n) for move, n in moves.items()), chain.from_iterable(series), order)

@@ -1,0 +1,151 @@
+"""A linear model over the n-grams that each text holds.
+
+Text t holds features[starts[t] : starts[t + 1]], each once. Tables have a row for each feature, with
+a column for each label, so that one cache miss serves all the labels.
+"""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from markovia.kernels.types import (
+        END,
+        FIRST_WORD,
+        F32s,
+        MutableF32s,
+        MutableU32s,
+        U32s,
+        f32,
+        i64,
+        prefetch_f32,
+    )
+
+_AHEAD = cython.declare(cython.int, 12)
+
+
+def gather(
+    stream: U32s, nodes: U32s, seen: MutableU32s, starts: MutableU32s, features: MutableU32s
+) -> None:
+    """`nodes` has a row for each length: the n-gram that ends at each place of the stream, or 0.
+
+    `seen` has a bit for each node, and is left as empty as it came.
+    """
+    size: i64 = 0
+    text: i64 = 0
+    at: i64
+    row: i64
+    with cython.nogil:
+        for at in range(1, len(stream)):
+            for row in range(len(nodes) // len(stream)):
+                node: i64 = nodes[row * len(stream) + at]
+                features[size] = node
+                size += (node >= FIRST_WORD) & ~(seen[node >> 5] >> (node & 31)) & 1
+                seen[node >> 5] |= cython.cast(cython.uint, 1) << (node & 31)
+            if stream[at] == END:
+                for row in range(starts[text], size):
+                    seen[features[row] >> 5] = 0
+                text += 1
+                starts[text] = size
+
+
+def count(
+    starts: U32s, features: U32s, texts: U32s, labels: U32s, table: MutableF32s, width: i64
+) -> None:
+    """Add one under its label for each feature of the chosen texts."""
+    turn: i64
+    at: i64
+    with cython.nogil:
+        for turn in range(len(texts)):
+            for at in range(starts[texts[turn]], starts[texts[turn] + 1]):
+                table[features[at] * width + labels[texts[turn]]] += 1
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+@cython.boundscheck(False)
+def _add_rows(
+    features: U32s, lo: i64, hi: i64, table: F32s, sums: MutableF32s, out: i64, width: i64
+) -> cython.int:
+    at: i64
+    label: i64
+    for at in range(lo, hi):
+        row: i64 = features[at] * width
+        if row + width > len(table):
+            with cython.gil:
+                raise IndexError("a feature lies outside the weights")
+        if at + _AHEAD < hi:
+            prefetch_f32(table, features[at + _AHEAD] * width)
+            prefetch_f32(table, features[at + _AHEAD] * width + width - 1)
+        for label in range(width):
+            sums[out + label] += table[row + label]
+    return 0
+
+
+def add_up(starts: U32s, features: U32s, texts: U32s, table: F32s, sums: MutableF32s) -> None:
+    """Add the rows of each chosen text's features to its row of `sums`."""
+    turn: i64
+    with cython.nogil:
+        for turn in range(len(texts)):
+            width: i64 = len(sums) // len(texts)
+            _add_rows(
+                features,
+                starts[texts[turn]],
+                starts[texts[turn] + 1],
+                table,
+                sums,
+                turn * width,
+                width,
+            )
+
+
+def descend(
+    starts: U32s,
+    features: U32s,
+    texts: U32s,
+    labels: U32s,
+    scales: F32s,
+    trust: F32s,
+    curvatures: F32s,
+    softness: f32,
+    duals: MutableF32s,
+    weights: MutableF32s,
+    sums: MutableF32s,
+) -> f32:
+    """One pass of dual coordinate descent on each label's squared hinge loss (Hsieh et al. 2008).
+
+    A feature's value is its text's scale times the root of its `trust` for the label, and `weights`
+    has that root multiplied in. Row 0 is the bias. Gives the mean of the gradients that were left.
+    """
+    width: i64 = len(sums)
+    table: F32s = weights
+    left: f32 = 0
+    turn: i64
+    label: i64
+    at: i64
+    with cython.nogil:
+        for turn in range(len(texts)):
+            text: i64 = texts[turn]
+            for label in range(width):
+                sums[label] = 0
+            _add_rows(features, starts[text], starts[text + 1], table, sums, 0, width)
+            for label in range(width):
+                sign: f32 = 1 if labels[text] == label else -1
+                dual: f32 = duals[text * width + label]
+                gradient: f32 = (
+                    sign * (scales[text] * sums[label] + weights[label]) - 1 + softness * dual
+                )
+                if dual > 0 or gradient < 0:
+                    left += abs(gradient)
+                    step: f32 = max(
+                        -dual, -gradient / (curvatures[text * width + label] + softness)
+                    )
+                    duals[text * width + label] = dual + step
+                    weights[label] += sign * step * trust[label]
+                    step *= sign * scales[text]
+                    for at in range(starts[text], starts[text + 1]):
+                        weights[features[at] * width + label] += (
+                            step * trust[features[at] * width + label]
+                        )
+    return left / max(1, len(texts))

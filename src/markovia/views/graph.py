@@ -1,0 +1,66 @@
+"""A chain as a directed graph, laid out by the Graphviz inside pygraphviz's wheel."""
+
+from __future__ import annotations
+
+import re
+import threading
+from typing import TYPE_CHECKING, Any
+
+from markovia.chain import excerpts
+from markovia.text.markers import END, START
+from markovia.views.plain import label, odds
+
+if TYPE_CHECKING:
+    from markovia.chain.chain import Chain
+
+_STYLE = """\
+  graph [rankdir={direction}, bgcolor=white, pad=0.25, nodesep=0.3, ranksep=0.45, {font}, fontcolor="#59636e"]
+  node [shape=box, style="rounded,filled", fillcolor="#e8f0fe", color="#3b6fd4", {font}, fontsize=13, margin="0.16,0.07", height=0.42]
+  edge [color="#6b7683", fontcolor="#1f2328", {font}, fontsize=11, arrowsize=0.7]"""  # noqa: E501
+_MARKED = {
+    START: 'shape=oval, fillcolor="#1a7f37", color="#1a7f37", fontcolor=white',
+    END: 'shape=oval, fillcolor="#32383f", color="#32383f", fontcolor=white, peripheries=2',
+}
+_FOCUSED = 'fillcolor="#ffe9a8", color="#9a6700", penwidth=2'
+
+_graphviz = threading.Lock()  # it keeps global state
+
+
+def _quoted(text: str) -> str:
+    """Graphviz reads entities and backslashes even inside quotes."""
+    return '"' + text.replace("&", "&amp;").replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def dot(chain: Chain, around: Any, max_edges: int) -> str:
+    excerpt = excerpts.of_edges(chain, around, max_edges)
+    # Sideways, other edges would run through the loops of a crowded graph.
+    is_crowded = len(excerpt.edges) > 3 * len(excerpt.states)
+    style = _STYLE.format(font='fontname="Helvetica"', direction="TB" if is_crowded else "LR")
+    lines = ["digraph chain {", style]
+    if excerpt.note:
+        lines.append(f"  graph [label={_quoted(excerpt.note)}, fontsize=11]")
+    for number in excerpt.states:
+        state = chain.states[number]
+        looks = [f"label={_quoted(label(state))}", f'id="state-{number}"']
+        if state is START or state is END:
+            looks.append(_MARKED[state])
+        elif number in excerpt.focus:
+            looks.append(_FOCUSED)
+        elif chain.weights.indptr[number] == chain.weights.indptr[number + 1]:
+            looks.append("peripheries=2")
+        lines.append(f"  s{number} [{', '.join(looks)}]")
+    for source, target, probability in excerpt.edges:
+        looks = [f'label=" {odds(probability)} "', f"penwidth={0.7 + 1.8 * probability:.2f}"]
+        lines.append(f"  s{source} -> s{target} [{', '.join(looks)}]")
+    return "\n".join([*lines, "}", ""])
+
+
+def svg(source: str) -> str:
+    import pygraphviz
+
+    with _graphviz:
+        drawn: str = pygraphviz.AGraph(string=source).draw(format="svg", prog="dot").decode()
+    drawn = re.sub(
+        r"<!--.*?-->\n?|<title>.*?</title>\n?", "", drawn[drawn.index("<svg") :], flags=re.S
+    )
+    return re.sub(r">(\s|&#160;)+([^<]*?)(\s|&#160;)+</text>", r">\2</text>", drawn)

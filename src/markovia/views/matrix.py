@@ -1,0 +1,65 @@
+"""A chain's transition table: for the terminal, as CSV, and as a heat map."""
+
+from __future__ import annotations
+
+import csv
+import re
+from typing import IO, TYPE_CHECKING, Any
+
+from rich.cells import cell_len
+from rich.table import Table
+from rich.text import Text
+
+from markovia.chain import excerpts
+from markovia.chain.states import spoken
+from markovia.views.plain import label, odds
+from markovia.views.templating import render
+
+if TYPE_CHECKING:
+    from markovia.chain.chain import Chain
+
+_WIDEST_CSV = 1000  # states; a larger chain is written as a list of edges
+
+
+def table(chain: Chain, around: Any, max_states: int) -> Table:
+    states, probabilities, note = excerpts.of_states(chain, around, max_states)
+    names = [Text(label(chain.states[number], 16)) for number in states]
+    shown = Table(
+        "from \\ to", box=None, pad_edge=False, caption=note or None, caption_justify="left"
+    )
+    for name in names:
+        shown.add_column(name, justify="right", overflow="fold")
+    for name, row in zip(names, probabilities.tolist(), strict=True):
+        shown.add_row(name, *(odds(one) if one else Text("·", "dim") for one in row))
+    return shown
+
+
+def heatmap(chain: Chain, around: Any, max_states: int) -> str:
+    states, probabilities, note = excerpts.of_states(chain, around, max_states)
+    names = [label(chain.states[number], 20) for number in states]
+    margin = 7.5 * max(map(cell_len, names), default=0)
+    rows, most = probabilities.tolist(), probabilities.max(initial=0) or 1
+    return render("heatmap.svg", names=names, rows=rows, most=most, margin=margin, note=note)
+
+
+def cell(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula."""
+    return (
+        "'" + text
+        if re.match(r"\s*[=+@-]", text) and not re.fullmatch(r"[-+]?[\d.]+", text)
+        else text
+    )
+
+
+def write_csv(chain: Chain, file: IO[str]) -> None:
+    names = [cell(spoken(state)) for state in chain.states]
+    writer, matrix = csv.writer(file, lineterminator="\n"), chain.to_scipy()
+    if len(names) <= _WIDEST_CSV:
+        writer.writerow(["", *names])
+        rows = zip(names, matrix.toarray().tolist(), strict=True)
+        writer.writerows([name, *(one or 0 for one in row)] for name, row in rows)
+    else:
+        edges = matrix.tocoo()
+        writer.writerow(["from", "to", "probability"])
+        ends = (map(names.__getitem__, numbers.tolist()) for numbers in (edges.row, edges.col))
+        writer.writerows(zip(*ends, edges.data.tolist(), strict=True))

@@ -1,0 +1,64 @@
+"""A model's statistics, for the terminal, as JSON and as a picture."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from rich.cells import cell_len
+
+from markovia.statistics import Histogram, Stats
+from markovia.views.plain import counted, label, percent
+from markovia.views.templating import render
+
+_BAR = 32  # cells
+
+
+def _bars(histogram: Histogram, top: int) -> tuple[list[tuple[str, float, str]], int]:
+    bars = [
+        (label(t, 24), n, percent(n / histogram.total)) for t, n in histogram.pairs[: max(top, 1)]
+    ]
+    return bars, max(cell_len(name) for name, *_ in bars)
+
+
+def histogram_svg(histogram: Histogram, top: int) -> str:
+    bars, width = _bars(histogram, top)
+    note = f"{counted(round(histogram.total), 'token')}, {counted(len(histogram), 'key')}"
+    note += f"; showing the commonest {len(bars)}" * (len(bars) < len(histogram))
+    return render("histogram.svg", bars=bars, margin=8 * width, note=note)
+
+
+def stats_lines(stats: Stats, top: int) -> Iterator[str]:
+    sizes = stats.sizes()
+    sizes["splits"] = ", ".join(f"{n:,} by {split}" for split, n in stats.splits.items())
+    sizes["parts"] = ", ".join(f"{name} {share:.1%}" for name, share in stats.parts.items())
+    for name, value in sizes.items():
+        if value:
+            yield f"{name:<12}{value:{',' if isinstance(value, int) else ''}}"
+    if not stats.tokens:
+        return
+    yield ""
+    bars, width = _bars(stats.histogram, top)
+    for name, count, share in bars:
+        bar = "█" * round(_BAR * count / bars[0][1]) or "▏"
+        yield f"{name}{' ' * (width - cell_len(name))}  {bar:<{_BAR}} {share:>6}  {count:,.0f}"
+    if stats.orders:
+        yield from ("", "order      states  one follower  copies")
+        for one in stats.orders:
+            mark = "  recommended" * (one.order == stats.recommended_order)
+            yield "{:>5} {:>11,} {:>13.0%} {:>7.0%}".format(*one) + mark
+    yield from ("", f"The corpus is {stats.verdict}.")
+
+
+def stats_record(stats: Stats, top: int) -> dict[str, Any]:
+    if not stats.tokens:
+        return stats.sizes()
+    return stats.sizes() | {
+        "histogram": [
+            {"token": token, "count": count, "share": count / stats.histogram.total}
+            for token, count in stats.histogram.pairs[:top]
+        ],
+        "orders": [one._asdict() for one in stats.orders],
+        "recommended_order": stats.recommended_order,
+        "verdict": stats.verdict,
+    }
