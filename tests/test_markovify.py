@@ -93,3 +93,10 @@ def test_a_broken_model_is_explained(tmp_path, chain):
     (tmp_path / "m.json").write_text(json.dumps({"state_size": 1, "chain": chain}))
     with pytest.raises(ModelFileError, match=r"m\.json"):
         markovia.load(tmp_path / "m.json")
+
+
+def test_sentences_and_tokenizers_survive(tmp_path):
+    assert opened(markovify.Text("\ufeffThe cat sat. The dog ran."), tmp_path).count("The dog") == 1
+    exported(markovia.train("Mira", tokens="char", lowercase=True), tmp_path)
+    again = markovia.load(tmp_path / "ours.json")
+    assert (again.generate(**RAW).text, again.count("MI")) == ("mira", 1)

@@ -226,3 +226,13 @@ def test_real_exports(data):
             one.date and one.private != (path.suffix == ".js") for one in documents
         )
         assert not any(one.text.startswith("RT @") or "&amp;" in one.text for one in documents)
+
+
+def test_neighbours_of_a_lone_tweets_file_and_bare_activities(tmp_path):
+    files = {"data/tweets.js": script("tweets", [tweet(1, "post")]), "data/book.txt": "book"}
+    assert [one.text for one in markovia.read(packed(tmp_path, files, "folder"))] == [
+        "post",
+        "book",
+    ]
+    items = json.loads(mastodon_files()["outbox.json"])["orderedItems"]
+    assert len(read_text(tmp_path, "items.json", items)) == 2

@@ -252,6 +252,12 @@ def test_the_command_scores_filters_and_explains(cli, tmp_path):
     (tmp_path / "in.jsonl").write_text("\n".join(records), "utf-16")
     kept = cli("score", "m.markov", "in.jsonl", "--max-perplexity", 3)
     assert kept.stdout == records[0] + "\n" and "kept 1" in kept.stderr
+    piped = cli("score", "m.markov", "--max-perplexity", 3, stdin="\n".join(records))
+    assert piped.stdout == kept.stdout
+    (tmp_path / "in.csv").write_text("n,said\n1,red fox runs\n")
+    assert (
+        cli("score", "m.markov", "in.csv", "--text-column", "said").stdout.splitlines() == rows[:1]
+    )
     record = json.loads(cli("score", "m.markov", "red owl", "--json", "--steps").stdout)
     assert [step["unknown"] for step in record["steps"]] == [False, True, False]
     assert "(unknown)" in cli("score", "m.markov", "red owl", "--steps").stdout

@@ -174,3 +174,48 @@ def test_the_command_says_what_it_read_and_learns_nothing_from_a_bad_file(cli, t
     assert (tmp_path / "m.markov").read_bytes() == before
     piped = cli("generate", "-", "--text-column", "author", "--allow-copies", stdin=CLEAN)
     assert piped.stdout.strip() in ("ann", "bob")
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Ann,Hello there friend\nBob,How are you today\nAnn,Fine thanks", "Hello How Fine"),
+        ("wer,was\nann,Guten Morgen allerseits\nuser,Hallo\nann,Gut danke dir", "Guten Hallo Gut"),
+        ("Author,Ann Smith\nid,text\n1,Hello there you.\n2,Bye now.", "Hello Bye"),
+        (
+            "Timestamp,What did you think of it?\n1/2/2027 9:00,Fine\n1/3/2027 9:00,Poor",
+            "Fine Poor",
+        ),
+        ('text\tlabel\n"Great film\tpos\nAwful\tneg\nA 12"\tpos', '"Great Awful A'),
+        ('{"title": "T", "body": "The long body of it", "tags": ["cats", "dogs"]}', "The"),
+        (
+            '{"message": "Fine", "data": {"posts": [{"text": "One day"}, {"text": "Two"}]}}',
+            "One Two",
+        ),
+        ('{"columns": ["n", "text"], "index": [0], "data": [[1, "One day"]]}', "One"),
+    ],
+)
+def test_headers_and_records_are_told_from_data(tmp_path, content, expected):
+    path = saved(tmp_path, "a.json" if content[0] == "{" else "a.csv", content)
+    assert [text.split()[0] for text in texts(path)] == expected.split()
+
+
+def test_event_logs_without_a_header_or_with_two_time_columns(tmp_path):
+    path = saved(tmp_path, "a.csv", "s1,home\ns1,cart\ns2,home")
+    assert list(markovia.read(path, state_column="2", group_column="1")) == [
+        ["home", "cart"],
+        ["home"],
+    ]
+    path = saved(tmp_path, "a.csv", "date,time,state\n2024-01-02,01:00,b\n2024-01-01,23:00,a")
+    assert list(markovia.read(path, state_column="state")) == [["a", "b"]]
+    assert (
+        len(texts(saved(tmp_path, "a.csv", "ann,Hi\nbob,Yo"), header=False, text_column="2")) == 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"), [("utf-16", "not valid utf-16"), ("hex", "no text"), (None, "line 2")]
+)
+def test_wrong_encodings_and_bare_commas_are_explained(tmp_path, encoding, message):
+    with pytest.raises(InputError, match=message):
+        texts(saved(tmp_path, "a.csv", "text\nHello, world.\nYes, sir."), encoding=encoding)

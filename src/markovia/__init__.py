@@ -15,7 +15,8 @@ from markovia.errors import (
     OptionError,
 )
 from markovia.generation.sample import Sample
-from markovia.model import Model, load, mix, train
+from markovia.loading import load
+from markovia.model import Model, mix, train
 from markovia.readers import read
 from markovia.readers.options import Tally
 from markovia.scoring.results import Score, Scores, ScoreStep
@@ -25,8 +26,16 @@ from markovia.text.markers import END, START, UNKNOWN
 
 if TYPE_CHECKING:
     from markovia.chain.chain import Chain
+    from markovia.classifier.estimator import Classifier
+    from markovia.classifier.evaluation import evaluate
+    from markovia.classifier.examples import bin_labels
 
-_ON_SCIPY = {"Chain": "markovia.chain.chain"}
+_ON_SCIPY = {
+    "Chain": "markovia.chain.chain",
+    "Classifier": "markovia.classifier.estimator",
+    "evaluate": "markovia.classifier.evaluation",
+    "bin_labels": "markovia.classifier.examples",
+}
 
 
 def __getattr__(name: str) -> object:
@@ -44,6 +53,7 @@ __all__ = [
     "UNKNOWN",
     "AnalysisError",
     "Chain",
+    "Classifier",
     "Document",
     "GenerationError",
     "Histogram",
@@ -63,6 +73,8 @@ __all__ = [
     "Step",
     "Tally",
     "Trace",
+    "bin_labels",
+    "evaluate",
     "load",
     "mix",
     "read",

@@ -26,6 +26,8 @@ def mix(
     corpora = [model.corpus for model in models]
     if all(corpus.has_text for corpus in corpora):
         return Layers(Corpus(settings, parts))
+    if not all(model.has_counts for model in models):
+        raise OptionError("A model from ARPA has no counts, so it cannot be mixed. Train on text.")
     if settings.min_count > 1:
         raise OptionError("Models without their text can only be mixed if min_count is 1.")
     vocabulary, maps = unite([corpus.vocabulary for corpus in corpora])

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 from markovia.corpus.settings import Settings
-from markovia.errors import InputError, OptionError, whole_number
+from markovia.errors import InputError, whole_number
 from markovia.generation.generator import Generator
 from markovia.generation.options import BatchOptions, Options
 from markovia.generation.terrain import Terrain
@@ -19,7 +19,7 @@ from markovia.kernels.types import END
 from markovia.layers import Layers
 from markovia.scoring.results import Score, Scores
 from markovia.statistics import Stats
-from markovia.storage import formats, model_file
+from markovia.storage import container, formats, model_file
 from markovia.text import tokenizers
 from markovia.work import derived, seed_bits
 
@@ -167,7 +167,7 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, whole or not at all, with the training text and any scoring tables."""
-        model_file.save(path, self._layers)
+        container.write(path, *model_file.pack(self._layers))
 
     def export(
         self,
@@ -211,13 +211,6 @@ def train(
     settings = Settings(order, tokenizer, split, min_count, language, prune)  # type: ignore[arg-type]
     corpus = editing.learn(data, settings.checked())
     return Model(Layers(corpus, chain=counting.derive_chain(corpus)))
-
-
-def load(path: str | os.PathLike[str]) -> Model:
-    """Open a saved model, which is mapped rather than parsed; or read ARPA or markovify's JSON."""
-    if not isinstance(path, str | os.PathLike):
-        raise OptionError(f"load needs the path of a model file, not {path!r:.60}.")
-    return Model(formats.load(path))
 
 
 def mix(

@@ -67,14 +67,22 @@ def thread_count() -> int:
 
 
 def in_parallel(
-    stage: str, job: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+    stage: str,
+    job: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int | None = None,
+    *,
+    few: bool = False,
 ) -> Iterator[Result]:
-    """Yield each item's result in order. An error or Ctrl-C drops the items not yet begun."""
+    """Yield each item's result in order. An error or Ctrl-C drops the items not yet begun.
+
+    A thread is only worth starting for two items, unless they are `few` and large.
+    """
     total = len(items) if isinstance(items, Sized) else None
     threads = threads or thread_count()
     waiting = iter(items)  # only a few run ahead of a slow reader
     first = list(islice(waiting, 2 * threads * (threads > 1)))
-    threads, waiting = len(first) // 2, chain(first, waiting)
+    threads, waiting = min(threads, len(first) // (2 - few)), chain(first, waiting)
     if threads <= 1:
         yield from _reported(stage, map(job, waiting), total)
         return

@@ -29,7 +29,7 @@ class Analysis:
         """Each state's communicating class, numbered in the order of their first states."""
         labels = csgraph.connected_components(self.moves, connection="strong")[1]
         ranks: Array = np.unique(labels, return_index=True)[1].argsort().argsort()
-        return ranks[labels]  # type: ignore[no-any-return]
+        return ranks[labels]
 
     @derived
     def classes(self) -> list[Array]:

@@ -158,7 +158,7 @@ class Chain:
             spread[self.states.number(state)] = writing_down.weight_of(weight, "start", state)
         if not spread.any():
             raise OptionError("The start needs a weight above zero for some state.")
-        return spread / spread.sum()  # type: ignore[no-any-return]
+        return spread / spread.sum()
 
     def distribution(self, steps: int, start: State | Mapping[State, float]) -> dict[State, float]:
         """Where a walk is after so many steps from a state, or from weighted states."""

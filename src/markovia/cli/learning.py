@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-import markovia
 from markovia import Model
 from markovia.cli import models, reading
 from markovia.cli.console import note
+from markovia.loading import load_model
 
 _output = click.option("-o", "--output", required=True, metavar="MODEL", help="The file to write.")
 _other_output = click.option(
@@ -64,7 +64,7 @@ def add(
 ) -> None:
     """Teach a saved MODEL more FILES."""
     documents = list(reading.documents(files, learning))  # a slow pipe must not hold the lock
-    _write(output or model, lambda: markovia.load(model).add(documents, part=part))
+    _write(output or model, lambda: load_model(model).add(documents, part=part))
 
 
 @click.command()
@@ -75,7 +75,7 @@ def add(
 @_other_output
 def forget(model: str, output: str | None, **fields: tuple[str, ...]) -> None:
     """Remove documents, and every trace of their text, from a saved MODEL."""
-    _write(output or model, lambda: markovia.load(model).forget(**_given(**fields)))
+    _write(output or model, lambda: load_model(model).forget(**_given(**fields)))
 
 
 @click.command()
@@ -96,7 +96,7 @@ def derive(
 ) -> None:
     """Make a model at another order, or of one author, without the source files."""
     options = {"order": order, "min_count": min_count, "prune": prune, **_given(**fields)}
-    _write(output, lambda: markovia.load(model).derive(**options))
+    _write(output, lambda: load_model(model).derive(**options))
 
 
 @click.command()

@@ -6,27 +6,30 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
 from markovia import InputError
-from markovia.readers import streams
+from markovia.readers import files, streams
+from markovia.readers.options import Job, Tally
 from markovia.readers.records import parse
+from markovia.readers.tables import mended
+from markovia.storage.formats import is_model
+
+READING = ("encoding", "format", "header", "text_column")
 
 _LIKE_A_PATH = re.compile(r"\S*([/\\]\S*|\w\.[A-Za-z]\w{0,4})")
-_JSON_LINES = re.compile(r"(?i)\.(jsonl|ndjson)(\.(gz|bz2|xz))?$")
 
 inputs_argument = click.argument("inputs", metavar="[FILE|TEXT]...", nargs=-1)
 text_option = click.option("--text", multiple=True, help="This text, even if it names a file.")
-field_option = click.option(
-    "--field", help="Read JSON Lines, and take this field. [default: text, in .jsonl files]"
-)
+field_option = click.option("--field", help="The text's field in JSON Lines, or column in a table.")
 
 
 class Batch(NamedTuple):
     lines: list[str]  # as they came
-    texts: list[str]  # the same list, unless the lines are records
+    texts: list[str]
+    are_records: bool = False
 
 
 def whole(given: str) -> str:
@@ -37,8 +40,14 @@ def whole(given: str) -> str:
         return streams.decode(stream.read(), None, streams.name_of(given))
 
 
+def reading_options(model: str, learning: dict[str, Any]) -> dict[str, Any]:
+    """Those that say how to read the inputs. A saved model has no use for them, and loses them."""
+    names = learning.keys() & READING
+    return {name: learning.pop(name) for name in names} if is_model(model) else {}
+
+
 def batches(
-    inputs: Sequence[str], literal: Sequence[str], field: str | None, encoding: str | None
+    inputs: Sequence[str], literal: Sequence[str], field: str | None, options: Any
 ) -> Iterator[Batch]:
     if literal:
         yield Batch(texts := list(literal), texts)
@@ -46,9 +55,7 @@ def batches(
         if given == "-" and sys.stdin.isatty():
             yield from (Batch(texts := [line.rstrip("\n")], texts) for line in sys.stdin)
         elif given == "-" or _LIKE_A_PATH.fullmatch(given) or _exists(given):
-            yield from _of_file(
-                given, field or ("text" if _JSON_LINES.search(given) else ""), encoding
-            )
+            yield from _of_file(given, field, options)
         else:
             yield Batch(texts := [given], texts)
 
@@ -57,14 +64,27 @@ def _exists(given: str) -> bool:
     return 0 < len(given.encode(errors="replace")) < 255 and Path(given).exists()
 
 
-def _of_file(path: str, field: str, encoding: str | None) -> Iterator[Batch]:
-    name, done = streams.name_of(path), 0
+def _of_file(path: str, field: str | None, options: Any) -> Iterator[Batch]:
+    job, done = Job(streams.name_of(path), options, Tally()), 0
     with streams.opened(path) as stream:
-        for lines in streams.line_batches(stream, encoding, name):
-            if field:
+        encoding = options.get("encoding") or streams.detect(stream.peek(), job.name)
+        field = field or options.get("text_column")
+        opening = streams.opening(stream, encoding, job.name)
+        kind = options.get("format") or files.format_of(opening, job)
+        if kind == "json" and field and "\n" not in opening.strip() and "{" in opening[:9]:
+            kind = "jsonl"  # of one record
+        if kind not in ("text", "jsonl"):
+            for found in files.of_file(
+                stream, job._replace(options=options | {"text_column": field}), None
+            ):
+                texts = [document.text for document in found]
+                yield Batch([" ".join(text.split()) for text in texts], texts)
+            return
+        for lines in streams.line_batches(stream, encoding, job.name):
+            if field or kind == "jsonl":
                 numbered = [pair for pair in enumerate(lines, done + 1) if pair[1].strip()]
-                texts = [_field(line, field, name, number) for number, line in numbered]
-                yield Batch([line for _, line in numbered], texts)
+                texts = [_field(line, field or "text", job.name, at) for at, line in numbered]
+                yield Batch([line for _, line in numbered], texts, are_records=True)
             else:
                 yield Batch(lines, lines)
             done += len(lines)
@@ -78,4 +98,4 @@ def _field(line: str, field: str, name: str, number: int) -> str:
             f"{name}, line {number}: no text in the field {field!r}. "
             f"Choose one with --field; this record has: {fields:.300}."
         )
-    return text
+    return mended(text)

@@ -16,6 +16,7 @@ from markovia import Model, ModelFileError, OptionError
 from markovia.cli import reading
 from markovia.cli.console import note
 from markovia.layers import SMOOTHINGS
+from markovia.loading import load_model
 from markovia.storage.formats import is_model
 from markovia.text.splitting import SPLITS
 from markovia.text.tokenizers import NAMES
@@ -84,13 +85,18 @@ def gathering(options: dict[str, Any]) -> Callable[[Command], Command]:
 learning_options = gathering(LEARNING | reading.options(hidden=True))
 
 
-def learn(paths: Sequence[str], learning: dict[str, Any]) -> Model:
-    options = {name: value for name, value in learning.items() if name in LEARNING}
+def with_pattern(options: dict[str, Any]) -> dict[str, Any]:
+    """`--tokens` is a regular expression unless it is a name."""
     if "tokens" in options and not options["tokens"].isalpha():
         try:
             options["tokens"] = re.compile(options["tokens"])
         except re.error as error:
             raise OptionError(f"--tokens is not a valid regular expression: {error}.") from None
+    return options
+
+
+def learn(paths: Sequence[str], learning: dict[str, Any]) -> Model:
+    options = with_pattern({name: value for name, value in learning.items() if name in LEARNING})
     return markovia.train(reading.documents(paths, learning), **options)
 
 
@@ -105,7 +111,7 @@ def open_model(paths: Sequence[str], learning: dict[str, Any]) -> Model:
             f"--{fixed[0].replace('_', '-')} was settled when {paths[0]} was trained. "
             "Leave it out, or train again."
         )
-    model = markovia.load(paths[0])
+    model = load_model(paths[0])
     return model.derive(**learning) if learning else model
 
 

@@ -32,6 +32,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         f"{role}_column": {"metavar": "NAME", "help": f"Holds {what}."}
         for role, what in _COLUMNS.items()
     },
+    "header": {"default": None, "help": "Whether a CSV names its columns. [default: judged]"},
     "date_order": {"type": click.Choice(DATE_ORDERS), "help": "For dates such as 01/02/2027."},
     "author": {"multiple": True, "help": "Read only this author. Repeatable."},
     "since": {"metavar": "DATE", "help": "Read only from this day on."},
@@ -45,9 +46,13 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 NAMES = ReadOptions.__optional_keys__
 
 
+def _flag(name: str) -> str:
+    return "--header/--no-header" if name == "header" else f"--{name.replace('_', '-')}"
+
+
 def options(hidden: bool) -> dict[str, Callable[..., Any]]:
     return {
-        name: click.option(f"--{name.replace('_', '-')}", hidden=hidden, **settings)
+        name: click.option(_flag(name), hidden=hidden, **settings)
         for name, settings in _OPTIONS.items()
     }
 

@@ -15,7 +15,6 @@ from markovia import Scores
 from markovia.cli import lines, models
 from markovia.cli.console import emit, note, show
 from markovia.scoring.results import perplexity_of
-from markovia.storage.formats import is_model
 from markovia.views.plain import counted
 from markovia.views.records import as_json, score_record
 from markovia.work import in_parallel
@@ -53,14 +52,14 @@ def score(
 
     Prints the natural log probability, the perplexity and the line, with tabs between.
     """
-    encoding = learning.pop("encoding", None) if is_model(model) else learning.get("encoding")
+    reading = lines.reading_options(model, learning)
     scoring = models.open_model([model], learning)._layers.scoring(smoothing or "kneser-ney")
     filters = max_perplexity is not None or min_perplexity is not None
     least, most = min_perplexity or 0, math.inf if max_perplexity is None else max_perplexity
     shades = steps or (sys.stdout.isatty() and not filters)
     seen = kept = size = 0
     log_prob = 0.0
-    batches = lines.batches(inputs, text, field, encoding)
+    batches = lines.batches(inputs, text, field, reading)
     threads = 1 if sys.stdin.isatty() and not inputs else None  # answer each typed line at once
     for batch, scores in in_parallel(
         "Scoring", lambda batch: (batch, scoring.batch(batch.texts)), batches, threads
@@ -72,7 +71,7 @@ def score(
             keep = (least <= scores.perplexities) & (scores.perplexities <= most)
             chosen = list(compress(batch.lines, keep))
             texts = chosen if batch.texts is batch.lines else list(compress(batch.texts, keep))
-            batch = lines.Batch(chosen, texts)
+            batch = batch._replace(lines=chosen, texts=texts)
             scores = Scores(scores.log_probs[keep], scores.sizes[keep])
             kept += len(chosen)
         if wants_json:
@@ -93,9 +92,9 @@ def _rows(batch: lines.Batch, scores: Scores) -> Iterator[str]:
 
 def _records(batch: lines.Batch, scores: Scores, explaining: Scoring | None) -> Iterator[str]:
     figures = scores.log_probs.tolist(), scores.perplexities.tolist()
-    for line, text, log_prob, perplexity in zip(*batch, *figures, strict=True):
+    for line, text, log_prob, perplexity in zip(batch.lines, batch.texts, *figures, strict=True):
         record = score_record(text, log_prob, perplexity)
-        if batch.texts is not batch.lines:
+        if batch.are_records:
             record["record"] = json.loads(line)
         if explaining:
             record["steps"] = [step._asdict() for step in explaining.score(text).steps]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard, Tokens
@@ -137,6 +137,15 @@ class Corpus:
         return self.settings.split or max(
             sorted(self.split_counts), key=self.split_counts.__getitem__, default="sentence"
         )
+
+    def manner(self) -> dict[str, Any]:
+        """How text is cut, and the private mark: what other tools' formats have no place for."""
+        return {
+            "tokenizer": self.settings.tokenizer.description(),
+            "split": self.usual_split,
+            "language": self.settings.language,
+            "private": self.is_private,
+        }
 
     def sentences_of(self, text: str) -> list[str]:
         split = self.usual_split

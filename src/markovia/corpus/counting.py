@@ -99,15 +99,15 @@ def derive_chain(corpus: Corpus) -> tuple[Table, RareWords | None]:
 
 def count_parts(corpus: Corpus) -> list[Table]:
     """The chain of each part of a mix on its own, in the ids of the whole."""
-    order = corpus.settings.order
-    whole = folding(corpus)[joined_stream(corpus)]
-    tables = []
-    for (lo, hi), _ in _stretches(corpus):
-        stream = whole[lo : hi + 1]
-        sorted_suffixes = sort_suffixes(stream, len(corpus.vocabulary), order + 1)
-        states, targets, totals = _link(stream, *sorted_suffixes, order)[0]
-        tables.append(Table.from_totals(states, targets, _widened(totals)))
-    return tables
+    whole, size = folding(corpus)[joined_stream(corpus)], len(corpus.vocabulary)
+    stretches = (whole[lo : hi + 1] for (lo, hi), _ in _stretches(corpus))
+    return [count_stream(stream, size, corpus.settings.order) for stream in stretches]
+
+
+def count_stream(stream: Array, size: int, order: int) -> Table:
+    """The chain of a stream of ids below `size`."""
+    states, targets, totals = _link(stream, *sort_suffixes(stream, size, order + 1), order)[0]
+    return Table.from_totals(states, targets, _widened(totals))
 
 
 def _widened(totals: Array) -> Array:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
@@ -99,6 +99,15 @@ def from_documents(documents: Iterable[Document], settings: Settings) -> Iterato
             pile = _Pile()
     if pile.splits:
         yield _text_shard(pile, settings)
+
+
+def from_lines(document: Document, settings: Settings) -> Shard:
+    """Every line as it stands: not even a byte order mark or a book's footer is left out."""
+    pile, data = _Pile(), splitting.utf8(document.text, document.source)
+    ends = accumulate((len(line) + 1 for line in data.split(b"\n")), initial=0)
+    pile.spans.extend(min(end, len(data)) for pair in pairwise(ends) for end in pair)
+    pile.add(data, SPLITS.index("line"), document[1:])
+    return _text_shard(pile, settings)
 
 
 def _text_shard(pile: _Pile, settings: Settings) -> Shard:

@@ -34,17 +34,26 @@ def known_ids(text: bytes, spans: Array, vocabulary: Vocabulary) -> Array:
 def scan_text(text: bytes, spans: Array, tokenizer: Tokenizer) -> tuple[Array, Interner]:
     if isinstance(tokenizer, Matches):
         return _scan_lists(tokenizer.tokens(text[lo:hi].decode()) for lo, hi in spans.tolist())
-    if tokenizer.lowercase and tokenizer.keeps_ascii_chunks:
+    if tokenizer.lowercase and _scans_ascii(tokenizer):
         text = text.lower()  # ASCII only, which leaves few chunks to look at one by one
     interner = Interner()
-    stream = np.zeros(len(text) // 2 + 2 * len(spans) + 1, np.uint32)  # only what is used is real
+    stream = np.zeros(len(text) + len(spans) + 1, np.uint32)  # only what is used is real
     size = 1
     for first in range(0, len(spans), _SPANS_AT_ONCE):
         report("Reading words", first, len(spans))
         size = interner.scan(
-            text, spans[first : first + _SPANS_AT_ONCE].ravel().data, stream.data, size
+            text,
+            spans[first : first + _SPANS_AT_ONCE].ravel().data,
+            stream.data,
+            size,
+            tokenizer.cuts_at_marks,
         )
     return _cut_chunks(stream[:size], interner, tokenizer), interner
+
+
+def _scans_ascii(tokenizer: Tokenizer) -> bool:
+    """Whether the scan alone gets ASCII right."""
+    return tokenizer.keeps_ascii_chunks or tokenizer.cuts_at_marks
 
 
 def number_lists(sentences: Iterable[list[str]], tokenizer: Tokenizer) -> tuple[Array, Vocabulary]:
@@ -67,7 +76,7 @@ def _cut_chunks(stream: Array, interner: Interner, tokenizer: Tokenizer) -> Arra
     """Replace each run of non-whitespace by its tokens."""
     blob, offsets = _table(interner)
     chunks = interner.size
-    if tokenizer.keeps_ascii_chunks:
+    if _scans_ascii(tokenizer):
         doubtful = _not_ascii(blob, offsets)
     else:
         doubtful = np.arange(FIRST_WORD, chunks)

@@ -158,6 +158,10 @@ class Tracer:
             )
         ]
 
+    def sources(self, phrase: list[int]) -> Sources:
+        """Where some ids stand, with rare words as UNKNOWN, and END for either edge."""
+        return Sources(self._hits(self._learned, phrase), len(phrase))
+
     def _weight(self, hits: list[Hits]) -> float:
         return sum(
             scale * len(found.positions) for scale, found in zip(self._scales, hits, strict=True)

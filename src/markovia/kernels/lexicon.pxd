@@ -32,3 +32,5 @@ cdef u64 _key(Text text, i64 start, i64 end) noexcept nogil
 cdef bint is_space(u8 byte) noexcept nogil
 cdef flag may_divide(Text text, i64 lo, i64 hi, i64 split) noexcept nogil
 cdef flag is_plain(Text text, i64 lo, i64 hi, i64 split) noexcept nogil
+cdef flag _is_mark(u8 byte) noexcept nogil
+cdef i64 _piece_end(Text text, i64 at, i64 end) noexcept nogil

@@ -49,6 +49,21 @@ def _word_end(text: Text, at: i64, end: i64) -> i64:
     return at
 
 
+def _is_mark(byte: u8) -> flag:
+    """ASCII other than letters, digits and the apostrophe."""
+    is_letter: flag = cython.cast(cython.uchar, (byte | 0x20) - 0x61 & 0xFF) < 26
+    return (byte < 0x80) & (byte != 0x27) & (not is_letter) & ((byte < 0x30) | (byte > 0x39))
+
+
+def _piece_end(text: Text, at: i64, end: i64) -> i64:
+    """Like `_word_end`, but each mark stands alone."""
+    if _is_mark(text[at]):
+        return at + (not is_space(text[at]))
+    while at < end and not _is_mark(text[at]):
+        at += 1
+    return at
+
+
 def may_divide(text: Text, lo: i64, hi: i64, split: i64) -> flag:
     """Whether `SPLITS[split]` might cut a text. Most are one sentence, and need no closer look."""
     stopped: flag = False
@@ -247,7 +262,7 @@ class Interner:
             ids.append(self.find(encoded, 0, len(encoded)))
         return ids
 
-    def scan(self, data: bytes, spans: U32s, stream: MutableU32s, size: i64) -> i64:
+    def scan(self, data: bytes, spans: U32s, stream: MutableU32s, size: i64, at_marks: flag) -> i64:
         """Append the words of each (start, end) span, and END, to the stream. Gives its size."""
         text: Text = data
         limit: i64 = len(data)
@@ -258,11 +273,11 @@ class Interner:
                 end: i64 = min(spans[2 * span + 1], limit)
                 while at < end:
                     start: i64 = at
-                    at = _word_end(text, at, end)
+                    at = _piece_end(text, at, end) if at_marks else _word_end(text, at, end)
                     if at > start:
                         stream[size] = self._add(text, start, at)
                         size += 1
-                    at += 1
+                    at += at < end and is_space(text[at])
                 stream[size] = END
                 size += 1
         return size

@@ -1,6 +1,6 @@
 """A linear model over the n-grams that each text holds.
 
-Text t holds features[starts[t] : starts[t + 1]], each once. Tables have a row for each feature, with
+Text t holds features[starts[t] : starts[t + 1]], each once. Tables have a row for each feature and
 a column for each label, so that one cache miss serves all the labels.
 """
 

@@ -154,7 +154,10 @@ class Trie:
         """`find_each`, for any number of contexts."""
         spare: MutableU32s = memoryview(bytearray(4 * 3 * 256)).cast("I")
         lo: i64
-        for lo in range(0, len(nodes), 256):
-            self.find_each(
-                nodes[lo : lo + 256], words[lo : lo + 256], min(256, len(nodes) - lo), spare
-            )
+        at: i64
+        with cython.nogil:
+            for lo in range(0, len(nodes), 256):
+                hi: i64 = min(lo + 256, len(nodes))
+                for at in range(lo, hi):
+                    prefetch_u32(self.firsts, nodes[at])
+                self.find_each(nodes[lo:hi], words[lo:hi], hi - lo, spare)

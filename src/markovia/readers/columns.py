@@ -51,6 +51,8 @@ def choose(names: Sequence[str], sample: Callable[[int], list[Any]], job: Job) -
         usual = [number for number in usual if number not in chosen.values()]
         if usual and job.column(role) is None:  # an empty name asks for none
             chosen[role] = usual[0]
+    if is_log and {"date", "time"} <= set(plains) and chosen.get("time") == plains.index("time"):
+        chosen["day"] = plains.index("date")
     return chosen
 
 

@@ -73,32 +73,33 @@ def _of_path(path: str, job: Job) -> Batches:
                 with archive(path, stream, is_wanted) as bundle:
                     yield from _of_bundle(bundle, job)
             else:
-                yield from _of_file(stream, job, None if path == "-" else Path(path).parent)
+                yield from of_file(stream, job, None if path == "-" else Path(path).parent)
 
 
 def _of_bundle(bundle: Bundle, job: Job) -> Batches:
-    """Of a post archive, only the posts are opened: private files lie beside them."""
+    """Of an X archive, only the posts are opened: private files lie beside them."""
     names = list(map(PurePosixPath, bundle.names))
     x_folders = sorted({name.parent for name in names if _X_POSTS.fullmatch(name.name)})
-    outboxes = {name for name in names if name.name == "outbox.json"}
-    closed = {one.parent if one.name == "data" else one for one in x_folders}
-    closed |= {outbox.parent for outbox in outboxes}
+    whole = {name.parent for name in names if name.name in ("manifest.js", "account.js")}
+    closed = {one.parent if one.name == "data" else one for one in whole.intersection(x_folders)}
     for x_folder in x_folders:
         from markovia.readers import x_archive
 
         yield from x_archive.of_folder(bundle, x_folder, job)
     for name, member in zip(names, bundle.names, strict=True):
-        if name in outboxes or not closed or closed.isdisjoint(name.parents):
+        if name.suffix == ".js" and name.parent in x_folders:
+            continue
+        if not closed or closed.isdisjoint(name.parents):
             if not is_wanted(member) or (bundle.is_packed and _COMPRESSED.search(member)):
                 job.tally.skipped[f"{name.suffix.lower()} files"] += 1
                 continue
             with bundle.open(member) as stream:
-                yield from _of_file(stream, job._replace(name=bundle.label(member)), None)
-        elif name.parent not in x_folders and is_wanted(member):
+                yield from of_file(stream, job._replace(name=bundle.label(member)), None)
+        else:
             job.tally.skipped["other files of a post archive"] += 1
 
 
-def _of_file(stream: io.BufferedReader, job: Job, beside: Path | None) -> Batches:
+def of_file(stream: io.BufferedReader, job: Job, beside: Path | None) -> Batches:
     head = stream.peek()
     if not head:
         job.tally.skipped["empty files"] += 1
@@ -108,7 +109,9 @@ def _of_file(stream: io.BufferedReader, job: Job, beside: Path | None) -> Batche
     given = job.options.get("encoding")
     encoding = given or streams.detect(head, job.name)
     opening = streams.opening(stream, encoding, job.name)
-    kind = job.options.get("format") or _format_of(opening, job)
+    if not given and not encoding.lower().startswith("utf"):
+        job.tally.read[f"files taken to be in {encoding}"] += 1
+    kind = job.options.get("format") or format_of(opening, job)
     if kind == "csv":
         from markovia.readers import delimited
 
@@ -134,7 +137,7 @@ def _of_file(stream: io.BufferedReader, job: Job, beside: Path | None) -> Batche
             yield [as_document(text, job.name)]
 
 
-def _format_of(opening: str, job: Job) -> str:
+def format_of(opening: str, job: Job) -> str:
     if re.match(r"\s*window\.(YTD\.|__THAR_CONFIG)", opening):
         return "x"
     named = _BY_SUFFIX.get(suffix_of(job.name))

@@ -16,7 +16,7 @@ from markovia.readers.options import Job
 from markovia.text.document import Document
 
 _STRIPPED = {
-    "strip_links": r"""(?:https?://|\bwww\.)[^\s<>"。、」]*[^\s<>".,;:!?'’”)\]。、」]""",
+    "strip_links": r"""(?:https?://|\bwww\.)(?:\(\S*?\)|[^\s<>"()。、」])+(?<![.,;:!?'’”\]])""",
     "strip_mentions": r"<@[!&]?\d+>|(?<![\w/])@\w+(?:[.-]\w+)*(?:@\w+(?:[.-]\w+)+)?",
     "strip_hashtags": r"(?<![\w/&])[#＃](?!\d+\b)\w+",
 }
@@ -29,7 +29,7 @@ def filtered(batches: Iterable[list[Any]], job: Job) -> Iterator[list[Document]]
     if options.get("since") or options.get("until"):
         batches = _by_date(batches, job)
     if wanted := options.get("author"):
-        names = set(map(_plain, [wanted] if isinstance(wanted, str) else wanted))
+        names = set(map(_plain, wanted if isinstance(wanted, list | tuple | set) else [wanted]))
         batches = (
             _kept(batch, [one for one in batch if _plain(one.author) in names], "by others", job)
             for batch in batches

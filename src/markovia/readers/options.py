@@ -18,6 +18,7 @@ class ReadOptions(TypedDict, total=False):
 
     encoding: str | None
     format: str | None
+    header: bool | None
     text_column: str | None
     id_column: str | None
     link_column: str | None

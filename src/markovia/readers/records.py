@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from importlib import import_module
 from itertools import chain, repeat
 from typing import Any
@@ -37,6 +38,8 @@ def parse(text: str, name: str, lines_before: int = 0) -> Any:
 
 def of_json(text: str, job: Job) -> Iterator[list[Any]]:
     value = parse(text, job.name)
+    if isinstance(value, list) and _are_activities(value):
+        value = {"orderedItems": value}
     if isinstance(value, dict) and (service := _service(value)):
         reader = import_module(f"markovia.readers.{service}")
         try:
@@ -62,6 +65,11 @@ def of_json(text: str, job: Job) -> Iterator[list[Any]]:
         yield from _table(
             (rows[at : at + _ROWS_AT_ONCE] for at in range(0, len(rows), _ROWS_AT_ONCE)), job
         )
+
+
+def _are_activities(rows: list[Any]) -> bool:
+    first = rows[0] if rows and isinstance(rows[0], dict) else {}
+    return first.get("type") in ("Create", "Announce") and "object" in first
 
 
 def unexpected(job: Job, service: str, error: Exception) -> InputError:
@@ -93,21 +101,38 @@ def _rows(value: Any, job: Job) -> list[Any]:
     if inner and all(isinstance(one, dict) for one in inner):
         if all(map(str.isdecimal, inner[0])):  # by column, as pandas writes
             return [{name: one.get(row) for name, one in value.items()} for row in inner[0]]
-        return inner if len(inner) > 1 else _rows(inner[0], job)
-    lists = {name: one for name, one in value.items() if isinstance(one, list) and one}
-    records = [name for name, one in lists.items() if isinstance(one[0], dict)]
-    if len(records) > 1:
-        raise InputError(
-            f"{job.name} has several lists of records: {', '.join(records)}. Save one."
+        if len(inner) > 1 and len({frozenset(one) for one in inner}) <= len(inner) // 2:
+            return inner  # records by their ids
+    if value.keys() - {"index"} == {"columns", "data"}:  # as pandas also writes
+        with suppress(TypeError):
+            return [
+                dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]
+            ]
+    if inner and all(isinstance(one, list) for one in inner) and len(set(map(len, inner))) == 1:
+        is_flat = not any(isinstance(cell, dict) for one in inner for cell in one[:1])
+        if is_flat:  # a list for each column
+            return [dict(zip(value, row, strict=True)) for row in zip(*inner, strict=True)]
+    return _wordiest(value, job)
+
+
+def _wordiest(value: dict[str, Any], job: Job) -> list[Any]:
+    """The list within an object that holds most of its text, or else the object as one record."""
+    found = {".".join(keys): _column([value], keys)[0] for keys in _fields(value)}
+    lists = {name: one for name, one in found.items() if isinstance(one, list) and one}
+    sizes = {name: _size(one[:100]) * len(one) / len(one[:100]) for name, one in lists.items()}
+    own = sum(len(one) for one in found.values() if isinstance(one, str))
+    close = [name for name in sizes if 2 * sizes[name] >= max(sizes.values()) and sizes[name] > own]
+    if len(close) > 1:
+        raise InputError(f"{job.name} has several lists of texts: {', '.join(close)}. Save one.")
+    return lists[close[0]] if close else [value]
+
+
+def _size(value: Any, depth: int = 0) -> int:
+    if isinstance(value, list | dict) and depth <= _DEEPEST_FIELD:
+        return sum(
+            _size(one, depth + 1) for one in (value.values() if isinstance(value, dict) else value)
         )
-    if records:
-        return lists[records[0]]
-    if len(lists) == len(value) and len(set(map(len, inner))) == 1:  # a list for each column
-        return [dict(zip(value, row, strict=True)) for row in zip(*inner, strict=True)]
-    if len(lists) == 1 and not any(columns.plain(name) == "text" for name in value):
-        [(name, items)] = lists.items()
-        return [{name: item} for item in items]
-    return [value]
+    return len(value) if isinstance(value, str) else 1
 
 
 def of_lines(batches: Iterable[list[str]], job: Job) -> Iterator[list[Any]]:
@@ -157,6 +182,8 @@ def _table(blocks: Iterator[list[Any]], job: Job) -> Iterator[list[Any]]:
     records = as_records()
     if not (sample := next(records, [])):
         return
+    if _are_activities(sample):
+        raise InputError(f"{job.name} has Mastodon posts, maybe private ones. Read outbox.json.")
     fields = list(dict.fromkeys(chain.from_iterable(map(_fields, sample[:_ROWS_AT_ONCE]))))
     names = list(map(".".join, fields))
     chosen = columns.choose(names, lambda column: _column(sample[:256], fields[column]), job)

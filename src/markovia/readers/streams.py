@@ -101,11 +101,14 @@ def detect(data: bytes, name: str) -> str:
 @contextmanager
 def decoding(encoding: str, name: str, lines_before: int = 0) -> Iterator[None]:
     try:
+        "".encode(encoding)  # fails for codecs that are not of text
         yield
     except LookupError:
         raise InputError(f"There is no text encoding called {encoding!r}. Try utf-8.") from None
-    except UnicodeDecodeError as error:
-        line = lines_before + error.object.count(b"\n", 0, error.start) + 1
+    except UnicodeError as error:
+        line = lines_before + 1
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object.count(b"\n", 0, error.start)
         raise InputError(
             f"{name}, line {line}: not valid {encoding}. Name the right one with --encoding."
         ) from None

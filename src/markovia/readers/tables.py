@@ -18,7 +18,10 @@ Columns = dict[str, list[Any]]  # some rows' values, by role
 
 new_document = partial(tuple.__new__, Document)  # from all the fields, three times as fast
 # DiscordChatExporter's CSV, and the files of Discord's own data package.
-_CHATS = ({"authorid", "author", "date", "content"}, {"id", "timestamp", "contents", "attachments"})
+_CHATS = (
+    {"author", "date", "content", "attachments"},
+    {"id", "timestamp", "contents", "attachments"},
+)
 # The exporter's CSV has no message type, only its own wording for these.
 _DISCORD_NOTICE = re.compile(
     r"(Pinned a message|Joined the server|Left the group|Started a thread|Changed the channel icon"
@@ -106,6 +109,8 @@ def _sequences(blocks: Iterable[Columns], kind: str, job: Job) -> list[list[Any]
     whole = {role: list(compress(values, present)) for role, values in whole.items()}
     states = [unicodedata.normalize("NFC", s) if type(s) is str else s for s in whole["state"]]
     rows: Iterable[int] = range(len(states))
+    if "day" in whole:
+        whole["time"] = list(map("{} {}".format, whole["day"], whole["time"]))
     if whole.get("time"):
         keys = moments.sort_keys(whole["time"], job.options.get("date_order"), job.name)
         rows = sorted(rows, key=keys.__getitem__)

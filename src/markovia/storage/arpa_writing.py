@@ -8,7 +8,6 @@ from typing import IO
 
 import numpy as np
 
-from markovia.corpus.corpus import Corpus
 from markovia.corpus.numbering import starts_of
 from markovia.corpus.sorting import Array
 from markovia.errors import OptionError
@@ -68,7 +67,7 @@ def write(layers: Layers, file: IO[bytes]) -> None:
         return write_rows(memoryview(blob), offsets.data, ids.ravel().data, odds.data, onward.data)
 
     sizes = [len(unigrams), *np.diff(starts)[1:]]
-    header = [] if written == tokens and _is_usual(corpus) else [_comment(corpus)]
+    header = [COMMENT + json.dumps(corpus.manner())]
     header += ["\\data\\", *(f"ngram {n}={size}" for n, size in enumerate(sizes, 1)), ""]
     file.write("\n".join(header).encode())
     for size in range(1, len(starts)):
@@ -77,25 +76,3 @@ def write(layers: Layers, file: IO[bytes]) -> None:
         for block in in_parallel(f"Writing {size}-grams", lambda lo: rows(size, lo), firsts):  # noqa: B023
             file.write(block)
     file.write(b"\n\\end\\\n")
-
-
-def _is_usual(corpus: Corpus) -> bool:
-    """Whether the model reads lines of words, as every tool takes an ARPA file to."""
-    tokenizer = corpus.settings.tokenizer
-    return (
-        tokenizer.name in ("word", "whitespace", "verbatim")
-        and not (tokenizer.lowercase or any(corpus.vocabulary.traits) or corpus.is_private)
-        and corpus.usual_split == "line"
-    )
-
-
-def _comment(corpus: Corpus) -> str:
-    settings = corpus.settings
-    return COMMENT + json.dumps(
-        {
-            "tokenizer": settings.tokenizer.description(),
-            "split": corpus.usual_split,
-            "language": settings.language,
-            "private": corpus.is_private,
-        }
-    )

@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 import mmap
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
@@ -22,6 +24,7 @@ _OPENING = b'{"__metadata__":{"markovia":"'
 _PIECE = 1 << 24  # bytes written between chances to report progress and to notice Ctrl-C
 
 Arrays = Mapping[str, "memoryview[Any]"]
+Packed = tuple[dict[str, Any], dict[str, "memoryview[Any]"]]  # a description and its arrays
 
 
 def write(path: str | os.PathLike[str], description: dict[str, Any], arrays: Arrays) -> None:
@@ -92,6 +95,26 @@ def read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Arrays]:
         return json.loads(metadata["description"]), arrays
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise damaged(path, "its header makes no sense") from error
+
+
+@contextmanager
+def fitting(path: str | os.PathLike[str]) -> Iterator[None]:
+    """For putting a file's arrays together."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, re.error) as error:
+        raise damaged(path, "its parts do not fit together") from error
+
+
+def pickled(unpack: Callable[..., Any], packed: Packed) -> tuple[Any, ...]:
+    """What `__reduce__` gives for an object that `unpack` makes of its arrays."""
+    arrays = {name: (view.format, view.tobytes()) for name, view in packed[1].items()}
+    return _unpickled, (unpack, packed[0], arrays)
+
+
+def _unpickled(unpack: Callable[..., Any], description: object, arrays: dict[str, Any]) -> Any:
+    views = {name: memoryview(data).cast(code) for name, (code, data) in arrays.items()}
+    return unpack(description, views)
 
 
 def damaged(path: str | os.PathLike[str], reason: str) -> ModelFileError:

@@ -37,8 +37,8 @@ def is_model(path: str) -> bool:
         return _kind(stream.peek()) is not None
 
 
-def load(path: str | os.PathLike[str]) -> Layers:
-    name = os.fspath(path)
+def read_foreign(name: str) -> Layers | None:
+    """Another tool's model, if the file is one."""
     if not container.is_model_file(name) and Path(name).is_file():
         try:
             with streams.opened(name) as stream:
@@ -56,7 +56,7 @@ def load(path: str | os.PathLike[str]) -> Layers:
                     )
         except InputError as error:
             raise ModelFileError(str(error)) from error
-    return model_file.load(path)
+    return None
 
 
 def export(
@@ -79,7 +79,7 @@ def export(
         )
     if kind == ".markov":
         textless = Textless(corpus.settings, corpus.parts, corpus.vocabulary, Summary.of(corpus))
-        model_file.save(path, layers, textless)
+        container.write(path, *model_file.pack(layers, textless))
         return
     from markovia.storage import arpa_writing, markovify_json
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import warnings
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
@@ -11,7 +12,7 @@ from typing import IO, Any
 import numpy as np
 
 from markovia.chain import rows as chain_rows
-from markovia.corpus import editing, numbering
+from markovia.corpus import learning, numbering
 from markovia.corpus.corpus import Corpus, Part
 from markovia.corpus.settings import Settings
 from markovia.corpus.textless import Summary, Textless
@@ -21,6 +22,7 @@ from markovia.layers import Layers
 from markovia.readers.records import parse
 from markovia.text import tokenizers, values
 from markovia.text.document import Document
+from markovia.text.tokenizers import Values
 
 _BEGIN, _END = "___BEGIN__", "___END__"
 
@@ -30,13 +32,17 @@ def read(text: str, name: str) -> Layers:
     try:
         model = whole if isinstance(whole, dict) else {"chain": whole}
         pairs = parse(model["chain"], name) if isinstance(model["chain"], str) else model["chain"]
-        counted = _counted(pairs, bool(model.get("private")))
+        counted = _counted(pairs, model.get("markovia", {}))
         if not (sentences := model.get("parsed_sentences")):
             return counted
-        lines = "\n".join(map(" ".join, sentences))
+        settings = counted.corpus.settings
+        join = settings.tokenizer.join if "markovia" in model else " ".join
+        lines = "\n".join(map(join, sentences))
         document = Document(lines, source=name, private=counted.corpus.is_private)
-        learned = Layers(editing.learn(document, counted.corpus.settings))
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        learned = Layers(
+            Corpus(settings, [Part(None, 1.0, (learning.from_lines(document, settings),))])
+        )
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError, re.error) as error:
         raise ModelFileError(f"{name} is not a whole markovify model: {error}.") from error
     if _arrays(learned) == _arrays(counted):
         return learned
@@ -54,7 +60,7 @@ def _arrays(layers: Layers) -> list[bytes]:
     return [bytes(a) for a in (vocabulary.blob, vocabulary.offsets, table.states, table.totals)]
 
 
-def _counted(pairs: list[Any], private: bool) -> Layers:
+def _counted(pairs: list[Any], ours: dict[str, Any]) -> Layers:
     order = len(pairs[0][0])
     items: list[Any] = []
     weights: list[float] = []
@@ -73,23 +79,27 @@ def _counted(pairs: list[Any], private: bool) -> Layers:
     if not weights or not all(0 < weight < 1e300 for weight in weights):
         raise ValueError("its counts must be positive and finite")
 
-    tokenizer: tokenizers.Tokenizer = tokenizers.Values(False)
-    if set(map(type, items)) != {str}:  # JSON has turned the followers that are numbers into keys
+    tokenizer: tokenizers.Tokenizer = Values(False)
+    if (
+        set(map(type, items)) != {str} or ours.get("tokenizer", {}).get("name") == Values.name
+    ):  # JSON has turned the followers that are numbers into keys
         numbers = {json.dumps(item): item for item in items if not isinstance(item, str)}
         items = [numbers.get(item, item) if isinstance(item, str) else item for item in items]
         items = [item if item in (_BEGIN, _END) else values.encode(item) for item in items]
         words = list(set(items) - {_BEGIN, _END})
     else:
         words = list(set(items) - {_BEGIN, _END})
-        tokenizer = _fitting_tokenizer(words)
+        tokenizer = tokenizers.restore(ours["tokenizer"]) if ours else _fitting_tokenizer(words)
     stream, vocabulary = numbering.number_lists([words], tokenizer)
     ids = dict(zip(words, stream[1:].tolist(), strict=False)) | {_BEGIN: START, _END: END}
     rows = np.fromiter(map(ids.__getitem__, items), np.uint32, len(items)).reshape(-1, order + 1)
     table = chain_rows.table_of(rows, np.array(weights, float))
     sentences = round(table.visits()[START])
     tokens = round(sum(weights)) - sentences
-    summary = Summary(0, sentences, tokens, 0, {"line": sentences}, private)
-    settings = Settings(order, tokenizer, "line", 1, "en").checked()
+    summary = Summary(0, sentences, tokens, 0, {"line": sentences}, bool(ours.get("private")))
+    settings = Settings(
+        order, tokenizer, ours.get("split", "line"), 1, ours.get("language", "en")
+    ).checked()
     return Layers(
         Textless(settings, [Part(None, 1.0, ())], vocabulary, summary), chain=(table, None)
     )
@@ -131,7 +141,7 @@ def write(layers: Layers, file: IO[bytes], counts_only: bool) -> None:
         "chain": json.dumps(pairs),
         "parsed_sentences": list(_sentences(corpus, names)) if has_sentences else None,
     }
-    file.write(json.dumps(model | ({"private": True} if corpus.is_private else {})).encode())
+    file.write(json.dumps(model | {"markovia": corpus.manner()}).encode())
 
 
 def _sentences(corpus: Corpus, names: Any) -> Iterator[list[str]]:

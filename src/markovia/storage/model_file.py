@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-import re
+from functools import partial
 from typing import Any
 
 from markovia.chain.rare import RareWords
@@ -22,32 +21,24 @@ _VOCABULARY = ("blob", "offsets", "traits")
 _TABLE = ("states", "targets", "totals", "guide")
 
 
-def save(path: str | os.PathLike[str], layers: Layers, corpus: Corpus | None = None) -> None:
-    """`corpus` stands in for the layers' own, to leave the text out."""
-    corpus = corpus or layers.corpus
+def _put(prefix: str, holder: object, names: tuple[str, ...]) -> dict[str, memoryview[Any]]:
+    return {f"{prefix}.{name}": getattr(holder, name) for name in names}
+
+
+def _take(arrays: container.Arrays, prefix: str, names: tuple[str, ...]) -> list[memoryview[Any]]:
+    return [arrays[f"{prefix}.{name}"] for name in names]
+
+
+def pack_corpus(corpus: Corpus) -> container.Packed:
     arrays: dict[str, memoryview[Any]] = {}
-
-    def put(prefix: str, holder: object, names: tuple[str, ...]) -> None:
-        arrays.update({f"{prefix}.{name}": getattr(holder, name) for name in names})
-
     for number, shard in enumerate(corpus.shards):
-        put(f"shard.{number}.vocabulary", shard.vocabulary, _VOCABULARY)
-        put(f"shard.{number}", shard.texts, Texts._fields)
-        put(f"shard.{number}", shard.tokens, Tokens._fields)
+        arrays |= _put(f"shard.{number}.vocabulary", shard.vocabulary, _VOCABULARY)
+        arrays |= _put(f"shard.{number}", shard.texts, Texts._fields)
+        arrays |= _put(f"shard.{number}", shard.tokens, Tokens._fields)
     if len(corpus.shards) != 1:
-        put("vocabulary", corpus.vocabulary, _VOCABULARY)
+        arrays |= _put("vocabulary", corpus.vocabulary, _VOCABULARY)
     for number, own_ids in enumerate(corpus.numbering.own_ids if len(corpus.shards) > 1 else ()):
         arrays[f"shard.{number}.own_ids"] = own_ids
-    if layers.has_counts:
-        table, rare = layers.chain
-        put("chain", table, _TABLE)
-        if rare:
-            put("rare", rare, RareWords._fields)
-        if not corpus.has_text and len(corpus.parts) > 1:
-            for number, table in enumerate(layers.part_tables):
-                put(f"part.{number}.chain", table, _TABLE)
-    for number, ngrams in enumerate(layers.ngrams if layers.holds("ngrams") else ()):
-        put(f"part.{number}.ngrams", ngrams, Ngrams._fields)
     description = corpus.settings._asdict() | {
         "kind": "model",
         "tokenizer": corpus.settings.tokenizer.description(),
@@ -62,21 +53,28 @@ def save(path: str | os.PathLike[str], layers: Layers, corpus: Corpus | None = N
     }
     if not corpus.has_text:
         description["summary"] = Summary.of(corpus)._asdict()
-    container.write(path, description, arrays)
+    return description, arrays
 
 
-def load(path: str | os.PathLike[str]) -> Layers:
-    description, arrays = container.read(path)
-    try:
-        return _assemble(description, arrays)
-    except (ValueError, LookupError, TypeError, re.error) as error:
-        raise container.damaged(path, "its parts do not fit together") from error
+def pack(layers: Layers, corpus: Corpus | None = None) -> container.Packed:
+    """`corpus` stands in for the layers' own, to leave the text out."""
+    corpus = corpus or layers.corpus
+    description, arrays = pack_corpus(corpus)
+    if layers.has_counts:
+        table, rare = layers.chain
+        arrays |= _put("chain", table, _TABLE)
+        if rare:
+            arrays |= _put("rare", rare, RareWords._fields)
+        if not corpus.has_text and len(corpus.parts) > 1:
+            for number, table in enumerate(layers.part_tables):
+                arrays |= _put(f"part.{number}.chain", table, _TABLE)
+    for number, ngrams in enumerate(layers.ngrams if layers.holds("ngrams") else ()):
+        arrays |= _put(f"part.{number}.ngrams", ngrams, Ngrams._fields)
+    return description, arrays
 
 
-def _assemble(description: dict[str, Any], arrays: container.Arrays) -> Layers:
-    def take(prefix: str, names: tuple[str, ...]) -> list[memoryview[Any]]:
-        return [arrays[f"{prefix}.{name}"] for name in names]
-
+def unpack_corpus(description: dict[str, Any], arrays: container.Arrays) -> Corpus:
+    take = partial(_take, arrays)
     tokenizer = tokenizers.restore(description["tokenizer"])
     settings = Settings(
         **{name: description[name] for name in description.keys() & Settings._fields}
@@ -96,19 +94,19 @@ def _assemble(description: dict[str, Any], arrays: container.Arrays) -> Layers:
             shards.append(Shard(vocabulary, texts, tokens, shard["longest"]))
             count += 1
         parts.append(Part(part["name"], part["weight"], tuple(shards)))
-    corpus: Corpus
     if count == 1:
-        corpus = Corpus(settings, parts)
-    else:
-        vocabulary = Vocabulary(tokenizer, *take("vocabulary", _VOCABULARY))
-        own_ids = [arrays[f"shard.{number}.own_ids"] for number in range(count)]
-        if count:
-            corpus = Corpus(settings, parts, Numbering(vocabulary, own_ids))
-        else:
-            corpus = Textless(settings, parts, vocabulary, Summary(**description["summary"]))
+        return Corpus(settings, parts)
+    vocabulary = Vocabulary(tokenizer, *take("vocabulary", _VOCABULARY))
+    if not count:
+        return Textless(settings, parts, vocabulary, Summary(**description["summary"]))
+    own_ids = [arrays[f"shard.{number}.own_ids"] for number in range(count)]
+    return Corpus(settings, parts, Numbering(vocabulary, own_ids))
 
+
+def unpack(description: dict[str, Any], arrays: container.Arrays) -> Layers:
+    corpus, take = unpack_corpus(description, arrays), partial(_take, arrays)
     ready: dict[str, Any] = {}
-    prefixes = [f"part.{number}" for number in range(len(parts))]
+    prefixes = [f"part.{number}" for number in range(len(corpus.parts))]
     if "chain.states" in arrays:
         rare = RareWords(*take("rare", RareWords._fields)) if "rare.states" in arrays else None
         ready["chain"] = Table(*take("chain", _TABLE)), rare

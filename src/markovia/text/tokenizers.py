@@ -40,6 +40,8 @@ _LEXICAL_PIECES = rf"""(?V1x)
       (?: (?:['’.@&-]|(?<=\d)[,:](?=\d)) {_LETTERS} )* '?
     | \.{{2,}} | -{{2,}} | \X"""
 
+_TERMS = rf"(?V1)[[\w'’]--[{UNSPACED}]]+|\X"
+
 
 @cache
 def _finder(pattern: str) -> Callable[[str], list[str]]:
@@ -53,6 +55,7 @@ class Tokenizer:
 
     name = "whitespace"
     keeps_ascii_chunks = True  # an ASCII chunk is one token, with no traits
+    cuts_at_marks = False  # ASCII is cut at whitespace and around each mark, and no further
     separator = ""  # the token between chunks, if there is one
 
     def __init__(self, lowercase: bool) -> None:
@@ -152,6 +155,19 @@ class Lexical(Words):
         return scripts.punctuation_traits(token) | NO_WORD
 
 
+class Terms(Lexical):
+    """Runs of letters, digits and apostrophes, and each other mark alone. For classifiers."""
+
+    name = "terms"
+    cuts_at_marks = True
+
+    def pieces(self, chunk: str) -> list[str]:
+        runs = re.findall(r"[0-9A-Za-z'\x80-\U0010ffff]+|.", chunk)
+        return [
+            piece for run in runs for piece in ([run] if run.isascii() else _finder(_TERMS)(run))
+        ]
+
+
 class Characters(Tokenizer):
     """Characters as people see them (graphemes). A run of whitespace is one space."""
 
@@ -231,11 +247,13 @@ class Values(Tokenizer):
     name = "sequence"
 
 
-_BY_NAME = {kind.name: kind for kind in (Words, Tokenizer, Verbatim, Lexical, Characters, Values)}
+_BY_NAME = {
+    kind.name: kind for kind in (Words, Tokenizer, Verbatim, Lexical, Terms, Characters, Values)
+}
 
 
 def choose(tokens: object, lowercase: bool, split: str | None) -> Tokenizer:
-    if tokens in NAMES:
+    if tokens in (*NAMES, Terms.name):
         return _BY_NAME[str(tokens)](bool(lowercase))
     pattern: Any = tokens
     if hasattr(pattern, "finditer") and isinstance(pattern.pattern, str):

@@ -1,0 +1,1 @@
+"""Label texts by the chains of their classes."""

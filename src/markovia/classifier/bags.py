@@ -1,0 +1,67 @@
+"""The distinct n-grams of each text, as nodes of the corpus's trie."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from markovia.corpus.sorting import Array
+from markovia.kernels import margins
+from markovia.kernels.types import END, START
+from markovia.scoring.ngrams import Ngrams
+from markovia.work import in_parallel
+
+_TOKENS_AT_ONCE = 1 << 17
+
+
+class Bags(NamedTuple):
+    starts: memoryview
+    features: memoryview
+
+    def sums(self, texts: Array, table: Array) -> Array:
+        """For each of some texts, the sum of its features' rows."""
+        sums = np.zeros((len(texts), table.shape[1]), np.float32)
+        margins.add_up(*self, texts.astype(np.uint32).data, table.ravel().data, sums.ravel().data)
+        return sums
+
+    def counts(self, texts: Array, labels: Array, shape: tuple[int, int]) -> Array:
+        """For each feature and label, how many of some texts have both."""
+        table = np.zeros(shape, np.float32)
+        margins.count(
+            *self, texts.astype(np.uint32).data, labels.data, table.ravel().data, shape[1]
+        )
+        return table
+
+
+def nodes_of(ngrams: Ngrams, stream: Array) -> Array:
+    """For each length, the n-gram that ends at each place of a stream, or 0."""
+    trie = ngrams.trie()
+    nodes = np.zeros((len(ngrams.levels) - 1, len(stream)), np.uint32)
+    nodes[0] = stream
+    for size in range(1, len(nodes)):
+        nodes[size, 1:] = nodes[size - 1, :-1]
+        nodes[size, 1:][stream[:-1] == END] = START if size == 1 else 0
+        trie.follow(nodes[size].data, nodes[0].data)
+    return nodes
+
+
+def bags_of(ngrams: Ngrams, stream: Array, threads: int | None = None) -> Bags:
+    def of_stretch(bounds: tuple[int, int]) -> tuple[Array, Array]:
+        stretch = stream[ends[bounds[0]] : ends[bounds[1]] + 1]
+        nodes = nodes_of(ngrams, stretch).ravel()
+        seen = np.zeros(len(ngrams.words) // 32 + 1, np.uint32)
+        starts, features = np.zeros(bounds[1] - bounds[0] + 1, np.uint32), np.empty_like(nodes)
+        margins.gather(stretch.data, nodes.data, seen.data, starts.data, features.data)
+        return np.diff(starts), features[: starts[-1]]
+
+    ends = np.flatnonzero(stream == END)
+    cuts = np.unique([*ends.searchsorted(range(0, len(stream), _TOKENS_AT_ONCE)), len(ends) - 1])
+    stretches = list(zip(cuts[:-1], cuts[1:], strict=True))  # noqa: RUF007
+    sizes, features = zip(
+        *in_parallel("Finding phrases", of_stretch, stretches, threads), strict=True
+    )
+    starts = np.concatenate([[0], *sizes]).cumsum()
+    if starts[-1] >= 2**32:
+        raise MemoryError
+    return Bags(starts.astype(np.uint32).data, np.concatenate(features).data)

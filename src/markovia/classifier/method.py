@@ -1,0 +1,55 @@
+"""What the two methods have in common."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+from markovia.corpus.corpus import Corpus
+from markovia.corpus.counting import folding
+from markovia.corpus.sorting import Array
+from markovia.work import derived
+
+
+class Lessons(NamedTuple):
+    """The training texts that have any token."""
+
+    corpus: Corpus
+    stream: Array  # with rare words as UNKNOWN
+    labels: Array
+    places: Array  # from `examples.places`
+    width: int  # the number of labels
+
+
+class Push(NamedTuple):
+    """What the ids stream[start:end] add to each label's score."""
+
+    start: int
+    end: int
+    scores: Array
+
+
+class Method(ABC):
+    """Texts come as a stream of ids, with END before and after each."""
+
+    corpus: Corpus
+
+    def as_learned(self, stream: Array) -> Array:
+        """With rare words as UNKNOWN."""
+        return self._folding[stream] if self.corpus.settings.min_count > 1 else stream
+
+    @derived
+    def _folding(self) -> Array:
+        return folding(self.corpus)
+
+    @abstractmethod
+    def scores(self, stream: Array) -> Array:
+        """Each text's log probability of each label, but for a constant."""
+
+    @abstractmethod
+    def pushes(self, stream: Array) -> tuple[Array, list[Push]]:
+        """One text's scores in parts: what no token adds, and what each phrase does."""
+
+    @abstractmethod
+    def arrays(self) -> dict[str, Any]:
+        """What is saved beside the corpus, and given back to the class to open it."""

@@ -1,0 +1,177 @@
+"""Learn from the labels how far to trust each n-gram of the chains.
+
+Three linear models are blended by how they fare on held-out texts: the counts' own log odds (naive
+Bayes), and a soft and a firm support vector machine in which an n-gram counts for more the more its
+rate differs between a label and the rest (after Wang and Manning's NBSVM, 2012). They share the
+features, so the blend is one table, with a last column that scales down long texts.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from markovia.classifier import calibration
+from markovia.classifier.bags import Bags, bags_of, nodes_of
+from markovia.classifier.method import Lessons, Method, Push
+from markovia.corpus.corpus import Corpus
+from markovia.corpus.counting import derive_chain
+from markovia.corpus.sorting import Array, frequencies
+from markovia.errors import InputError
+from markovia.kernels import margins
+from markovia.kernels.types import FIRST_WORD, UNKNOWN
+from markovia.scoring.kneser_ney import estimate
+from markovia.scoring.ngrams import Ngrams
+from markovia.work import in_parallel, report
+
+_SMALL = 400_000  # tokens; above it, n-grams seen once are dropped
+_CHEAP = 25e6  # sums in a pass; above it, one fold is held out rather than five
+_USUAL_CELLS = 32e6  # weights; rare n-grams are dropped to stay below it
+_MOST_CELLS = 400e6
+_FIRMNESS = (0.25, 1.5)  # each machine's C
+_USUAL_SHARES = [0.1, 1.5, 1.5]
+_BIAS_TRUST = 0.05
+_SETTLED = 0.03
+_MOST_PASSES = 12
+
+
+class Weighted(Method):
+    def __init__(self, corpus: Corpus, arrays: Mapping[str, Any]) -> None:
+        self.corpus = corpus
+        self._arrays = dict(arrays)
+        self._ngrams = Ngrams(*(arrays[name] for name in Ngrams._fields))
+        self._table = np.asarray(arrays["weights"]).reshape(len(self._ngrams.words), -1)
+
+    @classmethod
+    def fit(cls, lessons: Lessons) -> Weighted:
+        corpus, stream, labels, places, width = lessons
+        ngrams = _features(lessons)
+        bags, everything = bags_of(ngrams, stream), np.arange(len(labels))
+
+        def trial(learned_from: Array, held: Array) -> Array:
+            trainer = _Trainer(bags, ngrams, labels, width, learned_from)
+            return np.array([trainer.scores(held, table) for table in trainer.tables([True] * 3)])
+
+        folds = 5 if len(bags.features) * width < _CHEAP else 1
+        scores, truth = calibration.held_out(places, labels, folds, trial)
+        shares, biases = calibration.blend(scores, truth, _USUAL_SHARES, width)
+        trainer = _Trainer(bags, ngrams, labels, width, everything)
+        weights = np.zeros((len(ngrams.words), width + 1), np.float32)
+        weights[0, :-1], weights[:, -1] = biases, trainer.rarity
+        for share, table in zip(shares, trainer.tables(shares > 0), strict=True):
+            if share:
+                table *= np.float32(share)
+                weights[:, :-1] += table
+        return cls(corpus, ngrams._asdict() | {"weights": weights.ravel().data})
+
+    def scores(self, stream: Array) -> Array:
+        bags = bags_of(self._ngrams, stream, threads=1)
+        sums = bags.sums(np.arange(len(bags.starts) - 1), self._table).astype(float)
+        return sums[:, :-1] * _scale(sums[:, -1:]) + self._table[0, :-1]
+
+    def pushes(self, stream: Array) -> tuple[Array, list[Push]]:
+        nodes = nodes_of(self._ngrams, stream).T
+        found, first = np.unique(nodes, return_index=True)
+        rows = self._table[found[found >= FIRST_WORD]].astype(float)
+        ends, sizes = np.divmod(first[found >= FIRST_WORD], nodes.shape[1])
+        rows = rows[:, :-1] * _scale(rows[:, -1].sum())
+        return self._table[0, :-1], list(map(Push, ends - sizes, ends + 1, rows))
+
+    def arrays(self) -> dict[str, Any]:
+        return self._arrays
+
+
+def _scale(rarity: Array) -> Array:
+    return 1 / np.sqrt(rarity + 1)
+
+
+def _features(lessons: Lessons) -> Ngrams:
+    corpus = lessons.corpus
+    ids, order = len(corpus.vocabulary), corpus.settings.order
+    if ids * lessons.width > _MOST_CELLS:
+        raise InputError(
+            f"{ids:,} distinct tokens for each of {lessons.width:,} labels are too many weights. "
+            'Use fewer labels, or method="chains".'
+        )
+    table = derive_chain(corpus)[0]
+    learned = (frequencies(lessons.stream, ids) > 0).view(np.uint8)
+    learned[UNKNOWN] = 1
+    rare = int(corpus.tokens > _SMALL)
+    while True:
+        ngrams = estimate(table, order, learned.data, (0, rare))
+        if (len(ngrams.words) - ids) * lessons.width <= _USUAL_CELLS:
+            return ngrams
+        rare = 2 * rare + 1
+
+
+class _Trainer:
+    """In each table, row 0 is the bias."""
+
+    def __init__(self, bags: Bags, ngrams: Ngrams, labels: Array, width: int, texts: Array) -> None:
+        """It learns from `texts` alone."""
+        self.bags, self._labels, self._width, self._texts = bags, labels, width, texts
+        self._counts = bags.counts(texts, labels, (len(ngrams.words), width))
+        holders = self._holders = np.einsum("fl->f", self._counts)[:, None]
+        rarity = (np.log((1 + len(texts)) / (1 + holders)) + 1) ** 2 * (holders > 0)
+        self.rarity = rarity.ravel()
+        self._scales = _scale(bags.sums(np.arange(len(labels)), rarity)).ravel()
+        sizes = np.diff(ngrams.levels)  # longer n-grams repeat what shorter ones say
+        self._novelty = (0.8 ** np.arange(len(sizes), dtype=np.float32)).repeat(sizes)[:, None]
+
+    def scores(self, texts: Array, table: Array) -> Array:
+        return self.bags.sums(texts, table) * self._scales[texts, None] + table[0]
+
+    def tables(self, wanted: Any) -> list[Array]:
+        counts, holders, texts = self._counts, self._holders, self._texts
+        # Of two labels, the second's machine would be the first's upside down.
+        trust = self._trust(counts[:, : 1 if self._width == 2 else None], holders)
+        curvatures = (
+            self.bags.sums(np.arange(len(self._labels)), trust) * self._scales[:, None] ** 2
+        )
+        usual = np.float32(curvatures[texts].mean() + 1e-12)
+        trust /= usual
+        trust[0], curvatures = _BIAS_TRUST, curvatures / usual + np.float32(_BIAS_TRUST)
+
+        def table(kind: int) -> Array:
+            if not wanted[kind]:
+                return holders[:0]
+            if kind == 0:
+                logs = _log_rates(counts, 0.03)
+                logs -= np.einsum("fl->f", logs)[:, None] / np.float32(self._width)
+                logs *= holders > 0
+                return logs
+            weights = self._machine(texts, trust, curvatures, _FIRMNESS[kind - 1])
+            return np.hstack([weights, -weights]) if self._width == 2 else weights
+
+        return list(in_parallel("Weighing the evidence", table, [2, 1, 0], few=True))[::-1]
+
+    def _trust(self, counts: Array, holders: Array) -> Array:
+        others = self._width - 1
+        ratios = _log_rates(counts, 2 / others**0.5)
+        ratios -= _log_rates(holders - counts, 2 * others**0.5)
+        np.abs(ratios, out=ratios)
+        ratios *= np.sqrt(ratios)
+        ratios *= self._novelty * (holders > 0)
+        return ratios
+
+    def _machine(self, texts: Array, trust: Array, curvatures: Array, firmness: float) -> Array:
+        weights, duals = np.zeros_like(trust), np.zeros_like(curvatures)
+        sums, generator = np.zeros(trust.shape[1], np.float32), np.random.default_rng(0)
+        for done in range(_MOST_PASSES):
+            report("Weighing the evidence", done, _MOST_PASSES)
+            turns = generator.permutation(texts).astype(np.uint32)
+            fixed = (
+                one.ravel().data for one in (turns, self._labels, self._scales, trust, curvatures)
+            )
+            moving = (one.ravel().data for one in (duals, weights, sums))
+            if margins.descend(*self.bags, *fixed, 0.5 / firmness, *moving) < _SETTLED:  # type: ignore[call-arg, arg-type]
+                break
+        return weights
+
+
+def _log_rates(counts: Array, padding: float) -> Array:
+    rates = counts + np.float32(padding)
+    rates /= np.einsum("fl->l", rates, dtype=float).astype(np.float32)
+    return np.log(rates, out=rates)

@@ -1,0 +1,33 @@
+"""Open whatever was saved."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from markovia.errors import ModelFileError, OptionError
+from markovia.model import Model
+from markovia.storage import container, formats, model_file
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """A saved `Model` or `Classifier`, mapped rather than parsed; or ARPA, or markovify's JSON."""
+    if not isinstance(path, str | os.PathLike):
+        raise OptionError(f"load needs the path of a model file, not {path!r:.60}.")
+    if layers := formats.read_foreign(os.fspath(path)):
+        return Model(layers)
+    description, arrays = container.read(path)
+    with container.fitting(path):
+        if description["kind"] == "classifier":
+            from markovia.classifier.estimator import Classifier
+
+            return Classifier._unpacked(description, arrays)
+        return Model(model_file.unpack(description, arrays))
+
+
+def load_model(path: str) -> Model:
+    if not isinstance(model := load(path), Model):
+        raise ModelFileError(
+            f"{path} is a classifier, not a model. Use markovia classifier predict."
+        )
+    return model
