@@ -1,10 +1,12 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 from markovia.kernels.buffers import COMPILED
 
@@ -52,3 +54,22 @@ def cli(tmp_path):
         return result
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def tab(browser):
+    """A browser's page, in which any error of a script or of the page's policy fails the test."""
+    page, errors = browser.new_page(), []
+    page.on("pageerror", errors.append)
+    page.on("console", lambda message: "Policy" in message.text and errors.append(message.text))
+    yield page
+    page.close()
+    assert not errors

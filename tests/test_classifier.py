@@ -54,7 +54,9 @@ def test_a_toy_problem(method, tmp_path):
 @given(corpora, corpora)
 def test_chains_follow_bayes_rule(first, second):
     labels = [0] * len(first) + [1] * len(second)
-    fitted = Classifier("chains", tokens="whitespace", min_count=1).fit(map(" ".join, first + second), labels)
+    fitted = Classifier("chains", tokens="whitespace", min_count=1).fit(
+        map(" ".join, first + second), labels
+    )
     vocabulary, query = {word for s in first + second for word in s}, ["a", "b", "new"]
     joint = [
         len(own) * math.prod(KneserNey(own, 1, vocabulary).steps(query)) for own in (first, second)

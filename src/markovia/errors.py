@@ -1,5 +1,8 @@
 """Every error raised on purpose. Each message names the cause and the remedy."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class MarkoviaError(Exception):
     """The base of them all."""
@@ -37,3 +40,15 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
     if not least <= number <= most:
         raise OptionError(f"{name} must be from {least:,} to {most:,}, not {number:,}.")
     return number
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """For imports of what an extra installs."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MarkoviaError(
+            f"This needs {error.name}, which comes with the {extra} extra. "
+            f'In Markovia\'s folder, run: pip install ".[{extra}]"'
+        ) from error

@@ -182,6 +182,11 @@ class Model:
         """
         formats.export(self._layers, path, counts_only, allow_private)
 
+    def _repr_html_(self) -> str:
+        from markovia.views import summaries
+
+        return summaries.model_html(self.stats(), self._corpus.is_private)
+
     def __repr__(self) -> str:
         corpus = self._corpus
         return (

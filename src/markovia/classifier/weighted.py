@@ -1,8 +1,8 @@
 """Learn from the labels how far to trust each n-gram of the chains.
 
-Three linear models are blended by how they fare on held-out texts: the counts' own log odds (naive
-Bayes), and a soft and a firm support vector machine in which an n-gram counts for more the more its
-rate differs between a label and the rest (after Wang and Manning's NBSVM, 2012). They share the
+Four linear models are blended by how they fare on held-out texts: the counts' own log odds (naive
+Bayes), and three support vector machines in which an n-gram counts for more the more its rate
+differs between a label and the rest (after Wang and Manning's NBSVM, 2012). They share the
 features, so the blend is one table, with a last column that scales down long texts.
 """
 
@@ -30,8 +30,8 @@ _SMALL = 400_000  # tokens; above it, n-grams seen once are dropped
 _CHEAP = 25e6  # sums in a pass; above it, one fold is held out rather than five
 _USUAL_CELLS = 32e6  # weights; rare n-grams are dropped to stay below it
 _MOST_CELLS = 400e6
-_FIRMNESS = (0.25, 1.5)  # each machine's C
-_USUAL_SHARES = [0.1, 1.5, 1.5]
+_MACHINES = ((False, 1.5), (True, 1.5), (True, 0.25))  # whether it favours rare words, and its C
+_USUAL_SHARES = [0.3, 1, 1, 1]
 _BIAS_TRUST = 0.05
 _SETTLED = 0.03
 _MOST_PASSES = 12
@@ -52,7 +52,12 @@ class Weighted(Method):
 
         def trial(learned_from: Array, held: Array) -> Array:
             trainer = _Trainer(bags, ngrams, labels, width, learned_from)
-            return np.array([trainer.scores(held, table) for table in trainer.tables([True] * 3)])
+            return np.array(
+                [
+                    trainer.scores(held, table)
+                    for table in trainer.tables([True] * len(_USUAL_SHARES))
+                ]
+            )
 
         folds = 5 if len(bags.features) * width < _CHEAP else 1
         scores, truth = calibration.held_out(places, labels, folds, trial)
@@ -124,15 +129,9 @@ class _Trainer:
         return self.bags.sums(texts, table) * self._scales[texts, None] + table[0]
 
     def tables(self, wanted: Any) -> list[Array]:
-        counts, holders, texts = self._counts, self._holders, self._texts
+        counts, holders = self._counts, self._holders
         # Of two labels, the second's machine would be the first's upside down.
         trust = self._trust(counts[:, : 1 if self._width == 2 else None], holders)
-        curvatures = (
-            self.bags.sums(np.arange(len(self._labels)), trust) * self._scales[:, None] ** 2
-        )
-        usual = np.float32(curvatures[texts].mean() + 1e-12)
-        trust /= usual
-        trust[0], curvatures = _BIAS_TRUST, curvatures / usual + np.float32(_BIAS_TRUST)
 
         def table(kind: int) -> Array:
             if not wanted[kind]:
@@ -142,10 +141,12 @@ class _Trainer:
                 logs -= np.einsum("fl->f", logs)[:, None] / np.float32(self._width)
                 logs *= holders > 0
                 return logs
-            weights = self._machine(texts, trust, curvatures, _FIRMNESS[kind - 1])
+            likes_rare, firmness = _MACHINES[kind - 1]
+            leaning = self._novelty**2 * np.sqrt(self.rarity[:, None]) if likes_rare else 1
+            weights = self._machine(trust * leaning, firmness)
             return np.hstack([weights, -weights]) if self._width == 2 else weights
 
-        return list(in_parallel("Weighing the evidence", table, [2, 1, 0], few=True))[::-1]
+        return list(in_parallel("Weighing the evidence", table, [3, 2, 1, 0], few=True))[::-1]
 
     def _trust(self, counts: Array, holders: Array) -> Array:
         others = self._width - 1
@@ -156,7 +157,12 @@ class _Trainer:
         ratios *= self._novelty * (holders > 0)
         return ratios
 
-    def _machine(self, texts: Array, trust: Array, curvatures: Array, firmness: float) -> Array:
+    def _machine(self, trust: Array, firmness: float) -> Array:
+        texts, everything = self._texts, np.arange(len(self._labels))
+        curvatures = self.bags.sums(everything, trust) * self._scales[:, None] ** 2
+        usual = np.float32(curvatures[texts].mean() + 1e-12)
+        trust /= usual
+        trust[0], curvatures = _BIAS_TRUST, curvatures / usual + np.float32(_BIAS_TRUST)
         weights, duals = np.zeros_like(trust), np.zeros_like(curvatures)
         sums, generator = np.zeros(trust.shape[1], np.float32), np.random.default_rng(0)
         for done in range(_MOST_PASSES):

@@ -130,3 +130,11 @@ def show_trace(trace: Trace, most_sources: int, steps: bool) -> None:
     if steps:
         console.print()
         console.print(steps_table(trace))
+
+
+def write_page(traces: list[Trace], path: str, allow_private: bool, sources: int | None) -> None:
+    from markovia.views import page, story
+
+    write_result(
+        page.page([story.of_trace(one, allow_private, sources or 3) for one in traces]), path
+    )

@@ -9,9 +9,11 @@ import click
 
 from markovia import OptionError, Sample
 from markovia.cli import models
-from markovia.cli.console import emit, show_trace
+from markovia.cli.console import emit, show_trace, write_page
 from markovia.kernels.graph import derive_seed
 from markovia.work import seed_bits
+
+_MOST_ON_A_PAGE = 1000
 
 
 def _parse_sentences(_: click.Context, __: click.Parameter, value: str | None) -> int | str | None:
@@ -45,7 +47,9 @@ def _parse_sentences(_: click.Context, __: click.Parameter, value: str | None) -
 )
 @click.option("--blend", is_flag=True, default=None, help="Draw on every corpus of a mix.")
 @click.option("--trace", is_flag=True, help="Show where each phrase came from.")
-@click.option("--sources", type=click.IntRange(1), default=1, help="Places shown for a phrase.")
+@click.option("--sources", type=click.IntRange(1), help="Places shown for a phrase.")
+@models.html_option
+@models.allow_private_option
 @click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
 @models.learning_options
 def generate(
@@ -56,7 +60,9 @@ def generate(
     distinct: bool,
     weights: list[float] | None,
     trace: bool,
-    sources: int,
+    sources: int | None,
+    html: str | None,
+    allow_private: bool,
     as_json: bool,
     learning: dict[str, Any],
     **options: Any,
@@ -64,6 +70,9 @@ def generate(
     """Make new text from a MODEL, or from text files."""
     if reply is not None and distinct:
         raise OptionError("--distinct cannot go with --reply. Use --contains for the word.")
+    if html and count > _MOST_ON_A_PAGE:
+        raise OptionError(f"A page holds up to {_MOST_ON_A_PAGE:,} outputs. Lower -n.")
+    models.check_not_among(html, paths)
     if weights or (options["blend"] and len(paths) > 1):
         model = models.open_mix(paths, learning, weights)
     else:
@@ -78,7 +87,13 @@ def generate(
         )
         batches = ([model.reply(reply, seed=own, **given)] for own in seeds)
 
-    for number, batch in enumerate(batches):
+    if html:
+        batches = list(batches)
+        write_page(
+            [one.trace() for batch in batches for one in batch], html, allow_private, sources
+        )
+    sources = sources or 1
+    for number, batch in enumerate(batches if html != "-" else ()):
         if as_json:
             emit(_json_line(sample, sources if trace else 0) for sample in batch)
         elif trace:

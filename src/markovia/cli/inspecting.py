@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from markovia.cli import lines, models
-from markovia.cli.console import emit, note, show_trace, write_result
+from markovia.cli.console import emit, note, show_trace, write_page, write_result
 from markovia.views import records
 
 _paths = click.argument("paths", metavar="MODEL...", nargs=-1, required=True)
@@ -21,17 +21,19 @@ _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option(
     "--sources",
     type=click.IntRange(0),
-    default=20,
-    show_default=True,
-    help="Places shown for a phrase; 0 for all.",
+    help="Places shown for a phrase; 0 for all. [default: 20, or 3 on a page]",
 )
+@models.html_option
+@models.allow_private_option
 @click.option("--steps", is_flag=True, help="Also list each step, its count and its probability.")
 @_json
 @models.learning_options
 def trace(
     paths: tuple[str, ...],
     text: str,
-    sources: int,
+    sources: int | None,
+    html: str | None,
+    allow_private: bool,
     steps: bool,
     as_json: bool,
     learning: dict[str, Any],
@@ -39,10 +41,14 @@ def trace(
     """Show where each phrase of TEXT (- is standard input) was learned."""
     model = models.open_model(paths, learning)
     found = model.trace(lines.whole(text))
+    most = sys.maxsize if sources == 0 else sources
+    if html:
+        models.check_not_among(html, paths)
+        write_page([found], html, allow_private, most)
     if as_json:
-        emit([records.as_json(records.trace_record(found, sources or sys.maxsize))])
-    else:
-        show_trace(found, sources or sys.maxsize, steps)
+        emit([records.as_json(records.trace_record(found, most or 20))])
+    elif not html:
+        show_trace(found, most or 20, steps)
 
 
 @click.command("next")

@@ -121,7 +121,7 @@ def mix(
 @click.argument("paths", metavar="MODEL...", nargs=-1, required=True)
 @click.option("-o", "--output", required=True, metavar="FILE", help="Its ending gives the format.")
 @click.option("--counts-only", is_flag=True, help="Leave the sentences out of JSON too.")
-@click.option("--allow-private", is_flag=True, help="Export even what private messages taught.")
+@models.allow_private_option
 @models.learning_options
 def export(
     paths: tuple[str, ...],

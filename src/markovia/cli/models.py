@@ -39,6 +39,10 @@ prune_option = click.option(
     callback=_parse_prune,
     help="Score without the n-grams seen this often or less; or by length, as 0,0,1.",
 )
+allow_private_option = click.option(
+    "--allow-private", is_flag=True, help="Publish even what private messages taught."
+)
+html_option = click.option("--html", metavar="FILE", help="Also write a page that explains it.")
 smoothing_option = click.option(
     "--smoothing", type=click.Choice(SMOOTHINGS), help="How to treat steps that were never learned."
 )

@@ -68,7 +68,7 @@ class Corpus:
     @derived
     def is_private(self) -> bool:
         """Whether any document is."""
-        return any(shard.has_private() for shard in self.shards)
+        return any(shard.has_private for shard in self.shards)
 
     @derived
     def numbering(self) -> Numbering:

@@ -82,10 +82,23 @@ class Shard:
     def details(self, document: int) -> Details:
         return self._details_block(document // DETAILS_BLOCK)[document % DETAILS_BLOCK]
 
-    def has_private(self) -> bool:
+    @derived
+    def _private_documents(self) -> bytes:
         private = Document._fields.index("private") - 1
-        every = filter(None, map(self.details, range(self.documents)))
-        return any(details[private] for details in every)
+        every = map(self.details, range(self.documents))
+        return bytes(bool(details and details[private]) for details in every)
+
+    @derived
+    def has_private(self) -> bool:
+        return any(self._private_documents)
+
+    @derived
+    def private_positions(self) -> Any:
+        """A flag for each position of the stream."""
+        import numpy as np
+
+        edges = np.asarray(self.tokens.sentence_starts)[self.texts.document_sentences]
+        return np.frombuffer(self._private_documents, bool).repeat(np.diff(edges))
 
     def document(self, number: int) -> Document:
         if (document := self._documents.get(number)) is None:

@@ -93,7 +93,7 @@ class Sources(Sequence[Source]):
         self._hits = [found for found in hits if found.positions]
         self._ends = list(accumulate(len(found.positions) for found in self._hits))
         self._size = size
-        self._sorted: dict[int, list[int]] = {}
+        self._sorted: dict[int, Sequence[int]] = {}
 
     def __len__(self) -> int:
         return self._ends[-1] if self._ends else 0
@@ -114,8 +114,30 @@ class Sources(Sequence[Source]):
         which = next(which for which, end in enumerate(self._ends) if number < end)
         shard, corpus, positions = self._hits[which]
         if which not in self._sorted:
-            self._sorted[which] = sorted(positions)
+            self._sorted[which] = _in_order(positions)
         return Source(shard, corpus, self._sorted[which][number - self._ends[which]], self._size)
+
+    def public(self, most: int) -> list[Source]:
+        """The first few that are in no private document."""
+        found: list[Source] = []
+        for shard, corpus, positions in self._hits:
+            if shard.has_private:
+                import numpy as np
+
+                positions = np.asarray(positions)[
+                    ~shard.private_positions[np.asarray(positions)]
+                ].data
+            first = _in_order(positions)[: most - len(found)]
+            found += (Source(shard, corpus, position, self._size) for position in first)
+        return found
 
     def __repr__(self) -> str:
         return f"<{len(self):,} sources>"
+
+
+def _in_order(positions: memoryview) -> Sequence[int]:
+    if len(positions) < 2000:  # not worth importing NumPy for
+        return sorted(positions)
+    import numpy as np
+
+    return np.sort(positions).data

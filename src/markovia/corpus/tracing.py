@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 from markovia.corpus.corpus import Corpus
 from markovia.corpus.cutting import Sentence, cut_up
@@ -54,6 +54,12 @@ class Span(NamedTuple):
         return self.sources.corpora
 
 
+class Alternatives(NamedTuple):
+    likeliest: dict[Token, float]
+    more: int  # tokens
+    private: float  # the probability of the tokens that only private documents have there
+
+
 class Trace:
     def __init__(self, tracer: Tracer, text: str, sentences: list[Sentence]) -> None:
         self.text = text
@@ -72,6 +78,23 @@ class Trace:
     @cached_property
     def spans(self) -> list[Span]:
         return [span for sentence in self._sentences for span in self._tracer.spans(sentence)]
+
+    def alternatives(self, top: int, allow_private: bool = False) -> Iterator[Alternatives]:
+        """For each step, what else the corpus has after its context."""
+        for sentence in self._sentences:
+            for _, phrase, _ in self._tracer._transitions(sentence):
+                yield self._tracer.alternatives(tuple(phrase[:-1]), top, allow_private)
+
+    def to_html(self, *, allow_private: bool = False, sources: int = 3) -> str:
+        """A page that stands alone. Private documents stay out of it unless they are allowed."""
+        from markovia.views import page, story
+
+        return page.page([story.of_trace(self, allow_private, sources)])
+
+    def _repr_html_(self) -> str:
+        from markovia.views import page, story
+
+        return page.for_notebook(story.of_trace(self, False))
 
     def __repr__(self) -> str:
         return f"<Trace of {self.text!r}: {len(self.spans)} spans>"
@@ -93,6 +116,7 @@ class Tracer:
     ) -> None:
         corpus.need_text("Tracing")
         self._weigh = weigh
+        self.alternatives = lru_cache(4096)(self._alternatives)
         self._corpus = corpus
         self._order = corpus.settings.order
         self._vocabulary = corpus.vocabulary
@@ -161,6 +185,40 @@ class Tracer:
     def sources(self, phrase: list[int]) -> Sources:
         """Where some ids stand, with rare words as UNKNOWN, and END for either edge."""
         return Sources(self._hits(self._learned, phrase), len(phrase))
+
+    def after(self, tokens: list[Token], top: int, allow_private: bool) -> Alternatives:
+        """What follows the beginning of a sentence."""
+        ids, folding = self._vocabulary.ids(tokens), self._learned.folding
+        ids = [END, *(folding[number] if folding else number for number in ids)]
+        return self.alternatives(tuple(ids[-self._order :]), top, allow_private)
+
+    @derived
+    def _model_ids(self) -> list[Any]:
+        from markovia.corpus.counting import model_ids
+
+        shards = self._corpus.shards
+        return (
+            [None] * len(shards)
+            if self._learned.folding or len(shards) == 1
+            else model_ids(self._corpus)
+        )
+
+    def _alternatives(
+        self, context: tuple[int, ...], top: int, allow_private: bool
+    ) -> Alternatives:
+        from markovia.corpus import followers
+
+        hits = self._hits(self._learned, list(context)) if context else []
+        runs = (
+            followers.Run(found.shard, found.positions, tokens.stream, ids, scale)
+            for found, tokens, ids, scale in zip(
+                hits, self._learned.tokens, self._model_ids, self._scales, strict=False
+            )
+        )
+        ids, odds, hidden = followers.tally(runs, len(context), not allow_private)
+        tokens = map(self._vocabulary.token, ids[:top].tolist())
+        likeliest = dict(zip(tokens, odds[:top].tolist(), strict=True))
+        return Alternatives(likeliest, len(ids) - len(likeliest), hidden)
 
     def _weight(self, hits: list[Hits]) -> float:
         return sum(

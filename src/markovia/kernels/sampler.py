@@ -122,6 +122,9 @@ class Sampler:
         self.search.dice.next_outcome()
         while more and self.steps < budget:
             verdict: i64 = self.search.attempt(GROWN, budget)
+            if (self.steps + self.search.steps) >> 14 != self.steps >> 14:
+                with cython.nogil:
+                    pass
             self.steps += self.search.steps
             if self.search.dice.probability > 0:
                 self.furthest = max(self.furthest, verdict)
@@ -159,6 +162,9 @@ class Sampler:
             grown: flag = mode == JOINED and attempts & 1 == 1
             verdict: i64 = self.search.attempt(GROWN if grown else mode, budget)
             attempts += 1
+            if attempts & 63 == 0:
+                with cython.nogil:  # so that a long search leaves other threads their turns
+                    pass
             done = (
                 self._offer(
                     output,

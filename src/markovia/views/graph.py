@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, Any
 
 from markovia.chain import excerpts
@@ -32,7 +33,11 @@ def _quoted(text: str) -> str:
 
 
 def dot(chain: Chain, around: Any, max_edges: int) -> str:
-    excerpt = excerpts.of_edges(chain, around, max_edges)
+    excerpt, firsts = excerpts.of_edges(chain, around, max_edges), chain.weights.indptr
+    return source(excerpt, chain.states, {n for n in excerpt.states if firsts[n] == firsts[n + 1]})
+
+
+def source(excerpt: excerpts.Excerpt, names: Sequence[Any], terminal: Container[int] = ()) -> str:
     # Sideways, other edges would run through the loops of a crowded graph.
     is_crowded = len(excerpt.edges) > 3 * len(excerpt.states)
     style = _STYLE.format(font='fontname="Helvetica"', direction="TB" if is_crowded else "LR")
@@ -40,26 +45,26 @@ def dot(chain: Chain, around: Any, max_edges: int) -> str:
     if excerpt.note:
         lines.append(f"  graph [label={_quoted(excerpt.note)}, fontsize=11]")
     for number in excerpt.states:
-        state = chain.states[number]
+        state = names[number]
         looks = [f"label={_quoted(label(state))}", f'id="state-{number}"']
         if state is START or state is END:
             looks.append(_MARKED[state])
         elif number in excerpt.focus:
             looks.append(_FOCUSED)
-        elif chain.weights.indptr[number] == chain.weights.indptr[number + 1]:
+        elif number in terminal:
             looks.append("peripheries=2")
         lines.append(f"  s{number} [{', '.join(looks)}]")
-    for source, target, probability in excerpt.edges:
+    for origin, target, probability in excerpt.edges:
         looks = [f'label=" {odds(probability)} "', f"penwidth={0.7 + 1.8 * probability:.2f}"]
-        lines.append(f"  s{source} -> s{target} [{', '.join(looks)}]")
+        lines.append(f"  s{origin} -> s{target} [{', '.join(looks)}]")
     return "\n".join([*lines, "}", ""])
 
 
-def svg(source: str) -> str:
+def svg(code: str) -> str:
     import pygraphviz
 
     with _graphviz:
-        drawn: str = pygraphviz.AGraph(string=source).draw(format="svg", prog="dot").decode()
+        drawn: str = pygraphviz.AGraph(string=code).draw(format="svg", prog="dot").decode()
     drawn = re.sub(
         r"<!--.*?-->\n?|<title>.*?</title>\n?", "", drawn[drawn.index("<svg") :], flags=re.S
     )

@@ -41,7 +41,7 @@ def odds(probability: float) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{100 * share:.3g}%"
+    return f"{100 * share:.{3 if share >= 0.01 else 2}g}%" if share >= 1e-5 else "<0.001%"
 
 
 def counted(number: int, noun: str) -> str:
@@ -64,6 +64,8 @@ def credit(source: Source) -> str:
 
 
 def summary(stats: Stats) -> str:
+    if not stats.tokens:
+        return f"{counted(stats.keys, 'distinct token')}, at order {stats.order}"
     units = " and ".join(
         counted(number, split.replace("document", "whole text"))
         for split, number in stats.splits.items()
@@ -72,5 +74,6 @@ def summary(stats: Stats) -> str:
         units = counted(stats.sentences, "sequence")
     return (
         f"{counted(stats.tokens, 'token')} ({stats.keys:,} distinct) in {units} "
-        f"from {counted(stats.documents, 'document')}, at order {stats.order}"
+        + f"from {counted(stats.documents, 'document')}, " * bool(stats.documents)
+        + f"at order {stats.order}"
     )

@@ -8,7 +8,7 @@ from typing import Any
 from rich.cells import cell_len
 
 from markovia.statistics import Histogram, Stats
-from markovia.views.plain import counted, label, percent
+from markovia.views.plain import counted, label, percent, summary
 from markovia.views.templating import render
 
 _BAR = 32  # cells
@@ -62,3 +62,8 @@ def stats_record(stats: Stats, top: int) -> dict[str, Any]:
         "recommended_order": stats.recommended_order,
         "verdict": stats.verdict,
     }
+
+
+def model_html(stats: Stats, is_private: bool) -> str:
+    picture = stats.histogram.to_svg(8) if stats.tokens and not is_private else ""
+    return render("stats.html", stats=stats, orders=(), about=summary(stats), picture=picture)

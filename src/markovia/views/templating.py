@@ -1,11 +1,32 @@
 """Fill a template. Whatever goes into one is escaped."""
 
+import unicodedata
+from base64 import b64encode
 from functools import cache
+from hashlib import sha256
+from importlib.resources import files
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 
 from markovia.views import plain
+
+
+@cache
+def _asset(name: str) -> Markup:
+    return Markup(files("markovia.views").joinpath("templates", name).read_text("utf-8"))
+
+
+@cache
+def _script_hash(name: str) -> Markup:
+    """A page's policy lets only our own scripts run."""
+    return Markup(f"'sha256-{b64encode(sha256(_asset(name).encode()).digest()).decode()}'")
+
+
+def _direction(text: str) -> str:
+    kinds = (kind for kind in map(unicodedata.bidirectional, text) if kind in ("L", "R", "AL"))
+    return "ltr" if next(kinds, "L") == "L" else "rtl"
 
 
 @cache
@@ -18,7 +39,14 @@ def environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    found.filters.update(odds=plain.odds, counted=plain.counted, harmless=plain.harmless)
+    found.filters.update(
+        odds=plain.odds,
+        counted=plain.counted,
+        harmless=plain.harmless,
+        percent=plain.percent,
+        direction=_direction,
+    )
+    found.globals.update(asset=_asset, script_hash=_script_hash)
     return found
 
 

@@ -1,0 +1,102 @@
+"""The Starlette app. It opens no file that a request names: all that it serves is in memory."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from markovia import GenerationError, MarkoviaError, Model
+from markovia.views.records import as_json
+from markovia.views.templating import render
+from markovia.web import requests
+from markovia.web.actions import Actions, about
+
+LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+
+_HEADERS = {"X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY"}
+
+
+def _json(content: object, status: int = 200) -> Response:
+    return Response(as_json(content), status, _HEADERS, "application/json")
+
+
+class _OwnSiteOnly:
+    """Keeps other sites' pages from using the server, by its address or by a name of theirs."""
+
+    def __init__(self, app: ASGIApp, hosts: Iterable[str]) -> None:
+        self._app, self._hosts = app, {host.lower() for host in hosts}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self._app
+        if scope["type"] == "http":
+            headers = Headers(scope=scope)
+            host = headers.get("host", "").lower()
+            name = host if host.endswith("]") else host.rsplit(":", 1)[0]
+            is_foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
+            if name not in self._hosts:
+                app = _json({"error": "That is not this server's name. See --allow-host."}, 400)
+            elif headers.get("origin") not in (None, f"http://{host}", f"https://{host}") or (
+                is_foreign and scope["path"] != "/"
+            ):
+                app = _json({"error": "Other sites may not use this server."}, 403)
+        await app(scope, receive, send)
+
+
+async def _parameters(request: Request) -> dict[str, Any]:
+    if request.method != "POST":
+        query = request.query_params
+        return {name: all_ if len(all_ := query.getlist(name)) > 1 else all_[0] for name in query}
+    too_large = HTTPException(413, f"A request may have up to {requests.MOST_BODY:,} bytes.")
+    if int(request.headers.get("content-length", 0)) > requests.MOST_BODY:
+        raise too_large
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > requests.MOST_BODY:
+                raise too_large
+        if isinstance(given := json.loads(body or "{}"), dict):
+            return given
+    except (ValueError, RecursionError, ClientDisconnect):
+        pass
+    raise HTTPException(400, "The body must be a JSON object.")
+
+
+def create(model: Model, *, allow_private: bool = False, hosts: Iterable[str] = ()) -> Starlette:
+    """`hosts` are the names, besides loopback's, by which the server may be reached."""
+    actions = Actions(model, allow_private)
+    limits = {"most_corpus": requests.MOST_CORPUS, "most_text": requests.MOST_TEXT}
+    is_mix = len(model._corpus.parts) > 1
+    home = render("playground.html", title="Markovia", about=about(model), is_mix=is_mix, **limits)
+
+    async def playground(_: Request) -> Response:
+        return HTMLResponse(home, headers=_HEADERS)
+
+    async def api(request: Request) -> Response:
+        if (action := request.path_params["action"]) not in requests.PARAMETERS:
+            raise HTTPException(404, f"The API has: {', '.join(requests.PARAMETERS)}.")
+        try:
+            given = requests.parse(action, await _parameters(request))
+            return _json(await run_in_threadpool(actions.answer, action, given))
+        except MarkoviaError as error:
+            return _json({"error": str(error)}, 422 if isinstance(error, GenerationError) else 400)
+
+    async def refused(_: Request, error: Any) -> Response:
+        return _json({"error": error.detail}, error.status_code)
+
+    return Starlette(
+        routes=[Route("/", playground), Route("/api/{action}", api, methods=["GET", "POST"])],
+        middleware=[Middleware(_OwnSiteOnly, hosts=[*LOOPBACK, *hosts])],
+        exception_handlers={HTTPException: refused},
+    )
