@@ -5,7 +5,7 @@ import platform
 
 from markovia.kernels.buffers import COMPILED
 
-SUITES = ("core", "constraints", "scoring", "readers", "chains", "classifier", "pages")
+SUITES = ("core", "constraints", "scoring", "readers", "chains", "classifier", "pages", "bot")
 
 parser = argparse.ArgumentParser(description="Time Markovia and its peers on the same work.")
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")

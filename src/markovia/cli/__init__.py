@@ -12,7 +12,16 @@ from typing import Any
 import click
 
 import markovia
-from markovia.cli import chains, classifying, generating, inspecting, learning, scoring, serving
+from markovia.cli import (
+    botting,
+    chains,
+    classifying,
+    generating,
+    inspecting,
+    learning,
+    scoring,
+    serving,
+)
 from markovia.cli.console import note, progress_bars
 from markovia.kernels.buffers import COMPILED
 
@@ -54,7 +63,7 @@ def commands() -> None:
     """
 
 
-for _module in (learning, generating, inspecting, scoring, chains, classifying, serving):
+for _module in (learning, generating, inspecting, scoring, chains, classifying, serving, botting):
     for _command in _module.COMMANDS:
         commands.add_command(_command)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markovia.corpus.settings import Settings
@@ -11,6 +11,7 @@ from markovia.corpus.shard import Shard, Tokens
 from markovia.kernels.index import CopyGuard, Finder, Index
 from markovia.kernels.lexicon import is_divisible
 from markovia.kernels.types import UNKNOWN
+from markovia.text.document import Document
 from markovia.text.splitting import SPLITS, split_text, utf8
 from markovia.text.vocabulary import Phrase, Vocabulary
 from markovia.work import derived
@@ -58,6 +59,9 @@ class Corpus:
             numbering = Numbering(self.shards[0].vocabulary, [_SAME_IDS])
         if numbering:
             vars(self)["numbering"] = numbering
+
+    def labels(self) -> Iterator[Document]:
+        return (document for shard in self.shards for document in shard.labels())
 
     def need_text(self, work: str) -> None:
         """Fail if the model came without its text."""

@@ -113,7 +113,7 @@ def select(corpus: Corpus, keep: bool, **wanted: object) -> Corpus:
     for part in corpus.parts:
         shards = []
         for shard in part.shards:
-            matched = np.array(list(map(matches, _labels(shard))))
+            matched = np.array(list(map(matches, shard.labels())))
             found += matched.sum()
             kept = matched == keep
             if kept.any():
@@ -127,16 +127,11 @@ def select(corpus: Corpus, keep: bool, **wanted: object) -> Corpus:
     return Corpus(corpus.settings, _as_shares(parts))
 
 
-def _labels(shard: Shard) -> Iterable[Document]:
-    """The documents without their text."""
-    return (Document("", *(shard.details(number) or ())) for number in range(shard.documents))
-
-
 def _no_match(corpus: Corpus, wanted: dict[str, object]) -> str:
     given = {field: value for field, value in wanted.items() if value is not None}
     asked = " and ".join(f"{field} {str(value)!r}" for field, value in given.items())
     field = next(iter(given))
-    values = {getattr(document, field) for shard in corpus.shards for document in _labels(shard)}
+    values = {getattr(document, field) for document in corpus.labels()}
     known = sorted(map(str, values - {None}))
     listing = ", ".join(known[:10]) + (f" and {len(known) - 10:,} more" if len(known) > 10 else "")
     return f"No document has {asked}. " + (
@@ -192,7 +187,7 @@ def _name_of(part: Part, number: int) -> str:
     """A part is named after its file only if it has one, so forgetting a file forgets its name."""
     if part.name:
         return part.name
-    sources = {document.source for shard in part.shards for document in _labels(shard)}
+    sources = {document.source for shard in part.shards for document in shard.labels()}
     source, *others = sources or [None]
     return PurePath(str(source)).stem if source and not others else f"corpus-{number + 1}"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -97,7 +97,7 @@ class Shard:
         """A flag for each position of the stream."""
         import numpy as np
 
-        edges = np.asarray(self.tokens.sentence_starts)[self.texts.document_sentences]
+        edges = np.asarray(self.tokens.sentence_starts)[np.asarray(self.texts.document_sentences)]
         return np.frombuffer(self._private_documents, bool).repeat(np.diff(edges))
 
     def document(self, number: int) -> Document:
@@ -110,6 +110,10 @@ class Shard:
             if len(text) > _STRIDE:  # a book is decoded once, not for each of its sources
                 self._documents[number] = document
         return document
+
+    def labels(self) -> Iterator[Document]:
+        """The documents without their text."""
+        return (Document("", *(self.details(number) or ())) for number in range(self.documents))
 
     def text(self, start: int, end: int) -> str:
         return str(self.texts.text[start:end], "utf-8")

@@ -6,6 +6,7 @@ Whatever is private is left out here, so no template or stored copy can show it.
 from __future__ import annotations
 
 import datetime
+import json
 import re
 from pathlib import PureWindowsPath
 from typing import Any
@@ -24,10 +25,21 @@ _ALTERNATIVES = 7
 _SPOKEN = {Marker.END: "the end", Marker.START: "the start", Marker.UNKNOWN: "a rare word"}
 
 
-def of_trace(trace: Trace, allow_private: bool, sources: int = 3, steps: bool = True) -> Story:
-    spans = [_span(span, allow_private, sources) for span in trace.spans]
+def of_trace(
+    trace: Trace, allow_private: bool, sources: int = 3, steps: bool = True, keys: bool = False
+) -> Story:
+    """With `keys`, a passage names its document, so that a stored one can be forgotten."""
+    spans = [_span(span, allow_private, sources, keys) for span in trace.spans]
     story = {"text": harmless(trace.text), "spans": spans}
     return story | {"steps": _steps(trace, allow_private)} if steps else story
+
+
+def without_sources(text: str) -> Story:
+    return {"text": harmless(text), "spans": [], "steps": []}
+
+
+def key_of(document: Document) -> str:
+    return json.dumps([document.id, document.source, None, document.author], default=str)
 
 
 def token_record(token: Token, probability: float) -> dict[str, Any]:
@@ -45,7 +57,7 @@ def _steps(trace: Trace, allow_private: bool) -> list[dict[str, Any]]:
         steps.append(
             token_record(step.token, step.probability)
             | {
-                "after": " ".join(context[-6:]),
+                "context": context[-6:],
                 "count": step.count,
                 "backed_off": step.backed_off,
                 "others": [token_record(*other) for other in others.items()],
@@ -56,10 +68,15 @@ def _steps(trace: Trace, allow_private: bool) -> list[dict[str, Any]]:
     return steps
 
 
-def _span(span: Span, allow_private: bool, most: int) -> dict[str, Any]:
+def _span(span: Span, allow_private: bool, most: int, keys: bool) -> dict[str, Any]:
     shown = span.sources[:most] if allow_private else span.sources.public(most)
-    passages = list(map(_passage, shown)) or [{"private": True}]
-    return {"start": span.start, "end": span.end, "count": span.count, "sources": passages}
+    passages = [_passage(one) | ({"key": key_of(one.details)} if keys else {}) for one in shown]
+    return {
+        "start": span.start,
+        "end": span.end,
+        "count": span.count,
+        "sources": passages or [{"private": True}],
+    }
 
 
 def _near(text: str, side: int) -> str:

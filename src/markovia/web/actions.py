@@ -91,7 +91,7 @@ class Actions:
         self, model: Model, text: str, sample: markovia.Sample | None, full: bool
     ) -> story.Story:
         if not model._corpus.has_text:
-            return {"text": harmless(text), "spans": [], "steps": []}
+            return story.without_sources(text)
         trace = model.trace(text) if sample is None else sample.trace()
         return story.of_trace(trace, self._allow_private, 3 if full else 1, steps=full)
 

@@ -1,0 +1,38 @@
+"""One more post, with a long log and with a short one."""
+
+import math
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from benchmarks import corpora
+from benchmarks.measure import MARKOVIA, heading, in_turn, process, row
+from markovia.bot import config, log, running
+
+
+def _bot(folder: Path, posts: int) -> config.Config:
+    folder.mkdir()
+    path = folder / "bot.toml"
+    path.write_text(config.template(path, [str(corpora.small())]))
+    settings = config.load(path)
+    running.post(settings, math.inf)
+    with log.opened(settings.log) as opened:
+        opened.run("pragma synchronous = off")
+        first = opened.last()
+        for number in range(2, posts + 1):
+            opened.record(number, f"{first.text} {number}", first.story, {})
+    running.post(settings, math.inf)
+    return settings
+
+
+def run() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        bots = [_bot(Path(folder, str(posts)), posts) for posts in (10_000, 10)]
+        heading("One more post, after 10,000", "after 10")
+        row(
+            "in Python",
+            *in_turn(*(partial(running.post, bot, math.inf) for bot in bots), rounds=9),
+            0.5,
+        )
+        commands = (process(MARKOVIA, "bot", "post", "-c", bot.path) for bot in bots)
+        row("`markovia bot post`", *in_turn(*commands, rounds=5), 0.5)

@@ -1,0 +1,1 @@
+"""Post on a schedule, with a page for every post."""

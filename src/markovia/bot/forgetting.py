@@ -1,0 +1,70 @@
+"""Take forgotten documents' text out of the stories in the log."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from markovia import Document, Model
+from markovia.bot import sources
+from markovia.bot.config import Config
+from markovia.bot.log import Log
+from markovia.corpus.editing import matcher
+from markovia.loading import load_model
+from markovia.storage.formats import is_model
+from markovia.views.story import key_of
+
+_AT_ONCE = 500  # posts
+
+
+def catch_up(config: Config, model: Model, log: Log) -> None:
+    """Forgotten means by `bot forget`, or gone from a saved model that is a source.
+
+    A text file that changes forgets nothing: old pages tell how things were.
+    """
+    rules = log.note("forgotten", [])
+    stamp = sources.stamp(config, rules, models_only=True)
+    if log.note("scrubbed") == stamp:
+        return
+    paths = [str(config.path.parent / source["path"]) for source in config.sources]
+    saved = {
+        key_of(one) for path in filter(is_model, paths) for one in load_model(path)._corpus.labels()
+    }
+    gone = set(log.note("saved documents", [])) - saved
+    matchers = [matcher(**rule) for rule in rules]
+
+    def is_forgotten(key: str) -> bool:
+        document = Document("", *json.loads(key))
+        return key in gone or any(matches(document) for matches in matchers)
+
+    for first in range(0, log.size() if gone or rules else 0, _AT_ONCE):
+        for post in log.posts("number > ? and number <= ?", first, first + _AT_ONCE):
+            before = json.dumps(post.story)
+            for span in post.story["spans"]:
+                span["sources"] = _without(span["sources"], is_forgotten)
+            for step in post.story["steps"] if model._corpus.has_text else ():
+                step["others"] = [
+                    other
+                    for other in step["others"]
+                    if other["marker"]
+                    or other["text"] == step["text"]
+                    or model.count([*step["context"], other["text"].replace("␣", " ")])
+                ]
+            if (after := json.dumps(post.story)) != before:
+                log.run(
+                    "update posts set story = ?, paged = 0 where number = ?", after, post.number
+                )
+    log.set_note("saved documents", sorted(saved))
+    log.set_note("scrubbed", stamp)
+
+
+def quoted(log: Log) -> Iterator[Document]:
+    """The documents that the log quotes, without their text."""
+    rows = log.run("select distinct atom from posts, json_tree(story) where key = 'key'")
+    return (Document("", *json.loads(key)) for (key,) in rows)
+
+
+def _without(passages: list[dict[str, Any]], is_forgotten: Any) -> list[dict[str, Any]]:
+    kept = [one for one in passages if "key" not in one or not is_forgotten(one["key"])]
+    return kept or [{"private": False, "forgotten": True}]
