@@ -6,6 +6,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from xxhash import xxh3_64_hexdigest
+
 from markovia import Document, Model
 from markovia.bot import sources
 from markovia.bot.config import Config
@@ -29,14 +31,16 @@ def catch_up(config: Config, model: Model, log: Log) -> None:
         return
     paths = [str(config.path.parent / source["path"]) for source in config.sources]
     saved = {
-        key_of(one) for path in filter(is_model, paths) for one in load_model(path)._corpus.labels()
+        _digest(key_of(one))
+        for path in filter(is_model, paths)
+        for one in load_model(path)._corpus.labels()
     }
     gone = set(log.note("saved documents", [])) - saved
     matchers = [matcher(**rule) for rule in rules]
 
     def is_forgotten(key: str) -> bool:
         document = Document("", *json.loads(key))
-        return key in gone or any(matches(document) for matches in matchers)
+        return _digest(key) in gone or any(matches(document) for matches in matchers)
 
     for first in range(0, log.size() if gone or rules else 0, _AT_ONCE):
         for post in log.posts("number > ? and number <= ?", first, first + _AT_ONCE):
@@ -57,6 +61,11 @@ def catch_up(config: Config, model: Model, log: Log) -> None:
                 )
     log.set_note("saved documents", sorted(saved))
     log.set_note("scrubbed", stamp)
+
+
+def _digest(key: str) -> str:
+    """The log must not list the authors of private documents."""
+    return xxh3_64_hexdigest(key.encode())
 
 
 def quoted(log: Log) -> Iterator[Document]:
