@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from markovia.corpus.corpus import Corpus
 from markovia.errors import OptionError
 from markovia.kernels.types import END, UNKNOWN
-from markovia.work import derived
+from markovia.work import derived, need_memory
 
 if TYPE_CHECKING:
     from markovia.chain.rare import RareWords
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 SMOOTHINGS = ("none", "kneser-ney")
 
+_PER_TOKEN = 40  # bytes, to derive a chain
+
 
 class Layers:
     """`ready` gives any of `chain`, `part_tables` and `ngrams` that need not be derived."""
@@ -25,6 +27,7 @@ class Layers:
     def __init__(self, corpus: Corpus, **ready: Any) -> None:
         self.corpus = corpus
         vars(self).update((name, layer) for name, layer in ready.items() if layer)
+        self.origin: Any = None  # the file that holds it all, if one does
         self.has_counts = corpus.has_text or self.holds("chain")
 
     def holds(self, layer: str) -> bool:
@@ -39,6 +42,9 @@ class Layers:
             )
         from markovia.corpus.counting import derive_chain
 
+        need_memory(
+            _PER_TOKEN * self.corpus.tokens, "Counting again", "Train on the files instead."
+        )
         return derive_chain(self.corpus)
 
     @derived
@@ -60,11 +66,17 @@ class Layers:
         flags[[END, UNKNOWN]] = 1
         return flags.data
 
+    def check_room_to_score(self, budget: int | None = None) -> None:
+        size = len(self.chain[0].targets) * (40 + 14 * min(self.corpus.settings.order, 20))
+        remedy = 'Lower the order, raise min_count, or score with smoothing="none".'
+        need_memory(size, "Deriving the scoring tables", remedy, budget)
+
     @derived
     def ngrams(self) -> list[Ngrams]:
         """Each part's Kneser-Ney tables, over the vocabulary of them all."""
         from markovia.scoring.kneser_ney import estimate
 
+        self.check_room_to_score()
         settings = self.corpus.settings
         return [
             estimate(table, settings.order, self.learned, settings.prune)

@@ -7,7 +7,7 @@ from typing import Any
 
 from markovia.errors import ModelFileError, OptionError
 from markovia.model import Model
-from markovia.storage import container, formats, model_file
+from markovia.storage import container, formats
 
 
 def load(path: str | os.PathLike[str]) -> Any:
@@ -16,13 +16,14 @@ def load(path: str | os.PathLike[str]) -> Any:
         raise OptionError(f"load needs the path of a model file, not {path!r:.60}.")
     if layers := formats.read_foreign(os.fspath(path)):
         return Model(layers)
+    origin = container.origin(path)
     description, arrays = container.read(path)
     with container.fitting(path):
         if description["kind"] == "classifier":
             from markovia.classifier.estimator import Classifier
 
-            return Classifier._unpacked(description, arrays)
-        return Model(model_file.unpack(description, arrays))
+            return Classifier._unpacked(description, arrays, origin)
+        return Model._unpacked(description, arrays, origin)
 
 
 def load_model(path: str) -> Model:

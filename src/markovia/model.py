@@ -8,9 +8,11 @@ from __future__ import annotations
 import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from markovia.corpus.settings import Settings
+from markovia.corpus.textless import Textless
 from markovia.errors import InputError, whole_number
 from markovia.generation.generator import Generator
 from markovia.generation.options import BatchOptions, Options
@@ -168,6 +170,21 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, whole or not at all, with the training text and any scoring tables."""
         container.write(path, *model_file.pack(self._layers))
+        self._layers.origin = container.origin(path)
+
+    @classmethod
+    def _unpacked(
+        cls, description: dict[str, Any], arrays: container.Arrays, origin: object = None
+    ) -> Model:
+        layers = model_file.unpack(description, arrays)
+        layers.origin = origin
+        return cls(layers)
+
+    def __reduce__(self) -> Any:
+        """A saved model pickles as a reference to its file."""
+        return container.pickled(
+            Model._unpacked, self._layers.origin, lambda: model_file.pack(self._layers)
+        )
 
     def export(
         self,
@@ -205,17 +222,28 @@ def train(
     min_count: int = 1,
     language: str = "en",
     prune: int | Sequence[int] = 0,
+    memory: int | str | None = None,
+    cluster: Any = None,
+    output: str | os.PathLike[str] | None = None,
+    counts_only: bool = False,
 ) -> Model:
     """Learn from text, a `Path`, a `Document`, an iterable of those, or lists of tokens.
 
-    `order` is the tokens of context, so order 4 is a 5-gram model.
+    `order` is the tokens of context, so order 4 is a 5-gram model. Data that outgrows `memory`, or
+    goes to a Dask `cluster`, is learned on disk beside `output`, where the model is saved.
     """
-    from markovia.corpus import counting, editing
+    from markovia.cluster import training
 
     tokenizer = tokenizers.choose(tokens, lowercase, split)
     settings = Settings(order, tokenizer, split, min_count, language, prune)  # type: ignore[arg-type]
-    corpus = editing.learn(data, settings.checked())
-    return Model(Layers(corpus, chain=counting.derive_chain(corpus)))
+    path = None if output is None else Path(output)
+    layers = training.learn(data, settings.checked(), memory, cluster, path, counts_only)
+    if counts_only and layers.corpus.has_text:
+        layers = Layers(Textless.of(layers.corpus), chain=layers.chain)
+    model = Model(layers)
+    if path and not layers.origin:
+        model.save(path)
+    return model
 
 
 def mix(

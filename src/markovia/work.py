@@ -7,12 +7,16 @@ import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextvars import ContextVar
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar, Token
 from itertools import chain, islice
-from typing import Any, Generic, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
-from markovia.errors import MarkoviaWarning, OptionError, whole_number
+from markovia.errors import MarkoviaError, MarkoviaWarning, OptionError, whole_number
 from markovia.kernels.buffers import COMPILED
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,6 +25,8 @@ Result = TypeVar("Result")
 progress: ContextVar[Callable[[str, int, int | None], None] | None] = ContextVar(
     "progress", default=None
 )
+
+_is_worker = ContextVar("is_worker", default=False)
 
 _MOST_THREADS = 8  # beyond this, memory and the GIL set the pace
 _SLOW_UNCOMPILED = 200_000  # tokens
@@ -58,7 +64,44 @@ def warn_if_uncompiled(tokens: int) -> None:
         )
 
 
+def free_memory() -> int:
+    from pathlib import Path
+
+    import psutil
+
+    free: int = psutil.virtual_memory().available
+    for limit in ("memory.max", "memory/memory.limit_in_bytes"):  # psutil is blind to containers
+        with suppress(OSError, ValueError):
+            free = min(free, int(Path("/sys/fs/cgroup", limit).read_text()))
+    return free
+
+
+def need_memory(size: int, work: str, remedy: str, budget: int | None = None) -> None:
+    """Refuse work that would end in being killed."""
+    if size > 1 << 28 and size > (free := budget or free_memory()):
+        raise MarkoviaError(
+            f"{work} takes about {size / 2**30:,.1f} GiB of memory, "
+            f"and there are {free / 2**30:,.1f}. {remedy}"
+        )
+
+
+def keep_to_one_thread() -> Token[bool]:
+    """For a thread that is itself one of several workers."""
+    return _is_worker.set(True)
+
+
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    token = keep_to_one_thread()
+    try:
+        yield
+    finally:
+        _is_worker.reset(token)
+
+
 def thread_count() -> int:
+    if _is_worker.get():
+        return 1
     if setting := os.environ.get("MARKOVIA_THREADS"):
         return whole_number(
             "MARKOVIA_THREADS", int(setting) if setting.isdigit() else setting, 1, 1024
@@ -89,18 +132,31 @@ def in_parallel(
     from concurrent.futures import ThreadPoolExecutor
 
     pool = ThreadPoolExecutor(threads)
+    try:
+        yield from in_order(stage, pool, job, waiting, 4 * threads, total)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def in_order(
+    stage: str,
+    pool: Executor,
+    job: Callable[[Item], Result],
+    items: Iterable[Item],
+    ahead: int,
+    total: int | None = None,
+) -> Iterator[Result]:
+    """Run jobs in a pool, no more than `ahead` of the reader of their results."""
 
     def results() -> Iterator[Result]:
-        running = deque(pool.submit(job, item) for item in islice(waiting, 4 * threads))
+        waiting = iter(items)
+        running = deque(pool.submit(job, item) for item in islice(waiting, ahead))
         while running:
             result = running.popleft().result()
             running.extend(pool.submit(job, item) for item in islice(waiting, 1))
             yield result
 
-    try:
-        yield from _reported(stage, results(), total)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return _reported(stage, results(), len(items) if isinstance(items, Sized) else total)
 
 
 def _reported(stage: str, results: Iterator[Result], total: int | None) -> Iterator[Result]:

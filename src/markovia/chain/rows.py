@@ -29,10 +29,13 @@ def rows_of(table: Table, order: int) -> Array:
 
 def ranks_of(rows: Array) -> Array:
     """Each row's place among the distinct rows, in their order."""
-    ranks = np.zeros(len(rows), np.uint64)
-    for column in rows.T:
-        ranks = np.unique(ranks << 32 | column, return_inverse=True)[1].astype(np.uint64)
-    return ranks.astype(np.int64)
+    ranks = rows[:, 0]
+    for column in rows.T[1:] if rows.shape[1] > 1 else rows.T:
+        keys = ranks.astype(np.uint64) << 32 | column
+        order = keys.argsort(kind="stable")  # quick on runs that are sorted already
+        keys, ranks = keys[order], np.zeros(len(rows), np.int64)
+        ranks[order[1:]] = (keys[1:] != keys[:-1]).cumsum()
+    return ranks
 
 
 def table_of(rows: Array, weights: Array) -> Table:

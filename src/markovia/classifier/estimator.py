@@ -44,6 +44,8 @@ class Classifier:
     punctuation apart here. `order` and `min_count` suit the method and tokens unless given.
     """
 
+    _origin: container.Origin | None
+
     def __init__(
         self,
         method: str = "weighted",
@@ -88,7 +90,7 @@ class Classifier:
             corpus, stream, numbers.repeat(sentences), places.repeat(sentences), len(names)
         )
         self._method: Method = METHODS[self.method].fit(lessons)
-        self.classes_ = classes
+        self.classes_, self._origin = classes, None
         return self
 
     def _settings(self, characters: int, labels: int) -> Settings:
@@ -151,6 +153,7 @@ class Classifier:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, which `markovia.load` opens. It holds the training texts."""
         container.write(path, *self._packed())
+        self._origin = container.origin(path)
 
     def _packed(self) -> container.Packed:
         method = self._fitted()
@@ -169,12 +172,15 @@ class Classifier:
         }
 
     @classmethod
-    def _unpacked(cls, description: dict[str, Any], arrays: container.Arrays) -> Self:
+    def _unpacked(
+        cls, description: dict[str, Any], arrays: container.Arrays, origin: Any = None
+    ) -> Self:
         corpus = model_file.unpack_corpus(description, arrays)
         found = cls(**description["parameters"])
         found.tokens = found.tokens or getattr(corpus.settings.tokenizer, "pattern", None)
         own = {name[7:]: one for name, one in arrays.items() if name.startswith("method.")}
         found._method = METHODS[found.method](corpus, own)
+        found._origin = origin
         found.classes_ = np.array(description["classes"])
         if found._scores([""]).shape[1] != len(found.classes_):
             raise ValueError("the labels do not fit the weights")
@@ -183,7 +189,7 @@ class Classifier:
     def __reduce__(self) -> Any:
         if not self.__sklearn_is_fitted__():
             return type(self), (), self.get_params()
-        return container.pickled(type(self)._unpacked, self._packed())
+        return container.pickled(type(self)._unpacked, self._origin, self._packed)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _PARAMETERS}

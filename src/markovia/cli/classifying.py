@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -114,6 +115,7 @@ def train(files: tuple[str, ...], output: str, learning: dict[str, Any]) -> None
 @click.option("--explain", is_flag=True, help="Show the phrases for and against each label.")
 @click.option("--top", type=click.IntRange(1), default=5, help="Phrases on each side.")
 @click.option("--json", "wants_json", is_flag=True, help="One JSON object a line.")
+@models.cluster_option
 @models.gathering({name: reading.options(True)[name] for name in lines.READING})
 def predict(
     model: str,
@@ -123,32 +125,39 @@ def predict(
     explain: bool,
     top: int,
     wants_json: bool,
+    cluster: str | None,
     learning: dict[str, Any],
 ) -> None:
     """Print the label, its probability and the text, for each line or row of some FILEs."""
     from markovia.views import labels
 
     fitted = open_classifier(model)
-    names = fitted.classes_.tolist()
-    for batch in lines.batches(inputs, text, field, learning):
-        odds = fitted.predict_proba(batch.texts)
-        best = [names[at] for at in odds.argmax(axis=1).tolist()]
-        rows = list(map("{}\t{:.4f}\t{}".format, best, odds.max(axis=1).tolist(), batch.lines))
-        if wants_json:
-            for one, name, row in zip(batch.texts, best, odds.tolist(), strict=True):
-                record = {
-                    "text": one,
-                    "label": name,
-                    "probabilities": dict(zip(names, row, strict=True)),
-                }
-                why = labels.explanation_record(fitted.explain(one), top) if explain else {}
-                emit([as_json(record | why)])
-        elif explain:
-            for one, line in zip(batch.texts, rows, strict=True):
-                emit([line])
-                show([labels.explanation_table(fitted.explain(one), top), ""])
-        else:
-            emit(rows)
+    job = partial(_predictions, fitted, wants_json, top * explain)
+    batches = lines.batches(inputs, text, field, learning)
+    for rows, texts in lines.each("Labelling", job, batches, cluster, not inputs):
+        for row, one in zip(rows, texts, strict=False):
+            emit([row])
+            show([labels.explanation_table(fitted.explain(one), top), ""])
+        emit(rows[len(texts) :])
+
+
+def _predictions(
+    fitted: Classifier, wants_json: bool, top: int, batch: lines.Batch
+) -> tuple[list[str], list[str]]:
+    """The lines to print, and any texts to explain under them."""
+    from markovia.views import labels
+
+    names, odds = fitted.classes_.tolist(), fitted.predict_proba(batch.texts)
+    best = [names[at] for at in odds.argmax(axis=1).tolist()]
+    if not wants_json:
+        rows = map("{}\t{:.4f}\t{}".format, best, odds.max(axis=1).tolist(), batch.lines)
+        return list(rows), batch.texts if top else []
+    records = []
+    for one, name, row in zip(batch.texts, best, odds.tolist(), strict=True):
+        record = {"text": one, "label": name, "probabilities": dict(zip(names, row, strict=True))}
+        why = labels.explanation_record(fitted.explain(one), top) if top else {}
+        records.append(as_json(record | why))
+    return records, []
 
 
 @classifier.command()

@@ -10,6 +10,7 @@ import click
 from markovia import Model
 from markovia.cli import models, reading
 from markovia.cli.console import note
+from markovia.cluster import budget
 from markovia.loading import load_model
 
 _output = click.option("-o", "--output", required=True, metavar="MODEL", help="The file to write.")
@@ -25,7 +26,8 @@ def _write(output: str, make: Callable[[], Model]) -> None:
 
     models.check_output(output)
     with updating(output):
-        models.save(make(), output)
+        (model := make()).save(output)
+    models.note_saved(model, output)
 
 
 def _given(**fields: tuple[str, ...]) -> dict[str, Any]:
@@ -36,17 +38,31 @@ def _given(**fields: tuple[str, ...]) -> dict[str, Any]:
 @click.argument("files", nargs=-1, required=True)
 @_output
 @click.option("--scoring", is_flag=True, help="Store the scoring tables too, to open them at once.")
+@click.option(
+    "--counts-only", is_flag=True, help="Leave the text out: no tracing, and no copy guard."
+)
+@click.option(
+    "--memory", metavar="SIZE", help="Keep within this, such as 2G. [default: 60% of what is free]"
+)
+@models.cluster_option
 @models.gathering(models.LEARNING | reading.options(hidden=False))
-def train(files: tuple[str, ...], output: str, scoring: bool, learning: dict[str, Any]) -> None:
+def train(
+    files: tuple[str, ...], output: str, scoring: bool, learning: dict[str, Any], **scale: Any
+) -> None:
     """Learn FILES and save the model: texts, tables, archives, chats, folders, or - for stdin.
 
     The model file holds the text.
     """
+    from markovia.storage.atomic import updating
+
     models.check_output(output)
-    model = models.learn(files, learning)
-    if scoring:
-        model.score("")
-    _write(output, lambda: model)
+    with updating(output):
+        model = models.learn(files, learning, output=output, **scale)
+        models.note_saved(model, output)
+        if scoring:
+            model._layers.check_room_to_score(scale["memory"] and budget.parse(scale["memory"]))
+            model.score("")
+            model.save(output)
 
 
 @click.command()

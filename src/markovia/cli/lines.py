@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from markovia.readers.options import Job, Tally
 from markovia.readers.records import parse
 from markovia.readers.tables import mended
 from markovia.storage.formats import is_model
+from markovia.work import in_parallel
 
 READING = ("encoding", "format", "header", "text_column")
 
@@ -44,6 +45,23 @@ def reading_options(model: str, learning: dict[str, Any]) -> dict[str, Any]:
     """Those that say how to read the inputs. A saved model has no use for them, and loses them."""
     names = learning.keys() & READING
     return {name: learning.pop(name) for name in names} if is_model(model) else {}
+
+
+def each(
+    stage: str,
+    job: Callable[[Batch], Any],
+    found: Iterator[Batch],
+    cluster: str | None,
+    is_typed: bool,
+) -> Iterator[Any]:
+    """Each batch's result in order: from threads or a cluster, or at once for a typed line."""
+    if cluster is None:
+        yield from in_parallel(stage, job, found, 1 if is_typed and sys.stdin.isatty() else None)
+        return
+    from markovia.cluster import workers
+
+    with workers.dask(cluster) as team:
+        yield from team._replace(size=4 * team.size).map(stage, job, found)
 
 
 def batches(

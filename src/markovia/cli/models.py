@@ -42,6 +42,9 @@ prune_option = click.option(
 allow_private_option = click.option(
     "--allow-private", is_flag=True, help="Publish even what private messages taught."
 )
+cluster_option = click.option(
+    "--cluster", metavar="local|ADDRESS", help="Share the work among Dask workers."
+)
 html_option = click.option("--html", metavar="FILE", help="Also write a page that explains it.")
 smoothing_option = click.option(
     "--smoothing", type=click.Choice(SMOOTHINGS), help="How to treat steps that were never learned."
@@ -99,9 +102,9 @@ def with_pattern(options: dict[str, Any]) -> dict[str, Any]:
     return options
 
 
-def learn(paths: Sequence[str], learning: dict[str, Any]) -> Model:
+def learn(paths: Sequence[str], learning: dict[str, Any], **scale: Any) -> Model:
     options = with_pattern({name: value for name, value in learning.items() if name in LEARNING})
-    return markovia.train(reading.documents(paths, learning), **options)
+    return markovia.train(reading.documents(paths, learning), **options, **scale)
 
 
 def open_model(paths: Sequence[str], learning: dict[str, Any]) -> Model:
@@ -154,6 +157,5 @@ def check_not_among(output: str | None, inputs: Sequence[str]) -> None:
                 raise OptionError(f"That would overwrite {path}, which is read. Name another file.")
 
 
-def save(model: Model, path: str) -> None:
-    model.save(path)
+def note_saved(model: Model, path: str) -> None:
     note(f"Saved {path}: {summary(model.stats())}.")

@@ -7,17 +7,16 @@ import math
 import sys
 from collections.abc import Iterator
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from markovia import Scores
+from markovia import Model, OptionError, Scores
 from markovia.cli import lines, models
 from markovia.cli.console import emit, note, show
 from markovia.scoring.results import perplexity_of
 from markovia.views.plain import counted
 from markovia.views.records import as_json, score_record
-from markovia.work import in_parallel
 
 if TYPE_CHECKING:
     from markovia.scoring.scores import Scoring
@@ -35,6 +34,7 @@ _MOST_SHADED = 2000  # lines of a batch; more would only scroll past
 @click.option("--min-perplexity", type=float, help="Print only the lines from this up, unchanged.")
 @click.option("--steps", is_flag=True, help="Explain each token.")
 @click.option("--json", "wants_json", is_flag=True, help="One JSON object a line.")
+@models.cluster_option
 @models.learning_options
 def score(
     model: str,
@@ -46,6 +46,7 @@ def score(
     min_perplexity: float | None,
     steps: bool,
     wants_json: bool,
+    cluster: str | None,
     learning: dict[str, Any],
 ) -> None:
     """Score each line of some FILEs or of standard input, or a TEXT. Kneser-Ney by default.
@@ -53,36 +54,67 @@ def score(
     Prints the natural log probability, the perplexity and the line, with tabs between.
     """
     reading = lines.reading_options(model, learning)
-    scoring = models.open_model([model], learning)._layers.scoring(smoothing or "kneser-ney")
-    filters = max_perplexity is not None or min_perplexity is not None
-    least, most = min_perplexity or 0, math.inf if max_perplexity is None else max_perplexity
-    shades = steps or (sys.stdout.isatty() and not filters)
+    opened, smoothing = models.open_model([model], learning), smoothing or "kneser-ney"
+    if cluster and not opened._layers.origin:
+        raise OptionError("Workers need a saved model. Make one with: markovia train --scoring")
+    bounds = None
+    if max_perplexity is not None or min_perplexity is not None:
+        bounds = min_perplexity or 0, math.inf if max_perplexity is None else max_perplexity
+    shades = not wants_json and (steps or (sys.stdout.isatty() and not bounds))
+    job = _Job(opened, smoothing, bounds, wants_json, steps, shades)
     seen = kept = size = 0
     log_prob = 0.0
-    batches = lines.batches(inputs, text, field, reading)
-    threads = 1 if sys.stdin.isatty() and not inputs else None  # answer each typed line at once
-    for batch, scores in in_parallel(
-        "Scoring", lambda batch: (batch, scoring.batch(batch.texts)), batches, threads
+    for done in lines.each(
+        "Scoring", job.run, lines.batches(inputs, text, field, reading), cluster, not inputs
     ):
-        seen += len(scores)
-        size += int(scores.sizes.sum())
-        log_prob += float(scores.log_probs.sum())
-        if filters:
-            keep = (least <= scores.perplexities) & (scores.perplexities <= most)
-            chosen = list(compress(batch.lines, keep))
-            texts = chosen if batch.texts is batch.lines else list(compress(batch.texts, keep))
-            batch = batch._replace(lines=chosen, texts=texts)
-            scores = Scores(scores.log_probs[keep], scores.sizes[keep])
-            kept += len(chosen)
-        if wants_json:
-            emit(_records(batch, scores, scoring if steps else None))
-        elif steps or (shades and len(scores) <= _MOST_SHADED):
-            show(_shaded(batch, scoring, steps, first=seen == len(scores)))
+        if done.to_shade is None:
+            emit(done.lines)
         else:
-            emit(batch.lines if filters else _rows(batch, scores))
-    if seen != 1 or filters:
+            show(_shaded(done.to_shade, opened._layers.scoring(smoothing), steps, not seen))
+        seen, kept = seen + done.seen, kept + done.kept
+        size, log_prob = size + done.size, log_prob + done.log_prob
+    if seen != 1 or bounds:
         perplexity = f", perplexity {perplexity_of(log_prob, size):,.2f}" if size else ""
-        note(f"Scored {counted(seen, 'line')}{perplexity}" + f"; kept {kept:,}" * filters + ".")
+        note(
+            f"Scored {counted(seen, 'line')}{perplexity}" + f"; kept {kept:,}" * bool(bounds) + "."
+        )
+
+
+class _Done(NamedTuple):
+    seen: int
+    kept: int
+    size: int
+    log_prob: float
+    lines: list[str]
+    to_shade: list[str] | None
+
+
+class _Job(NamedTuple):
+    """All the work on a batch but the printing, so that another process can do it."""
+
+    model: Model
+    smoothing: str
+    bounds: tuple[float, float] | None
+    wants_json: bool
+    steps: bool
+    shades: bool
+
+    def run(self, batch: lines.Batch) -> _Done:
+        scoring = self.model._layers.scoring(self.smoothing)
+        every = scores = scoring.batch(batch.texts)
+        if self.bounds:
+            keep = (self.bounds[0] <= every.perplexities) & (every.perplexities <= self.bounds[1])
+            chosen, texts = (list(compress(each, keep.tolist())) for each in batch[:2])
+            batch = batch._replace(lines=chosen, texts=texts)
+            scores = Scores(every.log_probs[keep], every.sizes[keep])
+        totals = len(every), len(scores), int(every.sizes.sum()), float(every.log_probs.sum())
+        if self.shades and (self.steps or len(scores) <= _MOST_SHADED):
+            return _Done(*totals, [], batch.texts)
+        if self.wants_json:
+            return _Done(
+                *totals, list(_records(batch, scores, scoring if self.steps else None)), None
+            )
+        return _Done(*totals, batch.lines if self.bounds else list(_rows(batch, scores)), None)
 
 
 def _rows(batch: lines.Batch, scores: Scores) -> Iterator[str]:
@@ -101,12 +133,12 @@ def _records(batch: lines.Batch, scores: Scores, explaining: Scoring | None) -> 
         yield as_json(record)
 
 
-def _shaded(batch: lines.Batch, scoring: Scoring, steps: bool, first: bool) -> Iterator[Any]:
+def _shaded(texts: list[str], scoring: Scoring, steps: bool, first: bool) -> Iterator[Any]:
     from markovia.views import score_text
 
     if first and sys.stdout.isatty():
         yield score_text.legend()
-    for one in map(scoring.score, batch.texts):
+    for one in map(scoring.score, texts):
         yield score_text.shaded(one)
         if steps:
             yield from (score_text.steps_table(one), "")

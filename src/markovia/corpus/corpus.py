@@ -41,6 +41,15 @@ class Numbering(NamedTuple):
     own_ids: Sequence[memoryview]
 
 
+def own_ids_of(ids: Any, size: int) -> memoryview:
+    """Turn a shard's map into a vocabulary of `size` around."""
+    import numpy as np
+
+    own = np.full(size, UNKNOWN, np.uint32)
+    own[ids] = np.arange(len(ids))
+    return own.data
+
+
 class Corpus:
     has_text = True
 
@@ -51,7 +60,7 @@ class Corpus:
         self.parts = tuple(parts)
         self.shards = [shard for part in parts for shard in part.shards]
         self.part_numbers = [number for number, part in enumerate(parts) for _ in part.shards]
-        self.documents = sum(shard.documents for shard in self.shards)
+        self.documents = sum(shard.documents - bool(shard.lines_before) for shard in self.shards)
         self.sentences = sum(part.sentences for part in parts)
         self.tokens = sum(shard.size - shard.sentences - 1 for shard in self.shards)
         self.longest = max(shard.longest for shard in self.shards)
@@ -76,15 +85,10 @@ class Corpus:
 
     @derived
     def numbering(self) -> Numbering:
-        import numpy as np
-
         from markovia.corpus.numbering import unite
 
         vocabulary, maps = unite([shard.vocabulary for shard in self.shards])
-        own_ids = np.full((len(maps), len(vocabulary)), UNKNOWN, np.uint32)
-        for own, ids in zip(own_ids, maps, strict=True):
-            own[ids] = np.arange(len(ids))
-        return Numbering(vocabulary, [own.data for own in own_ids])
+        return Numbering(vocabulary, [own_ids_of(ids, len(vocabulary)) for ids in maps])
 
     @derived
     def vocabulary(self) -> Vocabulary:

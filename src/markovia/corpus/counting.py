@@ -10,6 +10,7 @@ from markovia.chain.rare import RareWords
 from markovia.chain.table import Table
 from markovia.corpus.corpus import Corpus
 from markovia.corpus.sorting import Array, sort_suffixes, zeros
+from markovia.errors import InputError
 from markovia.kernels import suffixes as kernel
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
 from markovia.work import report
@@ -47,6 +48,8 @@ def joined_stream(corpus: Corpus) -> Array:
     """Every shard's stream in the model's ids, end to end."""
     if len(corpus.shards) == 1:
         return np.asarray(corpus.shards[0].tokens.stream)
+    if corpus.tokens + corpus.sentences >= 2**32 - 1:
+        raise InputError("Over 4 billion tokens cannot be counted at once. Train on the files.")
     stream = np.zeros(corpus.tokens + corpus.sentences + 1, np.uint32)
     at = 0
     for shard, ids in zip(corpus.shards, model_ids(corpus), strict=True):
@@ -57,10 +60,13 @@ def joined_stream(corpus: Corpus) -> Array:
     return stream
 
 
-def derive_chain(corpus: Corpus) -> tuple[Table, RareWords | None]:
+def derive_chain(corpus: Corpus, folded: Array | None = None) -> tuple[Table, RareWords | None]:
+    """`folded` stands in for `folding`, where the corpus is a piece of a larger one."""
     order = corpus.settings.order
     raw = joined_stream(corpus)
-    stream = folding(corpus)[raw] if corpus.settings.min_count > 1 else raw
+    stream = raw
+    if corpus.settings.min_count > 1:
+        stream = (folding(corpus) if folded is None else folded)[raw]
     if len(corpus.shards) == 1 and stream is raw:
         tokens = corpus.shards[0].tokens
         suffixes, buckets = np.asarray(tokens.suffixes), np.asarray(tokens.buckets)

@@ -6,6 +6,7 @@ import math
 import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 
@@ -23,26 +24,37 @@ _GROWTH = 8  # each shard is this much larger than the next, so there are few
 
 
 def learn(data: Data, settings: Settings) -> Corpus:
-    is_text, items = sort_out(data)
-    if not is_text:
-        if type(settings.tokenizer) is not Words or settings.tokenizer.lowercase or settings.split:
-            raise OptionError(
-                "tokens, split and lowercase apply to text, but the data is lists of tokens. "
-                "Leave them out, or pass strings."
-            )
-        settings = settings._replace(tokenizer=Values(False))
-    shards = _shards(is_text, items, settings)
-    if not shards:
-        raise InputError(
-            "There is no text to learn: the input is empty, blank, or has nothing that "
-            f"tokens={settings.tokenizer} matches."
-            if settings.tokenizer.name == "regex"
-            else "There is no text to learn: the input is empty or blank."
-        )
+    return learn_items(*sort_out(data), settings)
+
+
+def learn_items(is_text: bool, items: Iterable[Any], settings: Settings) -> Corpus:
+    settings = settings_for(is_text, settings)
+    if not (shards := shards_of(is_text, items, settings)):
+        raise nothing_to_learn(settings)
     return Corpus(settings, [Part(None, 1.0, shards)])
 
 
-def _shards(is_text: bool, items: Iterable, settings: Settings) -> tuple[Shard, ...]:  # type: ignore[type-arg]
+def settings_for(is_text: bool, settings: Settings) -> Settings:
+    if is_text:
+        return settings
+    if type(settings.tokenizer) is not Words or settings.tokenizer.lowercase or settings.split:
+        raise OptionError(
+            "tokens, split and lowercase apply to text, but the data is lists of tokens. "
+            "Leave them out, or pass strings."
+        )
+    return settings._replace(tokenizer=Values(False))
+
+
+def nothing_to_learn(settings: Settings) -> InputError:
+    return InputError(
+        "There is no text to learn: the input is empty, blank, or has nothing that "
+        f"tokens={settings.tokenizer} matches."
+        if settings.tokenizer.name == "regex"
+        else "There is no text to learn: the input is empty or blank."
+    )
+
+
+def shards_of(is_text: bool, items: Iterable[Any], settings: Settings) -> tuple[Shard, ...]:
     make = learning.from_documents if is_text else learning.from_sequences
     return tuple(shard for shard in make(items, settings) if shard.sentences)
 
@@ -55,7 +67,7 @@ def add(corpus: Corpus, data: Data, name: str | None) -> Corpus:
             raise OptionError("This model is not a mix, so it has no parts. Leave part out.")
         raise OptionError(f"Name the part of the mix to add to: {', '.join(map(str, names))}.")
     is_text, items = sort_out(data)
-    added = _shards(is_text, items, corpus.settings)
+    added = shards_of(is_text, items, corpus.settings)
     if not added:
         raise InputError("There is no text to add: the input is empty or blank.")
     if is_text == isinstance(corpus.settings.tokenizer, Values):
@@ -72,6 +84,7 @@ def _settled(shards: tuple[Shard, ...]) -> tuple[Shard, ...]:
     first = len(shards) - 1
     while (
         first > 0
+        and not shards[first].lines_before
         and shards[first - 1].size < _GROWTH * sum(shard.size for shard in shards[first:])
         and sum(len(shard.texts.text) for shard in shards[first - 1 :]) < learning.SHARD_BYTES
     ):

@@ -18,6 +18,7 @@ from markovia.text import splitting, values
 from markovia.text.document import Document
 from markovia.text.markers import Token
 from markovia.text.splitting import SPLITS
+from markovia.text.stretches import Stretch
 from markovia.text.vocabulary import Vocabulary
 from markovia.work import report, warn_if_uncompiled
 
@@ -33,6 +34,7 @@ class _Pile:
     def __init__(self) -> None:
         self.texts: list[bytes | memoryview] = []
         self.size = 0
+        self.lines_before = 0
         self.starts = array("I", [0])
         self.first_sentences = array("I", [0])
         self.splits = bytearray()
@@ -81,7 +83,7 @@ class _Pile:
         )
         suffixes, buckets = sort_suffixes(stream, len(vocabulary))
         tokens = Tokens(stream.data, starts_of(sizes[filled]).data, suffixes.data, buckets.data)
-        return Shard(vocabulary, texts, tokens, int(sizes.max(initial=1)) - 1)
+        return Shard(vocabulary, texts, tokens, int(sizes.max(initial=1)) - 1, self.lines_before)
 
 
 def from_documents(documents: Iterable[Document], settings: Settings) -> Iterator[Shard]:
@@ -90,10 +92,13 @@ def from_documents(documents: Iterable[Document], settings: Settings) -> Iterato
         data = splitting.utf8(document.text, document.source or document.id or "a document")
         splitting.check_split(document.split)
         split = settings.split or document.split
-        split = splitting.cut(data, split, settings.language, pile.size, pile.spans)
+        stretch = document if isinstance(document, Stretch) else None
+        if stretch and stretch.lines_before:
+            pile.lines_before = stretch.lines_before
+        split = splitting.cut(data, split, settings.language, pile.size, pile.spans, stretch)
         details = document[1:]
         pile.add(data, SPLITS.index(split), None if details == _NO_DETAILS else details)
-        del document  # or a book would stay in memory twice while it is indexed
+        del document, stretch  # or a book would stay in memory twice while it is indexed
         if pile.size >= SHARD_BYTES:
             yield _text_shard(pile, settings)
             pile = _Pile()
@@ -141,6 +146,8 @@ def from_shards(shards: Sequence[Shard], kept: Sequence[Array] | None = None) ->
     """One shard of several, or of the documents that their masks keep, with no retokenizing."""
     pile = _Pile()
     streams = []
+    if kept is None or kept[0][0]:
+        pile.lines_before = shards[0].lines_before
     for number, shard in enumerate(shards):
         keep = np.ones(shard.documents, bool) if kept is None else kept[number]
         texts = shard.texts

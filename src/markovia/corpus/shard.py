@@ -67,11 +67,19 @@ def _from_json(value: dict[str, Any]) -> object:
 
 
 class Shard:
-    def __init__(self, vocabulary: Vocabulary, texts: Texts, tokens: Tokens, longest: int) -> None:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        texts: Texts,
+        tokens: Tokens,
+        longest: int,
+        lines_before: int = 0,
+    ) -> None:
         self.vocabulary = vocabulary
         self.texts = texts
         self.tokens = tokens
         self.longest = longest  # sentence, in tokens
+        self.lines_before = lines_before  # if its first document goes on from the shard before
         self.documents = len(texts.document_splits)
         self.sentences = len(tokens.sentence_starts) - 1
         self.size = len(tokens.stream)

@@ -68,7 +68,8 @@ class Source:
     def line(self) -> int:
         """The line of the document on which the phrase begins, from 1."""
         lead = self.sentence[: self.offsets[0][0]]
-        return 1 + self._before[1] + lead.count("\n") + lead.count("\r") - lead.count("\r\n")
+        earlier = self._before[1] + self._shard.lines_before * (self._document == 0)
+        return 1 + earlier + lead.count("\n") + lead.count("\r") - lead.count("\r\n")
 
     @property
     def link(self) -> str | None:

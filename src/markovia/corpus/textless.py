@@ -44,6 +44,10 @@ class Textless(Corpus):
             is_private=summary.private,
         )
 
+    @classmethod
+    def of(cls, corpus: Corpus) -> Textless:
+        return cls(corpus.settings, corpus.parts, corpus.vocabulary, Summary.of(corpus))
+
     def need_text(self, work: str) -> NoReturn:
         raise InputError(
             f"{work} needs the training text, and this model came without it. "

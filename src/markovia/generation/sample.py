@@ -1,7 +1,8 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from markovia.errors import OptionError
 from markovia.kernels.sampler import Output
 from markovia.kernels.types import FIRST_WORD
 
@@ -27,6 +28,10 @@ class Sample(Output):
         trace: Trace = self._origin.tracer.of_ids(self.text, self._ids())
         return trace
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its text and tokens travel, but not the model behind it."""
+        return _Travelled, (self.text, self.tokens)
+
     def __str__(self) -> str:
         return self.text
 
@@ -38,3 +43,17 @@ class Sample(Output):
 
     def __hash__(self) -> int:
         return hash(self.text)
+
+
+class _Travelled(Sample):
+    __slots__ = ()
+
+    def __init__(self, text: str, tokens: list[Token]) -> None:
+        super().__init__(text, b"", tokens)
+
+    @property
+    def tokens(self) -> list[Token]:
+        return list(self._origin)
+
+    def trace(self) -> Trace:
+        raise OptionError("This output came without its model. Use model.trace(output.tokens).")

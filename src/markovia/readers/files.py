@@ -16,6 +16,7 @@ from markovia.errors import InputError
 from markovia.readers import streams
 from markovia.readers.options import ROLES, Job
 from markovia.readers.plain import as_document
+from markovia.text import stretches
 
 if TYPE_CHECKING:
     from markovia.readers.bundles import Bundle
@@ -121,7 +122,15 @@ def of_file(stream: io.BufferedReader, job: Job, beside: Path | None) -> Batches
 
         yield from records.of_lines(streams.line_batches(stream, encoding, job.name), job)
     else:
-        data = stream.read()
+        limit = stretches.most_bytes.get() if kind == "text" and len(head) >= streams.HEAD else None
+        data = stream.read(limit(opening) if limit else -1)
+        if stream.peek():  # too long to hold
+            job.tally.read["text files"] += 1
+            flow = stretches.Flow(*as_document(opening, job.name)._replace(text=""))
+            flow.blocks = streams.text_blocks(stream, encoding, job.name, data)
+            del data
+            yield [flow]
+            return
         text = streams.decode(data, given if len(data) > len(head) else encoding, job.name)
         del data, head
         if kind == "json":

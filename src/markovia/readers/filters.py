@@ -14,6 +14,7 @@ from markovia.errors import OptionError
 from markovia.readers import moments
 from markovia.readers.options import Job
 from markovia.text.document import Document
+from markovia.text.stretches import Flow
 
 _STRIPPED = {
     "strip_links": r"""(?:https?://|\bwww\.)(?:\(\S*?\)|[^\s<>"()。、」])+(?<![.,;:!?'’”\]])""",
@@ -52,6 +53,9 @@ def _kept(batch: list[Document], kept: list[Document], reason: str, job: Job) ->
 
 
 def _stripped(batch: list[Document], unwanted: Any, job: Job) -> list[Document]:
+    if batch and isinstance(flow := batch[0], Flow):
+        flow.blocks = (unwanted.sub("", block) for block in flow.blocks)
+        return batch
     texts = (unwanted.sub("", one.text).strip() for one in batch)
     kept = [one._replace(text=text) for one, text in zip(batch, texts, strict=True) if text]
     return _kept(batch, kept, "empty once stripped", job)

@@ -127,20 +127,38 @@ def decode(data: bytes, encoding: str | None, name: str) -> str:
         return data.decode(encoding).removeprefix("\ufeff")
 
 
-def line_batches(stream: io.BufferedReader, encoding: str | None, name: str) -> Iterator[list[str]]:
-    """The lines of a stream of any size, without their endings, about a megabyte at a time."""
-    encoding = encoding or detect(stream.peek(), name)
+def text_blocks(
+    stream: io.BufferedReader, encoding: str, name: str, taken: bytes = b""
+) -> Iterator[str]:
+    """A stream of any size as it is written, in whole lines, about a megabyte at a time.
+
+    `taken` is what has been read of it already.
+    """
     with decoding(encoding, name):
-        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
-    done, rest, more = 0, "", True
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), False)
+    before = io.BytesIO(taken)
+    del taken
+    lines, rest, more, is_first = 0, "", True, True
     while more:
-        more = bool(block := stream.read(_BLOCK))
-        with decoding(encoding, name, done):
-            lines = decoder.decode(block, not more).split("\n")
-        lines[0] = rest + lines[0] if done or rest else lines[0].removeprefix("\ufeff")
-        rest = lines.pop() if more or not lines[-1] else ""
-        if len(rest) > _LONGEST_LINE:
-            raise InputError(f"{name}, line {done + 1}: over {_LONGEST_LINE:,} characters long.")
-        if lines:
-            done += len(lines)
-            yield lines
+        if not (block := before.read(_BLOCK)):
+            before, block = io.BytesIO(), stream.read(_BLOCK)
+        more = bool(block)
+        with decoding(encoding, name, lines):
+            text = decoder.decode(block, not more)
+        text, is_first = text.removeprefix("\ufeff" * is_first), False
+        end = max(text.rfind("\n"), text.rfind("\r")) + 1 if more else len(text)
+        if end or (rest and not more):
+            lines += text.count("\n")
+            yield rest + text[:end]
+            rest = ""
+        if len(rest := rest + text[end:]) > _LONGEST_LINE:
+            raise InputError(f"{name}, line {lines + 1}: over {_LONGEST_LINE:,} characters long.")
+
+
+def line_batches(stream: io.BufferedReader, encoding: str, name: str) -> Iterator[list[str]]:
+    """Likewise, as lists of lines without their endings."""
+    for block in text_blocks(stream, encoding, name):
+        if "\r" in block:
+            block = block.replace("\r\n", "\n").replace("\r", "\n")
+        lines = block.split("\n")
+        yield lines if lines[-1] else lines[:-1]

@@ -73,6 +73,9 @@ class Score:
         self._explained = self._explained or self._explain(self._asked)
         return self._explained
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Score, (self.log_prob, self.size, self._explanation(), tuple)
+
     def __repr__(self) -> str:
         return f"<Score: log_prob {self.log_prob:.6g}, perplexity {self.perplexity:.6g}>"
 

@@ -12,23 +12,32 @@ from markovia.errors import ModelFileError
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+def writing(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ModelFileError(
+            f"Cannot write {path}: {error.strerror}. Nothing was changed."
+        ) from error
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str], durable: bool = True) -> Iterator[BinaryIO]:
+    """A file that can be made again need not be `durable` through a power cut."""
     target = Path(path).resolve()  # write through a link, not over it
     if target.exists() and not target.is_file():
         raise ModelFileError(f"Cannot write {path}: it is not a regular file. Name a file.")
     draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
     try:
-        with draft.open("xb") as file:
-            with suppress(FileNotFoundError):
-                draft.chmod(target.stat().st_mode)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise ModelFileError(
-            f"Cannot write {path}: {error.strerror}. Nothing was changed."
-        ) from error
+        with writing(path):
+            with draft.open("xb") as file:
+                with suppress(FileNotFoundError):
+                    draft.chmod(target.stat().st_mode)
+                yield file
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            draft.replace(target)
     finally:
         with suppress(OSError):
             draft.unlink()

@@ -8,7 +8,9 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from functools import lru_cache
+from struct import calcsize
+from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
@@ -19,20 +21,29 @@ FORMAT = 1
 
 _DTYPES = {"d": "F64", "Q": "U64", "f": "F32", "I": "U32", "B": "U8"}
 _CODES: dict[str, Any] = {dtype: code for code, dtype in _DTYPES.items()}
-_SEAL = "seal"  # the last array: the checksum of the header
+_SEAL_SHAPE = "B", 8
+SEAL = "seal"  # the last array: the checksum of the header
 _OPENING = b'{"__metadata__":{"markovia":"'
 _PIECE = 1 << 24  # bytes written between chances to report progress and to notice Ctrl-C
 
 Arrays = Mapping[str, "memoryview[Any]"]
+Shapes = Mapping[str, tuple[str, int]]  # each array's type code and length
 Packed = tuple[dict[str, Any], dict[str, "memoryview[Any]"]]  # a description and its arrays
 
 
-def write(path: str | os.PathLike[str], description: dict[str, Any], arrays: Arrays) -> None:
-    from markovia.storage.atomic import replacing
+def _spans(shapes: Shapes) -> dict[str, list[int]]:
+    """The layout allows no gaps, so wide items go first to keep every array aligned."""
+    spans, size = {}, 0
+    for name in [*sorted(shapes, key=lambda name: -calcsize(shapes[name][0])), SEAL]:
+        code, length = shapes.get(name, _SEAL_SHAPE)
+        spans[name] = [size, size := size + length * calcsize(code)]
+    return spans
 
-    # The layout allows no gaps, so wide items go first to keep every array aligned.
-    views = dict(sorted(arrays.items(), key=lambda item: -item[1].itemsize))
-    checksums = {name: xxh3_64_hexdigest(view) for name, view in views.items()}
+
+def header(
+    description: dict[str, Any], shapes: Shapes, checksums: Mapping[str, str]
+) -> tuple[bytes, bytes]:
+    """What goes before the arrays, and what goes after."""
     entries: dict[str, Any] = {
         "__metadata__": {
             "markovia": str(FORMAT),
@@ -40,21 +51,57 @@ def write(path: str | os.PathLike[str], description: dict[str, Any], arrays: Arr
             "checksums": json.dumps(checksums),
         }
     }
-    size = 0
-    for name, view in [*views.items(), (_SEAL, memoryview(bytes(8)))]:
-        span = [size, size + view.nbytes]
-        entries[name] = {"dtype": _DTYPES[view.format], "shape": [len(view)], "data_offsets": span}
-        size += view.nbytes
-    header = json.dumps(entries, separators=(",", ":")).encode()
-    header += b" " * (-(len(header) + 8) % 64)
+    for name, span in _spans(shapes).items():
+        code, length = shapes.get(name, _SEAL_SHAPE)
+        entries[name] = {"dtype": _DTYPES[code], "shape": [length], "data_offsets": span}
+    text = json.dumps(entries, separators=(",", ":")).encode()
+    text += b" " * (-(len(text) + 8) % 64)
+    return len(text).to_bytes(8, "little") + text, xxh3_64_digest(text)
 
-    with replacing(path) as file:
-        file.write(len(header).to_bytes(8, "little") + header)
-        for view in views.values():
+
+def places(description: dict[str, Any], shapes: Shapes) -> dict[str, int]:
+    """Where in the file each array begins, in their order."""
+    base = len(header(description, shapes, dict.fromkeys(shapes, xxh3_64_hexdigest(b"")))[0])
+    return {name: base + span[0] for name, span in _spans(shapes).items()}
+
+
+def write(
+    path: str | os.PathLike[str], description: dict[str, Any], arrays: Arrays, durable: bool = True
+) -> None:
+    from markovia.storage.atomic import replacing
+
+    # NumPy calls a 64-bit number L where that is as wide.
+    shapes = {
+        name: (view.format.replace("L", "IQ"[view.itemsize > 4]), len(view))
+        for name, view in arrays.items()
+    }
+    spans = _spans(shapes)
+    checksums = {name: xxh3_64_hexdigest(arrays[name]) for name in spans if name != SEAL}
+    opening, seal = header(description, shapes, checksums)
+    with replacing(path, durable) as file:
+        file.write(opening)
+        for view in map(arrays.__getitem__, checksums):
             for start in range(0, view.nbytes, _PIECE):
-                report("Saving", file.tell(), size)
+                report("Saving", file.tell(), spans[SEAL][0])
                 file.write(view.cast("B")[start : start + _PIECE])
-        file.write(xxh3_64_digest(header))
+        file.write(seal)
+
+
+class Origin(NamedTuple):
+    """A file as it was when it was opened or saved."""
+
+    path: str
+    size: int
+    seal: bytes  # the checksum of all its checksums
+
+
+def origin(path: str | os.PathLike[str]) -> Origin | None:
+    try:
+        with open(path, "rb") as file:  # noqa: PTH123
+            size = file.seek(-8, os.SEEK_END)
+            return Origin(os.path.realpath(path), size, file.read())
+    except OSError:
+        return None
 
 
 def is_model_file(path: str | os.PathLike[str]) -> bool:
@@ -65,7 +112,8 @@ def is_model_file(path: str | os.PathLike[str]) -> bool:
         return file.read(8 + len(_OPENING))[8:] == _OPENING
 
 
-def read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Arrays]:
+def read(path: str | os.PathLike[str], check: bool = True) -> tuple[dict[str, Any], Arrays]:
+    """A file that has just been written needs no `check`, which reads all of it."""
     data = _mapped(path)
     if data[8 : 8 + len(_OPENING)] != _OPENING:
         raise ModelFileError(
@@ -89,7 +137,7 @@ def read(path: str | os.PathLike[str]) -> tuple[dict[str, Any], Arrays]:
         for name, checksum in json.loads(metadata["checksums"]).items():
             start, end = entries[name]["data_offsets"]
             view = data[base + start : base + end]
-            if xxh3_64_hexdigest(view) != checksum:
+            if check and xxh3_64_hexdigest(view) != checksum:
                 raise damaged(path, f"the checksum of {name} is wrong")
             arrays[name] = view.cast(_CODES[entries[name]["dtype"]])
         return json.loads(metadata["description"]), arrays
@@ -106,10 +154,25 @@ def fitting(path: str | os.PathLike[str]) -> Iterator[None]:
         raise damaged(path, "its parts do not fit together") from error
 
 
-def pickled(unpack: Callable[..., Any], packed: Packed) -> tuple[Any, ...]:
-    """What `__reduce__` gives for an object that `unpack` makes of its arrays."""
+def pickled(
+    unpack: Callable[..., Any], saved: Origin | None, pack: Callable[[], Packed]
+) -> tuple[Any, ...]:
+    """What `__reduce__` gives: a reference to the file if that is unchanged, or else the arrays."""
+    if saved and origin(saved.path) == saved:
+        return _reopened, (unpack, saved)
+    packed = pack()
     arrays = {name: (view.format, view.tobytes()) for name, view in packed[1].items()}
     return _unpickled, (unpack, packed[0], arrays)
+
+
+@lru_cache(4)  # so that a worker opens a model once, however many tasks bring it
+def _reopened(unpack: Callable[..., Any], saved: Origin) -> Any:
+    if origin(saved.path) != saved:
+        raise ModelFileError(
+            f"{saved.path} has changed since it was pickled, or is not on this machine."
+        )
+    with fitting(saved.path):
+        return unpack(*read(saved.path), saved)
 
 
 def _unpickled(unpack: Callable[..., Any], description: object, arrays: dict[str, Any]) -> Any:

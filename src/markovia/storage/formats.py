@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from markovia.corpus.textless import Summary, Textless
+from markovia.corpus.textless import Textless
 from markovia.errors import InputError, ModelFileError, OptionError
 from markovia.layers import Layers
 from markovia.readers import streams
@@ -78,8 +78,7 @@ def export(
             "To export it all the same, pass --allow-private."
         )
     if kind == ".markov":
-        textless = Textless(corpus.settings, corpus.parts, corpus.vocabulary, Summary.of(corpus))
-        container.write(path, *model_file.pack(layers, textless))
+        container.write(path, *model_file.pack(layers, Textless.of(corpus)))
         return
     from markovia.storage import arpa_writing, markovify_json
 

@@ -17,7 +17,7 @@ from markovia.storage import container
 from markovia.text import tokenizers
 from markovia.text.vocabulary import Vocabulary
 
-_VOCABULARY = ("blob", "offsets", "traits")
+VOCABULARY = ("blob", "offsets", "traits")
 _TABLE = ("states", "targets", "totals", "guide")
 
 
@@ -29,16 +29,26 @@ def _take(arrays: container.Arrays, prefix: str, names: tuple[str, ...]) -> list
     return [arrays[f"{prefix}.{name}"] for name in names]
 
 
+def shard_arrays(number: int, shard: Shard) -> dict[str, memoryview[Any]]:
+    return (
+        _put(f"shard.{number}.vocabulary", shard.vocabulary, VOCABULARY)
+        | _put(f"shard.{number}", shard.texts, Texts._fields)
+        | _put(f"shard.{number}", shard.tokens, Tokens._fields)
+    )
+
+
 def pack_corpus(corpus: Corpus) -> container.Packed:
     arrays: dict[str, memoryview[Any]] = {}
     for number, shard in enumerate(corpus.shards):
-        arrays |= _put(f"shard.{number}.vocabulary", shard.vocabulary, _VOCABULARY)
-        arrays |= _put(f"shard.{number}", shard.texts, Texts._fields)
-        arrays |= _put(f"shard.{number}", shard.tokens, Tokens._fields)
+        arrays |= shard_arrays(number, shard)
     if len(corpus.shards) != 1:
-        arrays |= _put("vocabulary", corpus.vocabulary, _VOCABULARY)
+        arrays |= _put("vocabulary", corpus.vocabulary, VOCABULARY)
     for number, own_ids in enumerate(corpus.numbering.own_ids if len(corpus.shards) > 1 else ()):
         arrays[f"shard.{number}.own_ids"] = own_ids
+    return describe(corpus), arrays
+
+
+def describe(corpus: Corpus) -> dict[str, Any]:
     description = corpus.settings._asdict() | {
         "kind": "model",
         "tokenizer": corpus.settings.tokenizer.description(),
@@ -46,14 +56,17 @@ def pack_corpus(corpus: Corpus) -> container.Packed:
             {
                 "name": part.name,
                 "weight": part.weight,
-                "shards": [{"longest": shard.longest} for shard in part.shards],
+                "shards": [
+                    {"longest": shard.longest, "lines_before": shard.lines_before}
+                    for shard in part.shards
+                ],
             }
             for part in corpus.parts
         ],
     }
     if not corpus.has_text:
         description["summary"] = Summary.of(corpus)._asdict()
-    return description, arrays
+    return description
 
 
 def pack(layers: Layers, corpus: Corpus | None = None) -> container.Packed:
@@ -86,17 +99,17 @@ def unpack_corpus(description: dict[str, Any], arrays: container.Arrays) -> Corp
         shards = []
         for shard in part["shards"]:
             prefix = f"shard.{count}"
-            vocabulary = Vocabulary(tokenizer, *take(f"{prefix}.vocabulary", _VOCABULARY))
+            vocabulary = Vocabulary(tokenizer, *take(f"{prefix}.vocabulary", VOCABULARY))
             texts, tokens = (
                 Texts(*take(prefix, Texts._fields)),
                 Tokens(*take(prefix, Tokens._fields)),
             )
-            shards.append(Shard(vocabulary, texts, tokens, shard["longest"]))
+            shards.append(Shard(vocabulary, texts, tokens, **shard))
             count += 1
         parts.append(Part(part["name"], part["weight"], tuple(shards)))
     if count == 1:
         return Corpus(settings, parts)
-    vocabulary = Vocabulary(tokenizer, *take("vocabulary", _VOCABULARY))
+    vocabulary = Vocabulary(tokenizer, *take("vocabulary", VOCABULARY))
     if not count:
         return Textless(settings, parts, vocabulary, Summary(**description["summary"]))
     own_ids = [arrays[f"shard.{number}.own_ids"] for number in range(count)]

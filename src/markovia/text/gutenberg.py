@@ -19,13 +19,20 @@ _CREDITS = rb"""(?ix)
        (?:.*\S.*\n){1,12})*"""
 
 
-def bodies(data: bytes) -> list[tuple[int, int]]:
-    """The byte ranges to learn: one for each book, or the whole of any other text."""
+def is_download(data: bytes) -> bool:
     edges = data[:_EDGE] + data[max(_EDGE, len(data) - _EDGE) :]
-    if b"GUTENBERG EB" not in edges and b"THE SMALL PRINT" not in edges:
+    return b"GUTENBERG EB" in edges or b"THE SMALL PRINT" in edges
+
+
+def bodies(data: bytes, in_book: bool | None = None) -> list[tuple[int, int]]:
+    """The byte ranges to learn: one for each book, or the whole of any other text.
+
+    For a later part of a download, `in_book` says whether it begins within a book.
+    """
+    if in_book is None and not is_download(data):
         return [(0, len(data))]
     found: list[tuple[int, int]] = []
-    start: int | None = 0
+    start: int | None = None if in_book is False else 0
     for marker in re.finditer(_MARKER, data):
         if marker["start"]:
             credits = re.compile(_CREDITS).match(data, marker.end())

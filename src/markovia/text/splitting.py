@@ -13,6 +13,7 @@ import sentencex
 from markovia.errors import InputError, OptionError
 from markovia.text import gutenberg
 from markovia.text.layout import Layout, layout_of
+from markovia.text.stretches import Stretch
 
 SPLITS = ("sentence", "line", "paragraph", "document")
 
@@ -27,17 +28,28 @@ def check_split(split: object) -> None:
         raise OptionError(f"split must be one of {', '.join(SPLITS)}, not {split!r}.")
 
 
-def cut(data: bytes, split: str | None, language: str, base: int, spans: "array[int]") -> str:
+def cut(
+    data: bytes,
+    split: str | None,
+    language: str,
+    base: int,
+    spans: "array[int]",
+    stretch: Stretch | None = None,
+) -> str:
     """Append each unit's start and end, plus `base`, to `spans`. Gives the split that was used."""
     if b"\r" in data:
         data = data.replace(b"\r\n", b" \n").replace(b"\r", b"\n")  # no offset moves
-    bodies = gutenberg.bodies(data) if len(data) > _SHORTEST_DOWNLOAD else [(0, len(data))]
+    bodies = (
+        gutenberg.bodies(data, stretch.in_book if stretch else None)
+        if len(data) > _SHORTEST_DOWNLOAD
+        else [(0, len(data))]
+    )
     for lo, hi in bodies:
         if data.startswith(_BOM, lo):
             lo += len(_BOM)
         layout = Layout.PARAGRAPHS
         if split in (None, "sentence") and b"\n" in data:
-            layout = layout_of(data, lo, hi)
+            layout = stretch.layout if stretch else layout_of(data, lo, hi)
         if split is None:
             split = "line" if layout in (Layout.LIST, Layout.FEW_LINES) else "sentence"
         body = data[lo:hi]
