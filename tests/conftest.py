@@ -47,7 +47,7 @@ def cli(tmp_path):
             capture_output=True,
             encoding="utf-8",
             cwd=tmp_path,
-            env=os.environ | (env or {}),
+            env=os.environ | {"MARKOVIA_DEBUG": "1"} | (env or {}),
         )
         assert "Traceback" not in result.stderr
         assert (result.returncode != 0) == fails, result.stderr

@@ -347,6 +347,8 @@ def test_old_pages_stay_and_forgotten_text_goes(bot, tmp_path, source):
         ("allow_private = 'false'", "true or false"),
         ("baned = []", "no setting 'baned'"),
         ("every = 'often'", "every must be"),
+        ("every = '1 month'", "every must be"),
+        ("[generate]\nexclude = 3", "must list words"),
         ("every = ", "line 1"),
         ("[[targets]]\nservice = 'mastodon'\nurl = 'http://town.example'", "https://"),
         ("[[targets]]\nservice = 'myspace'", "needs a service"),
@@ -367,3 +369,35 @@ def test_a_log_of_format_1_opens(bot, tmp_path):
     shutil.copy(Path(__file__).parent / "fixtures" / "log-1.sqlite", tmp_path / "bot.sqlite")
     assert post(bot()).number == 3
     assert_whole(tmp_path / "site", 3)
+
+
+def test_stricter_settings_reach_old_pages_and_waiting_posts(bot, services, tmp_path, monkeypatch):
+    secret = markovia.Document("we eat quince. we eat figs.", author="Zed Q", private=True)
+    markovia.train(secret).save(tmp_path / "m.markov")
+    options = {"source": "m.markov", "rest": "[generate]\nallow_copies = true"}
+    monkeypatch.setenv("MASTODON_TOKEN", "wrong")
+    post(bot("mastodon", top="allow_private = true\nshow_private = true", **options))
+    assert "Zed Q" in (tmp_path / "site/posts/1.html").read_text()
+    monkeypatch.setenv("MASTODON_TOKEN", SECRET)
+    with pytest.raises(MarkoviaError, match="allow_private"):
+        post(settings := bot("mastodon", **options))
+    assert states(settings) == ["refused"] and not services.posts["mastodon"]
+    assert not any(
+        b"Zed Q" in data for data in [*contents(settings.site).values(), settings.log.read_bytes()]
+    )
+
+
+def test_a_waiting_post_goes_out_though_no_new_one_is_found(bot, services, tmp_path):
+    (tmp_path / "a.txt").write_text("one line")
+    services.mishaps["discord"] = [401]
+    settings = bot("discord", source="a.txt", rest="[generate]\nallow_copies = true")
+    post(settings)
+    with pytest.raises(MarkoviaError, match="No post was found"):
+        post(settings)
+    assert services.texts("discord") == ["one line"]
+
+
+def test_two_bots_cannot_share_a_site(bot, tmp_path):
+    post(bot())
+    with pytest.raises(MarkoviaError, match="another site"):
+        post(config.load(shutil.copy(tmp_path / "bot.toml", tmp_path / "other.toml")))

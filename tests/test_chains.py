@@ -270,3 +270,43 @@ def test_real_sequences(cli, data):
     clicks = data / "sequences" / "wikispeedia_clicks.txt"
     assert "United_States" in cli("analyze", clicks).stdout
     assert "not unique" in cli("analyze", clicks, "--series").stdout
+
+
+@pytest.mark.parametrize(
+    ("content", "states"),
+    [
+        (",start,end\nstart,0.9,0.1\nend,0.5,0.5", "start end"),
+        ('"","from","to","Freq"\n1,A,A,90\n2,A,B,10\n3,B,A,5\n4,B,B,5', "A B"),
+        ("0,1\n0.9,0.1\n0.5,0.5", "0 1"),
+        ("state,0,1\n0,0.9,0.1\n1,0.5,0.5", "0 1"),
+        (",sun,rain\nSun,0.9,0.1\nRain,0.5,0.5", "sun rain"),
+        (",A,B,Total\nA,9,1,10\nB,5,5,10\nTotal,14,6,20", "A B"),
+        ("today,tomorrow\n" + "a,a\n" * 9 + "a,b\nb,a\nb,b", "a b"),
+        ('{"a": [0.9, 0.1], "b": [0.5, 0.5]}', "a b"),
+    ],
+)
+def test_tables_that_look_like_another_kind(tmp_path, content, states):
+    (tmp_path / "table").write_text(content)
+    chain = Chain(tmp_path / "table")
+    assert chain.states == states.split()
+    assert chain.to_scipy().toarray().tolist() == [[0.9, 0.1], [0.5, 0.5]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "from,to,clicks,share\na,b,1,2",
+        "A,B,oops\nA,A,1\nB,A,1",
+        ",x,y\nSun,0.9,0.1\nRain,0.5,0.5",
+        '[{"from": "a", "to": "b"}, {"from": "b", "to": "a", "weight": 9}]',
+    ],
+)
+def test_doubtful_tables_are_refused(tmp_path, content):
+    (tmp_path / "table").write_text(content)
+    with pytest.raises(InputError, match="table: "):
+        Chain(tmp_path / "table")
+
+
+def test_a_models_table_can_be_piped_back(cli):
+    table = cli("graph", "-", "--csv", stdin="One fish two fish red fish blue fish").stdout
+    assert "7 states" in cli("analyze", "-", stdin=table).stdout

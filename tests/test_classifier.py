@@ -189,3 +189,18 @@ def test_the_scan_cuts_terms_as_the_tokenizer_does(text):
         list(map(model._corpus.vocabulary.token, model._corpus.shards[0].sentence_ids(0)))
         == expected
     )
+
+
+def test_labels_and_parameters_keep_their_meaning(tmp_path):
+    assert examples.as_read(["4.0", "4"]) == [4, 4] and examples.as_read(["007", "7"]) == [
+        "007",
+        "7",
+    ]
+    assert examples.edges_of(markovia.bin_labels([1000001, 1000002, 1000003], np.int64(3))) == [
+        1000002,
+        1000003,
+    ]
+    with pytest.raises(MarkoviaError, match="1,200"):
+        markovia.bin_labels(["1,200", "900"], [1000])
+    Classifier(order=np.int64(1), seed=np.int64(1)).fit(TOY, TOY_LABELS).save(tmp_path / "c.markov")
+    assert markovia.load(tmp_path / "c.markov").order == 1

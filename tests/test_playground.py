@@ -91,6 +91,7 @@ def test_private_words_are_not_served_and_a_slow_request_blocks_no_other(monkeyp
         ):
             answer = client.post(f"/api/{action}", json=query | {"html": True})
             assert answer.is_success and "quince" not in answer.text
+        assert "quince" not in client.get("/api/generate?contains=quinc").text
         started, finish = Event(), Event()
         monkeypatch.setattr(
             actions.Actions, "_stats", lambda *_: {"waited": started.set() or finish.wait(30)}

@@ -7,7 +7,7 @@ from typing import Any
 
 from markovia.errors import ModelFileError, OptionError
 from markovia.model import Model
-from markovia.storage import container, formats
+from markovia.storage import container, formats, model_file
 
 
 def load(path: str | os.PathLike[str]) -> Any:
@@ -19,6 +19,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     origin = container.origin(path)
     description, arrays = container.read(path)
     with container.fitting(path):
+        model_file.check(arrays)
         if description["kind"] == "classifier":
             from markovia.classifier.estimator import Classifier
 

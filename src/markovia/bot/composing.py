@@ -37,9 +37,7 @@ def compose(config: Config, model: Model, log: Log) -> Draft:
         )
     number = log.size() + 1
     link = config.address and config.link(number)
-    options: Any = dict(config.generate)
-    excluded = options.get("exclude", [])
-    options["exclude"] = [*([excluded] if isinstance(excluded, str) else excluded), *config.banned]
+    options: Any = config.generate | {"exclude": config.banned}
     rooms = [target.room(config.content_warning, link) for target in config.targets]
     if rooms:
         options["max_chars"] = max(1, min(*rooms, options.get("max_chars", max(rooms))))
@@ -59,8 +57,9 @@ def compose(config: Config, model: Model, log: Log) -> Draft:
             elif any(one.is_costly(sample.text) for one in config.targets):
                 faults[_COSTS] += 1
             else:
+                told = _story(config, model, sample) | {"of_private": model._corpus.is_private}
                 named = {target.name: body for target, body in bodies.items()}
-                return Draft(number, sample.text, _story(config, model, sample), named)
+                return Draft(number, sample.text, told, named)
     [(fault, _)] = faults.most_common(1)
     raise GenerationError(
         f"No post was found in {sum(_TRIES):,} tries: most often it {fault}. {_REMEDIES[fault]}"
@@ -70,4 +69,5 @@ def compose(config: Config, model: Model, log: Log) -> Draft:
 def _story(config: Config, model: Model, sample: Sample) -> story.Story:
     if not model._corpus.has_text:
         return story.without_sources(sample.text)
-    return story.of_trace(sample.trace(), config.show_private, keys=True)
+    told = story.of_trace(sample.trace(), config.show_private, keys=True)
+    return told | {"shows_private": config.show_private and model._corpus.is_private}

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from markovia.bot import targets
-from markovia.errors import OptionError
+from markovia.errors import OptionError, whole_number
 from markovia.generation.options import Options
 from markovia.readers.options import ReadOptions
 from markovia.views.story import web_link
@@ -107,7 +107,10 @@ def _parse(path: Path, table: dict[str, Any]) -> Config:
     site = filled_in(top.pop("site"), {"folder": "site", "address": ""}, "[site]")
     if site["address"] and not web_link(site["address"]):
         raise OptionError("address must begin with https:// or http://.")
-    every = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*([smhd])\w*\s*", top["every"])
+    every = re.fullmatch(
+        r"\s*(\d+(?:\.\d+)?)\s*(?=(s|m|h|d))(s|seconds?|m|mins?|minutes?|h|hours?|d|days?)\s*",
+        top["every"],
+    )
     if not every or not float(every[1]):
         raise OptionError(f'every must be like "30m", "6h" or "1d", not {top["every"]!r}.')
     for source in top["sources"] or [{}]:
@@ -116,6 +119,11 @@ def _parse(path: Path, table: dict[str, Any]) -> Config:
             raise OptionError("each of the [[sources]] needs a path, and there must be one.")
     _known(top["model"], _MODEL, "[model]")
     _known(top["generate"], Options.__annotations__, "[generate]")
+    whole_number("max_chars", top["generate"].get("max_chars", 1), 1, 2**31)
+    excluded = top["generate"].get("exclude", [])
+    top["banned"] = [*top["banned"], *(excluded if isinstance(excluded, list) else [excluded])]
+    if not all(isinstance(word, str) and word.strip() for word in top["banned"]):
+        raise OptionError("banned and exclude must list words or phrases, in quotes.")
     found = []
     for target in top["targets"]:
         kind = targets.kind_of(target.get("service") if isinstance(target, dict) else None)

@@ -7,6 +7,7 @@ A delivery that still has it may have gone out. It is sent again only where the 
 from __future__ import annotations
 
 import math
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -44,6 +45,11 @@ def _deliver(config: Config, log: Log, target: Target, delivery: Delivery) -> De
     [post] = log.posts("number = ?", delivery.post)
     if delivery.tried and not target.can_retry:
         return _given_up(log, delivery)
+    # The settings may have become stricter while it waited.
+    says = (re.search(rf"(?i)(?<!\w){re.escape(word)}(?!\w)", post.text) for word in config.banned)
+    if any(says) or (post.story.get("of_private") and not config.allow_private):
+        state = "unknown" if delivery.tried else "refused"
+        return log.update(delivery._replace(state=state, problem="the settings no longer allow it"))
     for wait in (*_WAITS, None):
         try:
             target.prepare()

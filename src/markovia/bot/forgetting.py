@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from pathlib import PureWindowsPath
 from typing import Any
 
 from xxhash import xxh3_64_hexdigest
@@ -63,9 +64,25 @@ def catch_up(config: Config, model: Model, log: Log) -> None:
     log.set_note("scrubbed", stamp)
 
 
+def hide_private(config: Config, log: Log) -> None:
+    """Once `show_private` is turned off, old pages stop showing private text too."""
+    if log.note("shows private", False) == config.show_private:
+        return
+    for post in () if config.show_private else log.posts("json_extract(story, '$.shows_private')"):
+        for span in post.story["spans"]:
+            public = [one for one in span["sources"] if not one.get("of_private")]
+            span["sources"] = public or [{"private": True}]
+        for step in post.story["steps"]:
+            step["others"] = [other for other in step["others"] if other["text"] == step["text"]]
+        story = json.dumps(post.story | {"shows_private": False})
+        log.run("update posts set story = ?, paged = 0 where number = ?", story, post.number)
+    log.set_note("shows private", config.show_private)
+
+
 def _digest(key: str) -> str:
-    """The log must not list the authors of private documents."""
-    return xxh3_64_hexdigest(key.encode())
+    """The log must not list the authors of private documents. A file's folder may change."""
+    number, source, _, author = json.loads(key)
+    return xxh3_64_hexdigest(repr((number, PureWindowsPath(source or "").name, author)).encode())
 
 
 def quoted(log: Log) -> Iterator[Document]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from markovia import Document, InputError, Model
+from markovia import Document, InputError, MarkoviaError, Model
 from markovia.bot import composing, delivery, forgetting, site, sources
 from markovia.bot import log as logs
 from markovia.bot.config import Config
@@ -30,6 +30,7 @@ def _turn(config: Config, wait: bool = True) -> Iterator[logs.Log]:
         FileLock(config.workshop / "lock", timeout=-1 if wait else 0),
         logs.opened(config.log) as log,
     ):
+        forgetting.hide_private(config, log)
         yield log
 
 
@@ -49,8 +50,13 @@ def post(config: Config, unless_since: float) -> Report:
             elif last and last.created >= unless_since:
                 return Report(None, "", [])
             else:
-                site.check(config)
-                log.record(*composing.compose(config, _model(config, log), log))
+                site.check(config, log)
+                try:
+                    log.record(*composing.compose(config, _model(config, log), log))
+                except MarkoviaError:
+                    if last:  # those that wait need not wait for a new one
+                        _publish(config, log)
+                    raise
             problems = _publish(config, log)
             last = log.last()
             assert last is not None

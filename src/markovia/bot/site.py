@@ -30,19 +30,27 @@ def _page_of(number: int) -> int:
     return (number - 1) // _PER_PAGE + 1
 
 
-def check(config: Config) -> None:
-    if (config.site / "index.html").exists() and not (config.site / _MARK).exists():
+def _owner(log: Log) -> str:
+    """A bot is known by its first post."""
+    return "".join(uuid for (uuid,) in log.run("select uuid from posts where number = 1"))
+
+
+def check(config: Config, log: Log) -> None:
+    mark = config.site / _MARK
+    owner = mark.read_text("utf-8").partition(" ")[0] if mark.exists() else None
+    if (config.site / "index.html").exists() and owner not in ("", _owner(log)):
         raise OptionError(
             f"{config.site} holds another site. Name another folder in {config.path}."
         )
 
 
 def update(config: Config, log: Log, everything: bool = False) -> None:
-    check(config)
+    check(config, log)
     mark, size = config.site / _MARK, log.size()
     settings = json.dumps(
         [markovia.__version__, config.title, config.address, config.content_warning]
     )
+    settings = f"{_owner(log)} {settings}"
     for folder in ("posts", "pages"):
         (config.site / folder).mkdir(parents=True, exist_ok=True)
     mark.touch()
@@ -123,8 +131,7 @@ def _index(config: Config, root: str, posts: list[Post], newer: str | None) -> s
 
 def _feed(config: Config, log: Log, posts: list[Post]) -> str:
     title, home = harmless(config.title), config.address or "index.html"
-    [(first,)] = log.run("select uuid from posts where number = 1") or [("",)]
-    guid = f"urn:markovia:{first}" if first else home
+    guid = f"urn:markovia:{_owner(log)}"
     feed = Atom1Feed(
         title, home, "", author_name=title, feed_url=f"{config.address}feed.xml", feed_guid=guid
     )

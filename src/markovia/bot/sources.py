@@ -12,7 +12,7 @@ from typing import Any
 from xxhash import xxh3_64_hexdigest
 
 import markovia
-from markovia import Model, ModelFileError
+from markovia import Model, ModelFileError, OptionError
 from markovia.bot.config import Config
 from markovia.corpus.editing import matcher
 from markovia.loading import load_model
@@ -61,6 +61,8 @@ def _learned(config: Config, forgotten: list[Rule]) -> Model:
     def own_model(source: dict[str, Any]) -> Model:
         if not is_model(source["path"]):
             return markovia.train(documents(source), **config.model)
+        for name in sorted(source.keys() - {"path", "weight"}):
+            raise OptionError(f"{source['path']} is a saved model, so {name} cannot apply to it.")
         model = load_model(source["path"])
         for rule, matches in zip(forgotten, matchers, strict=True):
             if any(map(matches, model._corpus.labels())):

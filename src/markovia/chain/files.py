@@ -16,6 +16,7 @@ _ROLES = (
     {"to", "target", "dst", "next", "nextstate", "tostate", "end", "destination"},
     {"weight", "probability", "prob", "p", "count", "n", "value", "frequency"},
 )
+_TOTALS = ("total", "totals", "sum", "all")
 _NO_CHAIN = (
     "this is neither a list of edges (from, to, weight) nor a square matrix. "
     "For an event log, name its --state-column; for texts, their --text-column."
@@ -52,7 +53,8 @@ def _of_json(value: Any) -> Edges:
             return writing_down.of_mapping(value)
         value = edges
     if value and all(isinstance(row, dict) for row in value):
-        return _of_rows([list(value[0]), *([row.get(key) for key in value[0]] for row in value)])
+        keys = list(dict.fromkeys(key for row in value for key in row))
+        return _of_rows([keys, *([row.get(key) for key in keys] for row in value)])
     if not all(isinstance(row, list) and row for row in value):
         raise InputError(_NO_CHAIN)
     return _of_rows(value)
@@ -80,44 +82,74 @@ def _of_rows(rows: list[list[Any]]) -> Edges:
     if any(isinstance(cell, list | dict) for row in rows for cell in row):
         raise InputError(_NO_CHAIN)
     head, *body = rows
-    plains = list(map(columns.plain, head))
-    named = [next((at for at, name in enumerate(plains) if name in role), None) for role in _ROLES]
-    sides = [row[0] for row in body]
-    is_numeric = all(number_in(cell) is not None for row in body for cell in row[1:])
-    if (
-        body
-        and len(set(sides)) == len(sides)
-        and set(sides) <= set(head[1:])
-        and (len(head) != 3 or number_in(head[2]) is None or not head[0])
-        and None in named[:2]
-    ):
-        by_side = {row[0]: row[1:] for row in body}
-        blank = [0] * len(head[1:])
-        return writing_down.of_matrix([by_side.get(side, blank) for side in head[1:]], head[1:])
-    if None not in named[:2]:
-        spare = [at for at in range(len(head)) if at not in named]
-        if (
-            named[2] is None
-            and len(head) == 3
-            and all(number_in(r[spare[0]]) is not None for r in body)
-        ):
-            named[2] = spare[0]
-        return _of_edges([[row[at] for at in named if at is not None] for row in body])
-    if is_numeric and all(number_in(side) is not None for side in sides):
-        if len(body) == len(head) and None in map(number_in, head):
+    if edges := _of_labelled_matrix(head, body) or _of_named_columns(head, body):
+        return edges
+    if all(number_in(cell) is not None for row in body for cell in row):
+        sums = [sum(map(_number, row)) for row in body]
+        is_plain = len(head) > 3 or all(abs(total - 1) < 0.02 for total in sums)
+        if len(body) == len(head) and (is_plain or None in map(number_in, head)):
             return writing_down.of_matrix(body, head)
         if len(rows) == len(head):
-            matrix = writing_down.of_matrix(rows, None)
-            if len(head) > 3 or matrix.weights.sum() < len(head) + 0.1:
-                return matrix
-            raise InputError("this may be a matrix or a list of edges. Add a header, or labels.")
-    has_header = len(head) == 3 and number_in(head[2]) is None
-    edges = body if has_header else rows
-    if len(head) not in (2, 3) or (
-        len(edges) > 3 and {e[0] for e in edges}.isdisjoint(e[1] for e in edges)
-    ):
+            if not is_plain:
+                raise InputError(
+                    "this may be a matrix or a list of edges. Add a header, or labels."
+                )
+            return writing_down.of_matrix(rows, None)
+    states = {cell for row in body for cell in row[:2]}
+    is_header = (
+        body and states.isdisjoint(head[:2]) and (len(head) == 2 or number_in(head[-1]) is None)
+    )
+    listed = body if is_header else rows
+    is_apart = len(listed) > 3 and {row[0] for row in listed}.isdisjoint(
+        row[-1 if len(head) < 2 else 1] for row in listed
+    )
+    if len(head) not in (2, 3) or is_apart or any(_number(state) % 1 for state in states):
         raise InputError(_NO_CHAIN)
-    return _of_edges(edges)
+    return _of_edges(listed)
+
+
+def _number(cell: object) -> float:
+    return number_in(cell) or 0
+
+
+def _of_labelled_matrix(head: list[Any], body: list[list[Any]]) -> Edges | None:
+    """Rows are matched to columns by name. A row and a column of totals are left out."""
+    if head[0] and number_in(head[0]) is not None:
+        return None
+    if (
+        columns.plain(head[-1]) in _TOTALS
+        and len(head) > 2
+        and all(abs(sum(map(_number, row[1:-1])) - _number(row[-1])) < 0.02 for row in body)
+    ):
+        head, body = head[:-1], [row[:-1] for row in body if columns.plain(row[0]) not in _TOTALS]
+    for same in (str, columns.plain):
+        names, by_name = list(map(same, head[1:])), {same(row[0]): row[1:] for row in body}
+        if body and len(by_name) == len(body) and by_name.keys() <= set(names):
+            is_edge = len(head) == 3 and any(number_in(row[1]) is None for row in body)
+            blank = [0] * len(names)
+            return (
+                None
+                if is_edge
+                else writing_down.of_matrix([by_name.get(n, blank) for n in names], head[1:])
+            )
+    return None
+
+
+def _of_named_columns(head: list[Any], body: list[list[Any]]) -> Edges | None:
+    plains = list(map(columns.plain, head))
+    named = [next((at for at, name in enumerate(plains) if name in role), None) for role in _ROLES]
+    if None in named[:2]:
+        return None
+    if named[2] is None:
+        spare = [at for at, name in enumerate(plains) if at not in named and name not in ("", "id")]
+        spare = [
+            at for at in spare if any(row[at] and number_in(row[at]) is not None for row in body)
+        ]
+        if len(spare) > 1:
+            doubt = " or ".join(repr(head[at]) for at in spare)
+            raise InputError(f"the weights may be in {doubt}. Call their column weight.")
+        named[2] = spare[0] if spare else None
+    return _of_edges([[row[at] for at in named if at is not None] for row in body])
 
 
 def _of_edges(rows: list[list[Any]]) -> Edges:

@@ -8,6 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, pairwise
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,6 +80,17 @@ def of_mapping(table: Mapping[State, Any]) -> Edges:
             )
         return [(source, to, 1) for to in moves]
 
+    rows = list(table.values())
+    is_square = all(
+        isinstance(one, list | tuple | np.ndarray) and len(one) == len(rows) for one in rows
+    )
+    if (
+        rows
+        and is_square
+        and set(map(type, table)) == {str}
+        and all(isinstance(n, Real) for one in rows for n in one)
+    ):
+        return of_matrix(rows, list(table))  # numbers cannot be these states, so they are weights
     return of_triples([edge for item in table.items() for edge in row(*item)], table)
 
 

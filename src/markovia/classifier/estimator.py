@@ -159,7 +159,10 @@ class Classifier:
         method = self._fitted()
         description, arrays = model_file.pack_corpus(method.corpus)
         parameters = self.get_params() | {
-            "tokens": self.tokens if type(self.tokens) is str else None
+            "tokens": self.tokens if isinstance(self.tokens, str) else None
+        }
+        parameters = {
+            n: v.item() if isinstance(v, np.generic) else v for n, v in parameters.items()
         }
         parameters["method"] = "chains" if isinstance(method, Chains) else "weighted"
         description |= {

@@ -47,7 +47,9 @@ def evaluate(
         tests = [dealt == fold for fold in range(folds)]
     outcomes = []
     for held in tests:
-        if held.any() and len(set(numbers[~held])) > 1:
+        if len(set(numbers[~held])) < 2:
+            raise InputError("Holding texts back leaves only one label to learn. Add more texts.")
+        if held.any():
             fitted = Classifier(**classifier.get_params()).fit(given[~held], numbers[~held])
             commonest = np.full(held.sum(), np.bincount(numbers[~held]).argmax())
             outcomes.append([numbers[held], fitted.predict(given[held]), commonest])

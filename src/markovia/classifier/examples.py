@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -10,9 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from markovia.chain.writing_down import number_in
 from markovia.corpus.sorting import Array
 from markovia.errors import InputError, OptionError
 from markovia.text.document import Document
+from markovia.work import seed_bits
 
 MOST_LABELS = 1000
 
@@ -53,14 +56,25 @@ def classes_of(labels: Iterable[Any], count: int) -> tuple[Array, Array]:
 
 
 def as_numbers(labels: Sequence[Any]) -> list[Any] | None:
-    """Labels as numbers, if all are: a table gives them as text, and 4.0 is 4."""
-    try:
-        numbers = [float(str(label).replace(",", ".")) for label in labels]
-    except ValueError:
-        return None
-    if not all(map(math.isfinite, numbers)):
+    """Labels as numbers, if all are: a table gives them as text."""
+    numbers: list[Any] = [number_in(label) if label != "" else None for label in labels]
+    if None in numbers or not all(map(math.isfinite, numbers)):
         return None
     return list(map(int, numbers)) if all(n.is_integer() for n in numbers) else numbers
+
+
+def as_read(labels: Sequence[Any]) -> list[Any]:
+    """A table's labels: 4.0 is 4, but codes such as 007 and 1.10 stay as they are written."""
+    written = list(map(str, labels))
+    is_plain = re.compile(r"-?(0|[1-9]\d{0,14})(\.(0|\d*[1-9]))?").fullmatch
+    return (all(map(is_plain, set(written))) and as_numbers(written)) or written
+
+
+def edges_of(classes: Sequence[Any]) -> list[float] | None:
+    """Those by which labels were put into bins, if they were."""
+    matches = [re.fullmatch(r"(?:(\S+) to )?<(\S+)|(\S+) and up", str(one)) for one in classes]
+    edges = {edge for match in matches if match for edge in match.groups() if edge}
+    return sorted(as_numbers(list(edges)) or []) if all(matches) else None
 
 
 def bin_labels(ratings: Sequence[Any], bins: int | Sequence[float]) -> list[str]:
@@ -68,14 +82,14 @@ def bin_labels(ratings: Sequence[Any], bins: int | Sequence[float]) -> list[str]
     if (numbers := as_numbers(ratings)) is None:
         bad = next(one for one in ratings if as_numbers([one]) is None)
         raise InputError(f"Only numbers can be put into bins, and one label is {bad!r:.60}.")
-    if isinstance(bins, int):
+    if isinstance(bins, int | np.integer):
         if not 2 <= bins <= MOST_LABELS:
             raise OptionError(f"bins must be from 2 to {MOST_LABELS:,}, or a list of edges.")
         cuts = np.quantile(numbers, np.arange(1, bins) / bins, method="higher")
         bins = cuts[cuts > min(numbers)].tolist() or [max(numbers)]
     edges = sorted(set(bins))
-    inner = (f"{lo:g} to <{hi:g}" for lo, hi in pairwise(edges))
-    names = [f"<{edges[0]:g}", *inner, f"{edges[-1]:g} and up"]
+    inner = (f"{lo:.15g} to <{hi:.15g}" for lo, hi in pairwise(edges))
+    names = [f"<{edges[0]:.15g}", *inner, f"{edges[-1]:.15g} and up"]
     return [names[at] for at in np.searchsorted(edges, numbers, "right")]
 
 
@@ -99,7 +113,7 @@ def places(essences: Iterable[int], labels: Array, seed: int) -> Array:
     """A seeded place from 0 to 1 for each text: evenly spread in each class, shared by copies."""
     first: dict[int, int] = {}
     leaders = np.array([first.setdefault(one, number) for number, one in enumerate(essences)])
-    distinct = np.random.default_rng(seed % 2**64).permutation(np.unique(leaders))
+    distinct = np.random.default_rng(seed_bits(seed)).permutation(np.unique(leaders))
     distinct = distinct[labels[distinct].argsort(kind="stable")]
     sizes = np.bincount(labels[distinct])
     ranks = np.arange(len(distinct)) - (sizes.cumsum() - sizes).repeat(sizes)

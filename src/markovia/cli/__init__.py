@@ -49,6 +49,14 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             note("Stopped.")
             ctx.exit(130)
+        except (LookupError, ValueError, ArithmeticError, TypeError) as error:
+            if os.environ.get("MARKOVIA_DEBUG"):
+                raise
+            note(
+                f"Error: {type(error).__name__}: {error}. Either a model file was not written by "
+                "Markovia, or this is a fault in Markovia. MARKOVIA_DEBUG=1 shows where."
+            )
+            ctx.exit(1)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -68,14 +76,23 @@ for _module in (learning, generating, inspecting, scoring, chains, classifying, 
         commands.add_command(_command)
 
 
+def _as_typed(argument: str) -> str:
+    """Under an ASCII locale Python leaves other bytes undecoded, which only suits a file's name."""
+    if argument.isascii() or os.path.exists(argument) or argument.endswith(".markov"):  # noqa: PTH110
+        return argument
+    return argument.encode(errors="surrogateescape").decode(errors="surrogateescape")
+
+
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+            # What goes to a file or a program is UTF-8, whatever the locale.
+            is_legible = stream.isatty() and stream.encoding != "ascii"
+            stream.reconfigure(encoding=None if is_legible else "utf-8", errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or its idle threads spin beside ours
     gc.set_threshold(200_000)  # imports and batches make many objects, and no garbage
     try:
-        commands(prog_name="markovia")
+        commands(list(map(_as_typed, sys.argv[1:])), "markovia")
     finally:
         gc.freeze()  # or exiting would search them all once more

@@ -75,7 +75,8 @@ def run(path: str) -> None:
     from markovia.bot import config, running
 
     settings = config.load(path)
-    running.dry_run(settings)  # so that a mistake stops it now, not in the night
+    if not settings.log.exists():
+        running.dry_run(settings)  # so that a mistake stops a new bot now, not in the night
     while True:
         try:
             if time.time() >= running.next_time(settings):

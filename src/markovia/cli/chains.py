@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -28,6 +29,16 @@ _options = models.gathering(
 _VIEWS = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".csv": "csv"}
 
 
+def _is_piped_table() -> bool:
+    stdin: Any = sys.stdin.buffer
+    head = stdin.peek()[:4096].strip()
+    lines = head.splitlines()[:20]
+    is_row = re.compile(rb'.*[,;\t] ?"?[\d./%]*"?|\S+[,;\t]\S+').fullmatch
+    return head.startswith((b"{", b"[")) or (
+        len(lines) > 1 and all(map(is_row, lines[1:-1] or lines))
+    )
+
+
 def _open_chain(paths: tuple[str, ...], series: bool, learning: dict[str, Any]) -> Chain:
     from markovia import Chain
     from markovia.chain import files
@@ -40,13 +51,12 @@ def _open_chain(paths: tuple[str, ...], series: bool, learning: dict[str, Any]) 
         if "state_column" not in learning:
             found = (line.split() for one in found for line in one.text.splitlines())
         return Chain.fit(found, learning.get("order", 1))
-    is_table = suffix_of(paths[0]) in (".csv", ".tsv", ".json") or "format" in learning
-    if (
-        len(paths) == 1
-        and is_table
-        and "text_column" not in learning
-        and learning.get("format") != "text"
-    ):
+    is_table = any(suffix_of(path) in (".csv", ".tsv", ".json") for path in paths)
+    if "format" in learning or paths == ("-",):
+        is_table = learning["format"] != "text" if "format" in learning else _is_piped_table()
+    if is_table and "text_column" not in learning:
+        if len(paths) > 1:
+            raise OptionError("Give one table of transitions. For texts, name their --text-column.")
         return Chain(files.read(paths[0], learning.get("encoding")))
     return models.learn(paths, {"order": 1} | learning).chain
 

@@ -71,7 +71,7 @@ def _labelled(paths: Sequence[str], learning: dict[str, Any]) -> list[Document]:
     labels: list[Any] = [one.label for one in kept]
     if "bins" in learning:
         labels = examples.bin_labels(labels, learning["bins"])
-    labels = examples.as_numbers(labels) or list(map(str, labels))
+    labels = examples.as_read(labels)
     return [one._replace(label=label) for one, label in zip(kept, labels, strict=True)]
 
 
@@ -174,10 +174,12 @@ def evaluate(
     learning: dict[str, Any],
 ) -> None:
     """Train on part of some FILES and test on the rest; or test a saved MODEL on them."""
-    from markovia.classifier import evaluation
+    from markovia.classifier import evaluation, examples
     from markovia.views import labels
 
     saved = open_classifier(files[0]) if is_model(files[0]) else None
+    if saved and (edges := examples.edges_of(saved.classes_.tolist())):
+        learning["bins"] = edges
     documents = _labelled(files[bool(saved) :], learning)
     truth = [one.label for one in documents]
     if saved:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cython
 
 if not cython.compiled:
-    from markovia.kernels.types import i64
+    from markovia.kernels.types import U32s, flag, i64
 
 COMPILED: bool = cython.compiled
 
@@ -27,6 +27,15 @@ class ByteBuffer:
                 self.store = _grown(self.store, size)
                 self.view = memoryview(self.store)
         return 0
+
+
+def ascends(values: U32s, stride: i64) -> flag:
+    """Whether every `stride`th value is at least the one before."""
+    falls: i64 = 0
+    at: i64
+    for at in range((len(values) - 1) // stride):
+        falls += values[at * stride] > values[(at + 1) * stride]
+    return falls == 0
 
 
 class U32Buffer:

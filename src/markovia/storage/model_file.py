@@ -11,6 +11,7 @@ from markovia.corpus.corpus import Corpus, Numbering, Part
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard, Texts, Tokens
 from markovia.corpus.textless import Summary, Textless
+from markovia.kernels.buffers import ascends
 from markovia.layers import Layers
 from markovia.scoring.ngrams import Ngrams
 from markovia.storage import container
@@ -19,6 +20,16 @@ from markovia.text.vocabulary import Vocabulary
 
 VOCABULARY = ("blob", "offsets", "traits")
 _TABLE = ("states", "targets", "totals", "guide")
+_DIVIDES = {  # each array of offsets: the array that it divides, and that one's entries to spare
+    "offsets": ("blob", 0),
+    "document_starts": ("text", 0),
+    "document_sentences": ("sentence_starts", 1),
+    "sentence_starts": ("stream", 1),
+    "buckets": ("suffixes", 0),
+    "states": ("targets", 0),
+    "firsts": ("words", 0),
+    "levels": ("words", 0),
+}
 
 
 def _put(prefix: str, holder: object, names: tuple[str, ...]) -> dict[str, memoryview[Any]]:
@@ -84,6 +95,20 @@ def pack(layers: Layers, corpus: Corpus | None = None) -> container.Packed:
     for number, ngrams in enumerate(layers.ngrams if layers.holds("ngrams") else ()):
         arrays |= _put(f"part.{number}.ngrams", ngrams, Ngrams._fields)
     return description, arrays
+
+
+def check(arrays: container.Arrays) -> None:
+    """Offsets must rise to the size of what they divide, or lengths would come out as billions."""
+    for name, offsets in arrays.items():
+        prefix, _, own = name.rpartition(".")
+        if own in _DIVIDES and prefix != "rare":
+            stride = 1 + (own == "states")
+            divided, spare = _DIVIDES[own]
+            if (
+                not ascends(offsets, stride)
+                or offsets[-stride] != len(arrays[f"{prefix}.{divided}"]) - spare
+            ):
+                raise ValueError(f"{name} is out of order")
 
 
 def unpack_corpus(description: dict[str, Any], arrays: container.Arrays) -> Corpus:

@@ -70,7 +70,11 @@ def _steps(trace: Trace, allow_private: bool) -> list[dict[str, Any]]:
 
 def _span(span: Span, allow_private: bool, most: int, keys: bool) -> dict[str, Any]:
     shown = span.sources[:most] if allow_private else span.sources.public(most)
-    passages = [_passage(one) | ({"key": key_of(one.details)} if keys else {}) for one in shown]
+    passages = [
+        _passage(one)
+        | ({"key": key_of(one.details), "of_private": bool(one.details.private)} if keys else {})
+        for one in shown
+    ]
     return {
         "start": span.start,
         "end": span.end,

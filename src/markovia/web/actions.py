@@ -10,7 +10,7 @@ from typing import Any
 from markupsafe import escape
 
 import markovia
-from markovia import END, START, Document, Model, OptionError, Stats
+from markovia import END, START, Document, GenerationError, Model, OptionError, Stats
 from markovia.chain.excerpts import Excerpt
 from markovia.text.markers import Marker, Token
 from markovia.views import graph, page, records, story, summaries
@@ -57,7 +57,12 @@ class Actions:
             raise OptionError("order and tokens apply to a pasted corpus. Send one too.")
         model = _pasted(corpus, order or 2, tokens or "word") if corpus else self.model
         html = given.pop("html", False)
-        found: Answer = getattr(self, f"_{action}")(model, html, **given)
+        try:
+            found: Answer = getattr(self, f"_{action}")(model, html, **given)
+        except GenerationError as error:
+            if self._hides(model):  # a suggestion could be a private word
+                raise GenerationError(str(error).partition(" Did you mean ")[0]) from None
+            raise
         return found | {"about": about(model)} if html else found
 
     def _generate(
