@@ -15,6 +15,7 @@ SUITES = (
     "pages",
     "bot",
     "scale",
+    "sweep",
 )
 
 if __name__ == "__main__":  # Dask's workers import this too

@@ -131,8 +131,7 @@ def test_one_and_many_and_the_steps_agree(tokens, split, lowercase):
 
 @given(st.text("aB .!?\"')\n;:。\u037e", max_size=12), st.sampled_from(SPLITS))
 def test_the_shortcut_never_skips_a_cut(text, split):
-    corpus = markovia.train("a", split=split)._corpus
-    quick, thorough = corpus.sentences_of(text), split_text(text, split, "en")
+    quick, thorough = (split_text(text + " " * padding, split, "en") for padding in (0, 600))
     assert list(filter(None, map(str.split, quick))) == list(filter(None, map(str.split, thorough)))
 
 

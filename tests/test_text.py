@@ -16,6 +16,7 @@ from oracles import RAW, reopened
 import markovia
 from markovia import Document, InputError, OptionError
 from markovia.text import tokenizers
+from markovia.text.splitting import split_text
 
 pytestmark = pytest.mark.kernels
 
@@ -227,3 +228,11 @@ def test_bad_data(data, message):
 def test_bad_options(options):
     with pytest.raises(OptionError, match=next(iter(options))):
         markovia.train("a b", **options)
+
+
+@pytest.mark.parametrize(
+    "sentence", ["Mr. Fox ran far. ", "猫が庭で寝る。", "And on " * 900 + "it went. "]
+)
+def test_a_paragraph_of_any_length_is_cut_alike(sentence):
+    found = split_text(sentence * 700, "sentence", "en")
+    assert list(map(str.strip, found)) == [sentence.strip()] * 700

@@ -18,7 +18,8 @@ _MOST_WORK = 5e9  # multiplications, for the distribution after some steps
 class Analysis:
     """A walk that reaches a state without moves stays there."""
 
-    def __init__(self, probabilities: Any) -> None:
+    def __init__(self, probabilities: Any, weights: Any) -> None:
+        self._flows = weights.sum(axis=1), weights.sum(axis=0)
         is_terminal = np.diff(probabilities.indptr) == 0
         self.moves = sparse.csr_array(probabilities + sparse.diags_array(is_terminal.astype(float)))
         self.moves.eliminate_zeros()
@@ -64,6 +65,9 @@ class Analysis:
         They are the visits between two returns to one state of the class, best a busy one.
         """
         recurrent = self.is_closed[self.class_of]
+        leaving, entering = self._flows
+        if self.is_closed.all() and leaving.all() and np.allclose(leaving, entering, 1e-12, 0):
+            return leaving / np.bincount(self.class_of, leaving)[self.class_of]  # as in any model
         busy = recurrent.astype(float)
         for _ in range(20):
             busy = (busy + busy @ self.moves) / 2

@@ -76,7 +76,7 @@ class Chain:
 
     @derived
     def _analysis(self) -> Analysis:
-        return Analysis(self._probabilities)
+        return Analysis(self._probabilities, self.weights)
 
     @derived
     def _slices(self) -> tuple[memoryview, memoryview]:

@@ -114,12 +114,13 @@ class _Job(NamedTuple):
             return _Done(
                 *totals, list(_records(batch, scores, scoring if self.steps else None)), None
             )
-        return _Done(*totals, batch.lines if self.bounds else list(_rows(batch, scores)), None)
+        return _Done(*totals, batch.lines if self.bounds else _rows(batch, scores), None)
 
 
-def _rows(batch: lines.Batch, scores: Scores) -> Iterator[str]:
-    figures = zip(scores.log_probs.tolist(), scores.perplexities.tolist(), batch.lines, strict=True)
-    return map("%.4f\t%.2f\t%s".__mod__, figures)
+def _rows(batch: lines.Batch, scores: Scores) -> list[str]:
+    from markovia.kernels.arpa import write_scores
+
+    return write_scores(scores.log_probs.data, scores.perplexities.data, batch.lines)
 
 
 def _records(batch: lines.Batch, scores: Scores, explaining: Scoring | None) -> Iterator[str]:

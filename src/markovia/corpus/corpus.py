@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard, Tokens
 from markovia.kernels.index import CopyGuard, Finder, Index
-from markovia.kernels.lexicon import is_divisible
 from markovia.kernels.types import UNKNOWN
 from markovia.text.document import Document
-from markovia.text.splitting import SPLITS, split_text, utf8
+from markovia.text.splitting import split_text
 from markovia.text.vocabulary import Phrase, Vocabulary
 from markovia.work import derived
 
@@ -156,7 +155,4 @@ class Corpus:
         }
 
     def sentences_of(self, text: str) -> list[str]:
-        split = self.usual_split
-        if not is_divisible(utf8(text, "the text"), SPLITS.index(split)):
-            return [text]
-        return split_text(text, split, self.settings.language)
+        return split_text(text, self.usual_split, self.settings.language)

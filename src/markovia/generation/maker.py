@@ -39,7 +39,8 @@ class Maker(ABC):
 
     def bounded(self, limits: Limits) -> tuple[Limits, int]:
         """The limits with an end to runaway loops, and the steps that a quick try may take."""
-        natural = max(1000, 20 * self._terrain.corpus.longest)
+        learned = self._terrain.corpus.longest
+        natural = max(1000, min(20 * learned, 3 * learned + 100_000))
         natural += 2 * max(limits.min_tokens, limits.min_chars) + self._words
         if limits.cut < NO_LIMIT:
             natural = limits.cut

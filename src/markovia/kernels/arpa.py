@@ -1,4 +1,4 @@
-"""Write and read the rows of an ARPA file: log10 probability, words, log10 back-off."""
+"""Numbers as text: the rows of an ARPA file (log10 probability, words, back-off), and of scores."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ if not cython.compiled:
     from markovia.kernels.types import (
         Bytes,
         F32s,
+        F64s,
         MutableF32s,
         MutableU32s,
         Text,
@@ -32,22 +33,51 @@ _NO_NUMBER = cython.declare(cython.double, 1e300)
 @cython.exceptval(-1)
 def _write_log(out: ByteBuffer, at: i64, value: f64) -> i64:
     logarithm: f64 = max(log10(value), _LEAST_LOG) if value > 0 else _LEAST_LOG
-    digits: i64 = cython.cast(cython.Py_ssize_t, max(logarithm, -logarithm) * 1e7 + 0.5)
-    if digits == 0:
+    if -5e-8 < logarithm < 5e-8:
         out.view[at] = 0x30
         return at + 1
+    return _write_fixed(out, at, logarithm, _PLACES)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
+def _write_fixed(out: ByteBuffer, at: i64, value: f64, places: i64) -> i64:
+    """A number below 10^9, rounded to so many places."""
+    scale: i64 = 1
+    place: i64
+    for place in range(places):  # noqa: B007
+        scale *= 10
+    digits: i64 = cython.cast(cython.Py_ssize_t, max(value, -value) * scale + 0.5)
     out.view[at] = 0x2D
-    at += logarithm < 0
-    end: i64 = at + _PLACES + 2 + (digits >= 100_000_000)
-    place: i64 = end
-    while place > at:
-        place -= 1
-        if place == end - _PLACES - 1:
+    at += value < 0
+    end: i64 = at + places + 2
+    while digits >= 10 * scale:
+        scale, end = 10 * scale, end + 1
+    for place in range(end - 1, at - 1, -1):
+        if place == end - places - 1:
             out.view[place] = 0x2E
         else:
             out.view[place] = 0x30 + digits % 10
             digits //= 10
     return end
+
+
+def write_scores(log_probs: F64s, perplexities: F64s, lines: list[str]) -> list[str]:
+    """Each line after its two figures, with tabs between."""
+    out: ByteBuffer = ByteBuffer(64)
+    rows = []
+    row: i64
+    for row in range(len(lines)):
+        if log_probs[row] > -1e9 and perplexities[row] < 1e9:
+            at: i64 = _write_fixed(out, 0, log_probs[row], 4)
+            out.view[at] = 0x09
+            at = _write_fixed(out, at + 1, perplexities[row], 2)
+            out.view[at] = 0x09
+            rows.append(out.store[: at + 1].decode() + lines[row])
+        else:
+            rows.append(f"{log_probs[row]:.4f}\t{perplexities[row]:.3e}\t{lines[row]}")
+    return rows
 
 
 def write_rows(

@@ -70,10 +70,10 @@ def may_divide(text: Text, lo: i64, hi: i64, split: i64) -> flag:
     broken: flag = False
     at: i64
     marks: u8 = 0
-    if split == 3:
-        return False
     if hi - lo >= 3 and text[lo] == 0xEF:  # cutting drops a byte order mark
         return True
+    if split == 3:
+        return False
     if split > 0:  # a quick look, which compiles to vector instructions
         for at in range(lo, hi - 1):
             marks |= text[at] <= 0x0D

@@ -11,6 +11,7 @@ from itertools import accumulate, pairwise
 import sentencex
 
 from markovia.errors import InputError, OptionError
+from markovia.kernels.lexicon import is_divisible
 from markovia.text import gutenberg
 from markovia.text.layout import Layout, layout_of
 from markovia.text.stretches import Stretch
@@ -20,6 +21,8 @@ SPLITS = ("sentence", "line", "paragraph", "document")
 _LARGEST_DOCUMENT = 1 << 31  # bytes; offsets have 32 bits
 _BOM = b"\xef\xbb\xbf"
 _SHORTEST_DOWNLOAD = 80  # bytes: no shorter text holds Gutenberg's markers
+_SHORT = 500  # bytes: a post, which is often a single sentence
+_WINDOW = 4000  # characters; sentencex's time grows with the square of what it is given
 _CLOSERS = tuple("\"'”’»)」』")
 
 
@@ -37,6 +40,13 @@ def cut(
     stretch: Stretch | None = None,
 ) -> str:
     """Append each unit's start and end, plus `base`, to `spans`. Gives the split that was used."""
+    if (
+        len(data) <= _SHORT
+        and not stretch
+        and not is_divisible(data, split in ("line", "paragraph"))
+    ):
+        spans.extend((base, base + len(data)))
+        return split or "sentence"
     if b"\r" in data:
         data = data.replace(b"\r\n", b" \n").replace(b"\r", b"\n")  # no offset moves
     bodies = (
@@ -106,11 +116,25 @@ def _continues(text: str) -> bool:
     return text[:1].islower() or text.startswith(("と", "って"))
 
 
+def _sentences(text: str, language: str) -> list[str]:
+    found: list[str] = []
+    start = at = 0  # of the open sentence, and of the window
+    while len(text) - at > _WINDOW:
+        whole = sentencex.segment(language, text[at : at + _WINDOW])[:-1]
+        for sentence in whole:
+            at += len(sentence)
+            found.append(text[start:at])
+            start = at
+        at += 0 if any(whole) else _WINDOW - 200
+    first, *others = sentencex.segment(language, text[at:]) or [""]
+    return [*found, text[start:at] + first, *others]
+
+
 def _sentence_sizes(body: bytes, blocks: list[int], language: str) -> list[int]:
     unwrapped = body.replace(b"\n", b" ")
     sizes: list[int] = []
     for start, end in pairwise(accumulate(blocks, initial=0)):
-        sentences = sentencex.segment(language, unwrapped[start:end].decode())
+        sentences = _sentences(unwrapped[start:end].decode(), language)
         size = 0
         for sentence, following in pairwise(sentences):
             size += len(sentence.encode())

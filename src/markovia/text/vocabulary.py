@@ -26,6 +26,7 @@ class Vocabulary:
         self.blob = blob
         self.offsets = offsets
         self.traits = traits
+        self._by_repr: dict[str, int] = {}  # since 1 == 1.0 == True
         self.is_text = not isinstance(tokenizer, Values)
 
     def __len__(self) -> int:
@@ -93,7 +94,10 @@ class Vocabulary:
         if isinstance(token, Marker):
             return token.value
         if not self.is_text:
-            return self.interner.look_up([values.encode(token)])[0]
+            if (number := self._by_repr.get(name := repr(token))) is None:
+                number = self.interner.look_up([values.encode(token)])[0]
+                self._by_repr |= {name: number} if number != UNKNOWN else {}
+            return number
         if isinstance(token, str):
             return self.interner.look_up([self.tokenizer.normal(token)])[0]
         return UNKNOWN
