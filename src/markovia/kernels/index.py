@@ -10,7 +10,8 @@ import cython
 
 if not cython.compiled:
     from markovia.kernels.buffers import U32Buffer
-    from markovia.kernels.lexicon import Interner, Lexicon
+    from markovia.kernels.lexicon import Interner
+    from markovia.kernels.spelling import Lexicon
     from markovia.kernels.types import (
         END,
         HALF_WORD,

@@ -17,16 +17,6 @@ cdef class Interner:
     cdef i64 _add(self, Text text, i64 start, i64 end) except -1 nogil
     cdef bint _precedes(self, i64 first, i64 second) noexcept nogil
 
-@cython.final
-cdef class Lexicon:
-    cdef Bytes blob
-    cdef U32s offsets
-    cdef Bytes traits
-    cdef i64 width(self, i64 token) except -1 nogil
-    cdef i64 gap(self, i64 left, i64 right) except -1 nogil
-    cdef i64 write(self, U32Buffer tokens, i64 lo, i64 hi, ByteBuffer out, i64 at) except -1 nogil
-    cdef i64 _starts_in_quote(self, U32Buffer tokens, i64 lo, i64 hi) except -1 nogil
-
 cdef i64 _word_end(Text text, i64 at, i64 end) noexcept nogil
 cdef u64 _key(Text text, i64 start, i64 end) noexcept nogil
 cdef bint is_space(u8 byte) noexcept nogil

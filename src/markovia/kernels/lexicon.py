@@ -1,4 +1,4 @@
-"""Turn UTF-8 into token ids, and ids back into text.
+"""Turn UTF-8 into token ids.
 
 Scanning the sentences "b a" and "a" numbers the words as they appear, after the reserved ids:
 
@@ -18,18 +18,13 @@ if not cython.compiled:
     from markovia.kernels.types import (
         END,
         FIRST_WORD,
-        GLUE_LEFT,
-        GLUE_RIGHT,
-        QUOTE,
         UNKNOWN,
         WORDS_AT_ONCE,
-        Bytes,
         MutableBytes,
         MutableU32s,
         MutableU64s,
         Text,
         U32s,
-        copy_bytes,
         flag,
         i64,
         prefetch_u64,
@@ -337,69 +332,3 @@ class Interner:
                     out += 1
                 middle += 2 * width
             width *= 2
-
-
-class Lexicon:
-    """How each token is spelled, and how it joins its neighbours."""
-
-    def __init__(self, blob: Bytes, offsets: U32s, traits: Bytes) -> None:
-        self.blob = blob
-        self.offsets = offsets
-        self.traits = traits
-
-    def width(self, token: i64) -> i64:
-        """A token's length in characters."""
-        size: i64 = 0
-        at: i64
-        for at in range(self.offsets[token], self.offsets[token + 1]):
-            size += self.blob[at] & 0xC0 != 0x80
-        return size
-
-    def gap(self, left: i64, right: i64) -> i64:
-        """The fewest spaces that stand between two tokens."""
-        if self.traits[left] & (GLUE_RIGHT | QUOTE) or self.traits[right] & (GLUE_LEFT | QUOTE):
-            return 0
-        return 1
-
-    def _starts_in_quote(self, tokens: U32Buffer, lo: i64, hi: i64) -> i64:
-        """Whether an odd quote out, seen after a word, closes: `Yes," he said.`"""
-        quotes: i64 = 0
-        at: i64
-        for at in range(lo, hi):
-            quotes += self.traits[tokens.view[at]] & QUOTE != 0
-        return quotes & 1 if self.traits[tokens.view[lo]] & QUOTE == 0 else 0
-
-    def write(self, tokens: U32Buffer, lo: i64, hi: i64, out: ByteBuffer, at: i64) -> i64:
-        """Write tokens[lo:hi] as text at `at`. Gives the end."""
-        before: i64 = GLUE_RIGHT
-        in_quote: i64 = 2  # not worked out until a quote is met
-        position: i64
-        for position in range(lo, hi):
-            token: i64 = tokens.view[position]
-            traits: i64 = self.traits[token]
-            start: i64 = self.offsets[token]
-            size: i64 = self.offsets[token + 1] - start
-            if size < 0 or start + size > len(self.blob):
-                raise IndexError("a token lies outside the vocabulary")
-            if traits & QUOTE:
-                if in_quote == 2:
-                    in_quote = self._starts_in_quote(tokens, lo, hi)
-                traits |= GLUE_LEFT if in_quote else GLUE_RIGHT
-                in_quote ^= 1
-            if at + size + 17 > len(out.view):
-                out.reserve(at + size + 17)
-            out.view[at] = 32
-            at += (before & GLUE_RIGHT) | (traits & GLUE_LEFT) == 0
-            copy_bytes(out.view, at, self.blob, start, size)
-            at += size
-            before = traits
-        return at
-
-    def render(self, ids: list[int]) -> str:
-        tokens: U32Buffer = U32Buffer(len(ids) + 1)
-        text: ByteBuffer = ByteBuffer(64)
-        at: i64
-        for at in range(len(ids)):
-            tokens.view[at] = ids[at]
-        end: i64 = self.write(tokens, 0, len(ids), text, 0)
-        return text.store[:end].decode("utf-8")

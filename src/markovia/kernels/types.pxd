@@ -18,7 +18,6 @@ ctypedef const double[::1] F64s
 ctypedef unsigned char[::1] MutableBytes
 ctypedef unsigned int[::1] MutableU32s
 ctypedef unsigned long long[::1] MutableU64s
-ctypedef long long[::1] MutableI64s
 ctypedef float[::1] MutableF32s
 ctypedef double[::1] MutableF64s
 

@@ -19,7 +19,6 @@ F64s: TypeAlias = "memoryview[Any]"
 MutableBytes: TypeAlias = memoryview
 MutableU32s: TypeAlias = memoryview
 MutableU64s: TypeAlias = memoryview
-MutableI64s: TypeAlias = memoryview
 MutableF32s: TypeAlias = "memoryview[Any]"
 MutableF64s: TypeAlias = "memoryview[Any]"
 

@@ -15,7 +15,7 @@ from itertools import accumulate
 from typing import Any
 
 from markovia.errors import OptionError
-from markovia.kernels.lexicon import Lexicon
+from markovia.kernels.spelling import Lexicon
 from markovia.kernels.types import (
     GLUE_LEFT,
     GLUE_RIGHT,

@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
-from markovia.kernels.lexicon import Interner, Lexicon
+from markovia.kernels.lexicon import Interner
+from markovia.kernels.spelling import Lexicon
 from markovia.kernels.types import FIRST_WORD, UNKNOWN
 from markovia.text import values
 from markovia.text.markers import Marker, Token
