@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from array import array
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -79,3 +80,17 @@ def test_wrong_offsets_under_right_checksums_are_refused(tmp_path, name):
     container.write(tmp_path / "bad.markov", description, {**arrays, name: changed})
     with pytest.raises(markovia.ModelFileError, match="do not fit"):
         markovia.load(tmp_path / "bad.markov")
+
+
+def test_a_loop_of_states_that_print_nothing_ends(tmp_path):
+    model = markovia.train(["red fox runs", "red hen sits", "a hen runs far", "fox"], min_count=2)
+    model.save(tmp_path / "m.markov")
+    description, arrays = container.read(tmp_path / "m.markov")
+    states = memoryview(bytearray(arrays["chain.states"])).cast("I")
+    for state in range(2, len(states) // 2 - 1):
+        states[2 * state + 1] = min(states[2 * state + 1], 2)
+    targets = memoryview(array("I", [2] * len(arrays["chain.targets"])))
+    changed = {**arrays, "chain.states": states, "chain.targets": targets}
+    container.write(tmp_path / "bad.markov", description, changed)
+    with pytest.raises(markovia.GenerationError):
+        markovia.load(tmp_path / "bad.markov").generate(max_tokens=9)

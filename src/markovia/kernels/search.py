@@ -113,6 +113,8 @@ class Search:
                 self.steps += 4  # a search of the index costs several steps
                 if self.judge.guard.ends_in_copy(self.judge.tokens, self.judge.count):
                     verdict = COPY
+        elif token != END and self.depth > 2 * self.judge.max_tokens + 1000:
+            verdict = TOO_LONG  # a wrong file can have a loop that prints nothing
         if 3 * self.depth + 3 > len(self.walk.view):
             self.walk.reserve(3 * self.depth + 3)
         self.walk.view[3 * self.depth] = state
@@ -200,7 +202,8 @@ class Search:
                 if self.judge.counts_chars:
                     chars += self.judge.lexicon.width(token) + self.judge.lexicon.gap(token, right)
                 right = token
-            if tokens > self.judge.max_tokens or chars > self.judge.max_chars:
+            # At most every other state prints nothing, unless the file is wrong.
+            if max(tokens, size // 2 - 1) > self.judge.max_tokens or chars > self.judge.max_chars:
                 return TOO_LONG
 
         verdict = self._push_trail(size, waypoint.paths, path)
