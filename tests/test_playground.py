@@ -4,7 +4,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
-import httpx
+import httpx2
 import pytest
 from playwright.sync_api import expect
 from starlette.testclient import TestClient
@@ -24,7 +24,7 @@ def address(examples):
 
 @pytest.fixture
 def client(address):
-    with httpx.Client(base_url=address, trust_env=False) as opened:
+    with httpx2.Client(base_url=address, trust_env=False) as opened:
         yield opened
 
 
