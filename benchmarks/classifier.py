@@ -5,6 +5,7 @@ import io
 import os
 import re
 import tempfile
+from contextlib import suppress
 from functools import partial
 
 import fasttext
@@ -42,9 +43,14 @@ class _FastText:
             file.writelines(lines)
             file.flush()
             options = {"wordNgrams": 2, "dim": 10, "lr": 0.5, "epoch": 10} | options
-            self._model = fasttext.train_supervised(
-                file.name, thread=os.cpu_count(), verbose=0, **options
-            )
+            for _ in range(5):
+                with suppress(RuntimeError):  # its threads' races sometimes end in NaN
+                    threads = os.cpu_count()
+                    self._model = fasttext.train_supervised(
+                        file.name, thread=threads, verbose=0, **options
+                    )
+                    return
+        raise RuntimeError("fastText keeps failing")
 
     @staticmethod
     def _prepared(text):

@@ -50,7 +50,7 @@ def _call(name, function):
     parameters = [
         p.replace(annotation=p.empty)
         for p in inspect.signature(function).parameters.values()
-        if p.name != "self"
+        if p.name not in ("self", "cls")
     ]
     return f"`{name}{inspect.Signature(parameters)}`"
 

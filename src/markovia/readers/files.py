@@ -131,7 +131,8 @@ def of_file(stream: io.BufferedReader, job: Job, beside: Path | None) -> Batches
             del data
             yield [flow]
             return
-        text = streams.decode(data, given if len(data) > len(head) else encoding, job.name)
+        is_unjudged = kind == "text" and len(data) > len(head)
+        text = streams.decode(data, given if is_unjudged else encoding, job.name)
         del data, head
         if kind == "json":
             from markovia.readers import records
