@@ -43,9 +43,8 @@ class _FastText:
             file.writelines(lines)
             file.flush()
             options = {"wordNgrams": 2, "dim": 10, "lr": 0.5, "epoch": 10} | options
-            for _ in range(5):
-                with suppress(RuntimeError):  # its threads' races sometimes end in NaN
-                    threads = os.cpu_count()
+            for threads in (os.cpu_count(), 12, 12):
+                with suppress(RuntimeError):  # with few threads it sometimes ends in NaN
                     self._model = fasttext.train_supervised(
                         file.name, thread=threads, verbose=0, **options
                     )

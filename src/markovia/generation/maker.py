@@ -39,8 +39,7 @@ class Maker(ABC):
 
     def bounded(self, limits: Limits) -> tuple[Limits, int]:
         """The limits with an end to runaway loops, and the steps that a quick try may take."""
-        learned = self._terrain.corpus.longest
-        natural = max(1000, min(20 * learned, 3 * learned + 100_000))
+        natural = max(1000, 20 * self._terrain.corpus.longest)
         natural += 2 * max(limits.min_tokens, limits.min_chars) + self._words
         if limits.cut < NO_LIMIT:
             natural = limits.cut

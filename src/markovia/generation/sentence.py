@@ -78,7 +78,7 @@ class SentenceMaker(Maker):
         listing, listed, totals = self._listed(limits)
         verdict, steps = listing.verdict, 0
         if not listing.whole:
-            stages = [(_STEERING, self._forward, STEERED, _STEERING_STEPS + 2 * quick)]
+            stages = [(_STEERING, self._forward, STEERED, _STEERING_STEPS + 10 * quick)]
             if table := self._fair_table(limits, quick):
                 stages.insert(0, (_LONGER, table, self._mode, 5 * (_TRIAL_STEPS + quick)))
             for stage, table, mode, budget in stages:
