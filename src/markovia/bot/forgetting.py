@@ -56,10 +56,8 @@ def catch_up(config: Config, model: Model, log: Log) -> None:
                     or other["text"] == step["text"]
                     or model.count([*step["context"], other["text"].replace("␣", " ")])
                 ]
-            if (after := json.dumps(post.story)) != before:
-                log.run(
-                    "update posts set story = ?, paged = 0 where number = ?", after, post.number
-                )
+            if json.dumps(post.story) != before:
+                log.retell(post.number, post.story)
     log.set_note("saved documents", sorted(saved))
     log.set_note("scrubbed", stamp)
 
@@ -74,8 +72,7 @@ def hide_private(config: Config, log: Log) -> None:
             span["sources"] = public or [{"private": True}]
         for step in post.story["steps"]:
             step["others"] = [other for other in step["others"] if other["text"] == step["text"]]
-        story = json.dumps(post.story | {"shows_private": False})
-        log.run("update posts set story = ?, paged = 0 where number = ?", story, post.number)
+        log.retell(post.number, post.story | {"shows_private": False})
     log.set_note("shows private", config.show_private)
 
 

@@ -97,6 +97,12 @@ class Log:
                 "insert into deliveries (post, target, body) values (?, ?, ?)", rows
             )
 
+    def retell(self, number: int, story: Story) -> None:
+        """Replace a post's story, so that its page is written again."""
+        self.run(
+            "update posts set story = ?, paged = 0 where number = ?", json.dumps(story), number
+        )
+
     def deliveries(self, condition: str, *values: object) -> list[Delivery]:
         return list(
             map(Delivery._make, self.run(f"select * from deliveries where {condition}", *values))

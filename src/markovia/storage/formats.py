@@ -42,15 +42,17 @@ def read_foreign(name: str) -> Layers | None:
     if not container.is_model_file(name) and Path(name).is_file():
         try:
             with streams.opened(name) as stream:
-                if _kind(stream.peek()) == "arpa" or name.endswith((".arpa", ".arpa.gz")):
+                head = stream.peek()
+                kind = _kind(head)
+                if kind == "arpa" or name.endswith((".arpa", ".arpa.gz")):
                     from markovia.storage import arpa_reading
 
                     return arpa_reading.read(stream, name)
-                if _kind(stream.peek()) == "markovify" or name.endswith(".json"):
+                if kind == "markovify" or name.endswith(".json"):
                     from markovia.storage import markovify_json
 
                     return markovify_json.read(streams.decode(stream.read(), None, name), name)
-                if stream.peek().startswith(b"mmap lm "):
+                if head.startswith(b"mmap lm "):
                     raise ModelFileError(
                         f"{name} is in KenLM's binary format. Load the ARPA file it was built from."
                     )
