@@ -122,13 +122,13 @@ class Corpus:
     def counter(self) -> Callable[[Phrase], int]:
         """A function that counts a phrase, with everything that it needs at hand."""
         finder, vocabulary = self.finder, self.vocabulary
-        interner, tokenizer = vocabulary.interner, vocabulary.tokenizer
+        scanner, tokenizer = vocabulary.scanner(), vocabulary.tokenizer
         has_shortcut = vocabulary.is_text and tokenizer.keeps_ascii_chunks
 
         def count(phrase: Phrase) -> int:
             if has_shortcut and type(phrase) is str and phrase.isascii():
                 return finder.count_words(
-                    interner, phrase.lower() if tokenizer.lowercase else phrase
+                    scanner, phrase.lower() if tokenizer.lowercase else phrase
                 )
             return finder.count(vocabulary.ids(phrase))
 

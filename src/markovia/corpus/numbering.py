@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import chain
 
 import numpy as np
 
 from markovia.corpus.sorting import Array, frequencies
+from markovia.kernels import ordering
 from markovia.kernels import suffixes as kernel
-from markovia.kernels.lexicon import Interner
+from markovia.kernels.lexicon import Interner, Scanner
 from markovia.kernels.types import END, FIRST_WORD
 from markovia.text.tokenizers import Matches, Tokenizer, Values
 from markovia.text.vocabulary import Vocabulary
@@ -24,31 +27,51 @@ def number_text(text: bytes, spans: Array, tokenizer: Tokenizer) -> tuple[Array,
 
 def known_ids(text: bytes, spans: Array, vocabulary: Vocabulary) -> Array:
     """Likewise, with the ids of a vocabulary that exists. What it lacks is UNKNOWN."""
+    if _scans_ascii(vocabulary.tokenizer):
+        scanner = vocabulary.scanner()
+        stream = _scanned(text, spans, scanner, vocabulary.tokenizer)
+        return _with_strangers(stream, text, scanner.take_strangers(), vocabulary)
     stream, interner = scan_text(text, spans, vocabulary.tokenizer)
     ids = np.zeros(interner.size, np.uint32)
-    vocabulary.interner.find_all(interner, ids.data)
+    blob, offsets = _table(interner)
+    vocabulary.interner.ids_of_table(blob, offsets.data, ids.data, False)
     kernel.translate(stream.data, ids.data)
+    return stream
+
+
+def _with_strangers(stream: Array, text: bytes, noted: bytes, vocabulary: Vocabulary) -> Array:
+    """A chunk that is no token may yet be cut into tokens, or be one in its normal form."""
+    if not noted:
+        return stream
+    places, starts, ends = np.frombuffer(noted, np.uint32).reshape(-1, 3).T
+    ids_of = cache(lambda chunk: vocabulary.ids(chunk.decode()))
+    found = [ids_of(text[lo:hi]) for lo, hi in zip(starts.tolist(), ends.tolist(), strict=True)]
+    if set(map(len, found)) != {1}:
+        sizes, is_stranger = np.ones(len(stream), int), np.zeros(len(stream), bool)
+        sizes[places], is_stranger[places] = list(map(len, found)), True
+        stream, places = stream.repeat(sizes), is_stranger.repeat(sizes)
+    stream[places] = list(chain.from_iterable(found))
     return stream
 
 
 def scan_text(text: bytes, spans: Array, tokenizer: Tokenizer) -> tuple[Array, Interner]:
     if isinstance(tokenizer, Matches):
         return _scan_lists(tokenizer.tokens(text[lo:hi].decode()) for lo, hi in spans.tolist())
+    interner = Interner()
+    stream = _scanned(text, spans, Scanner(interner, True, tokenizer.cuts_at_marks), tokenizer)
+    return _cut_chunks(stream, interner, tokenizer), interner
+
+
+def _scanned(text: bytes, spans: Array, scanner: Scanner, tokenizer: Tokenizer) -> Array:
     if tokenizer.lowercase and _scans_ascii(tokenizer):
         text = text.lower()  # ASCII only, which leaves few chunks to look at one by one
-    interner = Interner()
-    stream = np.zeros(len(text) + len(spans) + 1, np.uint32)  # only what is used is real
-    size = 1
+    stream = np.empty(len(text) + len(spans) + 1, np.uint32)  # only what is used is real
+    stream[0], size = END, 1
     for first in range(0, len(spans), _SPANS_AT_ONCE):
         report("Reading words", first, len(spans))
-        size = interner.scan(
-            text,
-            spans[first : first + _SPANS_AT_ONCE].ravel().data,
-            stream.data,
-            size,
-            tokenizer.cuts_at_marks,
-        )
-    return _cut_chunks(stream[:size], interner, tokenizer), interner
+        some = spans[first : first + _SPANS_AT_ONCE].ravel()
+        size = scanner.scan(text, some.data, stream.data, size)
+    return stream[:size]
 
 
 def _scans_ascii(tokenizer: Tokenizer) -> bool:
@@ -127,7 +150,7 @@ def unite(
     interner = Interner()
     maps = [np.arange(len(vocabulary), dtype=np.uint32) for vocabulary in vocabularies]
     for vocabulary, ids in zip(vocabularies, maps, strict=True):
-        interner.add_table(bytes(vocabulary.blob), vocabulary.offsets, ids.data)
+        interner.ids_of_table(bytes(vocabulary.blob), vocabulary.offsets, ids.data, True)
     used = np.zeros(interner.size, bool)
     for number, ids in enumerate(maps):
         used[ids if wanted is None else ids[wanted[number]]] = True
@@ -143,20 +166,21 @@ def unite(
 
 def _sorted_table(interner: Interner, used: Array) -> tuple[bytes, Array, Array]:
     """The used tokens' blob and offsets in order, and each old id's new one."""
-    prefixes = np.empty(interner.size, np.uint64)
-    interner.write_prefixes(prefixes.data)
-    words = np.flatnonzero(used[FIRST_WORD:]) + FIRST_WORD
-    words = words[prefixes[words].argsort()].astype(np.uint32)
-    interner.finish_sort(words.data, np.empty_like(words).data)
+    blob, offsets = _table(interner)
+    table = memoryview(blob or b" "), offsets.data
+    words = (np.flatnonzero(used[FIRST_WORD:]) + FIRST_WORD).astype(np.uint32)
+    prefixes = np.empty(len(words), np.uint64)
+    ordering.write_prefixes(*table, words.data, prefixes.data)
+    words = words[order := prefixes.argsort()]
+    ordering.Sorter(*table, words.data, np.empty_like(words).data).break_ties(prefixes[order].data)
     order = np.concatenate([np.arange(FIRST_WORD, dtype=np.uint32), words])
     new_ids = np.zeros(interner.size, np.uint32)
     new_ids[order] = np.arange(len(order), dtype=np.uint32)
 
-    blob, offsets = _table(interner)
     sizes = np.diff(offsets)[order]
     moved = np.empty(sizes.sum(), np.uint8)
     new_offsets = starts_of(sizes)
-    kernel.gather_runs(memoryview(blob), offsets[order].data, new_offsets.data, moved.data)
+    ordering.gather_runs(memoryview(blob), offsets[order].data, new_offsets.data, moved.data)
     return moved.tobytes(), new_offsets, new_ids
 
 

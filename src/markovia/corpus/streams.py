@@ -12,7 +12,7 @@ from markovia.corpus.corpus import Corpus
 from markovia.corpus.numbering import known_ids
 from markovia.corpus.sorting import Array
 from markovia.errors import InputError
-from markovia.kernels.lexicon import flag_divisible
+from markovia.kernels.dividing import flag_divisible
 from markovia.kernels.types import END
 from markovia.text import splitting
 

@@ -173,7 +173,9 @@ def read_rows(
                     if probability > 1e-4:  # a little over zero is rounding
                         break
                 elif field <= width:
-                    rows[row * width + field - 1] = interner._add(text, start, at)
+                    rows[row * width + field - 1] = interner.id_of(
+                        text, start, at - start, limit, True
+                    )
                 else:
                     backoff = _number(text, start, at)
                 field += 1

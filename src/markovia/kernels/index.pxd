@@ -1,7 +1,7 @@
 cimport cython
 from markovia.kernels.types cimport *
 from markovia.kernels.buffers cimport U32Buffer
-from markovia.kernels.lexicon cimport Interner
+from markovia.kernels.lexicon cimport Scanner
 from markovia.kernels.spelling cimport Lexicon
 
 @cython.final

@@ -10,7 +10,7 @@ import cython
 
 if not cython.compiled:
     from markovia.kernels.buffers import U32Buffer
-    from markovia.kernels.lexicon import Interner
+    from markovia.kernels.lexicon import Scanner
     from markovia.kernels.spelling import Lexicon
     from markovia.kernels.types import (
         END,
@@ -18,8 +18,6 @@ if not cython.compiled:
         LETTER,
         NO_WORD,
         START,
-        WORDS_AT_ONCE,
-        MutableU64s,
         U32s,
         flag,
         i64,
@@ -147,13 +145,11 @@ class Finder:
 
     index: Index
     phrase: U32Buffer
-    marks: MutableU64s
     lock: cython.pymutex
 
     def __init__(self, index: Index) -> None:
         self.index = index
         self.phrase = U32Buffer(64)
-        self.marks = memoryview(bytearray(24 * WORDS_AT_ONCE)).cast("Q")
         if not cython.compiled:
             self.lock = cython.pymutex()
 
@@ -186,13 +182,11 @@ class Finder:
                     return 0
             return self._count(size)
 
-    def count_words(self, interner: Interner, words: str) -> i64:
-        """Count a phrase whose tokens are its runs of non-whitespace."""
+    def count_words(self, scanner: Scanner, words: str) -> i64:
+        """Count a phrase whose tokens are its runs of non-whitespace. The lock covers `scanner`."""
         encoded: bytes = words.encode()
         with self.lock:
-            return self._count(
-                interner.find_words(encoded, 0, len(encoded), self.phrase, 0, self.marks)
-            )
+            return self._count(scanner.sentence(encoded, self.phrase, 0) - 1)
 
     @cython.cfunc
     def _count(self, size: i64) -> i64:

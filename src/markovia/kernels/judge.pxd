@@ -2,7 +2,7 @@ cimport cython
 from markovia.kernels.types cimport *
 from markovia.kernels.buffers cimport ByteBuffer, U32Buffer
 from markovia.kernels.index cimport CopyGuard, Index
-from markovia.kernels.lexicon cimport is_space
+from markovia.kernels.dividing cimport is_space
 from markovia.kernels.spelling cimport Lexicon
 
 @cython.final

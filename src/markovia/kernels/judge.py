@@ -9,8 +9,8 @@ import cython
 
 if not cython.compiled:
     from markovia.kernels.buffers import ByteBuffer, U32Buffer
+    from markovia.kernels.dividing import is_space
     from markovia.kernels.index import CopyGuard, Index
-    from markovia.kernels.lexicon import is_space
     from markovia.kernels.spelling import Lexicon
     from markovia.kernels.types import (
         ACCEPTED,

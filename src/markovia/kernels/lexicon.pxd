@@ -9,18 +9,23 @@ cdef class Interner:
     cdef U32Buffer offsets
     cdef MutableU64s slots
     cdef i64 shift
-    cdef inline i64 _home(self, u64 key) noexcept nogil
-    cdef i64 _slot(self, Text text, i64 start, i64 end, u64 key) noexcept nogil
-    cdef int _rehash(self) except -1
-    cdef i64 find(self, Text text, i64 start, i64 end) noexcept nogil
-    cdef i64 find_words(self, Text text, i64 at, i64 end, U32Buffer ids, i64 size, MutableU64s spare) except -1 nogil
-    cdef i64 _add(self, Text text, i64 start, i64 end) except -1 nogil
-    cdef bint _precedes(self, i64 first, i64 second) noexcept nogil
+    cdef inline i64 _home(self, u64 head, u64 tail) noexcept nogil
+    cdef inline i64 _slot(self, Text text, i64 start, i64 size, u64 head, u64 tail) noexcept nogil
+    cdef int _make_room(self, i64 tokens) except -1
+    cdef inline i64 _id(self, Text text, i64 start, i64 size, u64 head, u64 tail, flag learns) except -1 nogil
+    cdef i64 _insert(self, i64 slot, Text text, i64 start, i64 size, u64 head, u64 tail) except -1 nogil
+    cdef i64 id_of(self, Text text, i64 start, i64 size, i64 limit, flag learns) except -1 nogil
 
-cdef i64 _word_end(Text text, i64 at, i64 end) noexcept nogil
-cdef u64 _key(Text text, i64 start, i64 end) noexcept nogil
-cdef bint is_space(u8 byte) noexcept nogil
-cdef flag may_divide(Text text, i64 lo, i64 hi, i64 split) noexcept nogil
-cdef flag is_plain(Text text, i64 lo, i64 hi, i64 split) noexcept nogil
-cdef flag _is_mark(u8 byte) noexcept nogil
-cdef i64 _piece_end(Text text, i64 at, i64 end) noexcept nogil
+@cython.final
+cdef class Scanner:
+    cdef Interner interner
+    cdef flag learns
+    cdef Bytes kinds
+    cdef MutableU32s starts, ends, whole
+    cdef MutableU64s keys
+    cdef U32Buffer strangers
+    cdef i64 noted
+    cdef i64 sentence(self, bytes data, U32Buffer ids, i64 size) except -1
+    cdef i64 _scan(self, Text text, i64 limit, U32s spans, MutableU32s stream, i64 size) except -1 nogil
+    cdef i64 _flush(self, Text text, i64 limit, i64 count, MutableU32s stream, i64 size) except -1 nogil
+    cdef int _note(self, i64 place, Text text, i64 start, i64 end) except -1 nogil

@@ -5,6 +5,9 @@ Scanning the sentences "b a" and "a" numbers the words as they appear, after the
     stream   0 3 4 0 4 0        0 is END, which also stands before the first sentence
     blob     "ba"
     offsets  0 0 0 0 1 2        token t is blob[offsets[t] : offsets[t + 1]]
+
+A word's key is a head of 64 bits and a tail of 32. Up to eleven bytes and their number are their
+own key, so most words are never compared; a longer word's head is a hash.
 """
 
 from __future__ import annotations
@@ -19,316 +22,288 @@ if not cython.compiled:
         END,
         FIRST_WORD,
         UNKNOWN,
-        WORDS_AT_ONCE,
-        MutableBytes,
         MutableU32s,
         MutableU64s,
         Text,
         U32s,
+        first_bytes,
         flag,
         i64,
         prefetch_u64,
-        u8,
+        same_bytes,
         u64,
     )
 
+_OWN_KEY = cython.declare(cython.int, 11)  # bytes
+_AT_ONCE = cython.declare(cython.int, 128)  # words, and bytes between looks at their number
+_NO_WORD = cython.declare(cython.uint, 0xFFFFFFFF)
 
-def is_space(byte: u8) -> flag:
-    """The ASCII characters at which `str.split` splits."""
-    return byte <= 32 and (byte >= 28 or 9 <= byte <= 13)
-
-
-def _word_end(text: Text, at: i64, end: i64) -> i64:
-    while at < end and not is_space(text[at]):
-        at += 1
-    return at
-
-
-def _is_mark(byte: u8) -> flag:
-    """ASCII other than letters, digits and the apostrophe."""
-    is_letter: flag = cython.cast(cython.uchar, (byte | 0x20) - 0x61 & 0xFF) < 26
-    return (byte < 0x80) & (byte != 0x27) & (not is_letter) & ((byte < 0x30) | (byte > 0x39))
+# For each byte, 1 if it belongs to a word, and 2 more if the word may go on through it.
+_WORDS = bytes(3 * (byte > 127 or not chr(byte).isspace()) for byte in range(256))
+_TERMS = bytes(
+    kind if byte > 127 or chr(byte).isalnum() or byte == 0x27 else kind & 1
+    for byte, kind in enumerate(_WORDS)
+)
 
 
-def _piece_end(text: Text, at: i64, end: i64) -> i64:
-    """Like `_word_end`, but each mark stands alone."""
-    if _is_mark(text[at]):
-        return at + (not is_space(text[at]))
-    while at < end and not _is_mark(text[at]):
-        at += 1
-    return at
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _mixed(value: u64) -> u64:
+    golden: u64 = 0x9E3779B97F4A7C15
+    all_bits: u64 = 0xFFFFFFFFFFFFFFFF
+    return (value ^ value >> 32) * golden & all_bits
 
 
-def may_divide(text: Text, lo: i64, hi: i64, split: i64) -> flag:
-    """Whether `SPLITS[split]` might cut a text. Most are one sentence, and need no closer look."""
-    stopped: flag = False
-    broken: flag = False
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _head(text: Text, start: i64, size: i64, limit: i64) -> u64:
+    head: u64 = first_bytes(text, start, min(size, 8), limit)
     at: i64
-    marks: u8 = 0
-    if hi - lo >= 3 and text[lo] == 0xEF:  # cutting drops a byte order mark
-        return True
-    if split == 3:
-        return False
-    if split > 0:  # a quick look, which compiles to vector instructions
-        for at in range(lo, hi - 1):
-            marks |= text[at] <= 0x0D
-        if not marks:
-            return False
-    for at in range(lo, hi):
-        byte: u8 = text[at]
-        if byte > 32 and (broken or (stopped and byte not in (0x21, 0x22, 0x27, 0x29, 0x2E, 0x3F))):
-            return True
-        broken = broken or byte in (0x0A, 0x0D) or (stopped and byte <= 32)
-        stopped = stopped or (split == 0 and (byte in (0x21, 0x2E, 0x3F) or byte >= 0xCD))
-    return False
+    if size > _OWN_KEY:
+        for at in range(8, size, 8):
+            head = _mixed(head) ^ first_bytes(text, start + at, min(size - at, 8), limit)
+    return head
 
 
-def is_plain(text: Text, lo: i64, hi: i64, split: i64) -> flag:
-    """Whether a text is one sentence of ASCII, which `find_words` alone can read."""
-    bits: u8 = 0
-    at: i64
-    for at in range(lo, hi):
-        bits |= text[at]
-    return bits < 0x80 and not may_divide(text, lo, hi, split)
-
-
-def is_divisible(data: bytes, split: i64) -> flag:
-    return may_divide(data, 0, len(data), split)
-
-
-def flag_divisible(data: bytes, spans: U32s, split: i64, flags: MutableBytes) -> None:
-    text: Text = data
-    limit: i64 = len(data)
-    at: i64
-    with cython.nogil:
-        for at in range(len(flags)):
-            flags[at] = may_divide(text, spans[2 * at], min(spans[2 * at + 1], limit), split)
-
-
-def _key(text: Text, start: i64, end: i64) -> u64:
-    """Up to seven bytes are their own key, so most words are never compared. Never zero."""
-    key: u64 = 1
-    prime: u64 = 0x100000001B3
-    top_bit: u64 = 0x8000000000000000
-    at: i64
-    if end - start <= 7:
-        for at in range(start, end):
-            key = key << 8 | text[at]
-        return key
-    for at in range(start, end):
-        key = (key ^ text[at]) * prime & (top_bit - 1)
-    return key | top_bit
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _tail(text: Text, start: i64, size: i64, limit: i64) -> u64:
+    return first_bytes(text, start + 8, max(0, min(size - 8, 3)), limit) << 8 | min(size, 255)
 
 
 class Interner:
-    """Gives each distinct byte string an id, in order of first appearance."""
+    """Gives each distinct byte string an id, in order of first appearance.
+
+    A slot is two numbers: a head, and then a tail above an id. The second is 0 if it is empty.
+    """
 
     def __init__(self) -> None:
         self.size = FIRST_WORD
         self.blob = ByteBuffer(1024)
         self.offsets = U32Buffer(256)
-        self.slots = memoryview(bytearray(16 << 10)).cast("Q")  # (key, id) pairs
+        self.slots = memoryview(bytearray(16 << 10)).cast("Q")
         self.shift = 64 - 10
 
-    def _home(self, key: u64) -> i64:
-        golden: u64 = 0x9E3779B97F4A7C15
-        all_bits: u64 = 0xFFFFFFFFFFFFFFFF
-        return 2 * ((key * golden & all_bits) >> self.shift)
+    def _home(self, head: u64, tail: u64) -> i64:
+        return 2 * (_mixed(head ^ _mixed(tail)) >> self.shift)
 
     @cython.boundscheck(False)
-    def _slot(self, text: Text, start: i64, end: i64, key: u64) -> i64:
+    def _slot(self, text: Text, start: i64, size: i64, head: u64, tail: u64) -> i64:
         """The slot that holds this string, or the empty one where it belongs."""
-        slot: i64 = self._home(key)
-        stored: i64
-        at: i64
-        while self.slots[slot] != 0:
-            if self.slots[slot] == key:
-                if end - start <= 7:
+        slot: i64 = self._home(head, tail)
+        while self.slots[slot + 1] != 0:
+            if (self.slots[slot] ^ head) | (self.slots[slot + 1] >> 32 ^ tail) == 0:
+                if size <= _OWN_KEY:
                     break
-                stored = self.offsets.view[self.slots[slot + 1]]
-                if self.offsets.view[self.slots[slot + 1] + 1] - stored == end - start:
-                    at = start
-                    while at < end and text[at] == self.blob.view[stored + at - start]:
-                        at += 1
-                    if at == end:
-                        break
+                token: i64 = self.slots[slot + 1] & _NO_WORD
+                stored: i64 = self.offsets.view[token]
+                if self.offsets.view[token + 1] - stored == size and same_bytes(
+                    self.blob.view, stored, text, start, size
+                ):
+                    break
             slot = (slot + 2) & (len(self.slots) - 1)
         return slot
 
-    def _rehash(self) -> int:
+    def _make_room(self, tokens: i64) -> int:
         old: MutableU64s = self.slots
-        blob: Text = self.blob.store  # type: ignore[assignment]
+        size: i64 = len(old)
+        while 3 * tokens > size:
+            size *= 2
+            self.shift -= 1
+        if size == len(old):
+            return 0
         # Mapped, because the allocator would keep the memory of each outgrown table.
-        self.slots = memoryview(mmap.mmap(-1, 16 * len(old), access=mmap.ACCESS_COPY)).cast("Q")
-        self.shift -= 1
-        token: i64
+        self.slots = memoryview(mmap.mmap(-1, 8 * size, access=mmap.ACCESS_COPY)).cast("Q")
         at: i64
+        for at in range(0, size, 512):
+            self.slots[at] = 0  # a page that is read first would be faulted in twice
         for at in range(0, len(old), 2):
-            if old[at] != 0:
-                token = old[at + 1]
-                slot: i64 = self._slot(
-                    blob, self.offsets.view[token], self.offsets.view[token + 1], old[at]
-                )
+            if old[at + 1] != 0:
+                slot: i64 = self._home(old[at], old[at + 1] >> 32)
+                while self.slots[slot + 1] != 0:
+                    slot = (slot + 2) & (size - 1)
                 self.slots[slot] = old[at]
-                self.slots[slot + 1] = token
+                self.slots[slot + 1] = old[at + 1]
         return 0
 
     @cython.boundscheck(False)
-    def find(self, text: Text, start: i64, end: i64) -> i64:
-        slot: i64 = self._slot(text, start, end, _key(text, start, end))
-        return self.slots[slot + 1] if self.slots[slot] != 0 else UNKNOWN
-
-    def find_words(
-        self, text: Text, at: i64, end: i64, ids: U32Buffer, size: i64, spare: MutableU64s
-    ) -> i64:
-        """Append the id of each run of non-whitespace to the first `size` ids; give the sum.
-
-        `spare` has room for the start, end and key of each of `WORDS_AT_ONCE` words.
-        """
-        ids.reserve(size + (end - at) // 2 + 2)
-        word: i64
-        while at < end:
-            count: i64 = 0
-            while at < end and count < 3 * WORDS_AT_ONCE:
-                start: i64 = at
-                at = _word_end(text, at, end)
-                if at > start:
-                    spare[count], spare[count + 1] = start, at
-                    spare[count + 2] = _key(text, start, at)
-                    prefetch_u64(self.slots, self._home(spare[count + 2]))
-                    count += 3
-                at += 1
-            for word in range(0, count, 3):
-                slot: i64 = self._slot(text, spare[word], spare[word + 1], spare[word + 2])
-                ids.view[size] = self.slots[slot + 1] if self.slots[slot] != 0 else UNKNOWN
-                size += 1
-        return size
+    def _id(self, text: Text, start: i64, size: i64, head: u64, tail: u64, learns: flag) -> i64:
+        slot: i64 = self._slot(text, start, size, head, tail)
+        if self.slots[slot + 1] != 0:
+            return self.slots[slot + 1] & _NO_WORD
+        return self._insert(slot, text, start, size, head, tail) if learns else UNKNOWN
 
     @cython.boundscheck(False)
-    def _add(self, text: Text, start: i64, end: i64) -> i64:
-        key: u64 = _key(text, start, end)
-        slot: i64 = self._slot(text, start, end, key)
-        if self.slots[slot] != 0:
-            return self.slots[slot + 1]
+    def _insert(self, slot: i64, text: Text, start: i64, size: i64, head: u64, tail: u64) -> i64:
         stored: i64 = self.offsets.view[self.size]
-        self.blob.reserve(stored + end - start)
+        self.blob.reserve(stored + size)
         self.offsets.reserve(self.size + 2)
         at: i64
-        for at in range(start, end):
-            self.blob.view[stored + at - start] = text[at]
-        self.offsets.view[self.size + 1] = stored + end - start
-        self.slots[slot] = key
-        self.slots[slot + 1] = self.size
+        for at in range(size):
+            self.blob.view[stored + at] = text[start + at]
+        self.offsets.view[self.size + 1] = stored + size
+        self.slots[slot] = head
+        self.slots[slot + 1] = tail << 32 | self.size
         self.size += 1
         if 3 * self.size > len(self.slots):
             with cython.gil:
-                self._rehash()
+                self._make_room(self.size)
         return self.size - 1
+
+    def id_of(self, text: Text, start: i64, size: i64, limit: i64, learns: flag) -> i64:
+        """One word's id, from a text of `limit` bytes. A new one is UNKNOWN unless it `learns`."""
+        head: u64 = _head(text, start, size, limit)
+        return self._id(text, start, size, head, _tail(text, start, size, limit), learns)
 
     def add_strings(self, tokens: list[str], ids: MutableU32s) -> None:
         at: i64
         for at in range(len(tokens)):
             encoded: bytes = tokens[at].encode()
-            ids[at] = self._add(encoded, 0, len(encoded))
-
-    def add_table(self, blob: bytes, offsets: U32s, ids: MutableU32s) -> None:
-        """Add another table's words, and note their ids here."""
-        token: i64
-        for token in range(FIRST_WORD, len(offsets) - 1):
-            if not offsets[token] <= offsets[token + 1] <= len(blob):
-                raise IndexError("a token lies outside the vocabulary")
-            ids[token] = self._add(blob, offsets[token], offsets[token + 1])
-
-    def find_all(self, other: Interner, ids: MutableU32s) -> None:
-        """Note the id here of each of another interner's words."""
-        text: Text = other.blob.store  # type: ignore[assignment]
-        token: i64
-        with cython.nogil:
-            for token in range(FIRST_WORD, other.size):
-                ids[token] = self.find(
-                    text, other.offsets.view[token], other.offsets.view[token + 1]
-                )
+            ids[at] = self.id_of(encoded, 0, len(encoded), len(encoded), True)
 
     def look_up(self, tokens: list[str]) -> list[int]:
         ids = []
         token: str
         for token in tokens:
             encoded: bytes = token.encode("utf-8", "surrogatepass")
-            ids.append(self.find(encoded, 0, len(encoded)))
+            ids.append(self.id_of(encoded, 0, len(encoded), len(encoded), False))
         return ids
 
-    def scan(self, data: bytes, spans: U32s, stream: MutableU32s, size: i64, at_marks: flag) -> i64:
-        """Append the words of each (start, end) span, and END, to the stream. Gives its size."""
-        text: Text = data
-        limit: i64 = len(data)
-        span: i64
+    def ids_of_table(self, blob: bytes, offsets: U32s, ids: MutableU32s, learns: flag) -> None:
+        """Note the id here of each of another table's words."""
+        text: Text = blob
+        limit: i64 = len(blob)
+        token: i64
+        self._make_room(len(offsets) * learns)
         with cython.nogil:
-            for span in range(len(spans) // 2):
-                at: i64 = spans[2 * span]
-                end: i64 = min(spans[2 * span + 1], limit)
-                while at < end:
-                    start: i64 = at
-                    at = _piece_end(text, at, end) if at_marks else _word_end(text, at, end)
-                    if at > start:
-                        stream[size] = self._add(text, start, at)
-                        size += 1
-                    at += at < end and is_space(text[at])
-                stream[size] = END
-                size += 1
-        return size
+            for token in range(FIRST_WORD, len(offsets) - 1):
+                if not offsets[token] <= offsets[token + 1] <= limit:
+                    raise IndexError("a token lies outside the vocabulary")
+            for token in range(FIRST_WORD, len(offsets) - 1):
+                ahead: i64 = min(token + 16, len(offsets) - 2)
+                start: i64 = offsets[ahead]
+                size: i64 = offsets[ahead + 1] - start
+                head: u64 = _head(text, start, size, limit)
+                prefetch_u64(self.slots, self._home(head, _tail(text, start, size, limit)))
+                start = offsets[token]
+                ids[token] = self.id_of(text, start, offsets[token + 1] - start, limit, learns)
 
     def table(self) -> tuple[bytes, bytes]:
         """The blob and its offsets."""
         used: i64 = self.offsets.view[self.size]
         return bytes(self.blob.store[:used]), self.offsets.head(self.size + 1)
 
+
+class Scanner:
+    """One thread's way from text to ids: words are gathered first, so that their lookups overlap.
+
+    Words end at ASCII whitespace and, `at_marks`, on both sides of each ASCII mark. `strangers` has
+    a (place in the stream, start, end) row for each word that is neither known nor ASCII.
+    """
+
+    def __init__(self, interner: Interner, learns: flag, at_marks: flag) -> None:
+        self.interner = interner
+        self.learns = learns
+        self.kinds = memoryview(_TERMS if at_marks else _WORDS)
+        self.starts = memoryview(bytearray(4 * (2 * _AT_ONCE + 4))).cast("I")
+        self.ends = memoryview(bytearray(4 * len(self.starts))).cast("I")
+        self.keys = memoryview(bytearray(16 * len(self.starts))).cast("Q")
+        self.whole = memoryview(bytearray(8)).cast("I")
+        self.strangers = U32Buffer(3)
+        self.noted = 0
+
+    def scan(self, data: bytes, spans: U32s, stream: MutableU32s, size: i64) -> i64:
+        """Append the words of each (start, end) span, and END, to the stream. Gives its size."""
+        text: Text = data
+        limit: i64 = len(data)
+        with cython.nogil:
+            size = self._scan(text, limit, spans, stream, size)
+        return size
+
+    def take_strangers(self) -> bytes:
+        noted: i64 = self.noted
+        self.noted = 0
+        return self.strangers.head(noted)
+
+    def sentence(self, data: bytes, ids: U32Buffer, size: i64) -> i64:
+        """`scan`, for one span that is the whole text."""
+        ids.reserve(size + len(data) + 1)
+        self.whole[1] = len(data)
+        self.noted = 0
+        return self._scan(data, len(data), self.whole, ids.view, size)
+
     @cython.boundscheck(False)
-    def _precedes(self, first: i64, second: i64) -> flag:
-        left: i64 = self.offsets.view[first]
-        right: i64 = self.offsets.view[second]
-        while left < self.offsets.view[first + 1] and right < self.offsets.view[second + 1]:
-            if self.blob.view[left] != self.blob.view[right]:
-                return self.blob.view[left] < self.blob.view[right]
-            left += 1
-            right += 1
-        return right < self.offsets.view[second + 1]
-
-    def write_prefixes(self, prefixes: MutableU64s) -> None:
-        """Each token's first eight bytes, as a number that sorts as they do."""
-        token: i64
+    def _scan(self, text: Text, limit: i64, spans: U32s, stream: MutableU32s, size: i64) -> i64:
+        closed: i64 = 0
+        span: i64
         at: i64
-        for token in range(self.size):
-            prefix: u64 = 0
-            for at in range(self.offsets.view[token], self.offsets.view[token] + 8):
-                prefix <<= 8
-                if at < self.offsets.view[token + 1]:
-                    prefix |= self.blob.view[at]
-            prefixes[token] = prefix
+        for span in range(len(spans) // 2):
+            lo: i64 = spans[2 * span]
+            end: i64 = min(spans[2 * span + 1], limit)
+            opened: i64 = closed
+            before: i64 = 0
+            while True:
+                if closed >= _AT_ONCE:
+                    size = self._flush(text, limit, closed, stream, size)
+                    self.starts[0] = self.starts[closed]
+                    opened -= closed
+                    closed = 0
+                # Written always and kept only at a word's edge, where a branch would be missed.
+                for at in range(lo, min(lo + _AT_ONCE, end)):
+                    kind: i64 = self.kinds[text[at]]
+                    is_edge: i64 = (kind & before) >> 1 ^ 1
+                    self.starts[opened] = self.ends[closed] = at
+                    opened += is_edge & kind
+                    closed += is_edge & before
+                    before = kind
+                lo += _AT_ONCE
+                if lo >= end:
+                    break
+            self.ends[closed] = end
+            self.starts[opened] = _NO_WORD
+            closed = opened + 1
+        return self._flush(text, limit, closed, stream, size)
 
-    def finish_sort(self, order: MutableU32s, spare: MutableU32s) -> None:
-        """Sort tokens by their bytes: a merge sort that is quick on nearly sorted input."""
-        size: i64 = len(order)
-        width: i64 = 1
-        while width < size:
-            middle: i64 = width
-            while middle < size:
-                # Left tokens that precede the whole right half are in place already.
-                out: i64 = middle
-                held: i64 = 0
-                while out > middle - width and self._precedes(order[middle], order[out - 1]):
-                    out -= 1
-                    spare[held] = order[out]
-                    held += 1
-                right: i64 = middle
-                while held > 0:
-                    if right < min(middle + width, size) and self._precedes(
-                        order[right], spare[held - 1]
-                    ):
-                        order[out] = order[right]
-                        right += 1
-                    else:
-                        held -= 1
-                        order[out] = spare[held]
-                    out += 1
-                middle += 2 * width
-            width *= 2
+    @cython.boundscheck(False)
+    def _flush(self, text: Text, limit: i64, count: i64, stream: MutableU32s, size: i64) -> i64:
+        if size + count > len(stream):
+            raise IndexError("the stream has no room")
+        word: i64
+        for word in range(count):
+            start: i64 = self.starts[word]
+            if start != _NO_WORD:
+                head: u64 = _head(text, start, self.ends[word] - start, limit)
+                tail: u64 = _tail(text, start, self.ends[word] - start, limit)
+                self.keys[2 * word], self.keys[2 * word + 1] = head, tail
+                prefetch_u64(self.interner.slots, self.interner._home(head, tail))
+        for word in range(count):
+            start = self.starts[word]
+            token: i64 = END
+            if start != _NO_WORD:
+                head, tail = self.keys[2 * word], self.keys[2 * word + 1]
+                token = self.interner._id(
+                    text, start, self.ends[word] - start, head, tail, self.learns
+                )
+            if token == UNKNOWN:
+                self._note(size + word, text, start, self.ends[word])
+            stream[size + word] = token
+        return size + count
+
+    def _note(self, place: i64, text: Text, start: i64, end: i64) -> int:
+        bits: i64 = 0
+        at: i64
+        for at in range(start, end):
+            bits |= text[at]
+        if bits > 0x7F:
+            self.strangers.reserve(self.noted + 3)
+            self.strangers.view[self.noted] = place
+            self.strangers.view[self.noted + 1] = start
+            self.strangers.view[self.noted + 2] = end
+            self.noted += 3
+        return 0

@@ -13,19 +13,17 @@ if not cython.compiled:
     from math import log
 
     from markovia.kernels.buffers import U32Buffer
+    from markovia.kernels.dividing import may_divide
     from markovia.kernels.graph import Graph
-    from markovia.kernels.lexicon import Interner, is_plain
+    from markovia.kernels.lexicon import Scanner
     from markovia.kernels.trie import Trie
     from markovia.kernels.types import (
         END,
         START,
         UNKNOWN,
-        WORDS_AT_ONCE,
         Bytes,
         MutableF64s,
         MutableU32s,
-        MutableU64s,
-        Text,
         U32s,
         f64,
         i64,
@@ -63,7 +61,6 @@ class Scorer:
     nodes: MutableU32s
     words: MutableU32s
     spare: MutableU32s
-    marks: MutableU64s
     ids: U32Buffer
     total: MutableF64s
     lock: cython.pymutex
@@ -85,7 +82,6 @@ class Scorer:
         self.nodes = memoryview(bytearray(4 * size)).cast("I")
         self.words = memoryview(bytearray(4 * size)).cast("I")
         self.spare = memoryview(bytearray(12 * size)).cast("I")
-        self.marks = memoryview(bytearray(24 * WORDS_AT_ONCE)).cast("Q")
         self.ids = U32Buffer(64)
         self.total = memoryview(bytearray(8)).cast("d")
         if not cython.compiled:
@@ -101,41 +97,13 @@ class Scorer:
         with self.lock:
             return self._alone(self._load(ids))
 
-    def line(self, interner: Interner, words: str, split: i64) -> tuple[float, int]:
+    def line(self, scanner: Scanner, words: str, split: i64) -> tuple[float, int]:
         """Likewise for ASCII with no more than spaces to go by. Other text has no steps."""
         encoded: bytes = words.encode()
-        if not is_plain(encoded, 0, len(encoded), split):
+        if may_divide(encoded, 0, len(encoded), split):
             return 0.0, 0
         with self.lock:
-            return self._alone(
-                interner.find_words(encoded, 0, len(encoded), self.ids, 1, self.marks)
-            )
-
-    def lines(
-        self,
-        interner: Interner,
-        data: bytes,
-        spans: U32s,
-        split: i64,
-        sizes: MutableU32s,
-        log_probs: MutableF64s,
-    ) -> None:
-        """`line` for each span. Only those with steps get a place in `log_probs`."""
-        text: Text = data
-        limit: i64 = len(data)
-        size: i64 = 1
-        at: i64
-        with cython.nogil:
-            for at in range(len(sizes)):
-                lo: i64 = spans[2 * at]
-                hi: i64 = min(spans[2 * at + 1], limit)
-                if is_plain(text, lo, hi, split):
-                    sizes[at] = (
-                        interner.find_words(text, lo, hi, self.ids, size, self.marks) + 1 - size
-                    )
-                    size += sizes[at]
-                    self.ids.view[size - 1] = END
-            self._total(self.ids.view, size, log_probs)
+            return self._alone(scanner.sentence(encoded, self.ids, 1) - 1)
 
     def steps(self, ids: list[int]) -> list[tuple[float, int]]:
         """For each token and END, its probability and the length of the context that matched."""

@@ -66,15 +66,6 @@ def expand(stream: U32s, starts: U32s, pieces: U32s, separator: u32, expanded: M
     return size
 
 
-def gather_runs(source: Bytes, starts: U32s, offsets: U32s, target: MutableBytes) -> None:
-    """Fill target[offsets[r] : offsets[r + 1]] from source[starts[r] :], for each run r."""
-    run: i64
-    at: i64
-    for run in range(len(starts)):
-        for at in range(offsets[run + 1] - offsets[run]):
-            target[offsets[run] + at] = source[starts[run] + at]
-
-
 def tally(ids: U32s, counts: MutableU32s) -> None:
     at: i64
     with cython.nogil:

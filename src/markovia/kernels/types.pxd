@@ -1,5 +1,5 @@
 cimport cython
-from libc.string cimport memcpy
+from libc.string cimport memcmp, memcpy
 
 ctypedef unsigned char u8
 ctypedef unsigned int u32
@@ -38,7 +38,7 @@ cdef enum:
     PLAIN, GROWN, JOINED, STEERED
 
 cdef enum:
-    SHORT_RUN = 6, WORDS_AT_ONCE = 64
+    SHORT_RUN = 6
 
 cdef extern from *:
     void prefetch "MARKOVIA_PREFETCH"(const void*) noexcept nogil
@@ -67,3 +67,17 @@ cdef inline void copy_bytes(
             memcpy(&target[at], &source[start], 16)  # one instruction, where a true size branches
         else:
             memcpy(&target[at], &source[start], size)
+
+cdef inline u64 first_bytes(Text text, i64 start, i64 size, i64 limit) noexcept nogil:
+    cdef u64 bits = 0
+    if start + 8 <= limit:
+        memcpy(&bits, text + start, 8)
+        return bits & ((<u64>1 << 4 * size << 4 * size) - 1)
+    while size > 0:
+        size -= 1
+        bits = bits << 8 | text[start + size]
+    return bits
+
+cdef inline bint same_bytes(MutableBytes stored, i64 at, Text text, i64 start, i64 size) noexcept nogil:
+    with cython.boundscheck(False), cython.wraparound(False):
+        return memcmp(&stored[at], text + start, size) == 0

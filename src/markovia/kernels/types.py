@@ -60,7 +60,6 @@ JOINED = 2  # from one required phrase to the next
 STEERED = 3  # backing up from whatever breaks a rule
 
 SHORT_RUN = 6  # followers that a trie scans rather than hashes
-WORDS_AT_ONCE = 64  # that an interner fetches ahead
 
 
 def prefetch_u32(values: U32s, at: i64) -> None:
@@ -82,3 +81,12 @@ def prefetch_f64(values: F64s, at: i64) -> None:
 def copy_bytes(target: MutableBytes, at: i64, source: Bytes, start: i64, size: i64) -> None:
     """The caller checks the bounds, and leaves 16 spare bytes in the target."""
     target[at : at + size] = source[start : start + size]
+
+
+def first_bytes(text: Text, start: i64, size: i64, limit: i64) -> u64:
+    """Up to eight bytes as one number. The text's length, `limit`, allows for one wide load."""
+    return int.from_bytes(text[start : start + size], "little")
+
+
+def same_bytes(stored: MutableBytes, at: i64, text: Text, start: i64, size: i64) -> flag:
+    return stored[at : at + size] == text[start : start + size]

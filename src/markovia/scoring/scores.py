@@ -35,7 +35,8 @@ class Scoring(ABC):
         self.order = corpus.settings.order
         self._scorer = self.new_scorer()
         self._split = SPLITS.index(corpus.usual_split)
-        self._has_shortcut = vocabulary.is_text and vocabulary.tokenizer.keeps_ascii_chunks
+        is_scanned = vocabulary.is_text and vocabulary.tokenizer.keeps_ascii_chunks
+        self._scanner = vocabulary.scanner() if is_scanned else None
         self._lowercase = vocabulary.tokenizer.lowercase
 
     @abstractmethod
@@ -51,9 +52,9 @@ class Scoring(ABC):
 
     def score(self, text: Text) -> Score:
         log_prob, size = 0.0, 0
-        if self._has_shortcut and type(text) is str and text.isascii():
+        if self._scanner and type(text) is str and text.isascii():
             words = text.lower() if self._lowercase else text
-            log_prob, size = self._scorer.line(self.vocabulary.interner, words, self._split)
+            log_prob, size = self._scorer.line(self._scanner, words, self._split)
         if not size:
             text = _checked(text)
             for ids in self._sentence_ids(text):
@@ -95,34 +96,21 @@ class Scoring(ABC):
 
         from markovia.corpus import streams
 
-        if set(map(type, texts)) != {str}:
+        if not (are_strings := set(map(type, texts)) == {str}):
             texts = list(map(_checked, texts))
-        if not self.vocabulary.is_text or set(map(type, texts)) != {str}:
-            return self._of_stream(*streams.of_lists(list(map(self._sentence_ids, texts))))
-        if not self._has_shortcut:
-            return self._of_stream(*streams.of_strings(self.corpus, texts))
-        data, spans = streams.packed(texts)
-        sizes, found = np.zeros(len(texts), np.uint32), np.empty(len(texts))
-        arguments = data.lower() if self._lowercase else data, spans.ravel().data, self._split
-        self.new_scorer().lines(self.vocabulary.interner, *arguments, sizes.data, found.data)
-        scores = Scores(np.empty(len(texts)), sizes.astype(np.int64))
-        others = np.flatnonzero(sizes == 0)
-        scores.log_probs[sizes > 0] = found[: len(texts) - len(others)]
-        if len(others):
-            rest = self._of_stream(
-                *streams.of_strings(self.corpus, [texts[n] for n in others.tolist()])
-            )
-            scores.log_probs[others], scores.sizes[others] = rest.log_probs, rest.sizes
-        return scores
-
-    def _of_stream(self, stream: Array, counts: Array) -> Scores:
-        """`counts` has each text's number of sentences."""
-        import numpy as np
-
+            are_strings = set(map(type, texts)) == {str}
+        if are_strings and self.vocabulary.is_text:
+            stream, counts = streams.of_strings(self.corpus, texts)
+        else:
+            stream, counts = streams.of_lists(list(map(self._sentence_ids, texts)))
         sizes = np.diff(np.flatnonzero(stream == END))
         log_probs = np.empty(len(sizes))
         self.new_scorer().sentences(stream.data, log_probs.data)
-        return _summed(log_probs, sizes, counts)
+        return (
+            Scores(log_probs, sizes)
+            if len(sizes) == len(counts)
+            else _summed(log_probs, sizes, counts)
+        )
 
 
 def _checked(text: Text) -> Phrase:

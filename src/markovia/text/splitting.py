@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 import sentencex
 
 from markovia.errors import InputError, OptionError
-from markovia.kernels.lexicon import is_divisible
+from markovia.kernels.dividing import is_divisible
 from markovia.text import gutenberg
 from markovia.text.layout import Layout, layout_of
 from markovia.text.stretches import Stretch

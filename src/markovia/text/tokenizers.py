@@ -85,7 +85,8 @@ class Tokenizer:
         for chunk in text.split():
             if self.separator and tokens:
                 tokens.append(self.separator)
-            tokens += map(self.normal, self.pieces(chunk))
+            pieces = self.pieces(chunk)  # those of a normal chunk are normal
+            tokens += pieces if self.normal(chunk) == chunk else map(self.normal, pieces)
         return tokens
 
     def join(self, tokens: Iterable[str]) -> str:

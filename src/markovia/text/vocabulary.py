@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
-from markovia.kernels.lexicon import Interner
+from markovia.kernels.lexicon import Interner, Scanner
 from markovia.kernels.spelling import Lexicon
 from markovia.kernels.types import FIRST_WORD, UNKNOWN
 from markovia.text import values
@@ -65,8 +65,11 @@ class Vocabulary:
     def interner(self) -> Interner:
         interner = Interner()
         ids = memoryview(bytearray(4 * len(self))).cast("I")
-        interner.add_table(bytes(self.blob), self.offsets, ids)
+        interner.ids_of_table(bytes(self.blob), self.offsets, ids, True)
         return interner
+
+    def scanner(self) -> Scanner:
+        return Scanner(self.interner, False, self.tokenizer.cuts_at_marks)
 
     @derived
     def _by_spelling(self) -> dict[str, int]:
