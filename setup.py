@@ -21,8 +21,7 @@ else:
         "define_macros": [("MARKOVIA_PREFETCH", "__builtin_prefetch")],
         # Fused multiply-adds would make a seed's output depend on the processor.
         "extra_compile_args": [
-            "-O2",
-            "-ftree-vectorize",
+            "-O3",
             "-g0",
             "-ffp-contract=off",
             "-fvisibility=hidden",

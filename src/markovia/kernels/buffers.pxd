@@ -19,3 +19,5 @@ cdef class F64Buffer:
     cdef bytearray store
     cdef MutableF64s view
     cdef int reserve(self, i64 size) except -1 nogil
+
+cdef MutableU32s numbers(i64 size)

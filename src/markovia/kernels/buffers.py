@@ -5,9 +5,13 @@ from __future__ import annotations
 import cython
 
 if not cython.compiled:
-    from markovia.kernels.types import U32s, flag, i64
+    from markovia.kernels.types import MutableU32s, U32s, flag, i64
 
 COMPILED: bool = cython.compiled
+
+
+def numbers(size: i64) -> MutableU32s:
+    return memoryview(bytearray(4 * size)).cast("I")
 
 
 def _grown(store: bytearray, size: i64) -> bytearray:

@@ -1,6 +1,6 @@
 cimport cython
 from markovia.kernels.types cimport *
-from markovia.kernels.buffers cimport ByteBuffer, U32Buffer
+from markovia.kernels.buffers cimport ByteBuffer, U32Buffer, numbers
 
 @cython.final
 cdef class Interner:
@@ -21,7 +21,7 @@ cdef class Scanner:
     cdef Interner interner
     cdef flag learns
     cdef Bytes kinds
-    cdef MutableU32s starts, ends, whole
+    cdef MutableU32s starts, ends, homes, whole
     cdef MutableU64s keys
     cdef U32Buffer strangers
     cdef i64 noted

@@ -17,7 +17,7 @@ import mmap
 import cython
 
 if not cython.compiled:
-    from markovia.kernels.buffers import ByteBuffer, U32Buffer
+    from markovia.kernels.buffers import ByteBuffer, U32Buffer, numbers
     from markovia.kernels.types import (
         END,
         FIRST_WORD,
@@ -211,10 +211,11 @@ class Scanner:
         self.interner = interner
         self.learns = learns
         self.kinds = memoryview(_TERMS if at_marks else _WORDS)
-        self.starts = memoryview(bytearray(4 * (2 * _AT_ONCE + 4))).cast("I")
-        self.ends = memoryview(bytearray(4 * len(self.starts))).cast("I")
+        self.starts = numbers(2 * _AT_ONCE + 4)
+        self.ends = numbers(len(self.starts))
+        self.homes = numbers(len(self.starts))
         self.keys = memoryview(bytearray(16 * len(self.starts))).cast("Q")
-        self.whole = memoryview(bytearray(8)).cast("I")
+        self.whole = numbers(2)
         self.strangers = U32Buffer(3)
         self.noted = 0
 
@@ -281,7 +282,10 @@ class Scanner:
                 head: u64 = _head(text, start, self.ends[word] - start, limit)
                 tail: u64 = _tail(text, start, self.ends[word] - start, limit)
                 self.keys[2 * word], self.keys[2 * word + 1] = head, tail
-                prefetch_u64(self.interner.slots, self.interner._home(head, tail))
+                self.homes[word] = self.interner._home(head, tail)
+        for word in range(count):
+            prefetch_u64(self.interner.slots, self.homes[word])
+            prefetch_u64(self.interner.slots, self.homes[word] + 4)
         for word in range(count):
             start = self.starts[word]
             token: i64 = END

@@ -12,11 +12,11 @@ import cython
 if not cython.compiled:
     from math import log
 
-    from markovia.kernels.buffers import U32Buffer
+    from markovia.kernels.buffers import U32Buffer, numbers
     from markovia.kernels.dividing import may_divide
     from markovia.kernels.graph import Graph
     from markovia.kernels.lexicon import Scanner
-    from markovia.kernels.trie import Trie
+    from markovia.kernels.trie import Lookups, Trie
     from markovia.kernels.types import (
         END,
         START,
@@ -27,8 +27,7 @@ if not cython.compiled:
         U32s,
         f64,
         i64,
-        prefetch_f32,
-        prefetch_u32,
+        prefetch_each_f32,
     )
 
 _WINDOW = cython.declare(cython.int, 256)
@@ -57,10 +56,9 @@ class Scorer:
     tokens: MutableU32s
     best: MutableU32s
     places: MutableU32s
-    contexts: MutableU32s
-    nodes: MutableU32s
-    words: MutableU32s
-    spare: MutableU32s
+    missed_places: MutableU32s
+    missed_contexts: MutableU32s
+    lookups: Lookups
     ids: U32Buffer
     total: MutableF64s
     lock: cython.pymutex
@@ -74,14 +72,13 @@ class Scorer:
         size: i64 = self.window + order + 1
         self.probabilities = memoryview(bytearray(8 * size)).cast("d")
         self.factors = memoryview(bytearray(8 * size)).cast("d")
-        self.matched = memoryview(bytearray(4 * size)).cast("I")
-        self.tokens = memoryview(bytearray(4 * size)).cast("I")
-        self.best = memoryview(bytearray(4 * size)).cast("I")
-        self.places = memoryview(bytearray(4 * size)).cast("I")
-        self.contexts = memoryview(bytearray(4 * size)).cast("I")
-        self.nodes = memoryview(bytearray(4 * size)).cast("I")
-        self.words = memoryview(bytearray(4 * size)).cast("I")
-        self.spare = memoryview(bytearray(12 * size)).cast("I")
+        self.matched = numbers(size)
+        self.tokens = numbers(size)
+        self.best = numbers(size)
+        self.places = numbers(size)
+        self.missed_places = numbers(size)
+        self.missed_contexts = numbers(size)
+        self.lookups = Lookups(size)
         self.ids = U32Buffer(64)
         self.total = memoryview(bytearray(8)).cast("d")
         if not cython.compiled:
@@ -175,9 +172,10 @@ class Scorer:
             return lo
         base: i64 = max(0, lo - self.order)
         for at in range(hi - base):
-            self.tokens[at] = self.trie.known(stream[base + at])
+            self.tokens[at] = stream[base + at]
             self.probabilities[at] = 0
             self.matched[at] = 0
+        self.trie.keep_known(self.tokens, hi - base)
         self._add_part(self.trie, hi - base)
         return base
 
@@ -199,42 +197,58 @@ class Scorer:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
+    @cython.boundscheck(False)
     def _add_part(self, trie: Trie, size: i64) -> cython.int:
         """`places` are the positions whose context, of `level` tokens, is a node."""
         at: i64
+        place: i64
+        node: i64
         level: i64 = 1
         active: i64 = size - 1
+        missed: i64 = 0
         for at in range(1, size):
-            self.best[at] = self.tokens[at]
+            self.best[at] = self.lookups.words[at - 1] = self.tokens[at]
             self.factors[at] = trie.weight
             self.places[at - 1] = at
-            self.contexts[at - 1] = START if self.tokens[at - 1] == END else self.tokens[at - 1]
+            before: i64 = self.tokens[at - 1]
+            self.lookups.contexts[at - 1] = START if before == END else before
         while active > 0 and level <= trie.order:
+            self.lookups.find(trie, active)
+            self._back_off(trie, missed)  # of the level before, whose back-offs have come by now
+            found: i64 = 0
             for at in range(active):
-                self.nodes[at] = self.contexts[at]
-                self.words[at] = self.tokens[self.places[at]]
-                prefetch_u32(trie.firsts, self.contexts[at])
-                prefetch_f32(trie.backoffs, self.contexts[at])
-            trie.find_each(self.nodes, self.words, active, self.spare)
-            kept: i64 = 0
-            for at in range(active):
-                place: i64 = self.places[at]
-                node: i64 = self.nodes[at]
-                found: i64 = node != 0  # arithmetic, since a branch would be a coin toss
-                prefetch_f32(trie.probabilities, node)
-                backed_off: f64 = self.factors[place] * trie.backoffs[self.contexts[at]]
-                self.factors[place] = found * trie.weight + (1 - found) * backed_off
-                self.best[place] = node + (1 - found) * self.best[place]
-                self.matched[place] = max(self.matched[place], found * level)
-                self.places[kept] = place + 1
-                self.contexts[kept] = node
-                kept += found & (self.words[at] != END) & (place + 1 < size)
-            active = kept
+                place, node = self.places[at], self.lookups.nodes[at]
+                self.places[found] = self.missed_places[at - found] = place
+                self.lookups.nodes[found] = node
+                self.missed_contexts[at - found] = self.lookups.contexts[at]
+                found += node != 0
+            missed, active = active - found, 0
+            prefetch_each_f32(trie.backoffs, self.missed_contexts, missed)
+            for at in range(found):
+                place = self.places[at]
+                self.best[place] = self.lookups.contexts[active] = self.lookups.nodes[at]
+                self.factors[place] = trie.weight
+                self.matched[place] = max(self.matched[place], level)
+                self.places[active] = place + 1
+                self.lookups.words[active] = self.tokens[place + 1]
+                active += (self.tokens[place] != END) & (place + 1 < size)
             level += 1
-        for at in range(1, size):
-            self.probabilities[at] += max(
-                _FLOOR, self.factors[at] * trie.probabilities[self.best[at]]
-            )
+        prefetch_each_f32(trie.probabilities, self.best, size)
+        self._back_off(trie, missed)
+        with cython.boundscheck(True):
+            for at in range(1, size):
+                self.probabilities[at] += max(
+                    _FLOOR, self.factors[at] * trie.probabilities[self.best[at]]
+                )
         if trie.older is not None:
             self._add_part(trie.older, size)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _back_off(self, trie: Trie, missed: i64) -> cython.int:
+        at: i64
+        for at in range(missed):
+            self.factors[self.missed_places[at]] *= trie.backoffs[self.missed_contexts[at]]
         return 0

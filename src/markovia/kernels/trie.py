@@ -15,7 +15,9 @@ from __future__ import annotations
 import cython
 
 if not cython.compiled:
+    from markovia.kernels.buffers import numbers
     from markovia.kernels.types import (
+        GLANCE,
         SHORT_RUN,
         UNKNOWN,
         F32s,
@@ -23,12 +25,16 @@ if not cython.compiled:
         U32s,
         f64,
         i64,
+        prefetch_each_f32,
+        prefetch_each_u32,
         prefetch_u32,
+        u32,
         u64,
     )
 
 _SPARE_SLOTS = cython.declare(cython.int, 256)  # after the last home, so probes never wrap around
 _AHEAD = cython.declare(cython.int, 16)
+_AT_ONCE = cython.declare(cython.int, 256)
 
 
 def _home(context: i64, word: i64, slots: i64) -> i64:
@@ -94,70 +100,118 @@ class Trie:
         """Words below `min_count` have no probability of their own. Nor has START."""
         return word if self.probabilities[word] > 0 else UNKNOWN
 
-    def _scan(self, context: i64, word: i64) -> i64:
-        """Without a branch, which would be mispredicted."""
-        lo: i64 = self.firsts[context]
-        hi: i64 = self.firsts[context + 1]
-        found: i64 = 0
-        step: i64
-        for step in range(SHORT_RUN):
-            node: i64 = (lo + step) * (lo + step < hi)
-            found |= node * (self.words[node] == word)
-        return found
-
-    def _probe(self, context: i64, word: i64, slot: i64) -> i64:
-        lo: i64 = self.firsts[context]
-        hi: i64 = self.firsts[context + 1]
-        found: i64 = self.slots[slot]
-        while found != 0 and not (lo <= found < hi and self.words[found] == word):
-            slot += 1
-            found = self.slots[slot]
-        return found
+    def keep_known(self, words: MutableU32s, size: i64) -> int:
+        at: i64
+        prefetch_each_f32(self.probabilities, words, size)
+        for at in range(size):
+            words[at] = self.known(words[at])
+        return 0
 
     def find(self, context: i64, word: i64) -> i64:
-        if self.firsts[context + 1] - self.firsts[context] <= SHORT_RUN:
-            return self._scan(context, word)
-        return self._probe(context, word, _home(context, word, len(self.slots)))
+        lo: i64 = self.firsts[context]
+        hi: i64 = self.firsts[context + 1]
+        if hi - lo <= SHORT_RUN:
+            while lo < hi and self.words[lo] != word:
+                lo += 1
+            return lo * (lo < hi)
+        slot: i64 = _home(context, word, len(self.slots))
+        node: i64 = self.slots[slot]
+        while node != 0 and not (lo <= node < hi and self.words[node] == word):
+            slot += 1
+            node = self.slots[slot]
+        return node
 
-    def find_each(
-        self, nodes: MutableU32s, words: MutableU32s, size: i64, spare: MutableU32s
-    ) -> int:
-        """Replace each context by its follower. Each pass fetches what the next will read.
+    def follow(self, nodes: MutableU32s, words: MutableU32s) -> None:
+        """Replace each of any number of contexts by its follower."""
+        batch: Lookups = Lookups(_AT_ONCE)
+        turn: i64
+        at: i64
+        with cython.nogil:
+            for turn in range((len(nodes) + _AT_ONCE - 1) // _AT_ONCE):
+                first: i64 = turn * _AT_ONCE
+                size: i64 = min(_AT_ONCE, len(nodes) - first)
+                for at in range(size):
+                    batch.contexts[at], batch.words[at] = nodes[first + at], words[first + at]
+                batch.find(self, size)
+                for at in range(size):
+                    nodes[first + at] = batch.nodes[at]
 
-        `spare` has room for three times `size`: the scanned places, the hashed ones, their slots.
-        """
+
+class Lookups:
+    """Scratch space for up to `room` searches at once. Each pass fetches for the next."""
+
+    def __init__(self, room: i64) -> None:
+        self.contexts = numbers(room)
+        self.words = numbers(room)
+        self.nodes = numbers(room)
+        self.scanned = numbers(room)
+        self.hashed = numbers(room)
+        self.runs = numbers(room)
+        self.slots = numbers(room)
+
+    def find(self, trie: Trie, size: i64) -> int:
+        """Fill `nodes` from `contexts` and `words`, with no branch that is a coin toss."""
         scanned: i64 = 0
         hashed: i64 = 0
         at: i64
-        place: i64
+        prefetch_each_u32(trie.firsts, self.contexts, size, 2)
         for at in range(size):
-            is_short: i64 = self.firsts[nodes[at] + 1] - self.firsts[nodes[at]] <= SHORT_RUN
-            spare[scanned] = spare[size + hashed] = at
+            first: i64 = trie.firsts[self.contexts[at]]
+            is_short: i64 = trie.firsts[self.contexts[at] + 1] - first <= SHORT_RUN
+            with cython.boundscheck(False):
+                self.scanned[scanned] = self.hashed[hashed] = at
+                self.runs[scanned] = first
+                self.slots[hashed] = _home(self.contexts[at], self.words[at], len(trie.slots))
             scanned += is_short
             hashed += 1 - is_short
+        prefetch_each_u32(trie.slots, self.slots, hashed, GLANCE)
+        prefetch_each_u32(trie.words, self.runs, scanned, SHORT_RUN)
+        self._guess(trie, hashed)
+        prefetch_each_u32(trie.words, self.slots, hashed, 1)
+        self._scan(trie, scanned)
         for at in range(hashed):
-            place = spare[size + at]
-            spare[2 * size + at] = _home(nodes[place], words[place], len(self.slots))
-            prefetch_u32(self.slots, spare[2 * size + at])
-        for at in range(scanned):
-            prefetch_u32(self.words, self.firsts[nodes[spare[at]]])
-        for at in range(hashed):
-            prefetch_u32(self.words, self.slots[spare[2 * size + at]])
-        for at in range(scanned):
-            nodes[spare[at]] = self._scan(nodes[spare[at]], words[spare[at]])
-        for at in range(hashed):
-            place = spare[size + at]
-            nodes[place] = self._probe(nodes[place], words[place], spare[2 * size + at])
+            place: i64 = self.hashed[at]
+            node: i64 = self.slots[at]
+            if node * (trie.words[node] != self.words[place]):
+                node = trie.find(self.contexts[place], self.words[place])
+            self.nodes[place] = node
         return 0
 
-    def follow(self, nodes: MutableU32s, words: MutableU32s) -> None:
-        """`find_each`, for any number of contexts."""
-        spare: MutableU32s = memoryview(bytearray(4 * 3 * 256)).cast("I")
-        lo: i64
+    @cython.boundscheck(False)
+    def _guess(self, trie: Trie, hashed: i64) -> int:
+        """Replace each slot by the follower that is seldom wrong, or by 0 if there is none."""
+        all_bits: u32 = 0xFFFFFFFF
         at: i64
-        with cython.nogil:
-            for lo in range(0, len(nodes), 256):
-                hi: i64 = min(lo + 256, len(nodes))
-                for at in range(lo, hi):
-                    prefetch_u32(self.firsts, nodes[at])
-                self.find_each(nodes[lo:hi], words[lo:hi], hi - lo, spare)
+        step: i64
+        for at in range(hashed):
+            lo: u32 = trie.firsts[self.contexts[self.hashed[at]]]
+            followers: u32 = trie.firsts[self.contexts[self.hashed[at]] + 1] - lo
+            slot: i64 = self.slots[at]
+            if slot + GLANCE > len(trie.slots):
+                raise IndexError("a slot lies outside the table")
+            guess: u32 = 0
+            is_crowded: u32 = 1
+            for step in range(GLANCE):
+                node: u32 = trie.slots[slot + step]
+                offset: u32 = node - lo & all_bits
+                guess = max(guess, node * (offset < followers))
+                is_crowded &= node != 0
+            self.slots[at] = max(guess, lo * is_crowded)
+        return 0
+
+    @cython.boundscheck(False)
+    def _scan(self, trie: Trie, scanned: i64) -> int:
+        at: i64
+        step: i64
+        for at in range(scanned):
+            place: i64 = self.scanned[at]
+            lo: i64 = self.runs[at]
+            hi: i64 = trie.firsts[self.contexts[place] + 1]
+            if hi > len(trie.words) or hi == 0:
+                raise IndexError("a follower lies outside the table")
+            found: i64 = 0
+            for step in range(SHORT_RUN):
+                node: i64 = min(lo + step, hi - 1)
+                found |= node * (trie.words[node] == self.words[place])
+            self.nodes[place] = found * (lo < hi)
+        return 0

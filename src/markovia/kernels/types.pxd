@@ -38,7 +38,7 @@ cdef enum:
     PLAIN, GROWN, JOINED, STEERED
 
 cdef enum:
-    SHORT_RUN = 6
+    SHORT_RUN = 6, GLANCE = 4
 
 cdef extern from *:
     void prefetch "MARKOVIA_PREFETCH"(const void*) noexcept nogil
@@ -58,6 +58,20 @@ cdef inline void prefetch_f32(F32s values, i64 at) noexcept nogil:
 cdef inline void prefetch_f64(F64s values, i64 at) noexcept nogil:
     with cython.boundscheck(False), cython.wraparound(False):
         prefetch(&values[at])
+
+cdef inline void prefetch_each_u32(U32s values, MutableU32s places, i64 size, i64 run) noexcept nogil:
+    cdef i64 at
+    with cython.boundscheck(False), cython.wraparound(False):
+        for at in range(size):
+            prefetch(&values[places[at]])
+            if run > 1:
+                prefetch(&values[places[at] + run - 1])
+
+cdef inline void prefetch_each_f32(F32s values, MutableU32s places, i64 size) noexcept nogil:
+    cdef i64 at
+    with cython.boundscheck(False), cython.wraparound(False):
+        for at in range(size):
+            prefetch(&values[places[at]])
 
 cdef inline void copy_bytes(
     MutableBytes target, i64 at, Bytes source, i64 start, i64 size

@@ -60,6 +60,7 @@ JOINED = 2  # from one required phrase to the next
 STEERED = 3  # backing up from whatever breaks a rule
 
 SHORT_RUN = 6  # followers that a trie scans rather than hashes
+GLANCE = 4  # slots of its hash table that settle nearly every search
 
 
 def prefetch_u32(values: U32s, at: i64) -> None:
@@ -75,6 +76,14 @@ def prefetch_f32(values: F32s, at: i64) -> None:
 
 
 def prefetch_f64(values: F64s, at: i64) -> None:
+    """Likewise."""
+
+
+def prefetch_each_u32(values: U32s, places: MutableU32s, size: i64, run: i64) -> None:
+    """Likewise, for a run at each of some places. Only so short a loop overlaps many misses."""
+
+
+def prefetch_each_f32(values: F32s, places: MutableU32s, size: i64) -> None:
     """Likewise."""
 
 
