@@ -33,6 +33,7 @@ if not cython.compiled:
     )
 
 _SPARE_SLOTS = cython.declare(cython.int, 256)  # after the last home, so probes never wrap around
+_FEW = cython.declare(cython.int, 48)
 _AHEAD = cython.declare(cython.int, 16)
 _AT_ONCE = cython.declare(cython.int, 256)
 
@@ -103,6 +104,7 @@ class Trie:
     def keep_known(self, words: MutableU32s, size: i64) -> int:
         at: i64
         prefetch_each_f32(self.probabilities, words, size)
+        prefetch_each_u32(self.firsts, words, size, 1)
         for at in range(size):
             words[at] = self.known(words[at])
         return 0
@@ -168,6 +170,9 @@ class Lookups:
         prefetch_each_u32(trie.words, self.runs, scanned, SHORT_RUN)
         self._guess(trie, hashed)
         prefetch_each_u32(trie.words, self.slots, hashed, 1)
+        if size <= _FEW:  # they wait for memory anyway, so the next level's reads may come along
+            prefetch_each_u32(trie.firsts, self.slots, hashed, 1)
+            prefetch_each_u32(trie.firsts, self.runs, scanned, 1)
         self._scan(trie, scanned)
         for at in range(hashed):
             place: i64 = self.hashed[at]

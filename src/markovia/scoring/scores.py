@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Text = Phrase | Document
 
-_BATCH_CHARACTERS = 1 << 17
+_BATCH_CHARACTERS = 1 << 18
 
 
 class Scoring(ABC):
