@@ -15,7 +15,7 @@ from markovia.kernels.lexicon import Interner, Scanner
 from markovia.kernels.types import END, FIRST_WORD
 from markovia.text.tokenizers import Matches, Tokenizer, Values
 from markovia.text.vocabulary import Vocabulary
-from markovia.work import report
+from markovia.work import in_parallel, report, thread_count
 
 _SPANS_AT_ONCE = 1 << 15  # between chances to report progress and to notice Ctrl-C
 
@@ -29,13 +29,10 @@ def known_ids(text: bytes, spans: Array, vocabulary: Vocabulary) -> Array:
     """Likewise, with the ids of a vocabulary that exists. What it lacks is UNKNOWN."""
     if _scans_ascii(vocabulary.tokenizer):
         scanner = vocabulary.scanner()
-        stream = _scanned(text, spans, scanner, vocabulary.tokenizer)
+        stream = _scanned(_prepared(text, vocabulary.tokenizer), spans, scanner)
         return _with_strangers(stream, text, scanner.take_strangers(), vocabulary)
     stream, interner = scan_text(text, spans, vocabulary.tokenizer)
-    ids = np.zeros(interner.size, np.uint32)
-    blob, offsets = _table(interner)
-    vocabulary.interner.ids_of_table(blob, offsets.data, ids.data, False)
-    kernel.translate(stream.data, ids.data)
+    kernel.translate(stream.data, _ids_in(vocabulary.interner, interner, False).data)
     return stream
 
 
@@ -57,14 +54,35 @@ def _with_strangers(stream: Array, text: bytes, noted: bytes, vocabulary: Vocabu
 def scan_text(text: bytes, spans: Array, tokenizer: Tokenizer) -> tuple[Array, Interner]:
     if isinstance(tokenizer, Matches):
         return _scan_lists(tokenizer.tokens(text[lo:hi].decode()) for lo, hi in spans.tolist())
-    interner = Interner()
-    stream = _scanned(text, spans, Scanner(interner, True, tokenizer.cuts_at_marks), tokenizer)
+    text = _prepared(text, tokenizer)
+
+    def learned(some: Array) -> tuple[Array, Interner]:
+        own = Interner()
+        return _scanned(text, some, Scanner(own, True, tokenizer.cuts_at_marks)), own
+
+    shares = np.array_split(spans, max(1, min(thread_count(), len(spans) // _SPANS_AT_ONCE)))
+    (stream, interner), *others = in_parallel("Reading words", learned, shares, few=True)
+    for other, own in others:
+        kernel.translate(other.data, _ids_in(interner, own, True).data)
+    if others:
+        stream = np.concatenate([stream, *(other[1:] for other, _ in others)])
     return _cut_chunks(stream, interner, tokenizer), interner
 
 
-def _scanned(text: bytes, spans: Array, scanner: Scanner, tokenizer: Tokenizer) -> Array:
-    if tokenizer.lowercase and _scans_ascii(tokenizer):
-        text = text.lower()  # ASCII only, which leaves few chunks to look at one by one
+def _ids_in(interner: Interner, other: Interner, learns: bool) -> Array:
+    """The id in one interner of each of another's."""
+    blob, offsets = _table(other)
+    ids = np.zeros(other.size, np.uint32)
+    interner.ids_of_table(blob, offsets.data, ids.data, learns)
+    return ids
+
+
+def _prepared(text: bytes, tokenizer: Tokenizer) -> bytes:
+    """Lowering ASCII alone leaves few chunks to look at one by one."""
+    return text.lower() if tokenizer.lowercase and _scans_ascii(tokenizer) else text
+
+
+def _scanned(text: bytes, spans: Array, scanner: Scanner) -> Array:
     stream = np.empty(len(text) + len(spans) + 1, np.uint32)  # only what is used is real
     stream[0], size = END, 1
     for first in range(0, len(spans), _SPANS_AT_ONCE):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from markovia.kernels import suffixes as kernel
 from markovia.work import in_parallel
 
-_BLOCK = 1 << 16  # a key has 16 bits each for a group and a slot of the block
+_BLOCK = 1 << 16  # a key has 16 bits each for a group and a place in the block
 
 Array = NDArray[Any]
 
@@ -45,42 +45,36 @@ def sort_suffixes(stream: Array, size: int, most_depth: float = np.inf) -> tuple
     heads = zeros(len(stream), np.uint8)
     heads[buckets] = 1
 
-    def split(block: slice, depth: int) -> bool:
-        slots, flags = suffixes[block], heads[block.start : block.stop + 1]
-        bits = (len(slots) - 1).bit_length()
-        keys = np.empty(len(slots), np.uint64)
-        count, ascending = kernel.gather_keys(
-            slots.data, flags.data, ranks.data, depth, bits, keys.data
-        )
-        if not ascending:
-            keys[:count].sort()
-        kernel.split_groups(keys[:count].data, bits, slots.copy().data, slots.data, flags.data)
-        return count > 0
+    def split(block: Array, depth: int) -> None:
+        bits = (len(block) - 1).bit_length()
+        unsorted, keys = np.empty_like(block), np.empty(len(block), np.uint64)
+        arrays = block.data, suffixes.data, heads.data, ranks[depth:].data
+        if not kernel.gather_keys(*arrays, bits, unsorted.data, keys.data):
+            keys.sort()
+        kernel.split_groups(block.data, keys.data, bits, unsorted.data, suffixes.data, heads.data)
 
-    def rank(block: slice) -> None:
-        kernel.update_ranks(
-            suffixes[block].data, heads[block].data, ranks.data, block.start, int(buckets[1])
-        )
+    def rank(block: Array) -> Array:
+        arrays = block.data, suffixes.data, heads.data, ranks.data
+        return block[: kernel.update_ranks(*arrays, int(buckets[1]))]
 
     depth = 1
-    blocks = [slice(0, len(suffixes))]
-    while blocks:
+    busy = np.arange(len(suffixes), dtype=np.uint32)
+    while len(busy):
         # Every block reads the old ranks before any block writes new ones.
-        blocks = [part for block in blocks for part in _divide(heads, block)]
-        busy = list(in_parallel("Indexing", partial(split, depth=depth), blocks))
+        blocks = _divide(busy, heads)
+        list(in_parallel("Indexing", partial(split, depth=depth), blocks))
         depth *= 2
         if depth >= most_depth:
             break
-        blocks = [block for block, is_busy in zip(blocks, busy, strict=True) if is_busy]
-        list(in_parallel("Indexing", rank, blocks))
+        size = 0
+        for kept in in_parallel("Indexing", rank, blocks):
+            busy[size : (size := size + len(kept))] = kept
+        busy = busy[:size]
     return suffixes, buckets
 
 
-def _divide(heads: Array, block: slice) -> list[slice]:
-    parts = []
-    lo = block.start
-    while lo < block.stop:
-        hi = kernel.block_end(heads[: block.stop + 1].data, lo, _BLOCK)
-        parts.append(slice(lo, hi))
-        lo = hi
-    return parts
+def _divide(busy: Array, heads: Array) -> list[Array]:
+    ends = [0]
+    while ends[-1] < len(busy):
+        ends.append(kernel.block_end(busy.data, heads.data, ends[-1], _BLOCK))
+    return np.split(busy, ends[1:-1])

@@ -1,1 +1,2 @@
 from markovia.kernels.types cimport *
+from markovia.kernels.buffers cimport numbers

@@ -11,6 +11,7 @@ A suffix stops at its sentence's END; one that begins at an END is the next sent
 Sorting doubles the compared depth each round. Suffixes that are equal so far form a group, whose
 first slot is flagged in `heads`, and share a rank. Each END has a rank of its own, below every
 word's, so a repeated line leaves the sort after as many rounds as the logarithm of its length.
+`busy` lists the slots whose groups have several suffixes; no other slot is looked at again.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ from __future__ import annotations
 import cython
 
 if not cython.compiled:
+    from markovia.kernels.buffers import numbers
     from markovia.kernels.types import (
         END,
         START,
@@ -29,14 +31,14 @@ if not cython.compiled:
         U64s,
         flag,
         i64,
+        prefetch_each_u32,
         prefetch_u32,
         u32,
         u64,
     )
 
-_OLD_HEAD = cython.declare(cython.uchar, 1)
-_NEW_HEAD = cython.declare(cython.uchar, 2)
-_AHEAD = cython.declare(cython.int, 24)  # how far prefetches run ahead
+_AHEAD = cython.declare(cython.int, 24)  # how far a prefetch runs ahead
+_BURST = cython.declare(cython.int, 128)  # places that are fetched together
 
 
 def translate(ids: MutableU32s, table: U32s) -> None:
@@ -92,81 +94,91 @@ def rank_tokens(stream: U32s, buckets: U32s, ranks: MutableU32s) -> None:
             ends += stream[at] == END
 
 
-def block_end(heads: Bytes, lo: i64, size: i64) -> i64:
-    """The end of the whole groups that fit in `size` slots from `lo`, or of one larger group."""
-    hi: i64 = min(lo + size, len(heads) - 1)
-    while not heads[hi]:
+def block_end(busy: U32s, heads: Bytes, lo: i64, size: i64) -> i64:
+    """The end of the whole groups that fit in `size` places from `lo`, or of one larger group."""
+    hi: i64 = min(lo + size, len(busy))
+    while hi < len(busy) and not heads[busy[hi]]:
         hi -= 1
     if hi == lo:
         hi = lo + size
-        while not heads[hi]:
+        while hi < len(busy) and not heads[busy[hi]]:
             hi += 1
     return hi
 
 
 def gather_keys(
-    suffixes: U32s, heads: Bytes, ranks: U32s, depth: i64, bits: i64, keys: MutableU64s
-) -> tuple[i64, flag]:
-    """Pack (group, rank `depth` tokens on, slot) for each suffix of a block that has company.
+    busy: U32s,
+    suffixes: U32s,
+    heads: Bytes,
+    ranks_on: U32s,
+    bits: i64,
+    unsorted: MutableU32s,
+    keys: MutableU64s,
+) -> flag:
+    """Pack (group, rank, place) for each suffix of a block. Gives whether they are in order.
 
-    Gives the number of keys, and whether they are in order already.
+    `ranks_on` is the ranks, less as many at their beginning as have been compared.
     """
-    count: i64 = 0
-    group: u64 = 0
+    group: i64 = 0
     previous: u64 = 0
     ascending: flag = True
-    slot: i64
+    burst: i64
+    at: i64
     with cython.nogil:
-        for slot in range(len(suffixes)):
-            group = slot if heads[slot] else group
-            keys[count] = group << 32 << bits | slot
-            count += not (heads[slot] & heads[slot + 1])
-        slot_mask: u64 = (cython.cast(cython.ulonglong, 1) << bits) - 1
-        for slot in range(count):
-            if slot + _AHEAD < count:
-                prefetch_u32(ranks, suffixes[keys[slot + _AHEAD] & slot_mask] + depth)
-            rank: u64 = ranks[suffixes[keys[slot] & slot_mask] + depth]
-            keys[slot] |= rank << bits
-            ascending &= previous <= keys[slot]
-            previous = keys[slot]
-    return count, ascending
+        for at in range(len(busy)):
+            unsorted[at] = suffixes[busy[at]]
+        for burst in range((len(busy) + _BURST - 1) // _BURST):
+            lo: i64 = burst * _BURST
+            hi: i64 = min(lo + _BURST, len(busy))
+            prefetch_each_u32(ranks_on, unsorted, hi, min(hi + _BURST, len(busy)), 1)
+            for at in range(lo, hi):
+                group = max(group, at * heads[busy[at]])
+                keys[at] = (
+                    cython.cast(cython.ulonglong, group) << 32 | ranks_on[unsorted[at]]
+                ) << bits | at
+                ascending &= previous <= keys[at]
+                previous = keys[at]
+    return ascending
 
 
 def split_groups(
-    keys: U64s, bits: i64, unsorted: U32s, suffixes: MutableU32s, heads: MutableBytes
+    busy: U32s, keys: U64s, bits: i64, unsorted: U32s, suffixes: MutableU32s, heads: MutableBytes
 ) -> None:
     """Put a block's suffixes in the order of their sorted keys, and flag where ranks differ."""
-    slot_mask: u64 = (cython.cast(cython.ulonglong, 1) << bits) - 1
-    slot: i64 = -1
-    previous: u64 = 0
+    place_mask: u64 = (cython.cast(cython.ulonglong, 1) << bits) - 1
     at: i64
     with cython.nogil:
         for at in range(len(keys)):
-            key: u64 = keys[at] >> bits
-            group: i64 = key >> 32
-            slot = max(slot + 1, group)
-            suffixes[slot] = unsorted[keys[at] & slot_mask]
-            if slot != group:
-                heads[slot] = _NEW_HEAD * (key != previous)
-            previous = key
+            suffixes[busy[at]] = unsorted[keys[at] & place_mask]
+        for at in range(1, len(keys)):
+            heads[busy[at]] = keys[at] >> bits != keys[at - 1] >> bits
 
 
 def update_ranks(
-    suffixes: U32s, heads: MutableBytes, ranks: MutableU32s, first: i64, sentences: i64
-) -> None:
-    """Give the new groups of a block, which begins at slot `first`, their ranks."""
-    rank: u32 = 0  # zero while the group keeps its rank
-    slot: i64
+    busy: MutableU32s, suffixes: U32s, heads: Bytes, ranks: MutableU32s, sentences: i64
+) -> i64:
+    """Rank a block's groups, and keep those that are still busy. Gives how many slots that is."""
+    places: MutableU32s = numbers(_BURST)
+    readable: U32s = ranks
+    rank: i64 = 0
+    kept: i64 = 0
+    burst: i64
+    at: i64
     with cython.nogil:
-        for slot in range(len(suffixes)):
-            if heads[slot] == _NEW_HEAD and first + slot >= sentences:
-                rank = first + slot + 1
-            elif heads[slot]:
-                rank = 0
-            if heads[slot] == _NEW_HEAD:
-                heads[slot] = _OLD_HEAD
-            if rank:
-                ranks[suffixes[slot]] = rank
+        for burst in range((len(busy) + _BURST - 1) // _BURST):
+            lo: i64 = burst * _BURST
+            size: i64 = min(_BURST, len(busy) - lo)
+            for at in range(size):
+                places[at] = suffixes[busy[lo + at]]
+            prefetch_each_u32(readable, places, 0, size, 1)
+            for at in range(size):
+                slot: i64 = busy[lo + at]
+                rank = max(rank, (slot + 1) * heads[slot])
+                if slot >= sentences:  # an END keeps its own
+                    ranks[places[at]] = rank
+                busy[kept] = slot
+                kept += 1 - (heads[slot] & heads[slot + 1])
+    return kept
 
 
 def link(
@@ -185,33 +197,34 @@ def link(
     An edge's target is, for now, a position of its token in the stream; `state_at` tells the
     state after each position. Takes and gives the numbers of states and edges so far.
     """
+    after: U32s = state_at[depth - 1 :]
     previous: i64 = -1
     total: u32 = 0
     slot: i64
     with cython.nogil:
         for slot in range(len(suffixes)):
-            if slot + _AHEAD < len(suffixes):
-                prefetch_u32(stream, suffixes[slot + _AHEAD] + 1)
-                prefetch_u32(state_at, suffixes[slot + _AHEAD] + depth - 1)
+            if slot % _BURST == 0:
+                hi: i64 = min(slot + _BURST, len(suffixes))
+                prefetch_each_u32(stream, suffixes, slot, hi, min(depth + 1, 16))
+                prefetch_each_u32(after, suffixes, slot, hi, 1)
             at: i64 = suffixes[slot]
             size: i64 = 1
             while size < depth and stream[at + size] != END:
                 size += 1
             if size < depth:
                 continue
-            new_state: flag = previous < 0
-            if previous >= 0:
-                for size in range(depth):
-                    new_state |= stream[at + size] != stream[previous + size]
-            new_edge: flag = new_state or stream[at + depth] != stream[previous + depth]
+            new_state: i64 = previous < 0
+            previous = at if previous < 0 else previous
+            for size in range(depth):
+                new_state |= stream[at + size] != stream[previous + size]
             last: u32 = stream[at + depth - 1]
             # Written always and kept only when new, which spares two unpredictable branches.
             states[2 * state] = edge
             states[2 * state + 1] = START if last == END else last
             targets[edge] = at + depth
             state += new_state
-            edge += new_edge
-            total = total * (not new_state) + 1
+            edge += new_state | (stream[at + depth] != stream[previous + depth])
+            total = total * (1 - new_state) + 1
             totals[edge - 1] = total
             state_at[at + depth - 1] = END if last == END else state - 1
             previous = at

@@ -104,7 +104,7 @@ class Trie:
     def keep_known(self, words: MutableU32s, size: i64) -> int:
         at: i64
         prefetch_each_f32(self.probabilities, words, size)
-        prefetch_each_u32(self.firsts, words, size, 1)
+        prefetch_each_u32(self.firsts, words, 0, size, 1)
         for at in range(size):
             words[at] = self.known(words[at])
         return 0
@@ -156,7 +156,7 @@ class Lookups:
         scanned: i64 = 0
         hashed: i64 = 0
         at: i64
-        prefetch_each_u32(trie.firsts, self.contexts, size, 2)
+        prefetch_each_u32(trie.firsts, self.contexts, 0, size, 2)
         for at in range(size):
             first: i64 = trie.firsts[self.contexts[at]]
             is_short: i64 = trie.firsts[self.contexts[at] + 1] - first <= SHORT_RUN
@@ -166,13 +166,13 @@ class Lookups:
                 self.slots[hashed] = _home(self.contexts[at], self.words[at], len(trie.slots))
             scanned += is_short
             hashed += 1 - is_short
-        prefetch_each_u32(trie.slots, self.slots, hashed, GLANCE)
-        prefetch_each_u32(trie.words, self.runs, scanned, SHORT_RUN)
+        prefetch_each_u32(trie.slots, self.slots, 0, hashed, GLANCE)
+        prefetch_each_u32(trie.words, self.runs, 0, scanned, SHORT_RUN)
         self._guess(trie, hashed)
-        prefetch_each_u32(trie.words, self.slots, hashed, 1)
+        prefetch_each_u32(trie.words, self.slots, 0, hashed, 1)
         if size <= _FEW:  # they wait for memory anyway, so the next level's reads may come along
-            prefetch_each_u32(trie.firsts, self.slots, hashed, 1)
-            prefetch_each_u32(trie.firsts, self.runs, scanned, 1)
+            prefetch_each_u32(trie.firsts, self.slots, 0, hashed, 1)
+            prefetch_each_u32(trie.firsts, self.runs, 0, scanned, 1)
         self._scan(trie, scanned)
         for at in range(hashed):
             place: i64 = self.hashed[at]

@@ -59,10 +59,10 @@ cdef inline void prefetch_f64(F64s values, i64 at) noexcept nogil:
     with cython.boundscheck(False), cython.wraparound(False):
         prefetch(&values[at])
 
-cdef inline void prefetch_each_u32(U32s values, MutableU32s places, i64 size, i64 run) noexcept nogil:
+cdef inline void prefetch_each_u32(U32s values, U32s places, i64 lo, i64 hi, i64 run) noexcept nogil:
     cdef i64 at
     with cython.boundscheck(False), cython.wraparound(False):
-        for at in range(size):
+        for at in range(lo, hi):
             prefetch(&values[places[at]])
             if run > 1:
                 prefetch(&values[places[at] + run - 1])

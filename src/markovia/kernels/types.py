@@ -79,7 +79,7 @@ def prefetch_f64(values: F64s, at: i64) -> None:
     """Likewise."""
 
 
-def prefetch_each_u32(values: U32s, places: MutableU32s, size: i64, run: i64) -> None:
+def prefetch_each_u32(values: U32s, places: U32s, lo: i64, hi: i64, run: i64) -> None:
     """Likewise, for a run at each of some places. Only so short a loop overlaps many misses."""
 
 
