@@ -1,6 +1,6 @@
 cimport cython
 from markovia.kernels.types cimport *
-from markovia.kernels.buffers cimport U32Buffer
+from markovia.kernels.buffers cimport U32Buffer, numbers
 
 @cython.final
 cdef class Graph:
@@ -10,7 +10,7 @@ cdef class Graph:
     cdef U32s guide
     cdef i64 label(self, i64 state) except -1 nogil
     cdef i64 degree(self, i64 state) except -1 nogil
-    cdef i64 _guess(self, i64 lo, i64 hi, f64 chance) except -1 nogil
+    cdef inline i64 _entry(self, i64 lo, i64 hi, f64 chance) noexcept nogil
     cdef i64 _settle(self, i64 edge, i64 hi, f64 chance) except -1 nogil
     cdef i64 draw(self, i64 state, f64 chance) except -1 nogil
     cpdef i64 find(self, i64 state, i64 token) except -2 nogil
@@ -21,12 +21,10 @@ cdef class Lanes:
     cdef Graph graph
     cdef U32Buffer labels
     cdef MutableU64s counters
-    cdef MutableU32s lengths
-    cdef MutableU32s live
-    cdef MutableU32s cursors
-    cdef MutableU32s limits
+    cdef MutableU32s lengths, live, places, edges, lasts
     cdef MutableF64s chances
     cdef int walk(self, i64 width, i64 most_steps) except -1 nogil
+    cdef i64 _roll(self, i64 active, i64 step, i64 width) except -1 nogil
 
 cdef u64 scramble(u64 value) noexcept nogil
 cdef u64 advance(u64 counter) noexcept nogil

@@ -19,7 +19,7 @@ from __future__ import annotations
 import cython
 
 if not cython.compiled:
-    from markovia.kernels.buffers import U32Buffer
+    from markovia.kernels.buffers import U32Buffer, numbers
     from markovia.kernels.types import (
         END,
         START,
@@ -29,12 +29,12 @@ if not cython.compiled:
         U32s,
         f64,
         i64,
+        prefetch_each_u32,
         prefetch_f64,
-        prefetch_u32,
         u64,
     )
 
-LANES = 64
+LANES = 256
 
 
 def scramble(value: u64) -> u64:
@@ -104,14 +104,10 @@ class Graph:
     def degree(self, state: i64) -> i64:
         return self.states[2 * state + 2] - self.states[2 * state]
 
-    def _guess(self, lo: i64, hi: i64, chance: f64) -> i64:
-        """An edge at or shortly before the drawn one."""
-        if hi - lo <= 4:
-            return lo
+    def _entry(self, lo: i64, hi: i64, chance: f64) -> i64:
+        """Of over four edges, the guide here names the drawn one or one shortly before."""
         first: i64 = (lo + 3) >> 2
-        return self.guide[
-            first + cython.cast(cython.Py_ssize_t, chance * (((hi + 3) >> 2) - first))
-        ]
+        return first + cython.cast(cython.Py_ssize_t, chance * (((hi + 3) >> 2) - first))
 
     def _settle(self, edge: i64, hi: i64, chance: f64) -> i64:
         if edge < hi - 1:
@@ -122,8 +118,10 @@ class Graph:
 
     def draw(self, state: i64, chance: f64) -> i64:
         """The edge that a number in [0, 1) picks."""
+        lo: i64 = self.states[2 * state]
         hi: i64 = self.states[2 * state + 2]
-        return self._settle(self._guess(self.states[2 * state], hi, chance), hi, chance)
+        edge: i64 = lo if hi - lo <= 4 else self.guide[self._entry(lo, hi, chance)]
+        return self._settle(edge, hi, chance)
 
     def find(self, state: i64, token: i64) -> i64:
         """The edge that prints a token, or -1."""
@@ -157,47 +155,58 @@ class Lanes:
         self.labels = U32Buffer(256)
         self.counters = memoryview(bytearray(8 * LANES)).cast("Q")
         self.chances = memoryview(bytearray(8 * LANES)).cast("d")
-        self.lengths = memoryview(bytearray(4 * LANES)).cast("I")
-        self.live = memoryview(bytearray(4 * LANES)).cast("I")
-        self.cursors = memoryview(bytearray(4 * LANES)).cast("I")  # a state, then an edge
-        self.limits = memoryview(bytearray(4 * LANES)).cast("I")
+        self.lengths = numbers(LANES)
+        self.live = numbers(LANES)
+        self.places = numbers(LANES)  # in `states`, then in `guide`
+        self.edges = numbers(LANES)
+        self.lasts = numbers(LANES)
 
     def walk(self, width: i64, most_steps: i64) -> int:
         """A walk that is still going after `most_steps` is left without END."""
         active: i64 = width
         step: i64 = 0
         at: i64
-        lane: i64
         for at in range(width):
             self.live[at] = at
-            self.cursors[at] = START
+            self.places[at] = 2 * START
         while active > 0 and step <= most_steps:
             if (step + 1) * width > len(self.labels.view):
                 self.labels.reserve((step + 1) * width)
-            kept: i64 = 0
+            prefetch_each_u32(self.graph.states, self.places, 0, active, 3)
+            active = self._roll(active, step, width)
+            prefetch_each_u32(self.graph.guide, self.places, 0, active, 1)
             for at in range(active):
-                lane = self.live[at]
-                state: i64 = self.cursors[at]
-                hi: i64 = self.graph.states[2 * state + 2]
-                lo: i64 = self.graph.states[2 * state]
-                self.labels.view[step * width + lane] = self.graph.label(state)
-                self.lengths[lane] = step
-                self.counters[lane] = advance(self.counters[lane])
-                chance: f64 = chance_of(self.counters[lane])
-                edge: i64 = self.graph._guess(lo, hi, chance)
-                prefetch_u32(self.graph.targets, edge)
-                prefetch_f64(self.graph.totals, edge)
-                prefetch_f64(self.graph.totals, hi - 1)
-                self.live[kept] = lane
-                self.cursors[kept] = edge
-                self.limits[kept] = hi
-                self.chances[kept] = chance
-                kept += state != END
-            active = kept
+                prefetch_f64(self.graph.totals, self.lasts[at])
             for at in range(active):
-                edge = self.graph._settle(self.cursors[at], self.limits[at], self.chances[at])
-                state = self.graph.targets[edge]
-                prefetch_u32(self.graph.states, 2 * state + 1)
-                self.cursors[at] = state
+                is_guided: i64 = self.lasts[at] - self.edges[at] >= 4
+                self.edges[at] = max(self.edges[at], is_guided * self.graph.guide[self.places[at]])
+            prefetch_each_u32(self.graph.targets, self.edges, 0, active, 4)
+            for at in range(active):
+                prefetch_f64(self.graph.totals, self.edges[at])
+                prefetch_f64(self.graph.totals, self.edges[at] + 3)
+            for at in range(active):
+                edge: i64 = self.graph._settle(self.edges[at], self.lasts[at] + 1, self.chances[at])
+                self.places[at] = 2 * self.graph.targets[edge]
             step += 1
         return 0
+
+    def _roll(self, active: i64, step: i64, width: i64) -> i64:
+        """Note each lane's label and draw its chance. Gives the number that go on."""
+        kept: i64 = 0
+        at: i64
+        for at in range(active):
+            lane: i64 = self.live[at]
+            place: i64 = self.places[at]
+            lo: i64 = self.graph.states[place]
+            hi: i64 = self.graph.states[place + 2]
+            self.labels.view[step * width + lane] = self.graph.states[place + 1]
+            self.lengths[lane] = step
+            self.counters[lane] = advance(self.counters[lane])
+            chance: f64 = chance_of(self.counters[lane])
+            self.live[kept] = lane
+            self.chances[kept] = chance
+            self.places[kept] = self.graph._entry(lo, hi, chance) * (hi - lo > 4)
+            self.edges[kept] = lo
+            self.lasts[kept] = max(hi - 1, 0)
+            kept += place != 2 * END
+        return kept

@@ -183,7 +183,9 @@ class Sampler:
     @cython.exceptval(-1)
     def _walk(self, seed: u64, first: i64, count: i64, budget: i64) -> cython.int:
         # Long walks fill the cache on their own, and would need room in every lane.
-        most_lanes: i64 = len(self.lane_outputs) if self.judge.max_tokens <= 100_000 else 1
+        most_lanes: i64 = max(
+            1, min(len(self.lane_outputs), 6_400_000 // max(1, self.judge.max_tokens))
+        )
         started: i64 = 0
         width: i64 = 0
         lane: i64

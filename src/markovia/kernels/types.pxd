@@ -43,6 +43,10 @@ cdef enum:
 cdef extern from *:
     void prefetch "MARKOVIA_PREFETCH"(const void*) noexcept nogil
 
+cdef inline void prefetch_u8(Bytes values, i64 at) noexcept nogil:
+    with cython.boundscheck(False), cython.wraparound(False):
+        prefetch(&values[at])
+
 cdef inline void prefetch_u32(U32s values, i64 at) noexcept nogil:
     with cython.boundscheck(False), cython.wraparound(False):
         prefetch(&values[at])

@@ -67,6 +67,10 @@ def prefetch_u32(values: U32s, at: i64) -> None:
     """A hint to the processor's cache, which means nothing uncompiled."""
 
 
+def prefetch_u8(values: Bytes, at: i64) -> None:
+    """Likewise."""
+
+
 def prefetch_u64(values: MutableU64s, at: i64) -> None:
     """Likewise."""
 
