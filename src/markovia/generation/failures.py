@@ -9,6 +9,8 @@ from markovia.generation.options import Request
 from markovia.generation.terrain import Terrain
 from markovia.kernels.types import COPY, EXCLUDED, NOT_BLENDED, PHRASE_MISSING
 
+_ENDLESS = 1000  # tokens in a mean sentence; walks so long nearly always copy somewhere
+
 
 def explain(stuck: Stuck, terrain: Terrain, request: Request) -> GenerationError:
     rules = request.rules
@@ -38,6 +40,8 @@ def explain(stuck: Stuck, terrain: Terrain, request: Request) -> GenerationError
         ]
         if terrain.corpus.longest <= 2 and terrain.corpus.settings.tokenizer.name == "word":
             remedies = ["--tokens char, which makes new words", "--allow-copies"]
+        elif terrain.corpus.tokens > _ENDLESS * terrain.corpus.sentences and not request.length:
+            remedies = ["--length 50, as the text has few sentence ends", "another --split"]
     elif stuck.verdict == NOT_BLENDED:
         cause = (
             f"blend needs a phrase from each corpus, and {every_walk(*wanted, *sizes)} misses one"

@@ -39,12 +39,13 @@ class Maker(ABC):
 
     def bounded(self, limits: Limits) -> tuple[Limits, int]:
         """The limits with an end to runaway loops, and the steps that a quick try may take."""
-        natural = max(1000, 20 * self._terrain.corpus.longest)
-        natural += 2 * max(limits.min_tokens, limits.min_chars) + self._words
+        corpus = self._terrain.corpus
+        asked = 2 * max(limits.min_tokens, limits.min_chars) + self._words
+        natural, usual = max(1000, 20 * corpus.longest) + asked, corpus.longest + asked
         if limits.cut < NO_LIMIT:
-            natural = limits.cut
-        longest = min(limits.max_tokens, natural)
-        return limits._replace(max_tokens=longest), min(max(_QUICK_STEPS, 2 * longest), MOST_STEPS)
+            natural = usual = limits.cut
+        steps = max(_QUICK_STEPS, 2 * min(limits.max_tokens, usual))
+        return limits._replace(max_tokens=min(limits.max_tokens, natural)), min(steps, MOST_STEPS)
 
     @property
     def _words(self) -> int:

@@ -31,6 +31,7 @@ if not cython.compiled:
         i64,
         prefetch_each_u32,
         prefetch_f64,
+        prefetch_u32,
         u64,
     )
 
@@ -120,7 +121,9 @@ class Graph:
         """The edge that a number in [0, 1) picks."""
         lo: i64 = self.states[2 * state]
         hi: i64 = self.states[2 * state + 2]
+        prefetch_f64(self.totals, hi - 1)
         edge: i64 = lo if hi - lo <= 4 else self.guide[self._entry(lo, hi, chance)]
+        prefetch_u32(self.targets, edge)
         return self._settle(edge, hi, chance)
 
     def find(self, state: i64, token: i64) -> i64:

@@ -13,7 +13,16 @@ import cython
 if not cython.compiled:
     from markovia.kernels.buffers import F64Buffer, U32Buffer
     from markovia.kernels.graph import Graph, advance, chance_of
-    from markovia.kernels.types import UNKNOWN, F64s, U32s, f64, flag, i64, prefetch_u32
+    from markovia.kernels.types import (
+        UNKNOWN,
+        F64s,
+        U32s,
+        f64,
+        flag,
+        i64,
+        prefetch_f64,
+        prefetch_u32,
+    )
 
 
 def _holds(tokens: U32s, token: i64) -> flag:
@@ -76,12 +85,16 @@ class Paths:
     def extend(self, source: Paths, graph: Graph, tokens: U32s, forward: flag) -> None:
         """Add each way of lengthening a path of `source` by one of the sorted tokens."""
         path: i64
+        edge: i64
         for path in range(source.size):
             if path + 24 < source.size:  # each of three dependent reads, in good time
                 prefetch_u32(graph.states, 2 * source._tip(path + 24, forward))
                 prefetch_u32(graph.targets, graph.states[2 * source._tip(path + 16, forward)])
-                edge: i64 = graph.states[2 * source._tip(path + 8, forward)]
-                prefetch_u32(graph.states, 2 * graph.targets[edge])
+                tip: i64 = source._tip(path + 8, forward)
+                lo: i64 = graph.states[2 * tip]
+                prefetch_f64(graph.totals, lo)
+                for edge in range(lo, min(lo + 16, graph.states[2 * tip + 2])):
+                    prefetch_u32(graph.states, 2 * graph.targets[edge] + 1)
             self._extend_one(source, path, 0, source.weights.view[path], graph, tokens, forward)
 
     def rescale(self) -> None:
@@ -119,6 +132,8 @@ class Paths:
         by_search: flag = forward and hi - lo > 8 * len(tokens)
         at: i64
         for at in range(len(tokens) if by_search else hi - lo):
+            if not by_search and lo + at + 16 < hi:
+                prefetch_u32(graph.states, 2 * graph.targets[lo + at + 16] + 1)
             edge: i64 = graph.find(tip, tokens[at]) if by_search else lo + at
             if edge < 0:
                 continue

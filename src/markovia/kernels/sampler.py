@@ -158,8 +158,8 @@ class Sampler:
         attempts: i64 = 0
         done: flag = False
         while not done:
-            # Phrases that overlap cannot be joined, so every other attempt is grown instead.
-            grown: flag = mode == JOINED and attempts & 1 == 1
+            # Phrases that overlap cannot be joined, so every eighth attempt is grown instead.
+            grown: flag = mode == JOINED and attempts & 7 == 1
             verdict: i64 = self.search.attempt(GROWN if grown else mode, budget)
             attempts += 1
             if attempts & 63 == 0:

@@ -29,6 +29,7 @@ cdef class Search:
     cdef int _push_forced(self, Paths paths, i64 path) except -1
     cdef int _push_trail(self, i64 size, Paths paths, i64 path) except -1
     cdef int _open(self, Waypoint waypoint) except -1
+    cdef int _trail_says(self, i64 rule, i64 size) except -1
     cdef int _finish(self) except -1
     cdef int _visit_all(self, i64 budget) except -1
     cdef int _bridge(self, Paths goal) except -1

@@ -202,6 +202,8 @@ class Search:
                 if self.judge.counts_chars:
                     chars += self.judge.lexicon.width(token) + self.judge.lexicon.gap(token, right)
                 right = token
+                if waypoint.place == ANYWHERE and self._trail_says(waypoint.rule, size):
+                    return PHRASE_MISSING  # as below, but before the rest of a long walk
             # At most every other state prints nothing, unless the file is wrong.
             if max(tokens, size // 2 - 1) > self.judge.max_tokens or chars > self.judge.max_chars:
                 return TOO_LONG
@@ -217,6 +219,18 @@ class Search:
         ):
             return PHRASE_MISSING
         return verdict
+
+    def _trail_says(self, rule: i64, size: i64) -> int:
+        """Whether a backward walk's newest states spell a phrase."""
+        if self.judge.phrases is None or self.judge.phrases.rules[3 * rule + 2] > size:
+            return 0
+        first: i64 = self.judge.phrases.rules[3 * rule + 1]
+        at: i64
+        for at in range(self.judge.phrases.rules[3 * rule + 2]):
+            token: i64 = self.forward.label(self.trail.view[size - 1 - at])
+            if not self.judge.phrases._fits(first + at, token):
+                return 0
+        return 1
 
     def _finish(self) -> int:
         while self._tip() != END and self.judge.count < self.judge.cut:

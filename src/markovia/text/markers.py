@@ -15,6 +15,7 @@ class Marker(Enum):
         return self.name
 
     __str__ = __repr__
+    __hash__ = object.__hash__  # Enum's own is Python, and a chain's states hold millions
 
 
 START = Marker.START
