@@ -9,7 +9,7 @@ from markovia.errors import GenerationError
 from markovia.generation.options import Rules, Words
 from markovia.generation.terrain import Terrain
 from markovia.kernels.judge import Phrases
-from markovia.kernels.search import Waypoint
+from markovia.kernels.paths import Waypoint
 from markovia.kernels.types import ANYWHERE, AT_END, AT_START, NOWHERE
 
 Slots = list[list[int]]  # for each word of a phrase, the ids that may fill it

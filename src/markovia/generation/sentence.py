@@ -21,8 +21,9 @@ from markovia.generation.options import Limits, Rules
 from markovia.generation.sample import Sample
 from markovia.generation.terrain import Terrain
 from markovia.kernels.graph import chance_of, derive_seed
+from markovia.kernels.paths import Waypoint
 from markovia.kernels.sampler import Sampler
-from markovia.kernels.search import Search, Waypoint
+from markovia.kernels.search import Search
 from markovia.kernels.types import AT_START, GROWN, JOINED, PLAIN, STEERED
 
 LISTING_STEPS = 1_000_000

@@ -22,6 +22,12 @@ cdef class Paths:
     cdef i64 first(self, i64 path) except -1
 
 @cython.final
+cdef class Waypoint:
+    cdef readonly Paths paths
+    cdef readonly i64 place, rule
+    cdef readonly bint mid_sentence
+
+@cython.final
 cdef class Dice:
     cdef u64 counter
     cdef bint listing

@@ -166,6 +166,19 @@ class Paths:
         return self._close(end, weight)
 
 
+class Waypoint:
+    """A required phrase: the paths that say it, where it stands, and its rule in the judge.
+
+    One that is `mid_sentence` begins the output although it begins no sentence.
+    """
+
+    def __init__(self, paths: Paths, place: i64, rule: i64, mid_sentence: flag) -> None:
+        self.paths = paths
+        self.place = place
+        self.rule = rule
+        self.mid_sentence = mid_sentence
+
+
 class Dice:
     """Chooses at random or, while `listing`, runs through every outcome like an odometer.
 

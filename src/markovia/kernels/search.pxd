@@ -3,13 +3,7 @@ from markovia.kernels.types cimport *
 from markovia.kernels.buffers cimport U32Buffer
 from markovia.kernels.graph cimport Graph
 from markovia.kernels.judge cimport Judge
-from markovia.kernels.paths cimport Dice, Paths
-
-@cython.final
-cdef class Waypoint:
-    cdef readonly Paths paths
-    cdef readonly i64 place, rule
-    cdef readonly bint mid_sentence
+from markovia.kernels.paths cimport Dice, Paths, Waypoint
 
 @cython.final
 cdef class Search:
@@ -33,6 +27,7 @@ cdef class Search:
     cdef int _finish(self) except -1
     cdef int _visit_all(self, i64 budget) except -1
     cdef int _bridge(self, Paths goal) except -1
+    cdef i64 _meeting(self, i64 state, i64 size) except -1
     cdef bint _is_short(self) noexcept
     cdef int _land(self, Paths goal, i64 budget) except -1
     cdef int _steer(self, bint stop_early, i64 budget) except -1

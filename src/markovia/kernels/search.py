@@ -13,7 +13,7 @@ if not cython.compiled:
     from markovia.kernels.buffers import U32Buffer
     from markovia.kernels.graph import Graph
     from markovia.kernels.judge import Judge
-    from markovia.kernels.paths import Dice, Paths
+    from markovia.kernels.paths import Dice, Paths, Waypoint
     from markovia.kernels.types import (
         ACCEPTED,
         ANYWHERE,
@@ -35,23 +35,11 @@ if not cython.compiled:
     )
 
 _TRAIL = cython.declare(cython.int, 16384)  # backward steps that a bridge remembers
+_MARKS = cython.declare(cython.int, 4096)
 _LONGEST_FORCED = cython.declare(cython.int, 200)
 _LANDINGS = cython.declare(cython.int, 20)
 _RETREAT = cython.declare(cython.int, 40)
 _PATIENCE = cython.declare(cython.int, 300)  # dead ends in a row before steering starts over
-
-
-class Waypoint:
-    """A required phrase: the paths that say it, where it stands, and its rule in the judge.
-
-    One that is `mid_sentence` begins the output although it begins no sentence.
-    """
-
-    def __init__(self, paths: Paths, place: i64, rule: i64, mid_sentence: flag) -> None:
-        self.paths = paths
-        self.place = place
-        self.rule = rule
-        self.mid_sentence = mid_sentence
 
 
 class Search:
@@ -273,9 +261,10 @@ class Search:
         """Walk on through one of the goal's paths.
 
         `trail` holds backward walks from the goal, each after an END whose entry in `origins` is
-        the path that it set out from. `marks` finds a state in the trail by its low bits.
+        the path that it set out from. `marks` finds a state in the trail by its low bits, and
+        then by those of its label.
         """
-        self.marks.reserve(2 * _TRAIL)
+        self.marks.reserve(2 * _MARKS)
         base: i64 = self.depth
         size: i64 = 0
         forced_walks: i64 = 0  # a tip with only one way on is not worth many tries
@@ -290,7 +279,8 @@ class Search:
             size += 1
             while size < stop:
                 self.trail.view[size] = state
-                self.marks.view[state & (2 * _TRAIL - 1)] = size
+                self.marks.view[state & (_MARKS - 1)] = size
+                self.marks.view[_MARKS + (self.forward.label(state) & (_MARKS - 1))] = size
                 size += 1
                 self.steps += 1
                 if state == START:
@@ -302,8 +292,8 @@ class Search:
             verdict: i64 = ACCEPTED
             forced: flag = True
             while state != END and verdict == ACCEPTED and self.depth < base + 100:
-                at: i64 = self.marks.view[state & (2 * _TRAIL - 1)]
-                if at < size and self.trail.view[at] == state:
+                at: i64 = self._meeting(state, size)
+                if at:
                     at -= 1
                     while self.trail.view[at] != END and verdict == ACCEPTED:
                         verdict = self._push(self.trail.view[at])
@@ -316,6 +306,19 @@ class Search:
                 verdict = self._push(state)
             forced_walks += forced
         return PHRASE_MISSING
+
+    def _meeting(self, state: i64, size: i64) -> i64:
+        """A place in the trail that has this state, or one with the same next step; or else 0."""
+        at: i64 = self.marks.view[state & (_MARKS - 1)]
+        if at < size and self.trail.view[at] == state:
+            return at
+        label: i64 = self.forward.label(state)
+        at = self.marks.view[_MARKS + (label & (_MARKS - 1))]
+        if not 0 < at < size or self.forward.label(self.trail.view[at]) != label:
+            return 0
+        onward: i64 = self.trail.view[at - 1]
+        edge: i64 = -1 if onward == END else self.forward.find(state, self.forward.label(onward))
+        return at if edge >= 0 and self.forward.targets[edge] == onward else 0
 
     def _land(self, goal: Paths, budget: i64) -> int:
         """Steer to about the least length and bridge to the ending, keeping most of a miss."""
