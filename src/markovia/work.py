@@ -133,7 +133,7 @@ def in_parallel(
 
     pool = ThreadPoolExecutor(threads)
     try:
-        yield from in_order(stage, pool, job, waiting, 4 * threads, total)
+        yield from in_order(stage, pool, job, waiting, 2 * threads, total)
     finally:
         pool.shutdown(cancel_futures=True)
 

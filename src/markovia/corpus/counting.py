@@ -13,9 +13,9 @@ from markovia.corpus.sorting import Array, sort_suffixes, zeros
 from markovia.errors import InputError
 from markovia.kernels import suffixes as kernel
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
-from markovia.work import report
+from markovia.work import in_parallel
 
-_SLOTS_AT_ONCE = 1 << 20  # between chances to report progress and to notice Ctrl-C
+_SLOTS_AT_ONCE = 1 << 15
 
 
 def model_ids(corpus: Corpus) -> list[Array]:
@@ -76,7 +76,7 @@ def derive_chain(corpus: Corpus, folded: Array | None = None) -> tuple[Table, Ra
     is_plain = len(corpus.parts) == 1 and stream is raw
     if is_plain:
         del state_at  # before the totals double in size, which is the peak of memory
-    table = Table.from_totals(states, targets, _widened(totals))
+    table = Table.from_totals(states, targets, np.concatenate(totals, dtype=float))
     if is_plain:
         return table, None
 
@@ -113,15 +113,7 @@ def count_parts(corpus: Corpus) -> list[Table]:
 def count_stream(stream: Array, size: int, order: int) -> Table:
     """The chain of a stream of ids below `size`."""
     states, targets, totals = _link(stream, *sort_suffixes(stream, size, order + 1), order)[0]
-    return Table.from_totals(states, targets, _widened(totals))
-
-
-def _widened(totals: Array) -> Array:
-    """Turn the 32-bit counts that fill the first half of an array of floats into those floats."""
-    counts = totals.view(np.uint32)[: len(totals)]
-    for lo in reversed(range(0, len(totals), 1 << 16)):
-        totals[lo : lo + (1 << 16)] = counts[lo : lo + (1 << 16)].copy()
-    return totals
+    return Table.from_totals(states, targets, np.concatenate(totals, dtype=float))
 
 
 def _stretches(corpus: Corpus) -> list[tuple[tuple[int, int], float]]:
@@ -133,26 +125,38 @@ def _stretches(corpus: Corpus) -> list[tuple[tuple[int, int], float]]:
 
 def _link(
     stream: Array, suffixes: Array, buckets: Array, order: int
-) -> tuple[tuple[Array, Array, Array], Array]:
-    """A stream's states, targets and running counts, and the state after each of its positions."""
+) -> tuple[tuple[Array, Array, list[Array]], Array]:
+    """States, targets and pieces of the running counts; and the state after each position."""
     sentences = int(buckets[1])
     # Contexts that reach back to START are shorter, and come first.
     passes = [(0, sentences, depth) for depth in range(1, order + 1)]
     cuts = buckets[
         buckets.searchsorted(np.arange(sentences, len(suffixes), _SLOTS_AT_ONCE, dtype=np.uint32))
     ]
-    passes += [(lo, hi, order) for lo, hi in pairwise([*cuts.tolist(), len(suffixes)])]
+    passes += [(lo, hi, order) for lo, hi in pairwise([*cuts.tolist(), len(suffixes)]) if lo < hi]
+
+    def linked(one: tuple[int, int, int]) -> list[Array]:
+        lo, hi, depth = one
+        arrays = np.split(zeros(6 * (hi - lo)), (hi - lo) * np.arange(2, 6))
+        views = (array.data for array in arrays)
+        states, edges, places = kernel.link(stream.data, suffixes[lo:hi].data, depth, *views)
+        sizes = 2 * states, edges, edges, places, places
+        return [array[:size] for array, size in zip(arrays, sizes, strict=True)]
 
     state_at = zeros(len(stream))
     # Room for the most there can be; pages that are never written cost nothing.
     states = zeros(2 * len(stream) + 4)
     targets = zeros(len(stream))
-    totals = zeros(len(stream), np.float64)
-    arrays = states.data, targets.data, totals.view(np.uint32).data, state_at.data
+    totals = []
     state, edge = END + 1, 0
-    for lo, hi, depth in passes:
-        report("Counting", hi, len(suffixes))
-        state, edge = kernel.link(stream.data, suffixes[lo:hi].data, depth, *arrays, state, edge)
+    threads = None if len(stream) > 4 * _SLOTS_AT_ONCE else 1
+    for rows, ends, counts, places, reached in in_parallel("Counting", linked, passes, threads):
+        rows[::2] += np.uint32(edge)
+        states[2 * state :][: len(rows)] = rows
+        targets[edge:][: len(ends)] = ends
+        totals.append(counts.copy())
+        kernel.scatter(reached.data, state, places.data, state_at.data)
+        state, edge = state + len(rows) // 2, edge + len(ends)
     states[2 * state : 2 * state + 2] = edge, END
     kernel.translate(targets[:edge].data, state_at.data)
-    return (states[: 2 * state + 2], targets[:edge], totals[:edge]), state_at
+    return (states[: 2 * state + 2], targets[:edge], totals), state_at

@@ -8,7 +8,7 @@ from itertools import chain
 
 import numpy as np
 
-from markovia.corpus.sorting import Array, frequencies
+from markovia.corpus.sorting import Array, frequencies, zeros
 from markovia.kernels import ordering
 from markovia.kernels import suffixes as kernel
 from markovia.kernels.lexicon import Interner, Scanner
@@ -18,6 +18,7 @@ from markovia.text.vocabulary import Vocabulary
 from markovia.work import in_parallel, report, thread_count
 
 _SPANS_AT_ONCE = 1 << 15  # between chances to report progress and to notice Ctrl-C
+_WORTH_A_THREAD = 1 << 21  # bytes
 
 
 def number_text(text: bytes, spans: Array, tokenizer: Tokenizer) -> tuple[Array, Vocabulary]:
@@ -60,12 +61,13 @@ def scan_text(text: bytes, spans: Array, tokenizer: Tokenizer) -> tuple[Array, I
         own = Interner()
         return _scanned(text, some, Scanner(own, True, tokenizer.cuts_at_marks)), own
 
-    shares = np.array_split(spans, max(1, min(thread_count(), len(spans) // _SPANS_AT_ONCE)))
+    shares = np.array_split(spans, max(1, min(thread_count(), len(text) // _WORTH_A_THREAD)))
     (stream, interner), *others = in_parallel("Reading words", learned, shares, few=True)
     for other, own in others:
         kernel.translate(other.data, _ids_in(interner, own, True).data)
     if others:
-        stream = np.concatenate([stream, *(other[1:] for other, _ in others)])
+        streams = [stream, *(other[1:] for other, _ in others)]
+        stream = np.concatenate(streams, out=zeros(sum(map(len, streams))))
     return _cut_chunks(stream, interner, tokenizer), interner
 
 

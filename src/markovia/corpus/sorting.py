@@ -58,7 +58,9 @@ def sort_suffixes(stream: Array, size: int, most_depth: float = np.inf) -> tuple
         return block[: kernel.update_ranks(*arrays, int(buckets[1]))]
 
     depth = 1
-    busy = np.arange(len(suffixes), dtype=np.uint32)
+    busy = zeros(len(suffixes))
+    for lo in range(0, len(busy), _BLOCK):
+        busy[lo : lo + _BLOCK] = np.arange(lo, min(lo + _BLOCK, len(busy)), dtype=np.uint32)
     while len(busy):
         # Every block reads the old ranks before any block writes new ones.
         blocks = _divide(busy, heads)

@@ -197,7 +197,7 @@ class Interner:
     def table(self) -> tuple[bytes, bytes]:
         """The blob and its offsets."""
         used: i64 = self.offsets.view[self.size]
-        return bytes(self.blob.store[:used]), self.offsets.head(self.size + 1)
+        return bytes(memoryview(self.blob.store)[:used]), self.offsets.head(self.size + 1)
 
 
 class Scanner:

@@ -21,8 +21,6 @@ if not cython.compiled:
         prefetch_f32,
     )
 
-_AHEAD = cython.declare(cython.int, 12)
-
 
 def gather(
     stream: U32s, nodes: U32s, seen: MutableU32s, starts: MutableU32s, features: MutableU32s
@@ -64,20 +62,38 @@ def count(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1)
+def _fetch_rows(features: U32s, lo: i64, hi: i64, table: F32s, width: i64) -> cython.int:
+    at: i64
+    for at in range(lo, hi):
+        prefetch_f32(table, features[at] * width)
+        if width > 1:
+            prefetch_f32(table, features[at] * width + width - 1)
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1)
 @cython.boundscheck(False)
 def _add_rows(
     features: U32s, lo: i64, hi: i64, table: F32s, sums: MutableF32s, out: i64, width: i64
 ) -> cython.int:
     at: i64
     label: i64
+    rows: i64 = len(table) // width
     for at in range(lo, hi):
-        row: i64 = features[at] * width
-        if row + width > len(table):
+        if features[at] >= rows:
             with cython.gil:
                 raise IndexError("a feature lies outside the weights")
-        if at + _AHEAD < hi:
-            prefetch_f32(table, features[at + _AHEAD] * width)
-            prefetch_f32(table, features[at + _AHEAD] * width + width - 1)
+    _fetch_rows(features, lo, hi, table, width)
+    if width == 1:  # a sum that stays in a register
+        total: f32 = sums[out]
+        for at in range(lo, hi):
+            total += table[features[at]]
+        sums[out] = total
+        return 0
+    for at in range(lo, hi):
+        row: i64 = features[at] * width
         for label in range(width):
             sums[out + label] += table[row + label]
     return 0
@@ -144,6 +160,8 @@ def descend(
                     duals[text * width + label] = dual + step
                     weights[label] += sign * step * trust[label]
                     step *= sign * scales[text]
+                    if width == 1:
+                        _fetch_rows(features, starts[text], starts[text + 1], trust, 1)
                     for at in range(starts[text], starts[text + 1]):
                         weights[features[at] * width + label] += (
                             step * trust[features[at] * width + label]

@@ -21,6 +21,7 @@ import cython
 if not cython.compiled:
     from markovia.kernels.buffers import numbers
     from markovia.kernels.types import (
+        BURST,
         END,
         START,
         Bytes,
@@ -32,13 +33,9 @@ if not cython.compiled:
         flag,
         i64,
         prefetch_each_u32,
-        prefetch_u32,
         u32,
         u64,
     )
-
-_AHEAD = cython.declare(cython.int, 24)  # how far a prefetch runs ahead
-_BURST = cython.declare(cython.int, 128)  # places that are fetched together
 
 
 def translate(ids: MutableU32s, table: U32s) -> None:
@@ -46,8 +43,8 @@ def translate(ids: MutableU32s, table: U32s) -> None:
     at: i64
     with cython.nogil:
         for at in range(len(ids)):
-            if at + _AHEAD < len(ids):
-                prefetch_u32(table, ids[at + _AHEAD])
+            if at % BURST == 0:
+                prefetch_each_u32(table, ids, at, min(at + BURST, len(ids)), 1)
             ids[at] = table[ids[at]]
 
 
@@ -127,10 +124,10 @@ def gather_keys(
     with cython.nogil:
         for at in range(len(busy)):
             unsorted[at] = suffixes[busy[at]]
-        for burst in range((len(busy) + _BURST - 1) // _BURST):
-            lo: i64 = burst * _BURST
-            hi: i64 = min(lo + _BURST, len(busy))
-            prefetch_each_u32(ranks_on, unsorted, hi, min(hi + _BURST, len(busy)), 1)
+        for burst in range((len(busy) + BURST - 1) // BURST):
+            lo: i64 = burst * BURST
+            hi: i64 = min(lo + BURST, len(busy))
+            prefetch_each_u32(ranks_on, unsorted, hi, min(hi + BURST, len(busy)), 1)
             for at in range(lo, hi):
                 group = max(group, at * heads[busy[at]])
                 keys[at] = (
@@ -158,16 +155,16 @@ def update_ranks(
     busy: MutableU32s, suffixes: U32s, heads: Bytes, ranks: MutableU32s, sentences: i64
 ) -> i64:
     """Rank a block's groups, and keep those that are still busy. Gives how many slots that is."""
-    places: MutableU32s = numbers(_BURST)
+    places: MutableU32s = numbers(BURST)
     readable: U32s = ranks
     rank: i64 = 0
     kept: i64 = 0
     burst: i64
     at: i64
     with cython.nogil:
-        for burst in range((len(busy) + _BURST - 1) // _BURST):
-            lo: i64 = burst * _BURST
-            size: i64 = min(_BURST, len(busy) - lo)
+        for burst in range((len(busy) + BURST - 1) // BURST):
+            lo: i64 = burst * BURST
+            size: i64 = min(BURST, len(busy) - lo)
             for at in range(size):
                 places[at] = suffixes[busy[lo + at]]
             prefetch_each_u32(readable, places, 0, size, 1)
@@ -188,25 +185,25 @@ def link(
     states: MutableU32s,
     targets: MutableU32s,
     totals: MutableU32s,
-    state_at: MutableU32s,
-    state: i64,
-    edge: i64,
-) -> tuple[i64, i64]:
-    """Append a state for each context of `depth` tokens, and an edge for each follower.
+    places: MutableU32s,
+    reached: MutableU32s,
+) -> tuple[i64, i64, i64]:
+    """Write a state for each context of `depth` tokens, and an edge for each follower.
 
-    An edge's target is, for now, a position of its token in the stream; `state_at` tells the
-    state after each position. Takes and gives the numbers of states and edges so far.
+    An edge's target is, for now, a position of its token in the stream. The position `places[i]`
+    ends in the state `reached[i]`. Gives the numbers of states, edges and places.
     """
-    after: U32s = state_at[depth - 1 :]
+    state: i64 = 0
+    edge: i64 = 0
+    place: i64 = 0
     previous: i64 = -1
     total: u32 = 0
     slot: i64
     with cython.nogil:
         for slot in range(len(suffixes)):
-            if slot % _BURST == 0:
-                hi: i64 = min(slot + _BURST, len(suffixes))
-                prefetch_each_u32(stream, suffixes, slot, hi, min(depth + 1, 16))
-                prefetch_each_u32(after, suffixes, slot, hi, 1)
+            if slot % BURST == 0:
+                hi: i64 = min(slot + 2 * BURST, len(suffixes))
+                prefetch_each_u32(stream, suffixes, slot + BURST, hi, min(depth + 1, 16))
             at: i64 = suffixes[slot]
             size: i64 = 1
             while size < depth and stream[at + size] != END:
@@ -226,6 +223,19 @@ def link(
             edge += new_state | (stream[at + depth] != stream[previous + depth])
             total = total * (1 - new_state) + 1
             totals[edge - 1] = total
-            state_at[at + depth - 1] = END if last == END else state - 1
+            places[place] = at + depth - 1
+            reached[place] = state - 1
+            place += last != END
             previous = at
-    return state, edge
+    return state, edge, place
+
+
+def scatter(values: U32s, base: u32, places: U32s, target: MutableU32s) -> None:
+    """Put each value, plus `base`, in its place."""
+    readable: U32s = target
+    at: i64
+    with cython.nogil:
+        for at in range(len(places)):
+            if at % BURST == 0:
+                prefetch_each_u32(readable, places, at, min(at + BURST, len(places)), 1)
+            target[places[at]] = values[at] + base

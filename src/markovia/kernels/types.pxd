@@ -38,7 +38,7 @@ cdef enum:
     PLAIN, GROWN, JOINED, STEERED
 
 cdef enum:
-    SHORT_RUN = 6, GLANCE = 4
+    SHORT_RUN = 6, GLANCE = 4, BURST = 128
 
 cdef extern from *:
     void prefetch "MARKOVIA_PREFETCH"(const void*) noexcept nogil

@@ -61,6 +61,7 @@ STEERED = 3  # backing up from whatever breaks a rule
 
 SHORT_RUN = 6  # followers that a trie scans rather than hashes
 GLANCE = 4  # slots of its hash table that settle nearly every search
+BURST = 128  # places that are fetched together
 
 
 def prefetch_u32(values: U32s, at: i64) -> None:

@@ -6,6 +6,7 @@ Units are called sentences everywhere else, whatever `split` made them.
 import io
 import re
 from array import array
+from collections.abc import Iterable
 from itertools import accumulate, pairwise
 
 import sentencex
@@ -63,6 +64,7 @@ def cut(
         if split is None:
             split = "line" if layout in (Layout.LIST, Layout.FEW_LINES) else "sentence"
         body = data[lo:hi]
+        sizes: Iterable[int]
         if split == "document":
             sizes = [len(body)]
         elif split == "line":
@@ -75,7 +77,7 @@ def cut(
             sizes = _sentence_sizes(body, blocks, language)
         cuts = array("I", accumulate(sizes, initial=base + lo))
         first = len(spans)
-        spans.frombytes(bytes(8 * len(sizes)))
+        spans.frombytes(bytes(8 * len(cuts) - 8))
         spans[first::2] = cuts[:-1]
         spans[first + 1 :: 2] = cuts[1:]
     return split or "sentence"
@@ -103,8 +105,8 @@ def utf8(text: str, name: object) -> bytes:
     return data
 
 
-def _line_sizes(body: bytes) -> list[int]:
-    return list(map(len, io.BytesIO(body)))
+def _line_sizes(body: bytes) -> Iterable[int]:
+    return map(len, io.BytesIO(body))
 
 
 def _paragraph_sizes(body: bytes) -> list[int]:
@@ -130,7 +132,7 @@ def _sentences(text: str, language: str) -> list[str]:
     return [*found, text[start:at] + first, *others]
 
 
-def _sentence_sizes(body: bytes, blocks: list[int], language: str) -> list[int]:
+def _sentence_sizes(body: bytes, blocks: Iterable[int], language: str) -> list[int]:
     unwrapped = body.replace(b"\n", b" ")
     sizes: list[int] = []
     for start, end in pairwise(accumulate(blocks, initial=0)):
