@@ -14,7 +14,7 @@ from oracles import RAW, corpora, lines, orders
 
 import markovia
 from markovia import Document, MarkoviaError, ModelFileError
-from markovia.cluster import assembly, budget, spilling, stages, training
+from markovia.cluster import assembly, budget, pieces, spilling, stages, training
 from markovia.readers import streams
 from markovia.storage import container
 
@@ -62,11 +62,15 @@ def test_stages_on_disk_give_the_one_piece_model(corpus, order, min_count, is_te
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-@pytest.mark.parametrize("kind", ["wrapped", "list", "books"])
+@pytest.mark.parametrize("kind", ["wrapped", "list", "books", "unbroken", "flat", "late list"])
 def test_long_files_are_read_in_stretches(monkeypatch, tmp_path, examples, kind, encoding):
     text = examples[0].read_text()
     if kind == "list":
         text = "".join(f"{line}\n" for line in text.replace("\n", " ").split(". "))
+    elif kind in ("unbroken", "flat"):
+        text = 4 * text.replace("\n\n", "\n").replace("\n", "\n" if kind == "unbroken" else " ")
+    elif kind == "late list":
+        text = text[:3000] + 9 * text.replace(" ", "\n")
     elif kind == "books":
         marker = "*** {} OF THE PROJECT GUTENBERG EBOOK X ***\n\n"
         text = 2 * (marker.format("START") + text + marker.format("END") + "No use.\n\n" * 900)
@@ -82,6 +86,16 @@ def test_long_files_are_read_in_stretches(monkeypatch, tmp_path, examples, kind,
     ]
     assert_same(model, whole)
     assert chain_of(model.add("One more.")) == chain_of(whole.add("One more."))
+
+
+def test_a_line_is_never_cut_to_fit(monkeypatch):
+    text = "a b c d " * 2000 + "\nend\n"
+    whole = markovia.train(text, split="line")
+    shrink(monkeypatch, 40_000)
+    assert_same(markovia.train(text, split="line"), whole, **RAW)
+    monkeypatch.setattr(pieces, "JUDGED", 1000)
+    with pytest.raises(MarkoviaError, match="too long for memory"):
+        markovia.train(text, split="line")
 
 
 @pytest.mark.parametrize("spills", [False, True])

@@ -236,3 +236,9 @@ def test_bad_options(options):
 def test_a_paragraph_of_any_length_is_cut_alike(sentence):
     found = split_text(sentence * 700, "sentence", "en")
     assert list(map(str.strip, found)) == [sentence.strip()] * 700
+
+
+@pytest.mark.parametrize("ending", ["", "\n", "\r\n"])
+def test_a_book_on_one_line_is_prose_however_the_line_ends(ending):
+    text = "".join(f"DAY {number} WAS SO VERY MUCH LIKE THE LAST. " for number in range(5000))
+    assert markovia.train(text.strip() + ending).stats().splits == {"sentence": 5000}

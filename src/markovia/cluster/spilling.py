@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from filelock import FileLock
-from xxhash import xxh3_128_hexdigest
+from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from markovia.chain.rows import ranks_of
 from markovia.cluster import assembly, budget, stages, workers
@@ -95,11 +96,17 @@ def _run(
         (job.folder / "allowance").write_text(str(allowance))
 
     def spooled(number: int, piece: list[Any]) -> str:
-        data = pickle.dumps((is_text, piece[::-1]))
-        piece.clear()
-        name = f"{number}-{xxh3_128_hexdigest(data, _hash_of(job.settings))}"
+        checksum = xxh3_128(seed=_hash_of(job.settings))
         with writing(job.folder):
-            job.path(name).write_bytes(data)
+            with job.path("spooling").open("wb") as file:
+
+                def write(data: bytes) -> None:
+                    checksum.update(data)
+                    file.write(data)
+
+                pickle.dump((is_text, piece[::-1]), SimpleNamespace(write=write))
+            piece.clear()
+            job.path("spooling").replace(job.path(name := f"{number}-{checksum.hexdigest()}"))
         return name
 
     names = (spooled(*pair) for pair in enumerate(pieces(items, job.settings, allowance)))

@@ -59,7 +59,7 @@ class Corpus:
         self.parts = tuple(parts)
         self.shards = [shard for part in parts for shard in part.shards]
         self.part_numbers = [number for number, part in enumerate(parts) for _ in part.shards]
-        self.documents = sum(shard.documents - bool(shard.lines_before) for shard in self.shards)
+        self.documents = sum(shard.documents - shard.goes_on for shard in self.shards)
         self.sentences = sum(part.sentences for part in parts)
         self.tokens = sum(shard.size - shard.sentences - 1 for shard in self.shards)
         self.longest = max(shard.longest for shard in self.shards)

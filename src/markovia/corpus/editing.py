@@ -84,7 +84,7 @@ def _settled(shards: tuple[Shard, ...]) -> tuple[Shard, ...]:
     first = len(shards) - 1
     while (
         first > 0
-        and not shards[first].lines_before
+        and not shards[first].goes_on
         and shards[first - 1].size < _GROWTH * sum(shard.size for shard in shards[first:])
         and sum(len(shard.texts.text) for shard in shards[first - 1 :]) < learning.SHARD_BYTES
     ):

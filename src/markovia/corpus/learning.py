@@ -34,7 +34,7 @@ class _Pile:
     def __init__(self) -> None:
         self.texts: list[bytes | memoryview] = []
         self.size = 0
-        self.lines_before = 0
+        self.goes_on, self.lines_before = False, 0
         self.starts = array("I", [0])
         self.first_sentences = array("I", [0])
         self.splits = bytearray()
@@ -83,18 +83,21 @@ class _Pile:
         )
         suffixes, buckets = sort_suffixes(stream, len(vocabulary))
         tokens = Tokens(stream.data, starts_of(sizes[filled]).data, suffixes.data, buckets.data)
-        return Shard(vocabulary, texts, tokens, int(sizes.max(initial=1)) - 1, self.lines_before)
+        longest = int(sizes.max(initial=1)) - 1
+        return Shard(vocabulary, texts, tokens, longest, self.lines_before, self.goes_on)
 
 
 def from_documents(documents: Iterable[Document], settings: Settings) -> Iterator[Shard]:
     pile = _Pile()
     for document in documents:
-        data = splitting.utf8(document.text, document.source or document.id or "a document")
+        stretch = document if isinstance(document, Stretch) else None
+        if stretch:
+            data = b"".join(stretch.blocks)
+            pile.goes_on, pile.lines_before = stretch.goes_on, stretch.lines_before
+        else:
+            data = splitting.utf8(document.text, document.source or document.id or "a document")
         splitting.check_split(document.split)
         split = settings.split or document.split
-        stretch = document if isinstance(document, Stretch) else None
-        if stretch and stretch.lines_before:
-            pile.lines_before = stretch.lines_before
         split = splitting.cut(data, split, settings.language, pile.size, pile.spans, stretch)
         details = document[1:]
         pile.add(data, SPLITS.index(split), None if details == _NO_DETAILS else details)
@@ -147,7 +150,7 @@ def from_shards(shards: Sequence[Shard], kept: Sequence[Array] | None = None) ->
     pile = _Pile()
     streams = []
     if kept is None or kept[0][0]:
-        pile.lines_before = shards[0].lines_before
+        pile.goes_on, pile.lines_before = shards[0].goes_on, shards[0].lines_before
     for number, shard in enumerate(shards):
         keep = np.ones(shard.documents, bool) if kept is None else kept[number]
         texts = shard.texts

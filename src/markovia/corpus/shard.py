@@ -74,12 +74,14 @@ class Shard:
         tokens: Tokens,
         longest: int,
         lines_before: int = 0,
+        goes_on: bool = False,
     ) -> None:
         self.vocabulary = vocabulary
         self.texts = texts
         self.tokens = tokens
         self.longest = longest  # sentence, in tokens
-        self.lines_before = lines_before  # if its first document goes on from the shard before
+        self.lines_before = lines_before
+        self.goes_on = goes_on or lines_before > 0  # its first document, from the shard before
         self.documents = len(texts.document_splits)
         self.sentences = len(tokens.sentence_starts) - 1
         self.size = len(tokens.stream)

@@ -68,7 +68,7 @@ def describe(corpus: Corpus) -> dict[str, Any]:
                 "name": part.name,
                 "weight": part.weight,
                 "shards": [
-                    {"longest": shard.longest, "lines_before": shard.lines_before}
+                    {name: getattr(shard, name) for name in ("longest", "lines_before", "goes_on")}
                     for shard in part.shards
                 ],
             }

@@ -3,6 +3,7 @@
 from enum import Enum, auto
 from itertools import pairwise
 
+JUDGED = 1 << 22  # bytes at the beginning, so that a stream is judged as a whole text is
 _SAMPLE = 6_000  # bytes, taken at each of a few places
 _PLACES = 4
 _TERMINATORS = tuple(".!?…。！？؟।:")
@@ -18,7 +19,8 @@ class Layout(Enum):
 
 
 def layout_of(data: bytes, lo: int, hi: int) -> Layout:
-    lines = _sample_lines(data, lo, hi)
+    hi = min(hi, lo + JUDGED)
+    lines = _sample_lines(data, lo, hi) if data.find(b"\n", lo, hi) >= 0 else []
     filled = [line for line in lines if line]
     if len(filled) <= 1:
         return Layout.PARAGRAPHS
@@ -27,7 +29,7 @@ def layout_of(data: bytes, lo: int, hi: int) -> Layout:
         return Layout.WRAPPED
     in_long_lines = sum(len(line.encode()) for line in filled if len(line) > _PARAGRAPH)
     size = sum(len(line.encode()) for line in filled)
-    ended = [line for line in filled if _ends_sentence(line)]
+    ended = [line for line in filled if _ends_sentence(line) or _is_cut_prose(line)]
     in_ended_lines = sum(len(line.encode()) for line in ended)
     if in_ended_lines > 0.5 * size and (
         in_long_lines > 0.15 * size
@@ -54,6 +56,11 @@ def _sample_lines(data: bytes, lo: int, hi: int) -> list[str]:
 
 def _ends_sentence(line: str) -> bool:
     return line.rstrip(_CLOSERS).endswith(_TERMINATORS)
+
+
+def _is_cut_prose(line: str) -> bool:
+    """Of a very long line, the sample has only a part."""
+    return len(line.encode()) > 0.9 * _SAMPLE and any(stop in line for stop in (". ", "。"))
 
 
 def _is_wrapped(lines: list[str], filled: list[str], breaks: list[tuple[str, str]]) -> bool:

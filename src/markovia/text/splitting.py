@@ -6,8 +6,9 @@ Units are called sentences everywhere else, whatever `split` made them.
 import io
 import re
 from array import array
-from collections.abc import Iterable
-from itertools import accumulate, pairwise
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain, pairwise
 
 import sentencex
 
@@ -48,8 +49,7 @@ def cut(
     ):
         spans.extend((base, base + len(data)))
         return split or "sentence"
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b" \n").replace(b"\r", b"\n")  # no offset moves
+    data = plain_breaks(data)
     bodies = (
         gutenberg.bodies(data, stretch.in_book if stretch else None)
         if len(data) > _SHORTEST_DOWNLOAD
@@ -59,28 +59,42 @@ def cut(
         if data.startswith(_BOM, lo):
             lo += len(_BOM)
         layout = Layout.PARAGRAPHS
-        if split in (None, "sentence") and b"\n" in data:
+        if split in (None, "sentence"):
             layout = stretch.layout if stretch else layout_of(data, lo, hi)
-        if split is None:
-            split = "line" if layout in (Layout.LIST, Layout.FEW_LINES) else "sentence"
+        split = split or _split_for(layout)
         body = data[lo:hi]
-        sizes: Iterable[int]
-        if split == "document":
-            sizes = [len(body)]
-        elif split == "line":
-            sizes = _line_sizes(body)
-        elif split == "paragraph":
-            sizes = _paragraph_sizes(body)
-        else:
-            unwrap = layout in (Layout.WRAPPED, Layout.FEW_LINES)
-            blocks = _paragraph_sizes(body) if unwrap else _line_sizes(body)
-            sizes = _sentence_sizes(body, blocks, language)
+        sizes = _block_sizes(body, split, layout)
+        if split == "sentence":
+            sizes = _sentence_sizes(body, sizes, language)
         cuts = array("I", accumulate(sizes, initial=base + lo))
         first = len(spans)
         spans.frombytes(bytes(8 * len(cuts) - 8))
         spans[first::2] = cuts[:-1]
         spans[first + 1 :: 2] = cuts[1:]
     return split or "sentence"
+
+
+def plain_breaks(data: bytes) -> bytes:
+    """With every line break a line feed. No offset moves."""
+    return data.replace(b"\r\n", b" \n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def last_break(data: bytes, split: str | None, layout: Layout, language: str | None) -> int:
+    """The last place at which a cut changes no unit of a text that goes on, or 0.
+
+    Sentences are only looked for given a `language`, and `data` must then begin with one.
+    """
+    split, data = split or _split_for(layout), plain_breaks(data.rstrip())
+    last = sum(deque(_block_sizes(data, split, layout), 1))
+    if split != "sentence" or language is None:
+        return len(data) - last
+    text = data[len(data) - last :].replace(b"\n", b" ").decode()
+    starts = [
+        end
+        for *_, end in _windows(text, language)
+        if end < len(text) - _WINDOW and not _continues(text[end : end + 2])
+    ]
+    return len(data) - last + len(text[: max(starts, default=0)].encode())
 
 
 def split_text(text: str, split: str, language: str) -> list[str]:
@@ -105,11 +119,16 @@ def utf8(text: str, name: object) -> bytes:
     return data
 
 
-def _line_sizes(body: bytes) -> Iterable[int]:
-    return map(len, io.BytesIO(body))
+def _split_for(layout: Layout) -> str:
+    return "line" if layout in (Layout.LIST, Layout.FEW_LINES) else "sentence"
 
 
-def _paragraph_sizes(body: bytes) -> list[int]:
+def _block_sizes(body: bytes, split: str, layout: Layout) -> Iterable[int]:
+    """Of the lines or paragraphs that no unit runs out of."""
+    if split == "document":
+        return [len(body)]
+    if split == "line" or (split == "sentence" and layout in (Layout.LIST, Layout.PARAGRAPHS)):
+        return map(len, io.BytesIO(body))
     ends = [gap.end() for gap in re.finditer(rb"\n[ \t]*\n\s*", body)]
     return [end - start for start, end in pairwise([0, *ends, len(body)])]
 
@@ -118,31 +137,27 @@ def _continues(text: str) -> bool:
     return text[:1].islower() or text.startswith(("と", "って"))
 
 
-def _sentences(text: str, language: str) -> list[str]:
-    found: list[str] = []
-    start = at = 0  # of the open sentence, and of the window
-    while len(text) - at > _WINDOW:
+def _windows(text: str, language: str) -> Iterator[list[int]]:
+    """The sentences' ends, a window at a time. Each window's last sentence is left to the next."""
+    at, is_last = 0, False
+    while not is_last:
+        is_last = len(text) - at <= _WINDOW
         whole = sentencex.segment(language, text[at : at + _WINDOW])[:-1]
-        for sentence in whole:
-            at += len(sentence)
-            found.append(text[start:at])
-            start = at
-        at += 0 if any(whole) else _WINDOW - 200
-    first, *others = sentencex.segment(language, text[at:]) or [""]
-    return [*found, text[start:at] + first, *others]
+        if any(whole):
+            yield (ends := list(accumulate(map(len, whole), initial=at))[1:])
+        at = ends[-1] if any(whole) else at + _WINDOW - 200
 
 
 def _sentence_sizes(body: bytes, blocks: Iterable[int], language: str) -> list[int]:
     unwrapped = body.replace(b"\n", b" ")
     sizes: list[int] = []
     for start, end in pairwise(accumulate(blocks, initial=0)):
-        sentences = _sentences(unwrapped[start:end].decode(), language)
-        size = 0
-        for sentence, following in pairwise(sentences):
-            size += len(sentence.encode())
+        text, before = unwrapped[start:end].decode(), 0
+        for stop in chain.from_iterable(_windows(text, language)):
+            sentence = text[before:stop]
             # ‘Oh!’ said Alice.
-            if not (sentence.rstrip().endswith(_CLOSERS) and _continues(following)):
-                sizes.append(size)
-                start, size = start + size, 0
+            if not (_continues(text[stop : stop + 2]) and sentence.rstrip().endswith(_CLOSERS)):
+                sizes.append(len(sentence.encode()))
+                start, before = start + sizes[-1], stop
         sizes.append(end - start)  # the rest, so that nothing can fall between sentences
     return sizes
