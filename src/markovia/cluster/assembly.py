@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -58,10 +59,13 @@ def write(
         file.truncate(places[container.SEAL])
         names = sorted(shapes, key=lambda name: -shapes[name][1])
         write_one = partial(_write_array, job, Path(file.name), sizes[:, 0].cumsum() - sizes[:, 0])
-        checksums = workers.map("Saving", write_one, [(name, places[name]) for name in names])
-        header, seal = container.header(
-            description, shapes, dict(zip(names, checksums, strict=True))
-        )
+        checksums = {}
+        written = workers.map("Saving", write_one, [(name, places[name]) for name in names])
+        for name, checksum in zip(names, written, strict=True):
+            checksums[name] = checksum
+            if shapes[name][1] > 1 << 20:
+                os.fsync(file.fileno())  # so that the disk works while the workers do
+        header, seal = container.header(description, shapes, checksums)
         file.write(header)
         file.seek(places[container.SEAL])
         file.write(seal)
