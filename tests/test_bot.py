@@ -401,3 +401,21 @@ def test_two_bots_cannot_share_a_site(bot, tmp_path):
     post(bot())
     with pytest.raises(MarkoviaError, match="another site"):
         post(config.load(shutil.copy(tmp_path / "bot.toml", tmp_path / "other.toml")))
+
+
+def test_a_forgotten_row_stays_forgotten_when_its_number_changes(bot, tmp_path):
+    rows = ["The SECRET plan is here @ann.", "The plan is good."]
+    (table := tmp_path / "p.csv").write_text("\n".join(["text", *rows]))
+    running.forget(bot(source=table), {"id": ["1"]})
+    table.write_text("\n".join(["text", "A new row.", *rows]))
+    settings = bot(source=table, rest="strip_mentions = true\n[generate]\nallow_copies = true")
+    assert {post(settings).text, post(settings).text} == {"A new row.", "The plan is good."}
+    with pytest.raises(MarkoviaError, match="was posted before"):
+        post(settings)
+
+
+def test_a_model_that_cannot_be_checked_for_copying_needs_consent(bot, tmp_path, examples):
+    markovia.train(examples[0], counts_only=True, output=tmp_path / "m.markov")
+    with pytest.raises(MarkoviaError, match="allow_copies = true"):
+        post(bot(source="m.markov"))
+    assert post(bot(source="m.markov", rest="[generate]\nallow_copies = true")).number == 1

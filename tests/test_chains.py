@@ -310,3 +310,24 @@ def test_doubtful_tables_are_refused(tmp_path, content):
 def test_a_models_table_can_be_piped_back(cli):
     table = cli("graph", "-", "--csv", stdin="One fish two fish red fish blue fish").stdout
     assert "7 states" in cli("analyze", "-", stdin=table).stdout
+
+
+def test_a_first_edge_is_not_lost_to_the_header(tmp_path):
+    (path := tmp_path / "e.csv").write_text("start,end,1\nstart,mid,3\nmid,end,1")
+    assert Chain(path).probability("start", "mid") == 0.75
+    path.write_text("a,b\nc,d\nd,c")
+    with pytest.warns(markovia.MarkoviaWarning, match="taken for a header"):
+        assert Chain(path).states == ["c", "d"]
+
+
+def test_the_word_end_is_not_the_marker_in_a_written_table(cli, tmp_path):
+    cli("graph", "-", "-o", "g.csv", stdin="[Verse 1]\nthe END is near,\nthe START is far,\n")
+    assert {"END", "“END”", "START", "“START”"} < set(Chain(tmp_path / "g.csv").states)
+
+
+def test_options_that_cannot_apply_are_refused(cli, examples):
+    lunch = examples[0].with_name("lunch.csv")
+    assert "--order does not apply" in cli("analyze", lunch, "--order", 2, fails=True).stderr
+    assert "--lowercase" in cli("graph", examples[0], "--series", "--lowercase", fails=True).stderr
+    with pytest.raises(markovia.OptionError, match="labels"):
+        Chain({"a": {"b": 1}}, labels=["x", "y"])

@@ -1,6 +1,7 @@
 """Requests get what they ask for, drawn as the chain would draw it, or a reason why not."""
 
 import math
+import random
 
 import oracles
 import pytest
@@ -10,6 +11,7 @@ from oracles import RAW, assert_drawn_from, learn, lines, places
 
 import markovia
 from markovia import GenerationError, MarkoviaWarning
+from markovia.generation.options import Limits
 
 kernels = pytest.mark.kernels
 
@@ -269,3 +271,11 @@ def test_distinct_says_when_fewer_exist():
     with pytest.warns(MarkoviaWarning, match="Only 3 distinct outputs exist, not 5"):
         samples = model.generate_many(5, distinct=True, **RAW)
     assert sorted(map(str, samples)) == ["a", "b", "c"]
+
+
+def test_a_text_without_sentence_ends_is_searched_in_about_one_walk():
+    words = [f"w{number}" for number in random.Random(0).choices(range(30), k=100_000)]
+    model = markovia.train(" ".join(words), split="line", order=1)
+    maker = model._generator.plan({"contains": "w7", **RAW})._sentences
+    sample, steps = maker.try_quickly(1, Limits())
+    assert "w7" in sample.tokens and steps < 1_000_000

@@ -12,7 +12,7 @@ from oracles import corpora, learn, orders, places, reopened, sentences
 
 import markovia
 from markovia import END, START, UNKNOWN, Document
-from markovia.corpus import sorting
+from markovia.corpus import counting, numbering, sorting
 
 pytestmark = pytest.mark.kernels
 
@@ -164,3 +164,20 @@ def test_very_repetitive_text():
     model = markovia.train("la " * 3000 + "\n" + "la di da\n" * 500, split="line", order=3)
     assert model.count("la " * 2990) == 11
     assert model.count("di da") == 500
+
+
+@given(st.lists(st.text("ab\0é", min_size=1, max_size=40), min_size=1, max_size=300))
+def test_words_of_any_length_are_told_apart_and_sorted(words):
+    words += ["a" * 300, "a" * 301, "a" * 11, "a" * 12]
+    model = markovia.train(" ".join(words), split="document")
+    assert model._corpus.vocabulary.spellings[3:] == sorted(set(words), key=str.encode)
+    assert all(model.count(word) == words.count(word) for word in words)
+
+
+def test_threads_change_nothing_in_what_is_learned(monkeypatch, tmp_path, examples):
+    markovia.train(examples).save(tmp_path / "one.markov")
+    monkeypatch.setenv("MARKOVIA_THREADS", "3")
+    monkeypatch.setattr(numbering, "_WORTH_A_THREAD", 100)
+    monkeypatch.setattr(counting, "_SLOTS_AT_ONCE", 50)
+    markovia.train(examples).save(tmp_path / "three.markov")
+    assert (tmp_path / "one.markov").read_bytes() == (tmp_path / "three.markov").read_bytes()

@@ -265,3 +265,24 @@ def test_the_command_scores_filters_and_explains(cli, tmp_path):
     assert (
         len(cli("next", "m.markov", "red", "--smoothing", KN, "--top", 3).stdout.splitlines()) == 3
     )
+
+
+def test_inputs_are_read_as_told_and_as_leniently_for_json(cli, tmp_path):
+    (tmp_path / "l.txt").write_bytes(b"caf\xe9 ok\n")
+    (tmp_path / "m.txt").write_text("It is ok.")
+    assert "café ok" in cli("score", "m.txt", "l.txt", "--encoding", "latin-1").stdout
+    (tmp_path / "r.jsonl").write_text('{"text": "a\tb"}\n')
+    assert '"record"' in cli("score", "m.txt", "r.jsonl", "--json").stdout
+
+
+@pytest.mark.parametrize("tokens", ["word", "whitespace", "lexical", "char"])
+@pytest.mark.parametrize("lowercase", [False, True])
+@given(st.lists(st.text("aAéÉe\u0301猫が \u00a0\t.", max_size=30), min_size=1, max_size=5))
+def test_a_batch_reads_any_text_as_one_call_does(tokens, lowercase, texts):
+    options = {"tokens": tokens, "lowercase": lowercase, "split": "line"}
+    model = markovia.train(["a é 猫が É A", texts[0]], **options)
+    steps = [model.score(text).steps for text in texts]
+    scores = model.score_many(texts)
+    assert scores.sizes.tolist() == list(map(len, steps))
+    logs = [sum(math.log(step.probability) for step in own) for own in steps]
+    assert scores.log_probs.tolist() == pytest.approx(logs)

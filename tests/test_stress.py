@@ -47,6 +47,9 @@ def test_an_ascii_locale_changes_nothing(cli, tmp_path):
         ["score", "a.txt", "a.txt"],
     ):
         assert "Кот спит дома." in cli(*arguments, env=plain).stdout
+    cli("train", "a.txt", "-o", "кот.markov", env=plain)
+    cli("generate", "кот.markov", "--allow-copies", "--html", "кот.html", env=plain)
+    assert (tmp_path / "кот.html").exists()
     assert "fish" in cli("stats", "-", stdin="one fish", env=plain).stdout
 
 

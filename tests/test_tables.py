@@ -219,3 +219,21 @@ def test_event_logs_without_a_header_or_with_two_time_columns(tmp_path):
 def test_wrong_encodings_and_bare_commas_are_explained(tmp_path, encoding, message):
     with pytest.raises(InputError, match=message):
         texts(saved(tmp_path, "a.csv", "text\nHello, world.\nYes, sir."), encoding=encoding)
+
+
+def test_a_field_that_comes_late_is_read(tmp_path):
+    content = '{"text": "Tea is hot."}\n' * 60_000 + '{"text": "Ice.", "author": "bob"}\n'
+    assert texts(saved(tmp_path, "a.jsonl", content), author="bob") == ["Ice."]
+
+
+def test_no_list_of_texts_is_dropped_unsaid(tmp_path):
+    said = {"ann": ["Tea is hot.", "Tea is good.", "Tea is brown."], "bob": ["Ice is cold."]}
+    with pytest.raises(InputError, match="several lists of texts: ann, bob"):
+        texts(saved(tmp_path, "a.json", json.dumps(said)))
+    assert texts(saved(tmp_path, "a.json", json.dumps(said | {"bob": [1]}))) == said["ann"]
+
+
+def test_stripping_moves_no_line(tmp_path):
+    path = saved(tmp_path, "a.txt", "\n\n\n\nThe cat sat.\n")
+    model = markovia.train(markovia.read(path, strip_links=True))
+    assert model.trace("The cat sat.").spans[0].sources[0].line == 5

@@ -169,8 +169,10 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, whole or not at all, with the training text and any scoring tables."""
-        container.write(path, *model_file.pack(self._layers))
-        self._layers.origin = container.origin(path)
+        from markovia.storage import saving
+
+        layers = self._layers
+        layers.origin = saving.save(path, model_file.pack(layers), layers.corpus.is_private)
 
     @classmethod
     def _unpacked(
@@ -233,7 +235,10 @@ def train(
     goes to a Dask `cluster`, is learned on disk beside `output`, where the model is saved.
     """
     from markovia.cluster import training
+    from markovia.storage import saving
 
+    if output is not None:
+        saving.check_place(output)
     tokenizer = tokenizers.choose(tokens, lowercase, split)
     settings = Settings(order, tokenizer, split, min_count, language, prune)  # type: ignore[arg-type]
     path = None if output is None else Path(output)

@@ -7,8 +7,8 @@ import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar, Token
+from contextlib import suppress
+from contextvars import ContextVar, copy_context
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
 
@@ -78,25 +78,18 @@ def free_memory() -> int:
 
 def need_memory(size: int, work: str, remedy: str, budget: int | None = None) -> None:
     """Refuse work that would end in being killed."""
-    if size > 1 << 28 and size > (free := budget or free_memory()):
+    if (budget or size > 1 << 28) and size > (free := budget or free_memory()):
         raise MarkoviaError(
-            f"{work} takes about {size / 2**30:,.1f} GiB of memory, "
-            f"and there are {free / 2**30:,.1f}. {remedy}"
+            f"{work} takes about {size >> 20:,} MiB of memory, "
+            f"and there are {free >> 20:,}. {remedy}"
         )
 
 
-def keep_to_one_thread() -> Token[bool]:
-    """For a thread that is itself one of several workers."""
-    return _is_worker.set(True)
-
-
-@contextmanager
-def on_one_thread() -> Iterator[None]:
-    token = keep_to_one_thread()
-    try:
-        yield
-    finally:
-        _is_worker.reset(token)
+def on_one_thread(job: Callable[..., Result], *items: Any) -> Result:
+    """Run a job that is itself one of several at once."""
+    context = copy_context()
+    context.run(_is_worker.set, True)
+    return context.run(job, *items)
 
 
 def thread_count() -> int:

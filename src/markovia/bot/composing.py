@@ -35,6 +35,11 @@ def compose(config: Config, model: Model, log: Log) -> Draft:
             "The sources hold private messages, and a post may give their words away. If everyone "
             f"who wrote them agrees, set allow_private = true in {config.path}."
         )
+    if not model._corpus.has_text and not config.generate.get("allow_copies"):
+        raise OptionError(
+            "A source is a model without its text, so no post can be checked for copying. "
+            f"To post all the same, set allow_copies = true in {config.path}."
+        )
     number = log.size() + 1
     link = config.address and config.link(number)
     options: Any = config.generate | {"exclude": config.banned}

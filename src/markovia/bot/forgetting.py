@@ -37,7 +37,7 @@ def catch_up(config: Config, model: Model, log: Log) -> None:
         for one in load_model(path)._corpus.labels()
     }
     gone = set(log.note("saved documents", [])) - saved
-    matchers = [matcher(**rule) for rule in rules]
+    matchers = [matcher(**sources.fields_of(rule)) for rule in rules]
 
     def is_forgotten(key: str) -> bool:
         document = Document("", *json.loads(key))

@@ -71,7 +71,7 @@ class Log:
         with self._lock, self._connection:
             return self._connection.execute(statement, values).fetchall()
 
-    def posts(self, condition: str = "1", *values: object) -> list[Post]:
+    def posts(self, condition: str, *values: object) -> list[Post]:
         """Newest first. `condition` is SQL, with any values apart."""
         columns = "number, uuid, created, text, story, finished"
         rows = self.run(

@@ -13,7 +13,7 @@ from markovia import Document, InputError, MarkoviaError, Model
 from markovia.bot import composing, delivery, forgetting, site, sources
 from markovia.bot import log as logs
 from markovia.bot.config import Config
-from markovia.corpus.editing import matcher
+from markovia.corpus.editing import check_ids, matcher
 
 
 class Report(NamedTuple):
@@ -100,12 +100,14 @@ def rebuild(config: Config) -> int:
 def forget(config: Config, rule: sources.Rule) -> None:
     with _turn(config) as log:
         matches, rules = matcher(**rule), log.note("forgotten", [])
-        if rule not in rules:
-            learned: Iterator[Document] = _model(config, log)._corpus.labels()
+        if (noted := sources.with_texts(config, rule)) not in rules:
+            corpus = _model(config, log)._corpus
+            check_ids(corpus, **rule)
+            learned: Iterator[Document] = corpus.labels()
             if not any(map(matches, learned)) and not any(map(matches, forgetting.quoted(log))):
                 raise InputError(
                     "The bot knows no such document. A source is named as in its file."
                 )
-            log.set_note("forgotten", [*rules, rule])
+            log.set_note("forgotten", [*rules, noted])
         _model(config, log)
         site.update(config, log)

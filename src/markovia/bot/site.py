@@ -17,7 +17,6 @@ from markovia.bot.config import Config
 from markovia.bot.log import Log, Post
 from markovia.errors import OptionError
 from markovia.storage.atomic import replacing
-from markovia.views.page import pieces_of
 from markovia.views.plain import harmless
 from markovia.views.story import web_link
 from markovia.views.templating import render
@@ -70,7 +69,6 @@ def update(config: Config, log: Log, everything: bool = False) -> None:
         title = config.content_warning or post.story["text"][:80]
         values = {
             "stories": [post.story],
-            "pieces_of": pieces_of,
             "post": _entry(post),
             "sent": sent,
         }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import json
 import os
+from collections.abc import Iterator
 from contextlib import chdir, suppress
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,56 @@ from typing import Any
 from xxhash import xxh3_64_hexdigest
 
 import markovia
-from markovia import Model, ModelFileError, OptionError
+from markovia import Document, Model, ModelFileError, OptionError
 from markovia.bot.config import Config
 from markovia.corpus.editing import matcher
 from markovia.loading import load_model
 from markovia.storage.formats import is_model
 
-Rule = dict[str, list[str]]  # the fields of documents to forget
+Rule = dict[str, list[str]]  # the fields of documents to forget, and the digests of their `texts`
+
+
+def fields_of(rule: Rule) -> dict[str, Any]:
+    return {field: values for field, values in rule.items() if field != "texts"}
+
+
+def with_texts(config: Config, rule: Rule) -> Rule:
+    """An id may be a row's number, which changes with its table, so the row's text is noted too."""
+    if "id" not in rule:
+        return rule
+    matches = matcher(**rule)
+    with chdir(config.path.parent):
+        found = (one for source in config.sources for one in _as_written(source))
+        return rule | {"texts": sorted({_digest(one) for one in found if matches(one)})}
+
+
+def _digest(document: Document) -> str:
+    return xxh3_64_hexdigest(document.text.encode(errors="replace"))
+
+
+def _read(source: dict[str, Any], *unused: str) -> Iterator[Document]:
+    names = source.keys() - {"path", "weight", *unused}
+    return markovia.read(source["path"], **{name: source[name] for name in names})
+
+
+def _as_written(source: dict[str, Any]) -> Iterator[Document]:
+    strips = (name for name in source if name.startswith("strip_"))
+    return iter(()) if is_model(source["path"]) else _read(source, *strips)
+
+
+def _remembered(source: dict[str, Any], forgotten: list[Rule]) -> Iterator[Document]:
+    """A rule whose texts are all found needs no id, which may be another row's by now."""
+    digests = {digest for rule in forgotten for digest in rule.get("texts", ())}
+    written = _as_written(source) if digests else ()
+    rows = {one[1:3]: digest for one in written if (digest := _digest(one)) in digests}
+    matchers = [
+        matcher(**fields_of(rule))
+        for rule in forgotten
+        if not (rule.get("texts") and set(rows.values()) >= set(rule["texts"]))
+    ]
+    for one in _read(source):
+        if one[1:3] not in rows and not any(matches(one) for matches in matchers):
+            yield one
 
 
 def stamp(config: Config, forgotten: list[Rule], models_only: bool = False) -> str:
@@ -51,28 +95,21 @@ def current(config: Config, forgotten: list[Rule], keep: bool = True) -> Model:
 
 
 def _learned(config: Config, forgotten: list[Rule]) -> Model:
-    matchers = [matcher(**rule) for rule in forgotten]
-
-    def documents(source: dict[str, Any]) -> Any:
-        options = {name: value for name, value in source.items() if name not in ("path", "weight")}
-        found = markovia.read(source["path"], **options)
-        return (one for one in found if not any(matches(one) for matches in matchers))
-
     def own_model(source: dict[str, Any]) -> Model:
         if not is_model(source["path"]):
-            return markovia.train(documents(source), **config.model)
+            return markovia.train(_remembered(source, forgotten), **config.model)
         for name in sorted(source.keys() - {"path", "weight"}):
             raise OptionError(f"{source['path']} is a saved model, so {name} cannot apply to it.")
         model = load_model(source["path"])
-        for rule, matches in zip(forgotten, matchers, strict=True):
-            if any(map(matches, model._corpus.labels())):
+        for rule in map(fields_of, forgotten):
+            if any(map(matcher(**rule), model._corpus.labels())):
                 model = model.forget(**rule)
         return model
 
     sources = config.sources
     if not any("weight" in source or is_model(source["path"]) for source in sources):
         return markovia.train(
-            (one for source in sources for one in documents(source)), **config.model
+            (one for source in sources for one in _remembered(source, forgotten)), **config.model
         )
     models = list(map(own_model, sources))
     weights = [source.get("weight", 1) for source in sources]

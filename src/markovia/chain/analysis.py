@@ -8,7 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from markovia.chain.linear import Array, solve
+from markovia.chain.linear import solve
+from markovia.chain.rows import Array
 from markovia.errors import AnalysisError
 from markovia.work import derived
 

@@ -14,7 +14,7 @@ from scipy import sparse
 from markovia.chain import writing_down
 from markovia.chain.analysis import Analysis
 from markovia.chain.contexts import Contexts
-from markovia.chain.linear import Array
+from markovia.chain.rows import Array
 from markovia.chain.states import State
 from markovia.chain.table import Table
 from markovia.chain.writing_down import Edges
@@ -41,6 +41,8 @@ class Chain:
             table = files.read(os.fspath(table))
         elif hasattr(table, "columns") and hasattr(table, "to_dict"):  # a DataFrame
             table = table.to_dict("index")
+        if labels is not None and isinstance(table, Mapping | Edges):
+            raise OptionError("labels name a matrix's states, and this table names its own.")
         if isinstance(table, Mapping):
             table = writing_down.of_mapping(table)
         elif not isinstance(table, Edges):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from markovia.chain.chain import Chain
-from markovia.chain.linear import Array
+from markovia.chain.rows import Array
 from markovia.errors import whole_number
 from markovia.text.markers import END
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 import unicodedata
+import warnings
 from typing import Any
 
 from markovia.chain import writing_down
 from markovia.chain.writing_down import Edges, number_in, weight_of
-from markovia.errors import InputError
+from markovia.errors import InputError, MarkoviaWarning
 from markovia.readers import columns, delimited, records, streams
 
 _ROLES = (
@@ -19,15 +20,14 @@ _ROLES = (
 _TOTALS = ("total", "totals", "sum", "all")
 _NO_CHAIN = (
     "this is neither a list of edges (from, to, weight) nor a square matrix. "
-    "For an event log, name its --state-column; for texts, their --text-column."
+    "For an event log, name its --state-column; for texts, their --text-column or --format text."
 )
 
 
 def read(path: str, encoding: str | None = None) -> Edges:
     name = streams.name_of(path)
     with streams.opened(path) as stream:
-        encoding = encoding or streams.detect(stream.peek(), name)
-        opening = streams.opening(stream, encoding, name)
+        encoding, opening = streams.sniff(stream, encoding, name)
         if is_json := opening.lstrip().startswith(("{", "[")):
             content = records.parse(streams.decode(stream.read(), encoding, name), name)
         else:
@@ -41,6 +41,8 @@ def read(path: str, encoding: str | None = None) -> Edges:
 
 def _of_json(value: Any) -> Edges:
     if isinstance(value, dict):
+        if records.service_of(value):
+            raise InputError("this holds posts. Train a model on it, and give that instead.")
         if isinstance(matrix := value.get("matrix"), list) and all(type(r) is list for r in matrix):
             labels = value.get("states", value.get("labels"))
             if labels is not None and not (
@@ -105,6 +107,13 @@ def _of_rows(rows: list[list[Any]]) -> Edges:
     )
     if len(head) not in (2, 3) or is_apart or any(_number(state) % 1 for state in states):
         raise InputError(_NO_CHAIN)
+    if is_header and len(head) == 2 and len(body) < 10:  # among more, an edge would have company
+        warnings.warn(
+            f"The row {head[0]!r}, {head[1]!r} is taken for a header. If it is an edge, "
+            "put the header from,to above it.",
+            MarkoviaWarning,
+            stacklevel=1,
+        )
     return _of_edges(listed)
 
 
@@ -138,7 +147,7 @@ def _of_labelled_matrix(head: list[Any], body: list[list[Any]]) -> Edges | None:
 def _of_named_columns(head: list[Any], body: list[list[Any]]) -> Edges | None:
     plains = list(map(columns.plain, head))
     named = [next((at for at, name in enumerate(plains) if name in role), None) for role in _ROLES]
-    if None in named[:2]:
+    if None in named[:2] or (len(head) == 3 and head[2] and number_in(head[2]) is not None):
         return None
     if named[2] is None:
         spare = [at for at, name in enumerate(plains) if at not in named and name not in ("", "id")]

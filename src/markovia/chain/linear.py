@@ -6,13 +6,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg, sparse
 from scipy.sparse.linalg import bicgstab, splu
 
+from markovia.chain.rows import Array
 from markovia.errors import AnalysisError
 
-Array = NDArray[Any]
 Solver = Callable[[Array, bool], Array]
 
 _SMALL = 200  # states

@@ -11,9 +11,9 @@ from markovia.classifier import calibration
 from markovia.classifier.method import Lessons, Method, Push
 from markovia.corpus.corpus import Corpus
 from markovia.corpus.counting import count_stream
-from markovia.corpus.sorting import Array, frequencies
+from markovia.corpus.sorting import Array
 from markovia.kernels.scorer import Scorer
-from markovia.kernels.types import END, UNKNOWN
+from markovia.kernels.types import END
 from markovia.scoring.kneser_ney import estimate
 from markovia.scoring.ngrams import Ngrams
 from markovia.work import in_parallel
@@ -26,8 +26,7 @@ _USUAL_SHARES = [0.1, 1, 0]
 
 class Chains(Method):
     def __init__(self, corpus: Corpus, arrays: Mapping[str, Any]) -> None:
-        self.corpus = corpus
-        self._arrays = dict(arrays)
+        super().__init__(corpus, arrays)
         self._priors, self._shares = np.asarray(arrays["priors"]), np.asarray(arrays["shares"])
         self._tries = [
             Ngrams(*(arrays[f"{label}.{name}"] for name in Ngrams._fields)).trie()
@@ -39,8 +38,7 @@ class Chains(Method):
         corpus, stream, labels, places, width = lessons
         sizes = np.diff(np.flatnonzero(stream == END))
         settings, ids = corpus.settings, len(corpus.vocabulary)
-        learned = (frequencies(stream, ids) > 0).view(np.uint8)
-        learned[UNKNOWN] = 1
+        learned = lessons.learned()
 
         def picked(texts: Array) -> Array:
             is_picked = np.zeros(len(labels), bool)
@@ -49,7 +47,7 @@ class Chains(Method):
 
         def of_label(texts: Array) -> Ngrams:
             table = count_stream(picked(texts), ids, settings.order)
-            return estimate(table, settings.order, learned.data, settings.prune)
+            return estimate(table, settings.order, learned, settings.prune)
 
         def fitted(texts: Array, shares: Array) -> Chains:
             each = [texts[labels[texts] == label] for label in range(width)]
@@ -98,6 +96,3 @@ class Chains(Method):
         logs, matched = trust * np.log(steps[:, :, 0].T), steps[:, :, 1].max(axis=0).astype(int)
         found = [Push(at - matched[at - 1], at + 1, row) for at, row in enumerate(logs, 1)]
         return trust * self._priors, found
-
-    def arrays(self) -> dict[str, Any]:
-        return self._arrays

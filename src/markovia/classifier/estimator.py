@@ -18,7 +18,7 @@ from markovia.corpus.settings import Settings
 from markovia.corpus.sorting import Array
 from markovia.corpus.streams import of_strings
 from markovia.errors import InputError, OptionError
-from markovia.storage import container, model_file
+from markovia.storage import container, model_file, saving
 from markovia.text import tokenizers
 from markovia.text.document import Document
 from markovia.work import in_parallel, thread_count
@@ -152,8 +152,7 @@ class Classifier:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, which `markovia.load` opens. It holds the training texts."""
-        container.write(path, *self._packed())
-        self._origin = container.origin(path)
+        self._origin = saving.save(path, self._packed(), self._fitted().corpus.is_private)
 
     def _packed(self) -> container.Packed:
         method = self._fitted()
@@ -170,9 +169,7 @@ class Classifier:
             "classes": self.classes_.tolist(),
             "parameters": parameters,
         }
-        return description, arrays | {
-            f"method.{name}": one for name, one in method.arrays().items()
-        }
+        return description, arrays | {f"method.{name}": one for name, one in method.arrays.items()}
 
     @classmethod
     def _unpacked(

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from markovia.corpus.corpus import Corpus
 from markovia.corpus.counting import folding
-from markovia.corpus.sorting import Array
+from markovia.corpus.sorting import Array, frequencies
+from markovia.kernels.types import UNKNOWN
 from markovia.work import derived
 
 
@@ -19,6 +21,12 @@ class Lessons(NamedTuple):
     labels: Array
     places: Array  # from `examples.places`
     width: int  # the number of labels
+
+    def learned(self) -> memoryview:
+        """Flags for the ids that the stream has, and UNKNOWN."""
+        flags = (frequencies(self.stream, len(self.corpus.vocabulary)) > 0).view("B")
+        flags[UNKNOWN] = 1
+        return flags.data
 
 
 class Push(NamedTuple):
@@ -32,7 +40,9 @@ class Push(NamedTuple):
 class Method(ABC):
     """Texts come as a stream of ids, with END before and after each."""
 
-    corpus: Corpus
+    def __init__(self, corpus: Corpus, arrays: Mapping[str, Any]) -> None:
+        self.corpus = corpus
+        self.arrays = dict(arrays)  # what is saved beside the corpus
 
     def as_learned(self, stream: Array) -> Array:
         """With rare words as UNKNOWN."""
@@ -49,7 +59,3 @@ class Method(ABC):
     @abstractmethod
     def pushes(self, stream: Array) -> tuple[Array, list[Push]]:
         """One text's scores in parts: what no token adds, and what each phrase does."""
-
-    @abstractmethod
-    def arrays(self) -> dict[str, Any]:
-        """What is saved beside the corpus, and given back to the class to open it."""

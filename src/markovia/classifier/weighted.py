@@ -18,10 +18,10 @@ from markovia.classifier.bags import Bags, bags_of, nodes_of
 from markovia.classifier.method import Lessons, Method, Push
 from markovia.corpus.corpus import Corpus
 from markovia.corpus.counting import derive_chain
-from markovia.corpus.sorting import Array, frequencies
+from markovia.corpus.sorting import Array
 from markovia.errors import InputError
 from markovia.kernels import margins
-from markovia.kernels.types import FIRST_WORD, UNKNOWN
+from markovia.kernels.types import FIRST_WORD
 from markovia.scoring.kneser_ney import estimate
 from markovia.scoring.ngrams import Ngrams
 from markovia.work import in_parallel, report
@@ -39,8 +39,7 @@ _MOST_PASSES = 12
 
 class Weighted(Method):
     def __init__(self, corpus: Corpus, arrays: Mapping[str, Any]) -> None:
-        self.corpus = corpus
-        self._arrays = dict(arrays)
+        super().__init__(corpus, arrays)
         self._ngrams = Ngrams(*(arrays[name] for name in Ngrams._fields))
         self._table = np.asarray(arrays["weights"]).reshape(len(self._ngrams.words), -1)
 
@@ -84,9 +83,6 @@ class Weighted(Method):
         rows = rows[:, :-1] * _scale(rows[:, -1].sum())
         return self._table[0, :-1], list(map(Push, ends - sizes, ends + 1, rows))
 
-    def arrays(self) -> dict[str, Any]:
-        return self._arrays
-
 
 def _scale(rarity: Array) -> Array:
     return 1 / np.sqrt(rarity + 1)
@@ -101,11 +97,10 @@ def _features(lessons: Lessons) -> Ngrams:
             'Use fewer labels, or method="chains".'
         )
     table = derive_chain(corpus)[0]
-    learned = (frequencies(lessons.stream, ids) > 0).view(np.uint8)
-    learned[UNKNOWN] = 1
+    learned = lessons.learned()
     rare = int(corpus.tokens > _SMALL)
     while True:
-        ngrams = estimate(table, order, learned.data, (0, rare))
+        ngrams = estimate(table, order, learned, (0, rare))
         if (len(ngrams.words) - ids) * lessons.width <= _USUAL_CELLS:
             return ngrams
         rare = 2 * rare + 1

@@ -41,11 +41,6 @@ class _Commands(click.Group):
         except MemoryError:
             note("Error: There is not enough memory. Use less text, or ask for less.")
             ctx.exit(1)
-        except BrokenPipeError:
-            raise  # Click ends quietly
-        except OSError as error:
-            note(f"Error: {error.strerror or error}.")
-            ctx.exit(1)
         except KeyboardInterrupt:
             note("Stopped.")
             ctx.exit(130)
@@ -76,23 +71,26 @@ for _module in (learning, generating, inspecting, scoring, chains, classifying, 
         commands.add_command(_command)
 
 
-def _as_typed(argument: str) -> str:
-    """Under an ASCII locale Python leaves other bytes undecoded, which only suits a file's name."""
-    if argument.isascii() or os.path.exists(argument) or argument.endswith(".markov"):  # noqa: PTH110
-        return argument
-    return argument.encode(errors="surrogateescape").decode(errors="surrogateescape")
-
-
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
+    if sys.getfilesystemencoding() == "ascii":  # in which no other name could be read or opened
+        os.execv(sys.executable, [sys.executable, "-PXutf8", "-m", "markovia", *sys.argv[1:]])
+    for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
+        if signal.getsignal(signal.Signals[name]) is signal.SIG_DFL:  # so that drafts are cleared
+            signal.signal(signal.Signals[name], signal.default_int_handler)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        stream: Any = getattr(sys, name) or open(os.devnull, mode)  # noqa: PTH123, SIM115
+        setattr(sys, name, stream)
+        if mode == "w" and hasattr(stream, "reconfigure"):
             # What goes to a file or a program is UTF-8, whatever the locale.
             is_legible = stream.isatty() and stream.encoding != "ascii"
             stream.reconfigure(encoding=None if is_legible else "utf-8", errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or its idle threads spin beside ours
     gc.set_threshold(200_000)  # imports and batches make many objects, and no garbage
     try:
-        commands(list(map(_as_typed, sys.argv[1:])), "markovia")
+        commands(sys.argv[1:], "markovia")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        note(f"Error: {place}{error.strerror or error}.")
+        os._exit(1)  # or Python would try the failed output again, and complain
     finally:
         gc.freeze()  # or exiting would search them all once more

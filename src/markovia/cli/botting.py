@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from markovia import MarkoviaError, OptionError
-from markovia.cli import reading
-from markovia.cli.console import emit, note
+from markovia.cli import models, reading
+from markovia.cli.console import emit, note, write_result
 from markovia.storage.formats import is_model
 from markovia.views.plain import counted
 
@@ -40,8 +40,11 @@ def init(sources: tuple[str, ...], path: str) -> None:
     texts = [source for source in sources if not is_model(source)]
     if sum(getattr(one, "private", False) for one in reading.documents(texts, {})):
         note(f"Some sources are private, so the bot will not post until {path} allows it.")
-    Path(path).write_text(config.template(Path(path), sources), "utf-8")
-    note(f"Wrote {path}. Try it with: markovia bot post --dry-run")
+    for source in sources:
+        if source.encode(errors="replace").decode() != source:
+            raise OptionError(f"The name {source!r} is not UTF-8, as {path} must be. Rename it.")
+    write_result(config.template(Path(path), sources), path)
+    note("Try it with: markovia bot post --dry-run")
 
 
 @bot.command()
@@ -104,17 +107,15 @@ def site(path: str) -> None:
 
 
 @bot.command()
-@click.option("--id", multiple=True, help="The document with this id. Repeatable.")
-@click.option("--author", multiple=True, help="Documents by this author. Repeatable.")
-@click.option("--source", multiple=True, help="Documents from this file. Repeatable.")
+@models.id_option
+@models.author_option
+@models.source_option
 @_config
 def forget(path: str, **fields: tuple[str, ...]) -> None:
     """Take documents out of the bot's model, pages and log, for good."""
     from markovia.bot import config, running
 
-    running.forget(
-        config.load(path), {name: list(values) for name, values in fields.items() if values}
-    )
+    running.forget(config.load(path), models.given(fields))
     note("Forgotten. Publish the site again.")
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import io
 import re
 import sys
+from collections.abc import Set
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from markovia import OptionError
+from markovia import Model, OptionError
 from markovia.cli import models, reading
 from markovia.cli.console import emit, hushed, note, show, write_result
 from markovia.storage.formats import is_model
@@ -33,20 +34,31 @@ def _is_piped_table() -> bool:
     stdin: Any = sys.stdin.buffer
     head = stdin.peek()[:4096].strip()
     lines = head.splitlines()[:20]
-    is_row = re.compile(rb'.*[,;\t] ?"?[\d./%]*"?|\S+[,;\t]\S+').fullmatch
-    return head.startswith((b"{", b"[")) or (
+    is_row = re.compile(rb'.*[,;\t] ?"?[\d./%]+"?[,;\t]*|\S+[,;\t]\S+').fullmatch
+    return bool(re.match(rb'\{\s*"|\[\s*[\[{]', head)) or (
         len(lines) > 1 and all(map(is_row, lines[1:-1] or lines))
     )
 
 
-def _open_chain(paths: tuple[str, ...], series: bool, learning: dict[str, Any]) -> Chain:
+def _open_chain(
+    paths: tuple[str, ...], series: bool, learning: dict[str, Any], allow_private: bool
+) -> Chain:
     from markovia import Chain
     from markovia.chain import files
     from markovia.readers.files import suffix_of
 
+    def of_model(model: Model) -> Chain:
+        model._corpus.need_consent(allow_private, "draw")
+        return model.chain
+
+    def refuse(unused: Set[str], source: str) -> None:
+        for name in sorted(learning.keys() & unused):
+            raise OptionError(f"--{name.replace('_', '-')} does not apply to {source}.")
+
     if any(map(is_model, paths)):
-        return models.open_model(paths, learning).chain
+        return of_model(models.open_model(paths, learning))
     if series or "state_column" in learning:
+        refuse(models.LEARNING.keys() - {"order"}, "series of states")
         found = reading.documents(paths, learning)
         if "state_column" not in learning:
             found = (line.split() for one in found for line in one.text.splitlines())
@@ -55,10 +67,11 @@ def _open_chain(paths: tuple[str, ...], series: bool, learning: dict[str, Any]) 
     if "format" in learning or paths == ("-",):
         is_table = learning["format"] != "text" if "format" in learning else _is_piped_table()
     if is_table and "text_column" not in learning:
+        refuse(models.LEARNING.keys(), "a table of transitions")
         if len(paths) > 1:
             raise OptionError("Give one table of transitions. For texts, name their --text-column.")
         return Chain(files.read(paths[0], learning.get("encoding")))
-    return models.learn(paths, {"order": 1} | learning).chain
+    return of_model(models.learn(paths, {"order": 1} | learning))
 
 
 @click.command()
@@ -72,6 +85,7 @@ def _open_chain(paths: tuple[str, ...], series: bool, learning: dict[str, Any]) 
 @click.option("--max-edges", default=40, show_default=True, help="In a graph.")
 @click.option("--max-states", type=int, help="In a table or heat map. [default: 10 or 24]")
 @_series
+@models.allow_private_option
 @_options
 def graph(
     paths: tuple[str, ...],
@@ -81,6 +95,7 @@ def graph(
     max_edges: int,
     max_states: int | None,
     series: bool,
+    allow_private: bool,
     learning: dict[str, Any],
 ) -> None:
     """Draw a chain, as SVG by default.
@@ -91,9 +106,10 @@ def graph(
 
     if output and not (view := view or _VIEWS.get(Path(output).suffix.lower())):
         raise OptionError(f"Cannot tell what to write to {output}. End it in .svg, .dot or .csv.")
-    models.check_not_among(output, paths)
-    chain = _open_chain(paths, series, learning)
-    if not output and (view == "table" or (not view and sys.stdout.isatty())):
+    models.check_result(output, paths)
+    is_shown = not output and (view == "table" or (not view and sys.stdout.isatty()))
+    chain = _open_chain(paths, series, learning, allow_private or is_shown)
+    if is_shown:
         show([matrix.table(chain, around, max_states or 10)])
         if not view:
             note("For the picture, add -o chain.svg.")
@@ -135,7 +151,7 @@ def analyze(
 
     if steps is not None and start is None:
         raise OptionError("--steps needs a state to begin in. Add --start.")
-    chain = _open_chain(paths, series, learning)
+    chain = _open_chain(paths, series, learning, allow_private=True)
     found = analysis.record(chain, start, target, steps, top or len(chain))
     emit([records.as_json(found)] if as_json else analysis.lines(found, start, target, steps))
 

@@ -100,10 +100,10 @@ def classifier() -> None:
 @_options
 def train(files: tuple[str, ...], output: str, learning: dict[str, Any]) -> None:
     """Learn from tables with a label column, or from a folder with a folder for each label."""
-    models.check_output(output)
-    documents = _labelled(files, learning)
-    fitted = _unfitted(learning).fit(documents)
-    fitted.save(output)
+    with models.writing_model(output):
+        documents = _labelled(files, learning)
+        fitted = _unfitted(learning).fit(documents)
+        fitted.save(output)
     note(f"Saved {output}: {len(fitted.classes_):,} labels from {counted(len(documents), 'text')}.")
 
 

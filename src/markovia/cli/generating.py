@@ -72,7 +72,7 @@ def generate(
         raise OptionError("--distinct cannot go with --reply. Use --contains for the word.")
     if html and count > _MOST_ON_A_PAGE:
         raise OptionError(f"A page holds up to {_MOST_ON_A_PAGE:,} outputs. Lower -n.")
-    models.check_not_among(html, paths)
+    models.check_result(html, paths)
     if weights or (options["blend"] and len(paths) > 1):
         model = models.open_mix(paths, learning, weights)
     else:

@@ -43,7 +43,7 @@ def trace(
     found = model.trace(lines.whole(text))
     most = sys.maxsize if sources == 0 else sources
     if html:
-        models.check_not_among(html, paths)
+        models.check_result(html, paths)
         write_page([found], html, allow_private, most)
     if as_json:
         emit([records.as_json(records.trace_record(found, most or 20))])
@@ -85,17 +85,24 @@ def next_tokens(
 @_paths
 @click.option("--top", type=click.IntRange(1), default=12, help="Tokens in the histogram.")
 @click.option("--svg", metavar="FILE", help="Also draw the histogram here.")
+@models.allow_private_option
 @_json
 @models.learning_options
 def stats(
-    paths: tuple[str, ...], top: int, svg: str | None, as_json: bool, learning: dict[str, Any]
+    paths: tuple[str, ...],
+    top: int,
+    svg: str | None,
+    allow_private: bool,
+    as_json: bool,
+    learning: dict[str, Any],
 ) -> None:
     """Show what a MODEL learned, its commonest tokens, and which order suits it."""
     from markovia.views import summaries
 
-    models.check_not_among(svg, paths)
-    found = models.open_model(paths, learning).stats()
+    models.check_result(svg, paths)
+    found = (model := models.open_model(paths, learning)).stats()
     if svg:
+        model._corpus.need_consent(allow_private, "draw")
         write_result(found.histogram.to_svg(top), svg)
     if as_json:
         emit([records.as_json(summaries.stats_record(found, top))])

@@ -17,21 +17,12 @@ _output = click.option("-o", "--output", required=True, metavar="MODEL", help="T
 _other_output = click.option(
     "-o", "--output", metavar="MODEL", help="Write here, and leave MODEL as it is."
 )
-_author = click.option("--author", multiple=True, help="Documents by this author. Repeatable.")
-_source = click.option("--source", multiple=True, help="Documents from this file. Repeatable.")
 
 
 def _write(output: str, make: Callable[[], Model]) -> None:
-    from markovia.storage.atomic import updating
-
-    models.check_output(output)
-    with updating(output):
+    with models.writing_model(output):
         (model := make()).save(output)
     models.note_saved(model, output)
-
-
-def _given(**fields: tuple[str, ...]) -> dict[str, Any]:
-    return {field: list(values) for field, values in fields.items() if values}
 
 
 @click.command()
@@ -53,14 +44,12 @@ def train(
 
     The model file holds the text.
     """
-    from markovia.storage.atomic import updating
-
-    models.check_output(output)
-    with updating(output):
+    with models.writing_model(output):
         model = models.learn(files, learning, output=output, **scale)
         models.note_saved(model, output)
         if scoring:
-            model._layers.check_room_to_score(scale["memory"] and budget.parse(scale["memory"]))
+            room = scale["memory"] and budget.parse(scale["memory"]) - budget.RESERVE
+            model._layers.check_room_to_score(room)
             model.score("")
             model.save(output)
 
@@ -85,13 +74,13 @@ def add(
 
 @click.command()
 @click.argument("model")
-@click.option("--id", multiple=True, help="The document with this id. Repeatable.")
-@_author
-@_source
+@models.id_option
+@models.author_option
+@models.source_option
 @_other_output
 def forget(model: str, output: str | None, **fields: tuple[str, ...]) -> None:
     """Remove documents, and every trace of their text, from a saved MODEL."""
-    _write(output or model, lambda: load_model(model).forget(**_given(**fields)))
+    _write(output or model, lambda: load_model(model).forget(**models.given(fields)))
 
 
 @click.command()
@@ -99,8 +88,8 @@ def forget(model: str, output: str | None, **fields: tuple[str, ...]) -> None:
 @click.option("--order", type=int, help="Tokens of context; 4 is a 5-gram model.")
 @click.option("--min-count", type=int, help="Rarer tokens count as UNKNOWN.")
 @models.prune_option
-@_author
-@_source
+@models.author_option
+@models.source_option
 @_output
 def derive(
     model: str,
@@ -111,7 +100,7 @@ def derive(
     **fields: tuple[str, ...],
 ) -> None:
     """Make a model at another order, or of one author, without the source files."""
-    options = {"order": order, "min_count": min_count, "prune": prune, **_given(**fields)}
+    options = {"order": order, "min_count": min_count, "prune": prune, **models.given(fields)}
     _write(output, lambda: load_model(model).derive(**options))
 
 
@@ -147,7 +136,6 @@ def export(
     learning: dict[str, Any],
 ) -> None:
     """Write a MODEL as FILE.arpa, as FILE.json for markovify, or as bare counts in FILE.markov."""
-    models.check_output(output)
     models.check_not_among(output, paths)
     models.open_model(paths, learning).export(
         output, counts_only=counts_only, allow_private=allow_private

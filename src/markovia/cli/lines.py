@@ -6,15 +6,12 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
-from markovia import InputError
-from markovia.readers import files, streams
-from markovia.readers.options import Job, Tally
-from markovia.readers.records import parse
-from markovia.readers.tables import mended
+from markovia.readers import lines, streams
+from markovia.readers.lines import Batch as Batch
 from markovia.storage.formats import is_model
 from markovia.work import in_parallel
 
@@ -27,12 +24,6 @@ text_option = click.option("--text", multiple=True, help="This text, even if it 
 field_option = click.option("--field", help="The text's field in JSON Lines, or column in a table.")
 
 
-class Batch(NamedTuple):
-    lines: list[str]  # as they came
-    texts: list[str]
-    are_records: bool = False
-
-
 def whole(given: str) -> str:
     """An argument, or all of standard input for `-`."""
     if given != "-":
@@ -42,9 +33,11 @@ def whole(given: str) -> str:
 
 
 def reading_options(model: str, learning: dict[str, Any]) -> dict[str, Any]:
-    """Those that say how to read the inputs. A saved model has no use for them, and loses them."""
+    """Those that say how to read the inputs. Text to learn shares only its encoding with them."""
     names = learning.keys() & READING
-    return {name: learning.pop(name) for name in names} if is_model(model) else {}
+    if is_model(model):
+        return {name: learning.pop(name) for name in names}
+    return {name: learning[name] for name in names & {"encoding"}}
 
 
 def each(
@@ -73,47 +66,10 @@ def batches(
         if given == "-" and sys.stdin.isatty():
             yield from (Batch(texts := [line.rstrip("\n")], texts) for line in sys.stdin)
         elif given == "-" or _LIKE_A_PATH.fullmatch(given) or _exists(given):
-            yield from _of_file(given, field, options)
+            yield from lines.read(given, field, options)
         else:
             yield Batch(texts := [given], texts)
 
 
 def _exists(given: str) -> bool:
     return 0 < len(given.encode(errors="replace")) < 255 and Path(given).exists()
-
-
-def _of_file(path: str, field: str | None, options: Any) -> Iterator[Batch]:
-    job, done = Job(streams.name_of(path), options, Tally()), 0
-    with streams.opened(path) as stream:
-        encoding = options.get("encoding") or streams.detect(stream.peek(), job.name)
-        field = field or options.get("text_column")
-        opening = streams.opening(stream, encoding, job.name)
-        kind = options.get("format") or files.format_of(opening, job)
-        if kind == "json" and field and "\n" not in opening.strip() and "{" in opening[:9]:
-            kind = "jsonl"  # of one record
-        if kind not in ("text", "jsonl"):
-            for found in files.of_file(
-                stream, job._replace(options=options | {"text_column": field}), None
-            ):
-                texts = [document.text for document in found]
-                yield Batch([" ".join(text.split()) for text in texts], texts)
-            return
-        for lines in streams.line_batches(stream, encoding, job.name):
-            if field or kind == "jsonl":
-                numbered = [pair for pair in enumerate(lines, done + 1) if pair[1].strip()]
-                texts = [_field(line, field or "text", job.name, at) for at, line in numbered]
-                yield Batch([line for _, line in numbered], texts, are_records=True)
-            else:
-                yield Batch(lines, lines)
-            done += len(lines)
-
-
-def _field(line: str, field: str, name: str, number: int) -> str:
-    record = parse(line, name, number - 1)
-    if not isinstance(record, dict) or not isinstance(text := record.get(field), str):
-        fields = ", ".join(map(str, record)) if isinstance(record, dict) else "none"
-        raise InputError(
-            f"{name}, line {number}: no text in the field {field!r}. "
-            f"Choose one with --field; this record has: {fields:.300}."
-        )
-    return mended(text)

@@ -5,14 +5,15 @@ from __future__ import annotations
 import functools
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
 import markovia
-from markovia import Model, ModelFileError, OptionError
+from markovia import Model, OptionError
 from markovia.cli import reading
 from markovia.cli.console import note
 from markovia.layers import SMOOTHINGS
@@ -44,6 +45,13 @@ allow_private_option = click.option(
 )
 cluster_option = click.option(
     "--cluster", metavar="local|ADDRESS", help="Share the work among Dask workers."
+)
+id_option = click.option("--id", multiple=True, help="The document with this id. Repeatable.")
+author_option = click.option(
+    "--author", multiple=True, help="Documents by this author. Repeatable."
+)
+source_option = click.option(
+    "--source", multiple=True, help="Documents from this file. Repeatable."
 )
 html_option = click.option("--html", metavar="FILE", help="Also write a page that explains it.")
 smoothing_option = click.option(
@@ -78,8 +86,8 @@ def gathering(options: dict[str, Any]) -> Callable[[Command], Command]:
         @functools.wraps(command)
         def gathered(**arguments: Any) -> None:
             values = {name: arguments.pop(name) for name in options}
-            given = {name: value for name, value in values.items() if value not in (None, ())}
-            command(learning=given, **arguments)
+            used = {name: value for name, value in values.items() if value not in (None, ())}
+            command(learning=used, **arguments)
 
         for option in reversed(options.values()):
             gathered = option(gathered)
@@ -139,22 +147,35 @@ def parse_weights(_: click.Context, __: click.Parameter, value: str | None) -> l
         raise click.BadParameter("give numbers with commas between them, such as 3,1") from None
 
 
-def check_output(path: str) -> None:
-    """Refuse, before any long work, to write where it would fail or destroy something else."""
-    target = Path(path)
-    if path == "-":
-        raise ModelFileError("A model cannot go to standard output. Name a file.")
-    if not target.parent.is_dir():
-        raise ModelFileError(f"Cannot write {path}: there is no folder {target.parent}.")
-    if target.is_file() and target.stat().st_size and not is_model(path):
-        raise ModelFileError(f"{path} exists and is not a model. Name another file, or delete it.")
+@contextmanager
+def writing_model(path: str) -> Iterator[None]:
+    """Check the place before any long work, and keep other commands from it meanwhile."""
+    from markovia.storage import atomic, saving
+
+    saving.check_place(path)
+    with atomic.updating(path):
+        yield
 
 
 def check_not_among(output: str | None, inputs: Sequence[str]) -> None:
     if output and Path(output).is_file():
-        for path in filter(os.path.isfile, inputs):
-            if Path(output).samefile(path):
-                raise OptionError(f"That would overwrite {path}, which is read. Name another file.")
+        from markovia.readers.files import is_wanted
+
+        places = [Path(output).resolve(), *Path(output).resolve().parents]
+        for path in filter(os.path.exists, inputs):
+            if any(map(Path(path).samefile, places if is_wanted(output) else places[:1])):
+                raise OptionError(f"That would overwrite {output}, which is read. Name another.")
+
+
+def check_result(output: str | None, inputs: Sequence[str]) -> None:
+    """A page or a picture replaces no input and no model."""
+    check_not_among(output, inputs)
+    if output and Path(output).is_file() and is_model(output):
+        raise OptionError(f"That would overwrite the model {output}. Name another file.")
+
+
+def given(fields: dict[str, tuple[str, ...]]) -> dict[str, Any]:
+    return {field: list(values) for field, values in fields.items() if values}
 
 
 def note_saved(model: Model, path: str) -> None:

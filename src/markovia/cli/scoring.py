@@ -128,7 +128,7 @@ def _records(batch: lines.Batch, scores: Scores, explaining: Scoring | None) -> 
     for line, text, log_prob, perplexity in zip(batch.lines, batch.texts, *figures, strict=True):
         record = score_record(text, log_prob, perplexity)
         if batch.are_records:
-            record["record"] = json.loads(line)
+            record["record"] = json.loads(line, strict=False)
         if explaining:
             record["steps"] = [step._asdict() for step in explaining.score(text).steps]
         yield as_json(record)

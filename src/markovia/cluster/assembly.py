@@ -55,7 +55,7 @@ def write(
         }
 
     places = container.places(description, shapes)
-    with replacing(output) as file:
+    with replacing(output, private=corpus.is_private) as file:
         file.truncate(places[container.SEAL])
         names = sorted(shapes, key=lambda name: -shapes[name][1])
         write_one = partial(_write_array, job, Path(file.name), sizes[:, 0].cumsum() - sizes[:, 0])

@@ -14,7 +14,7 @@ LEAST = 256 << 20
 RESERVE = 96 << 20  # for Python and the libraries
 MOST_AT_ONCE = 16 << 30  # beyond it, positions would near 32 bits
 WORST_PER_CHARACTER = 120
-_PER_DOCUMENT = 500
+PER_DOCUMENT = 500
 _SHARE_OF_AVAILABLE = 0.6
 
 
@@ -35,7 +35,7 @@ def cost(item: Any, settings: Settings) -> int:
     """The bytes that learning a document or a list of tokens takes at its peak, as measured."""
     per_token = 26 + 6 * min(settings.order, 10)
     if not isinstance(item, Document):
-        return _PER_DOCUMENT + len(item) * (per_token + 40)
+        return PER_DOCUMENT + len(item) * (per_token + 40)
     text = item.text if isinstance(item.text, str) else ""
     scale = 1.0
     if len(text) > 1 << 20:  # a sample from all over
@@ -48,10 +48,10 @@ def cost(item: Any, settings: Settings) -> int:
         tokens = (
             tokens * 2 if settings.tokenizer.name in ("lexical", "terms") else tokens + len(text)
         )
-    return _PER_DOCUMENT + int(scale * (4 * size + per_token * tokens))
+    return PER_DOCUMENT + int(scale * (4 * size + per_token * tokens))
 
 
 def characters_within(allowance: int, sample: str, settings: Settings) -> int:
     """How much text like the sample an allowance holds."""
-    each = (cost(Document(sample), settings) - _PER_DOCUMENT) / max(1, len(sample))
+    each = (cost(Document(sample), settings) - PER_DOCUMENT) / max(1, len(sample))
     return max(1, int(allowance / max(each, 8)))

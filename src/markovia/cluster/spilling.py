@@ -24,7 +24,7 @@ from markovia.corpus.settings import Settings
 from markovia.errors import InputError, OptionError
 from markovia.kernels.types import START
 from markovia.layers import Layers
-from markovia.storage import container, model_file
+from markovia.storage import container, model_file, saving
 from markovia.storage.atomic import writing
 from markovia.work import thread_count
 
@@ -53,7 +53,7 @@ def learn(
         folder = Path(tempfile.mkdtemp(prefix="markovia-"))
     else:
         output = output.resolve()
-        folder = output.with_name(f".{output.name}.work")
+        folder = saving.work_folder(output)
     with writing(folder):
         folder.mkdir(0o700, exist_ok=True)
     target = output or folder / "model.markov"
@@ -66,11 +66,13 @@ def learn(
             allowance = room / (count + _READING_SHARE)
             if cluster not in (None, "local"):
                 allowance = room if is_asked else 0.4 * (team.memory or 4 * LARGEST_PIECE)
+            allowance *= min(1, 10 / settings.order)  # the stages spell out each context
             job = stages.Job(settings, folder, [])
             _run(job, team, is_text, items, int(min(allowance, LARGEST_PIECE)), target, counts_only)
         layers = model_file.unpack(*container.read(target, check=False))
         layers.origin = output and container.origin(output)
         is_over = True
+        saving.clear_leftovers(target)
         return layers
     except (InputError, OptionError):
         is_over = True

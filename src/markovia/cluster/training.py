@@ -74,7 +74,7 @@ def _hold(items: Iterator[Any], held: deque[Any], settings: Settings, capacity: 
         worst += (
             budget.WORST_PER_CHARACTER
             * length_hint(item.text if isinstance(item, Document) else item)
-            + 500
+            + budget.PER_DOCUMENT
         )
         if spent + worst > room and (room := capacity()) < spent + worst:
             spent += sum(

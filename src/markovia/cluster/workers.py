@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -24,7 +26,7 @@ class Workers(NamedTuple):
         return work.in_order(
             stage,
             self.executor,
-            job,
+            partial(work.on_one_thread, job),
             items,
             len(items) if isinstance(items, Sized) else self.size + 1,
         )
@@ -32,7 +34,7 @@ class Workers(NamedTuple):
 
 @contextmanager
 def threads(count: int) -> Iterator[Workers]:
-    pool = ThreadPoolExecutor(count, initializer=work.keep_to_one_thread)
+    pool = ThreadPoolExecutor(count)
     try:
         yield Workers(pool, count)
     finally:
@@ -50,6 +52,7 @@ def dask(cluster: Any) -> Iterator[Workers]:
         if cluster == "local":
             count = work.thread_count()
             options = {"threads_per_worker": 1, "dashboard_address": None, "memory_limit": 0}
+            options["silence_logs"] = logging.CRITICAL  # a task's error is raised here anyway
             cluster = stack.enter_context(
                 distributed.LocalCluster(n_workers=count, host="127.0.0.1", **options)
             )
@@ -91,5 +94,4 @@ class _Task:
         self._job, self._items = job, items
 
     def __call__(self) -> Any:
-        with work.on_one_thread():
-            return self._job(*self._items)
+        return self._job(*self._items)

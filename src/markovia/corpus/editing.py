@@ -97,10 +97,7 @@ def _settled(shards: tuple[Shard, ...]) -> tuple[Shard, ...]:
 def matcher(**wanted: object) -> Callable[[Document], bool]:
     """Whether a document has every given field. A field may be given a list of values."""
     choices = {
-        field: {
-            _comparable(field, one)
-            for one in (value if isinstance(value, list | set | tuple) else [value])
-        }
+        field: {_comparable(field, one) for one in _listed(value)}
         for field, value in wanted.items()
         if value is not None
     }
@@ -112,15 +109,38 @@ def matcher(**wanted: object) -> Callable[[Document], bool]:
     )
 
 
+def _listed(value: object) -> Iterable[object]:
+    return value if isinstance(value, list | set | tuple) else [value]
+
+
 def _comparable(field: str, value: object) -> str:
     """The command line has only strings, and a path has many spellings."""
     return os.path.normpath(str(value)) if field == "source" else str(value)
+
+
+def check_ids(corpus: Corpus, **wanted: object) -> None:
+    """Rows are numbered in each file, so an id alone may name unlike documents."""
+    if wanted.get("id") is None or wanted.get("source") is not None:
+        return
+    matches = matcher(**wanted)
+    first: dict[str, Document] = {}
+    for shard in corpus.shards:
+        for number, label in enumerate(shard.labels()):
+            if matches(label):
+                one = shard.document(number)
+                other = first.setdefault(str(one.id), one)
+                if other.source != one.source and other.text != one.text:
+                    raise InputError(
+                        f"Both {other.source} and {one.source} have a document with id {one.id}. "
+                        "Give the source too, or each of them."
+                    )
 
 
 def select(corpus: Corpus, keep: bool, **wanted: object) -> Corpus:
     """Keep, or drop, the documents that have the wanted fields."""
     corpus.need_text("Picking or forgetting documents")
     matches = matcher(**wanted)
+    check_ids(corpus, **wanted)
     parts = []
     found = 0
     for part in corpus.parts:
@@ -142,7 +162,10 @@ def select(corpus: Corpus, keep: bool, **wanted: object) -> Corpus:
 
 def _no_match(corpus: Corpus, wanted: dict[str, object]) -> str:
     given = {field: value for field, value in wanted.items() if value is not None}
-    asked = " and ".join(f"{field} {str(value)!r}" for field, value in given.items())
+    asked = " and ".join(
+        f"{field} {' or '.join(repr(str(one)) for one in _listed(value))}"
+        for field, value in given.items()
+    )
     field = next(iter(given))
     values = {getattr(document, field) for document in corpus.labels()}
     known = sorted(map(str, values - {None}))

@@ -100,7 +100,8 @@ class Shard:
 
     @derived
     def has_private(self) -> bool:
-        return any(self._private_documents)
+        """Parsing the details is slow, so they are first searched for a flag that is set."""
+        return b",true," in bytes(self.texts.details) and any(self._private_documents)
 
     @derived
     def private_positions(self) -> Any:

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from markovia.chain.rows import Array as Array
 from markovia.kernels import suffixes as kernel
 from markovia.work import in_parallel
 
 _BLOCK = 1 << 16  # a key has 16 bits each for a group and a place in the block
-
-Array = NDArray[Any]
 
 
 def zeros(size: int, kind: type[np.generic] = np.uint32) -> Array:

@@ -23,6 +23,7 @@ _NAMES = {
     "time": "timestamp datetime time date step",
 }
 _USUAL = {role: names.split() for role, names in _NAMES.items()}
+_DETAILS = ("id", "link", "author", "date", "label")
 _OTHER_HEADINGS = ("name", "title", "word", "line", "item", "state", "event")
 _NOT_PROSE = re.compile(r"[\W\d_TZ]*|https?://\S+|(?i:true|false|nan?|null|n/a)|[\da-fA-F-]{16,}")
 
@@ -40,20 +41,30 @@ def headings(job: Job) -> set[str]:
 
 def choose(names: Sequence[str], sample: Callable[[int], list[Any]], job: Job) -> dict[str, int]:
     """Each role's column, where there is one. `sample` gives a column's first values."""
-    plains = list(map(plain, names))
     chosen = {role: _named(asked, names, job) for role in ROLES if (asked := job.column(role))}
-    is_log = "state" in chosen
-    if not is_log and "text" not in chosen:
+    if "state" not in chosen and "text" not in chosen:
         free = [number for number in range(len(names)) if number not in chosen.values()]
         chosen["text"] = _text_column(names, {number: sample(number) for number in free}, job)
-    for role in ("group", "time") if is_log else ("id", "link", "author", "date", "label"):
+    plains = list(map(plain, names))
+    if "state" not in chosen:
+        add_usual(chosen, names, job)
+        return chosen
+    add_usual(chosen, names, job, ("group", "time"))
+    if {"date", "time"} <= set(plains) and chosen.get("time") == plains.index("time"):
+        chosen["day"] = plains.index("date")
+    return chosen
+
+
+def add_usual(
+    chosen: dict[str, int], names: Sequence[str], job: Job, roles: Sequence[str] = _DETAILS
+) -> None:
+    """Give the roles that have no column yet the ones with their usual names."""
+    plains = list(map(plain, names))
+    for role in roles:
         usual = [plains.index(name) for name in _USUAL[role] if name in plains]
         usual = [number for number in usual if number not in chosen.values()]
         if usual and job.column(role) is None:  # an empty name asks for none
-            chosen[role] = usual[0]
-    if is_log and {"date", "time"} <= set(plains) and chosen.get("time") == plains.index("time"):
-        chosen["day"] = plains.index("date")
-    return chosen
+            chosen.setdefault(role, usual[0])
 
 
 def _named(asked: str, names: Sequence[str], job: Job) -> int:

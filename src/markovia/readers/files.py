@@ -58,9 +58,9 @@ def _of_path(path: str, job: Job) -> Batches:
 
         if not (matches := sorted(glob.glob(path, recursive=True))):  # noqa: PTH207
             raise InputError(f"No file matches {path}.")
-        folders = tuple(os.path.join(m, "") for m in matches if os.path.isdir(m))  # noqa: PTH112, PTH118
+        found = set(map(Path, matches))
         for match in matches:
-            if not any(match != one and match.startswith(one) for one in folders):
+            if found.isdisjoint(Path(match).parents):  # or it is read with its folder
                 yield from _of_path(match, job)
     else:
         job = job._replace(name=streams.name_of(path))
@@ -108,8 +108,7 @@ def of_file(stream: io.BufferedReader, job: Job, beside: Path | None) -> Batches
     if head.startswith(b"%PDF-"):
         raise InputError(f"{job.name} is a PDF. Save or export it as plain text.")
     given = job.options.get("encoding")
-    encoding = given or streams.detect(head, job.name)
-    opening = streams.opening(stream, encoding, job.name)
+    encoding, opening = streams.sniff(stream, given, job.name)
     if not given and not encoding.lower().startswith("utf"):
         job.tally.read[f"files taken to be in {encoding}"] += 1
     kind = job.options.get("format") or format_of(opening, job)

@@ -56,8 +56,8 @@ def _stripped(batch: list[Document], unwanted: Any, job: Job) -> list[Document]:
     if batch and isinstance(flow := batch[0], Flow):
         flow.blocks = (unwanted.sub("", block) for block in flow.blocks)
         return batch
-    texts = (unwanted.sub("", one.text).strip() for one in batch)
-    kept = [one._replace(text=text) for one, text in zip(batch, texts, strict=True) if text]
+    texts = (unwanted.sub("", one.text).strip(" \t") for one in batch)
+    kept = [one._replace(text=text) for one, text in zip(batch, texts, strict=True) if text.strip()]
     return _kept(batch, kept, "empty once stripped", job)
 
 

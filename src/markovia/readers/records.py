@@ -40,7 +40,7 @@ def of_json(text: str, job: Job) -> Iterator[list[Any]]:
     value = parse(text, job.name)
     if isinstance(value, list) and _are_activities(value):
         value = {"orderedItems": value}
-    if isinstance(value, dict) and (service := _service(value)):
+    if isinstance(value, dict) and (service := service_of(value)):
         reader = import_module(f"markovia.readers.{service}")
         try:
             documents = list(reader.documents(value, job))
@@ -77,7 +77,7 @@ def unexpected(job: Job, service: str, error: Exception) -> InputError:
     return InputError(f"{job.name} is not as {service} exports it: {problem}. Export it again.")
 
 
-def _service(value: dict[str, Any]) -> str | None:
+def service_of(value: dict[str, Any]) -> str | None:
     if "orderedItems" in value:
         return "mastodon"
     if {"guild", "channel", "messages"} <= value.keys():
@@ -121,10 +121,20 @@ def _wordiest(value: dict[str, Any], job: Job) -> list[Any]:
     lists = {name: one for name, one in found.items() if isinstance(one, list) and one}
     sizes = {name: _size(one[:100]) * len(one) / len(one[:100]) for name, one in lists.items()}
     own = sum(len(one) for one in found.values() if isinstance(one, str))
-    close = [name for name in sizes if 2 * sizes[name] >= max(sizes.values()) and sizes[name] > own]
+    most = max(sizes.values(), default=0)
+    if most <= own:
+        return [value]
+    close = [name for name in sizes if 2 * sizes[name] >= most or _is_prose(lists[name][0])]
     if len(close) > 1:
-        raise InputError(f"{job.name} has several lists of texts: {', '.join(close)}. Save one.")
-    return lists[close[0]] if close else [value]
+        raise InputError(
+            f"{job.name} has several lists of texts: {', '.join(close):.300}. Save one."
+        )
+    job.tally.skipped["shorter lists beside it"] += len(lists) - 1
+    return lists[close[0]]
+
+
+def _is_prose(value: object) -> bool:
+    return isinstance(value, str) and value.count(" ") >= 2
 
 
 def _size(value: Any, depth: int = 0) -> int:
@@ -191,7 +201,15 @@ def _table(blocks: Iterator[list[Any]], job: Job) -> Iterator[list[Any]]:
 
     def picked() -> Iterator[tables.Columns]:
         done = 0
+        seen = {keys[0] for keys in fields}
         for rows in chain([sample], records):
+            if "text" in chosen and not all(
+                map(seen.issuperset, rows)
+            ):  # an optional field may come late
+                late = list(dict.fromkeys(key for row in rows for key in row if key not in seen))
+                seen.update(late)
+                fields.extend((key,) for key in late)
+                columns.add_usual(chosen, list(map(".".join, fields)), job)
             block = {role: _column(rows, fields[column]) for role, column in chosen.items()}
             if "text" in block:
                 block["text"] = _texts(block["text"], done, job)

@@ -114,11 +114,12 @@ def decoding(encoding: str, name: str, lines_before: int = 0) -> Iterator[None]:
         ) from None
 
 
-def opening(stream: io.BufferedReader, encoding: str, name: str) -> str:
-    """The first text of a stream, which stays unread."""
+def sniff(stream: io.BufferedReader, encoding: str | None, name: str) -> tuple[str, str]:
+    """A stream's encoding, unless that is given, and its first text. It stays unread."""
+    encoding = encoding or detect(stream.peek(), name)
     with decoding(encoding, name):
         decoder = codecs.getincrementaldecoder(encoding)()
-        return decoder.decode(stream.peek()[: 1 << 18]).lstrip("\ufeff")
+        return encoding, decoder.decode(stream.peek()[: 1 << 18]).lstrip("\ufeff")
 
 
 def decode(data: bytes, encoding: str | None, name: str) -> str:
@@ -138,7 +139,8 @@ def text_blocks(
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), False)
     before = io.BytesIO(taken)
     del taken
-    lines, rest, more, is_first = 0, "", True, True
+    rest: list[str] = []  # of a line
+    lines, more, is_first = 0, True, True
     while more:
         if not (block := before.read(_BLOCK)):
             before, block = io.BytesIO(), stream.read(_BLOCK)
@@ -147,11 +149,12 @@ def text_blocks(
             text = decoder.decode(block, not more)
         text, is_first = text.removeprefix("\ufeff" * is_first), False
         end = max(text.rfind("\n"), text.rfind("\r")) + 1 if more else len(text)
-        if end or (rest and not more):
+        if end or (any(rest) and not more):
             lines += text.count("\n")
-            yield rest + text[:end]
-            rest = ""
-        if len(rest := rest + text[end:]) > _LONGEST_LINE:
+            yield "".join([*rest, text[:end]])
+            rest = []
+        rest.append(text[end:])
+        if sum(map(len, rest)) > _LONGEST_LINE:
             raise InputError(f"{name}, line {lines + 1}: over {_LONGEST_LINE:,} characters long.")
 
 

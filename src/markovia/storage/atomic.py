@@ -22,17 +22,21 @@ def writing(path: str | os.PathLike[str]) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str], durable: bool = True) -> Iterator[BinaryIO]:
-    """A file that can be made again need not be `durable` through a power cut."""
+def replacing(
+    path: str | os.PathLike[str], durable: bool = True, private: bool = False
+) -> Iterator[BinaryIO]:
+    """A file that can be made again need not be `durable`. A `private` one is its owner's alone."""
     target = Path(path).resolve()  # write through a link, not over it
     if target.exists() and not target.is_file():
         raise ModelFileError(f"Cannot write {path}: it is not a regular file. Name a file.")
-    draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise ModelFileError(f"Cannot write {path}: it is read-only. Nothing was changed.")
+    draft = target.with_name(f".{target.name[:100]}.{os.getpid()}-{os.urandom(4).hex()}.tmp")
     try:
         with writing(path):
             with draft.open("xb") as file:
-                with suppress(FileNotFoundError):
-                    draft.chmod(target.stat().st_mode)
+                if private or target.exists():
+                    draft.chmod(0o600 if private else target.stat().st_mode)
                 yield file
                 if durable:
                     file.flush()

@@ -66,8 +66,9 @@ def places(description: dict[str, Any], shapes: Shapes) -> dict[str, int]:
 
 
 def write(
-    path: str | os.PathLike[str], description: dict[str, Any], arrays: Arrays, durable: bool = True
+    path: str | os.PathLike[str], description: dict[str, Any], arrays: Arrays, **manner: bool
 ) -> None:
+    """`manner` is that of `replacing`."""
     from markovia.storage.atomic import replacing
 
     # NumPy calls a 64-bit number L where that is as wide.
@@ -78,7 +79,7 @@ def write(
     spans = _spans(shapes)
     checksums = {name: xxh3_64_hexdigest(arrays[name]) for name in spans if name != SEAL}
     opening, seal = header(description, shapes, checksums)
-    with replacing(path, durable) as file:
+    with replacing(path, **manner) as file:
         file.write(opening)
         for view in map(arrays.__getitem__, checksums):
             for start in range(0, view.nbytes, _PIECE):

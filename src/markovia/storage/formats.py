@@ -16,7 +16,7 @@ from markovia.storage import container, model_file
 
 _ARPA = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?\\data\\\s+ngram\s")
 _MARKOVIFY = re.compile(
-    rb'(?:\xef\xbb\xbf)?\s*(\{\s*"(state_size"\s*:|chain"\s*:\s*"?\[\s*\[|parsed_sentences")|(\[\s*){3})'
+    rb'(?:\xef\xbb\xbf)?\s*(\{\s*"(state_size"\s*:|chain"\s*:\s*"?\[\s*\[|parsed_sentences")|(\[\s*){3}["\d-])'
 )
 _HEAD = 1 << 14
 
@@ -64,6 +64,7 @@ def read_foreign(name: str) -> Layers | None:
 def export(
     layers: Layers, path: str | os.PathLike[str], counts_only: bool, allow_private: bool
 ) -> None:
+    from markovia.storage import saving
     from markovia.storage.atomic import replacing
 
     name = os.fspath(path).lower()
@@ -73,14 +74,13 @@ def export(
             f"Cannot tell what to export from the name {path}. "
             "End it in .arpa, in .json for markovify, or in .markov for counts without the text."
         )
+    saving.check_folder(path)
+    if Path(path).is_file() and Path(path).stat().st_size and not is_model(os.fspath(path)):
+        raise saving.occupied(path)
     corpus = layers.corpus
-    if corpus.is_private and not allow_private:
-        raise OptionError(
-            "This model learned private messages, and even bare counts can give a sentence back. "
-            "To export it all the same, pass --allow-private."
-        )
+    corpus.need_consent(allow_private, "export")
     if kind == ".markov":
-        container.write(path, *model_file.pack(layers, Textless.of(corpus)))
+        saving.save(path, model_file.pack(layers, Textless.of(corpus)), private=False)
         return
     from markovia.storage import arpa_writing, markovify_json
 

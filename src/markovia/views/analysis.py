@@ -7,9 +7,7 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from rich.cells import cell_len
-
-from markovia.views.plain import counted, label
+from markovia.views.plain import counted, label, padded
 
 if TYPE_CHECKING:
     from markovia.chain.chain import Chain
@@ -51,12 +49,11 @@ def record(chain: Chain, start: Any, target: Any, steps: int | None, top: int) -
 
 
 def _listed(title: str, figures: Figures) -> Iterator[str]:
-    names = [label(one["state"]) for one in figures]
-    width = max(map(cell_len, names))
+    names = padded([label(one["state"]) for one in figures])
     yield from ("", title)
     for name, one in zip(names, figures, strict=True):
         value = "infinite" if one["value"] is None else f"{one['value']:.6g}"
-        yield f"  {name}{' ' * (width - cell_len(name))}  {value}"
+        yield f"  {name}  {value}"
 
 
 def lines(found: dict[str, Any], start: Any, target: Any, steps: int | None) -> Iterator[str]:

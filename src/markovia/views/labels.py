@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from markovia.corpus.sources import Source
-from markovia.views.plain import counted, harmless, label
+from markovia.views.plain import counted, harmless, label, one_line
 
 if TYPE_CHECKING:
     from markovia.classifier.evaluation import Evaluation
@@ -22,7 +21,7 @@ _MOST_COLUMNS = 20
 def _passage(source: Source) -> str:
     start, end = source.offsets[0][0], source.offsets[-1][1]
     before, after = source.sentence[max(0, start - 28) : start], source.sentence[end : end + 28]
-    return harmless(re.sub(r"\s+", " ", f"{before}[{source.text}]{after}"))
+    return one_line(f"{before}[{source.text}]{after}")
 
 
 def explanation_table(found: Explanation, top: int) -> Table:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+from collections.abc import Iterable
 from typing import IO, TYPE_CHECKING, Any
 
 from rich.cells import cell_len
@@ -51,8 +52,18 @@ def cell(text: str) -> str:
     )
 
 
+def _distinct(names: Iterable[str]) -> Iterable[str]:
+    """The word END is printed like the marker, and must not become one state with it."""
+    taken: dict[str, None] = {}
+    for name in names:
+        while name in taken:
+            name = f"“{name}”"
+        taken[name] = None
+    return taken
+
+
 def write_csv(chain: Chain, file: IO[str]) -> None:
-    names = [cell(spoken(state)) for state in chain.states]
+    names = list(map(cell, _distinct(map(spoken, chain.states))))
     writer, matrix = csv.writer(file, lineterminator="\n"), chain.to_scipy()
     if len(names) <= _WIDEST_CSV:
         writer.writerow(["", *names])

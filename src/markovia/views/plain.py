@@ -1,5 +1,7 @@
 """Small pieces of text that every view uses."""
 
+import re
+
 from markovia.chain.states import spoken
 from markovia.corpus.sources import Source
 from markovia.statistics import Stats
@@ -22,6 +24,18 @@ _HARMLESS = {
 def harmless(text: str) -> str:
     """Text of the same length, on one line, that cannot command a terminal."""
     return text.translate(_HARMLESS)
+
+
+def one_line(text: str) -> str:
+    return harmless(re.sub(r"\s+", " ", text))
+
+
+def padded(names: list[str]) -> list[str]:
+    """Names made equally wide in a terminal."""
+    from rich.cells import cell_len, set_cell_size
+
+    width = max(map(cell_len, names))
+    return [set_cell_size(name, width) for name in names]
 
 
 def label(state: object, longest: int = 40) -> str:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import datetime
 import json
 import re
+from itertools import pairwise
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -15,7 +16,7 @@ from markovia.corpus.sources import Source
 from markovia.corpus.tracing import Span, Trace
 from markovia.text.document import Document
 from markovia.text.markers import Marker, Token
-from markovia.views.plain import harmless
+from markovia.views.plain import harmless, one_line
 
 Story = dict[str, Any]
 
@@ -100,7 +101,7 @@ def _passage(source: Source) -> dict[str, Any]:
     return {
         "private": False,
         "before": _near(sentence[:start], -1),
-        "words": harmless(re.sub(r"\s+", " ", sentence[start:end])),
+        "words": one_line(sentence[start:end]),
         "after": _near(sentence[end:], 1),
         "title": harmless(source.corpus or _title(details))[:80],
         "author": harmless(str(details.author or ""))[:80],
@@ -119,3 +120,22 @@ def _title(details: Document) -> str:
 def web_link(url: object) -> str | None:
     is_web = isinstance(url, str) and re.fullmatch(r"(?i)https?://[^\s\x00-\x1f]{1,2000}", url)
     return str(url) if is_web else None
+
+
+def pieces_of(story: Story) -> list[dict[str, Any]]:
+    """The text, cut wherever a span begins or ends. Spans that overlap are in different lanes."""
+    opening: dict[int, list[int]] = {}
+    for number, span in enumerate(story["spans"]):
+        opening.setdefault(span["start"], []).append(number)
+    ends = [span["end"] for span in story["spans"]]
+    lanes: dict[int, int] = {}  # of the spans that are open
+    pieces = []
+    for start, end in pairwise(sorted({0, len(story["text"]), *opening, *ends})):
+        lanes = {number: lane for number, lane in lanes.items() if ends[number] > start}
+        for number in opening.get(start, ()):
+            lanes[number] = min(set(range(len(lanes) + 1)) - set(lanes.values()))
+        covering = sorted(lanes.items(), key=lambda pair: -pair[1])[-4:]
+        pieces.append(
+            {"text": story["text"][start:end], "opens": opening.get(start, ()), "spans": covering}
+        )
+    return pieces

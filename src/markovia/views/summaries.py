@@ -8,7 +8,7 @@ from typing import Any
 from rich.cells import cell_len
 
 from markovia.statistics import Histogram, Stats
-from markovia.views.plain import counted, label, percent, summary
+from markovia.views.plain import counted, label, padded, percent, summary
 from markovia.views.templating import render
 
 _BAR = 32  # cells
@@ -38,10 +38,10 @@ def stats_lines(stats: Stats, top: int) -> Iterator[str]:
     if not stats.tokens:
         return
     yield ""
-    bars, width = _bars(stats.histogram, top)
-    for name, count, share in bars:
+    bars = _bars(stats.histogram, top)[0]
+    for name, (_, count, share) in zip(padded([bar[0] for bar in bars]), bars, strict=True):
         bar = "█" * round(_BAR * count / bars[0][1]) or "▏"
-        yield f"{name}{' ' * (width - cell_len(name))}  {bar:<{_BAR}} {share:>6}  {count:,.0f}"
+        yield f"{name}  {bar:<{_BAR}} {share:>6}  {count:,.0f}"
     if stats.orders:
         yield from ("", "order      states  one follower  copies")
         for one in stats.orders:

@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from markovia.views import plain
+from markovia.views import plain, story
 
 
 @cache
@@ -46,7 +46,7 @@ def environment() -> jinja2.Environment:
         percent=plain.percent,
         direction=_direction,
     )
-    found.globals.update(asset=_asset, script_hash=_script_hash)
+    found.globals.update(asset=_asset, script_hash=_script_hash, pieces_of=story.pieces_of)
     return found
 
 

@@ -9,10 +9,10 @@ A text that is too wide is cut into bands, and a span that crosses a cut goes on
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import cycle, groupby
+from operator import itemgetter
 from pathlib import PurePath
 
 from rich.cells import cell_len, chop_cells
@@ -21,7 +21,7 @@ from rich.text import Text
 
 from markovia.corpus.sources import Source
 from markovia.corpus.tracing import Span, Trace
-from markovia.views.plain import counted, credit, harmless, place
+from markovia.views.plain import counted, credit, harmless, one_line, place
 
 _COLOURS = ("cyan", "yellow", "magenta", "green", "bright_blue", "bright_red")
 _CONTEXT = 40  # cells on each side of the borrowed words, at most
@@ -95,24 +95,23 @@ def _aligned(
     trace: Trace, span: Span, source: Source, band: tuple[int, int], room: int, colour: str
 ) -> Text:
     lo, hi = band
-    inside = [at for at, (start, end) in enumerate(span.offsets) if lo <= start and end <= hi]
+    inside = range(
+        bisect_left(span.offsets, lo, key=itemgetter(0)),
+        bisect_left(span.offsets, hi + 1, key=itemgetter(1)),
+    )
     if not inside:  # only a space, which fell between bands
         return Text()
     start, end = source.offsets[inside[0]][0], source.offsets[inside[-1]][1]
     column = cell_len(harmless(trace.text[lo : span.offsets[inside[0]][0]]))
     begins, ends = inside[0] == 0, inside[-1] == len(span.offsets) - 1
 
-    words = ("[" if begins else " ") + _one_line(source.sentence[start:end]) + "]" * ends
-    before = _one_line(source.sentence[max(0, start - 4 * _CONTEXT) : start]).lstrip() * begins
-    after = _one_line(source.sentence[end : end + 4 * _CONTEXT]).rstrip() * ends
+    words = ("[" if begins else " ") + one_line(source.sentence[start:end]) + "]" * ends
+    before = one_line(source.sentence[max(0, start - 4 * _CONTEXT) : start]).lstrip() * begins
+    after = one_line(source.sentence[end : end + 4 * _CONTEXT]).rstrip() * ends
     before = _clipped(before[::-1], min(column, _CONTEXT), reverse=True)
     after = _clipped(after, min(room + 1 - column - cell_len(words), _CONTEXT))
     padding = " " * (column - cell_len(before))
     return Text.assemble(padding, (before, "dim"), (words, colour), (after, "dim"))
-
-
-def _one_line(text: str) -> str:
-    return harmless(re.sub(r"\s+", " ", text))
 
 
 def _clipped(text: str, cells: int, reverse: bool = False) -> str:

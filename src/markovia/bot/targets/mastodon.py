@@ -36,9 +36,7 @@ class Mastodon(Target):
             ratelimit_method="throw",
             request_timeout=self.settings["timeout"],
         )
-        client.session.hooks["response"].append(
-            lambda response, **_: self.responses.append(response)
-        )
+        self.watch(client.session)
         return client
 
     def send(self, parcel: Parcel) -> Reply:
@@ -64,10 +62,10 @@ class Mastodon(Target):
             if not self.responses or self.responses[0].ok:
                 raise
             detail = str(json_of(self.responses[0]).get("error", ""))
-            reply = self.judge(self.responses[0].status_code, self.responses[0].headers, detail)
+            reply = self.judge_last(detail)
             is_final = reply.outcome is Outcome.REFUSED
             return reply._replace(outcome=Outcome.LATER) if is_final and not is_posting else reply
-        return self.judge(200, self.responses[0].headers, "", posted["url"])
+        return self.judge_last(link=posted["url"])
 
     def _find(self, parcel: Parcel) -> Any:
         """The account's copy of a post, if it has one."""

@@ -131,6 +131,13 @@ class Target(ABC):
         with needing_extra(self.service):
             self.client = self.client or self.connect()
 
+    def watch(self, session: Any) -> None:
+        """Keep a `requests` session's last response."""
+        session.hooks["response"].append(lambda response, **_: self.responses.append(response))
+
+    def judge_last(self, detail: str = "", link: str | None = None) -> Reply:
+        return self.judge(self.responses[0].status_code, self.responses[0].headers, detail, link)
+
     def attempt(self, parcel: Parcel) -> Reply:
         try:
             reply = self.send(parcel)

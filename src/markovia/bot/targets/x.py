@@ -45,9 +45,7 @@ class X(Target):
             self.settings["url"], auth=OAuth1(key, secret, "oob", token, token_secret)
         )
         client.session.request = partial(client.session.request, timeout=self.settings["timeout"])
-        client.session.hooks["response"].append(
-            lambda response, **_: self.responses.append(response)
-        )
+        self.watch(client.session)
         return client
 
     def send(self, parcel: Parcel) -> Reply:
@@ -59,11 +57,9 @@ class X(Target):
         except requests.HTTPError:
             answer = json_of(self.responses[0])
             detail = str(answer.get("detail") or answer.get("title", ""))
-            reply = self.judge(self.responses[0].status_code, self.responses[0].headers, detail)
+            reply = self.judge_last(detail)
             return (
                 reply._replace(outcome=Outcome.REFUSED) if "duplicate" in detail.lower() else reply
             )
         number = json_of(self.responses[0])["data"]["id"]
-        return self.judge(
-            200, self.responses[0].headers, "", f"https://x.com/i/web/status/{number}"
-        )
+        return self.judge_last(link=f"https://x.com/i/web/status/{number}")
