@@ -15,6 +15,7 @@ SUITES = (
     "pages",
     "bot",
     "scale",
+    "interfaces",
     "sweep",
 )
 

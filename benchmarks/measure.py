@@ -70,9 +70,16 @@ def row(work: str, ours: float, theirs: float, floor: float | None, unit: str = 
     """Smaller figures are better, so a ratio above one is in Markovia's favour."""
     ratio = theirs / ours
     verdict = "" if floor is None else f"{floor:,.4g}x" + " MISSED" * (ratio < floor)
-    shown = f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.1f}" if ratio >= 2 else f"{ratio:.2f}"
     figures = f"{_figure(ours, unit)} | {_figure(theirs, unit)}"
-    print(f"| {work} | {figures} | {shown}x | {verdict} |", flush=True)
+    print(f"| {work} | {figures} | {_ratio(ratio)} | {verdict} |", flush=True)
+
+
+def beside(ours: float, theirs: float) -> str:
+    return f"{_figure(ours, 's')} ({_ratio(theirs / ours)})"
+
+
+def _ratio(ratio: float) -> str:
+    return f"{ratio:,.{0 if ratio >= 100 else 1 if ratio >= 2 else 2}f}x"
 
 
 def _figure(value: float, unit: str) -> str:

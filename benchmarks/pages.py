@@ -3,14 +3,14 @@
 import asyncio
 import re
 import statistics
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import markovia
 from benchmarks import corpora
-from benchmarks.measure import MARKOVIA, heading, row, seconds
+from benchmarks.measure import heading, row, seconds
+from benchmarks.serving import served
 
 _CLIENTS = 8
 _SECONDS = 5
@@ -53,10 +53,6 @@ def run() -> None:
     row("the page of “of the”", seconds(lambda: model.trace("of the").to_html()), 0.05, 1)
     with tempfile.TemporaryDirectory() as folder:
         model.save(Path(folder, "m.markov"))
-        command = [MARKOVIA, "serve", Path(folder, "m.markov"), "--port", "0"]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-            try:
-                rate = asyncio.run(_load(int(re.search(r":(\d+)/", server.stderr.readline())[1])))
-            finally:
-                server.terminate()
+        with served(Path(folder, "m.markov")) as port:
+            rate = asyncio.run(_load(port))
     row(f"a generate-and-trace request ({rate:,.0f} a second)", 1 / rate, 1 / 500, 1)

@@ -1,11 +1,6 @@
 """Kneser-Ney beside KenLM 0.3.0: its answers, then its speed."""
 
 import ast
-import os
-import shutil
-import subprocess
-import sys
-import tarfile
 import tempfile
 from pathlib import Path
 
@@ -13,30 +8,15 @@ import kenlm
 import numpy as np
 
 import markovia
-from benchmarks import corpora
+from benchmarks import corpora, kenlm_programs
 from benchmarks.measure import MARKOVIA, heading, in_turn, process, row
 
 _HELD_OUT = 25_000  # lines
 
 
-def _programs() -> Path:
-    """KenLM's programs: from the PATH, or built once (this needs CMake and Boost)."""
-    if found := shutil.which("lmplz"):
-        return Path(found).parent
-    build = corpora.CACHE / "kenlm-0.3.0" / "build"
-    if not (build / "bin" / "query").exists():
-        corpora.download("kenlm==0.3.0", "--no-binary", "kenlm")
-        with tarfile.open(corpora.CACHE / "kenlm-0.3.0.tar.gz") as source:
-            source.extractall(corpora.CACHE, filter="data")
-        targets = ["--target", "lmplz", "build_binary", "query", "-j", str(os.cpu_count())]
-        for command in (["-S", build.parent, "-B", build], ["--build", build, *targets]):
-            subprocess.run(["cmake", *map(str, command)], check=True, stdout=sys.stderr)
-    return build / "bin"
-
-
 def _lmplz(text: Path, arpa: Path, order: int, *options: str):
     arguments = "-o", order + 1, "-S", "4G", "--text", text, "--arpa", arpa, *options
-    return process(_programs() / "lmplz", *arguments)
+    return process(kenlm_programs.folder() / "lmplz", *arguments)
 
 
 def _agreement(folder: Path) -> None:
@@ -84,7 +64,7 @@ def _speed(folder: Path, corpus: Path, order: int, floors: bool) -> None:
         return model
 
     heading(f"{order + 1}-grams, {corpus.stem} corpus", "KenLM")
-    build = process(_programs() / "build_binary", arpa, binary)
+    build = process(kenlm_programs.folder() / "build_binary", arpa, binary)
     ours, counted, built = in_turn(ready, _lmplz(text, arpa, order), build, rounds=3)
     compare("text to ready to score, beside `lmplz`", ours, counted, 2)
     compare("the same, beside `lmplz` and `build_binary`", ours, counted + built, 4)
@@ -101,7 +81,7 @@ def _speed(folder: Path, corpus: Path, order: int, floors: bool) -> None:
     )
     compare("`score_many`, a token", batch / tokens, theirs / tokens, 3)
     compare("`score`, a token", single / tokens, theirs / tokens, 1)
-    query = process(_programs() / "query", "-v", "sentence", binary, stdin=many)
+    query = process(kenlm_programs.folder() / "query", "-v", "sentence", binary, stdin=many)
     times = in_turn(process(MARKOVIA, "score", saved, many), query, rounds=3)
     compare(f"`markovia score`, {20 * tokens / 1e6:.1f}M tokens, beside `query`", *times, 2)
     size = sum(array.nbytes for array in model._layers.ngrams[0])
