@@ -86,7 +86,7 @@ class Shard:
         self.sentences = len(tokens.sentence_starts) - 1
         self.size = len(tokens.stream)
         self._details_block = lru_cache(16)(_details_reader(texts))
-        self._offsets: tuple[int, list[tuple[int, int]]] = -1, []
+        self._written: tuple[int, str, list[tuple[int, int]]] = -1, "", []
         self._documents: dict[int, Document] = {}
 
     def details(self, document: int) -> Details:
@@ -140,16 +140,18 @@ class Shard:
         start, end = self.tokens.sentence_starts[sentence : sentence + 2]
         return self.tokens.stream[start + 1 : end].tolist()
 
-    def token_offsets(self, sentence: int, text: str) -> list[tuple[int, int]]:
-        """Where each token is in a sentence's text."""
-        cached = self._offsets
+    def written(self, sentence: int) -> tuple[str, list[tuple[int, int]]]:
+        """A sentence's text, and where each token is in it."""
+        cached = self._written
         if cached[0] != sentence:
             if self.vocabulary.is_text:
+                text = self.text(*self.texts.sentence_spans[2 * sentence : 2 * sentence + 2])
                 offsets = self.vocabulary.tokenizer.offsets(text)
             else:
+                text = self.document(self.document_of(sentence)).text
                 offsets = self.vocabulary.offsets_in(text, self.sentence_ids(sentence))
-            cached = self._offsets = sentence, offsets  # a whole book may be one sentence
-        return cached[1]
+            cached = self._written = sentence, text, offsets  # a whole book may be one sentence
+        return cached[1:]
 
     def split_counts(self) -> dict[str, int]:
         """How many sentences each kind of split made."""

@@ -32,17 +32,19 @@ class Source:
         return Document("", *(self._shard.details(self._document) or ()))
 
     @cached_property
+    def _written(self) -> tuple[str, list[tuple[int, int]]]:
+        text, offsets = self._shard.written(self._sentence)
+        return text, offsets[self._tokens]
+
+    @property
     def sentence(self) -> str:
         """The sentence around the phrase, as it was written."""
-        if not self._shard.vocabulary.is_text:
-            return self.document.text
-        spans = self._shard.texts.sentence_spans
-        return self._shard.text(spans[2 * self._sentence], spans[2 * self._sentence + 1])
+        return self._written[0]
 
-    @cached_property
+    @property
     def offsets(self) -> list[tuple[int, int]]:
         """Where each of the phrase's tokens is in `sentence`."""
-        return self._shard.token_offsets(self._sentence, self.sentence)[self._tokens]
+        return self._written[1]
 
     @cached_property
     def _before(self) -> tuple[int, int]:

@@ -5,10 +5,9 @@ from __future__ import annotations
 import cython
 
 if not cython.compiled:
-    from math import log10, pow
+    from math import exp, log10, pow
 
     from markovia.kernels.buffers import ByteBuffer
-    from markovia.kernels.lexicon import Interner
     from markovia.kernels.types import (
         Bytes,
         F32s,
@@ -25,6 +24,7 @@ if not cython.compiled:
 
 _PLACES = cython.declare(cython.int, 7)
 _LEAST_LOG = cython.declare(cython.double, -37)  # of a 32-bit float
+_LOG_TEN = cython.declare(cython.double, 2.302585092994046)
 _NO_NUMBER = cython.declare(cython.double, 1e300)
 
 
@@ -143,14 +143,15 @@ def read_rows(
     data: bytes,
     at: i64,
     width: i64,
-    interner: Interner,
-    rows: MutableU32s,
+    starts: MutableU32s,
+    ends: MutableU32s,
     probabilities: MutableF32s,
     backoffs: MutableF32s,
 ) -> tuple[i64, i64]:
     """Read rows of `width` words until the arrays are full, or until a line that is no such row.
 
-    Gives the number of rows, and where the next line begins. `data` ends with a line break.
+    Each word is noted by its start and end. Gives the number of rows, and where the next line
+    begins. `data` ends with a line break.
     """
     text: Text = data
     limit: i64 = len(data)
@@ -173,9 +174,8 @@ def read_rows(
                     if probability > 1e-4:  # a little over zero is rounding
                         break
                 elif field <= width:
-                    rows[row * width + field - 1] = interner.id_of(
-                        text, start, at - start, limit, True
-                    )
+                    starts[row * width + field - 1] = start
+                    ends[row * width + field - 1] = at
                 else:
                     backoff = _number(text, start, at)
                 field += 1
@@ -183,8 +183,8 @@ def read_rows(
                 at += 1
             if field <= width or backoff > -_LEAST_LOG or at >= limit or text[at] != 0x0A:
                 break
-            probabilities[row] = pow(10, max(min(probability, 0.0), _LEAST_LOG))
-            backoffs[row] = pow(10, max(backoff, _LEAST_LOG))
+            probabilities[row] = exp(_LOG_TEN * max(min(probability, 0.0), _LEAST_LOG))
+            backoffs[row] = exp(_LOG_TEN * max(backoff, _LEAST_LOG))
             row += 1
             at += 1
             line = at

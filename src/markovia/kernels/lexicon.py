@@ -177,22 +177,23 @@ class Interner:
 
     def ids_of_table(self, blob: bytes, offsets: U32s, ids: MutableU32s, learns: flag) -> None:
         """Note the id here of each of another table's words."""
-        text: Text = blob
-        limit: i64 = len(blob)
-        token: i64
-        self._make_room(len(offsets) * learns)
+        self.ids_of(blob, offsets[FIRST_WORD:], offsets[FIRST_WORD + 1 :], ids[FIRST_WORD:], learns)
+
+    def ids_of(self, data: bytes, starts: U32s, ends: U32s, ids: MutableU32s, learns: flag) -> None:
+        text: Text = data
+        limit: i64 = len(data)
+        word: i64
+        self._make_room(len(ends) * learns)
         with cython.nogil:
-            for token in range(FIRST_WORD, len(offsets) - 1):
-                if not offsets[token] <= offsets[token + 1] <= limit:
+            for word in range(len(ends)):
+                if not starts[word] <= ends[word] <= limit:
                     raise IndexError("a token lies outside the vocabulary")
-            for token in range(FIRST_WORD, len(offsets) - 1):
-                ahead: i64 = min(token + 16, len(offsets) - 2)
-                start: i64 = offsets[ahead]
-                size: i64 = offsets[ahead + 1] - start
+            for word in range(len(ends)):
+                start: i64 = starts[min(word + 16, len(ends) - 1)]
+                size: i64 = ends[min(word + 16, len(ends) - 1)] - start
                 head: u64 = _head(text, start, size, limit)
                 prefetch_u64(self.slots, self._home(head, _tail(text, start, size, limit)))
-                start = offsets[token]
-                ids[token] = self.id_of(text, start, offsets[token + 1] - start, limit, learns)
+                ids[word] = self.id_of(text, starts[word], ends[word] - starts[word], limit, learns)
 
     def table(self) -> tuple[bytes, bytes]:
         """The blob and its offsets."""

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import IO, Any, NoReturn
 
 import numpy as np
@@ -16,13 +19,14 @@ from markovia.corpus.textless import Summary, Textless
 from markovia.errors import ModelFileError
 from markovia.kernels.arpa import read_rows
 from markovia.kernels.lexicon import Interner
+from markovia.kernels.suffixes import translate
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
 from markovia.layers import Layers
 from markovia.scoring.ngrams import Level, assemble
 from markovia.storage.arpa_writing import COMMENT, SPECIALS, unescaped
 from markovia.text import tokenizers, values
 from markovia.text.vocabulary import Vocabulary
-from markovia.work import report
+from markovia.work import in_order, report
 
 _BLOCK = 1 << 22
 _LONGEST_LINE = 1 << 26
@@ -70,10 +74,16 @@ class _Lines:
             report(f"Reading {size}-grams", done, count)
             self._fill()
             room = min(count - done, (len(self._data) - self._at) // (2 * size + 2) + 1)
-            ids, (odds, backoffs) = np.empty((room, size), np.uint32), np.empty((2, room), "f")
-            arrays = ids.ravel().data, odds.data, backoffs.data
-            read, self._at = read_rows(self._data, self._at, size, self.interner, *arrays)
-            found.append((ids[:read].copy(), odds[:read].copy(), backoffs[:read].copy()))
+            starts, ends = np.empty((2, room * size), np.uint32)
+            odds, backoffs = np.empty((2, room), np.float32)
+            arrays = starts.data, ends.data, odds.data, backoffs.data
+            read, self._at = read_rows(self._data, self._at, size, *arrays)
+            ids = np.empty((read, size), np.uint32)
+            places = starts.data, ends[: ids.size].data, ids.ravel().data
+            self.interner.ids_of(self._data, *places, size == 1)
+            if (ids == UNKNOWN).any():
+                self.fail(f"a {size}-gram has a word that is not among the 1-grams", at_line=False)
+            found.append((ids, odds[:read].copy(), backoffs[:read].copy()))
             done, self.number = done + read, self.number + read
             if read < room and self._at < len(self._data):
                 if (line := self.next()).startswith("\\"):
@@ -105,30 +115,36 @@ def read(file: IO[bytes], name: str) -> Layers:
     if not 0 < len(counts) <= HIGHEST_ORDER + 1:
         lines.fail(f"the header must count from 1 to {HIGHEST_ORDER + 1:,} lengths of n-gram")
 
-    levels: list[Level] = []
-    for size, count in enumerate(counts, 1):
-        if line != f"\\{size}-grams:":
-            lines.fail(f"expected \\{size}-grams:, but found {line[:80]!r}")
-        rows = lines.rows(size, count)
-        if size == 1:
-            vocabulary, own_ids = _vocabulary(lines, settings, bool(ours))
-        if lines.interner.size > len(own_ids):
-            lines.fail(f"a {size}-gram has a word that is not among the 1-grams", at_line=False)
-        rows = own_ids[rows[0]], *rows[1:]
-        if size == 1:
-            level, backoffs = _unigrams(lines, rows, len(vocabulary))
-        else:
-            level, backoffs = _level(lines, rows, levels, backoffs)
+    sections = _sections(lines, line, counts)
+    ids, odds, backoffs = next(sections)
+    vocabulary, own_ids = _vocabulary(lines, settings, bool(ours))
+    level, backoffs = _unigrams(lines, (own_ids[ids], odds, backoffs), len(vocabulary))
+    levels = [level]
+
+    def arrange(rows: Rows) -> None:
+        nonlocal backoffs
+        translate(rows[0].ravel().data, own_ids.data)
+        level, backoffs = _level(lines, rows, levels, backoffs)
         levels.append(level)
-        line = lines.next()
-    if line != "\\end\\":
-        lines.fail(f"expected \\end\\, but found {line[:80]!r}")
+
+    with ThreadPoolExecutor(1) as pool:  # each length is put in order while the next is read
+        list(in_order("Arranging n-grams", pool, arrange, sections, 2))
     if len(levels) == 1:
         levels.append(_level(lines, lines.rows(2, 0), levels, np.ones_like(backoffs))[0])
     summary = Summary(private=bool(ours.get("private")))
     settings = settings._replace(order=len(levels) - 1)
     corpus = Textless(settings, [Part(None, 1.0, ())], vocabulary, summary)
     return Layers(corpus, ngrams=[assemble(levels)])
+
+
+def _sections(lines: _Lines, line: str, counts: list[int]) -> Iterator[Rows]:
+    for size, count in enumerate(counts, 1):
+        if line != f"\\{size}-grams:":
+            lines.fail(f"expected \\{size}-grams:, but found {line[:80]!r}")
+        yield lines.rows(size, count)
+        line = lines.next()
+    if line != "\\end\\":
+        lines.fail(f"expected \\end\\, but found {line[:80]!r}")
 
 
 def _vocabulary(lines: _Lines, settings: Settings, ours: bool) -> tuple[Vocabulary, Array]:
@@ -169,7 +185,9 @@ def _level(lines: _Lines, rows: Rows, levels: list[Level], shorter: Array) -> tu
     """The next level, and its back-offs. `shorter` has those of the level before."""
     ids = rows[0]
     # IRSTLM lists n-grams that run from one sentence into the next, which no score ever uses.
-    usable = ~((ids[:, 1:] == START).any(axis=1) | (ids[:, :-1] == END).any(axis=1))
+    usable = np.ones(len(ids), bool)
+    for before, after in pairwise(ids.T):
+        usable &= (before != END) & (after != START)
     ids, odds, backoffs = rows if usable.all() else (column[usable] for column in rows)
     size = ids.shape[1]
     contexts = ids[:, 0].copy()
