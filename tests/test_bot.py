@@ -419,3 +419,13 @@ def test_a_model_that_cannot_be_checked_for_copying_needs_consent(bot, tmp_path,
     with pytest.raises(MarkoviaError, match="allow_copies = true"):
         post(bot(source="m.markov"))
     assert post(bot(source="m.markov", rest="[generate]\nallow_copies = true")).number == 1
+
+
+def test_a_forgotten_row_stays_forgotten_when_it_is_edited(bot, tmp_path):
+    (table := tmp_path / "p.csv").write_text("text\nGood day.\nThe cat sat.\nGood day.")
+    settings = bot(source=table, rest="[generate]\nallow_copies = true")
+    running.forget(settings, {"id": ["3"]})
+    table.write_text("text\nGood day.\nThe cat sat.\nGood day to all.")
+    assert post(settings).text == "The cat sat."
+    with pytest.raises(MarkoviaError, match="was posted before"):
+        post(settings)

@@ -99,3 +99,9 @@ def test_closed_streams_and_full_disks(tmp_path, examples, line, status, message
     result = subprocess.run(line, shell=True, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == status and message in result.stderr
     assert "Traceback" not in result.stderr and "Exception" not in result.stderr
+
+
+@pytest.mark.parametrize("flag", [False, None, 0, True, 1, "yes"])
+def test_any_true_flag_makes_a_model_private(flag):
+    documents = [Document("a"), Document("b", 1, split="line"), Document("c", private=flag)]
+    assert markovia.train(documents)._corpus.is_private == bool(flag)

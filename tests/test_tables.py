@@ -230,7 +230,10 @@ def test_no_list_of_texts_is_dropped_unsaid(tmp_path):
     said = {"ann": ["Tea is hot.", "Tea is good.", "Tea is brown."], "bob": ["Ice is cold."]}
     with pytest.raises(InputError, match="several lists of texts: ann, bob"):
         texts(saved(tmp_path, "a.json", json.dumps(said)))
-    assert texts(saved(tmp_path, "a.json", json.dumps(said | {"bob": [1]}))) == said["ann"]
+    assert (
+        texts(saved(tmp_path, "a.json", json.dumps(said | {"bob": [1], "tags": ["a b"]})))
+        == said["ann"]
+    )
 
 
 def test_stripping_moves_no_line(tmp_path):

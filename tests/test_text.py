@@ -242,3 +242,8 @@ def test_a_paragraph_of_any_length_is_cut_alike(sentence):
 def test_a_book_on_one_line_is_prose_however_the_line_ends(ending):
     text = "".join(f"DAY {number} WAS SO VERY MUCH LIKE THE LAST. " for number in range(5000))
     assert markovia.train(text.strip() + ending).stats().splits == {"sentence": 5000}
+
+
+@pytest.mark.parametrize("space", "\xa0\x85\u2009\u3000")
+def test_a_wide_space_may_stand_before_a_stop(space):
+    assert markovia.train(f"Voici le plan B{space}. Il est bon.").stats().tokens == 8

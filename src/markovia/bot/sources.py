@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import json
 import os
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import chdir, suppress
 from pathlib import Path
@@ -28,16 +29,17 @@ def fields_of(rule: Rule) -> dict[str, Any]:
 
 def with_texts(config: Config, rule: Rule) -> Rule:
     """An id may be a row's number, which changes with its table, so the row's text is noted too."""
-    if "id" not in rule:
-        return rule
-    matches = matcher(**rule)
+    matches, texts = matcher(**rule), []
     with chdir(config.path.parent):
-        found = (one for source in config.sources for one in _as_written(source))
-        return rule | {"texts": sorted({_digest(one) for one in found if matches(one)})}
+        for source in config.sources if "id" in rule else ():
+            rows = [(_digest(one), matches(one)) for one in _numbered(source)]
+            wanted = {digest for digest, is_wanted in rows if is_wanted}
+            texts += [digest for digest, _ in rows if digest in wanted]  # copies go too
+    return rule | {"texts": sorted(texts)} if texts else rule
 
 
 def _digest(document: Document) -> str:
-    return xxh3_64_hexdigest(document.text.encode(errors="replace"))
+    return xxh3_64_hexdigest(json.dumps([document.source, document.text]).encode())
 
 
 def _read(source: dict[str, Any], *unused: str) -> Iterator[Document]:
@@ -45,23 +47,28 @@ def _read(source: dict[str, Any], *unused: str) -> Iterator[Document]:
     return markovia.read(source["path"], **{name: source[name] for name in names})
 
 
-def _as_written(source: dict[str, Any]) -> Iterator[Document]:
+def _numbered(source: dict[str, Any]) -> Iterator[Document]:
+    """The documents whose ids may be rows' numbers, with nothing stripped."""
     strips = (name for name in source if name.startswith("strip_"))
-    return iter(()) if is_model(source["path"]) else _read(source, *strips)
+    found = () if is_model(source["path"]) else _read(source, *strips)
+    return (one for one in found if type(one.id) is int)
 
 
 def _remembered(source: dict[str, Any], forgotten: list[Rule]) -> Iterator[Document]:
-    """A rule whose texts are all found needs no id, which may be another row's by now."""
+    """In a file where all its texts are found, a rule's id is not used: it may be another row's."""
     digests = {digest for rule in forgotten for digest in rule.get("texts", ())}
-    written = _as_written(source) if digests else ()
-    rows = {one[1:3]: digest for one in written if (digest := _digest(one)) in digests}
-    matchers = [
-        matcher(**fields_of(rule))
-        for rule in forgotten
-        if not (rule.get("texts") and set(rows.values()) >= set(rule["texts"]))
-    ]
+    numbered = _numbered(source) if digests else ()
+    rows = {(one.source, one.id): mark for one in numbered if (mark := _digest(one)) in digests}
+    found, files = Counter(rows.values()), {mark: file for (file, _), mark in rows.items()}
+    rules = []
+    for rule in forgotten:
+        texts = Counter(rule.get("texts", ()))
+        settled = set(map(files.get, texts)) if texts <= found else set()
+        rules.append((matcher(**fields_of(rule)), settled))
     for one in _read(source):
-        if one[1:3] not in rows and not any(matches(one) for matches in matchers):
+        if (one.source, one.id) not in rows and not any(
+            one.source not in settled and matches(one) for matches, settled in rules
+        ):
             yield one
 
 

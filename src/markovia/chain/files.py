@@ -147,8 +147,11 @@ def _of_labelled_matrix(head: list[Any], body: list[list[Any]]) -> Edges | None:
 def _of_named_columns(head: list[Any], body: list[list[Any]]) -> Edges | None:
     plains = list(map(columns.plain, head))
     named = [next((at for at, name in enumerate(plains) if name in role), None) for role in _ROLES]
-    if None in named[:2] or (len(head) == 3 and head[2] and number_in(head[2]) is not None):
+    if None in named[:2]:
         return None
+    is_weighed = len(head) == 3 and head[2] and number_in(head[2]) is not None
+    if is_weighed and any(cell in head[:2] for row in body for cell in row[:2]):
+        return None  # an edge between states called start and end, say
     if named[2] is None:
         spare = [at for at, name in enumerate(plains) if at not in named and name not in ("", "id")]
         spare = [

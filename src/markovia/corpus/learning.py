@@ -99,8 +99,6 @@ def from_documents(documents: Iterable[Document], settings: Settings) -> Iterato
         splitting.check_split(document.split)
         split = settings.split or document.split
         split = splitting.cut(data, split, settings.language, pile.size, pile.spans, stretch)
-        if type(document.private) is not bool:
-            document = document._replace(private=bool(document.private))
         details = document[1:]
         pile.add(data, SPLITS.index(split), None if details == _NO_DETAILS else details)
         del document, stretch  # or a book would stay in memory twice while it is indexed

@@ -6,7 +6,7 @@ import json
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from markovia.errors import InputError
@@ -95,13 +95,13 @@ class Shard:
     @derived
     def _private_documents(self) -> bytes:
         private = Document._fields.index("private") - 1
-        every = map(self.details, range(self.documents))
-        return bytes(bool(details and details[private]) for details in every)
+        blocks = pairwise(self.texts.details_starts)
+        every = (json.loads(bytes(self.texts.details[start:end])) for start, end in blocks)
+        return bytes([bool(details and details[private]) for block in every for details in block])
 
     @derived
     def has_private(self) -> bool:
-        """Parsing the details is slow, so they are first searched for a flag that is set."""
-        return b",true," in bytes(self.texts.details) and any(self._private_documents)
+        return any(self._private_documents)
 
     @derived
     def private_positions(self) -> Any:

@@ -124,7 +124,9 @@ def _wordiest(value: dict[str, Any], job: Job) -> list[Any]:
     most = max(sizes.values(), default=0)
     if most <= own:
         return [value]
-    close = [name for name in sizes if 2 * sizes[name] >= most or _is_prose(lists[name][0])]
+    close = [
+        name for name in sizes if (10 if _is_prose(lists[name][0]) else 2) * sizes[name] >= most
+    ]
     if len(close) > 1:
         raise InputError(
             f"{job.name} has several lists of texts: {', '.join(close):.300}. Save one."

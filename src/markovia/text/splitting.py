@@ -140,6 +140,8 @@ def _continues(text: str) -> bool:
 def _windows(text: str, language: str) -> Iterator[list[int]]:
     """The sentences' ends, a window at a time. Each window's last sentence is left to the next."""
     at, is_last = 0, False
+    if not text.isascii():  # sentencex panics at a wide space between an initial and its stop
+        text = re.sub(r"[^\S\0-\x7f](?=\.)", " ", text)
     while not is_last:
         is_last = len(text) - at <= _WINDOW
         whole = sentencex.segment(language, text[at : at + _WINDOW])[:-1]
