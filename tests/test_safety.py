@@ -59,13 +59,14 @@ def test_what_a_killed_run_left_goes_with_the_next_save(tmp_path):
 
 
 @posix
-def test_a_private_model_is_its_owners_and_is_drawn_only_by_consent(cli, tmp_path):
+def test_a_private_model_is_its_owners_and_is_shown_only_by_consent(cli, tmp_path):
     markovia.train(Document("We meet at noon.", private=1), output=tmp_path / "m.markov")
     assert (tmp_path / "m.markov").stat().st_mode & 0o777 == 0o600
     for command in (
         "graph m.markov -o g.svg",
         "graph m.markov --csv",
         "stats m.markov --svg g.svg",
+        "serve m.markov --port 0 --allow-host localhost",
     ):
         assert "--allow-private" in cli(*command.split(), fails=True).stderr
     assert not (tmp_path / "g.svg").exists()

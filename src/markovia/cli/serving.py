@@ -38,6 +38,8 @@ def serve(
 
     name = f"[{host}]" if ":" in host else host
     model = models.open_model(paths, learning)
+    if allow_host or name not in app.LOOPBACK:  # its outputs may borrow from any document
+        model._corpus.need_consent(allow_private, "share")
     served = app.create(model, allow_private=allow_private, hosts=[name, *allow_host])
     try:
         listener = socket.create_server(
