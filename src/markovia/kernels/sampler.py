@@ -18,6 +18,7 @@ if not cython.compiled:
         END,
         GROWN,
         JOINED,
+        PHRASE_MISSING,
         PLAIN,
         START,
         TOO_LONG,
@@ -87,8 +88,9 @@ class Sampler:
     ) -> None:
         self.judge = judge
         self.search = search
-        self.lanes = Lanes(graph)
-        self.lane_outputs = memoryview(bytearray(4 * LANES)).cast("I")
+        if search.anchor is None:  # only then are walks plain
+            self.lanes = Lanes(graph)
+            self.lane_outputs = memoryview(bytearray(4 * LANES)).cast("I")
         self.rows = U32Buffer(_ROW)
         self.ids = U32Buffer(128)
         self.limits = None
@@ -157,10 +159,11 @@ class Sampler:
         self.search.dice.counter = seed
         attempts: i64 = 0
         done: flag = False
+        grown: flag = False
         while not done:
-            # Phrases that overlap cannot be joined, so every eighth attempt is grown instead.
-            grown: flag = mode == JOINED and attempts & 7 == 1
             verdict: i64 = self.search.attempt(GROWN if grown else mode, budget)
+            # Phrases that overlap cannot be joined, so a failed join is followed by growing.
+            grown = mode == JOINED and not grown and verdict == PHRASE_MISSING
             attempts += 1
             if attempts & 63 == 0:
                 with cython.nogil:  # so that a long search leaves other threads their turns

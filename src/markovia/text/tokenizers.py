@@ -101,7 +101,7 @@ class Tokenizer:
 
     def offsets(self, text: str) -> list[tuple[int, int]]:
         """Where each of `tokens(text)` is written."""
-        if text.isascii() and self.keeps_ascii_chunks:
+        if self.keeps_ascii_chunks and not scripts.has_unspaced(text):
             return list(map(re.Match.span, re.finditer(r"\S+", text)))
         found: list[tuple[int, int]] = []
         for chunk in re.finditer(r"\S+", text):

@@ -20,6 +20,7 @@ from markovia.views.plain import harmless, one_line
 
 Story = dict[str, Any]
 
+_IN_SIGHT = 1000  # characters on each side of a phrase; a whole book may be one sentence
 _WORDS_AROUND = 12
 _CHARACTERS_AROUND = 110
 _ALTERNATIVES = 7
@@ -86,10 +87,7 @@ def _span(span: Span, allow_private: bool, most: int, keys: bool) -> dict[str, A
 
 def _near(text: str, side: int) -> str:
     """The words of a sentence's rest that are nearest the phrase; `side` is -1 before it."""
-    outward = (
-        text[::side] if len(text) < 1000 else text[: 1000 * side if side > 0 else -1000 : side]
-    )
-    outward = re.sub(r"\s+", " ", outward).rstrip()
+    outward = re.sub(r"\s+", " ", text[::side]).rstrip()
     kept = " ".join(outward.split(" ")[: _WORDS_AROUND + 1])[:_CHARACTERS_AROUND]
     return harmless((kept + "…" * (len(kept) < len(outward)))[::side])
 
@@ -100,9 +98,9 @@ def _passage(source: Source) -> dict[str, Any]:
     date = details.date.date() if isinstance(details.date, datetime.datetime) else details.date
     return {
         "private": False,
-        "before": _near(sentence[:start], -1),
+        "before": _near(sentence[max(0, start - _IN_SIGHT) : start], -1),
         "words": one_line(sentence[start:end]),
-        "after": _near(sentence[end:], 1),
+        "after": _near(sentence[end : end + _IN_SIGHT], 1),
         "title": harmless(source.corpus or _title(details))[:80],
         "author": harmless(str(details.author or ""))[:80],
         "date": harmless(str(date or ""))[:40],
