@@ -44,7 +44,7 @@ def _home(context: i64, word: i64, slots: i64) -> i64:
     other: u64 = 0xBF58476D1CE4E5B9
     key: u64 = (context * golden + word * other) & all_bits
     key = (key ^ key >> 32) * golden & all_bits
-    return (key >> 32) * (slots - _SPARE_SLOTS) >> 32
+    return (key >> 32) * max(slots - _SPARE_SLOTS, 0) >> 32
 
 
 def count_slots(firsts: U32s) -> i64:
