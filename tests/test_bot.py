@@ -429,3 +429,13 @@ def test_a_forgotten_row_stays_forgotten_when_it_is_edited(bot, tmp_path):
     assert post(settings).text == "The cat sat."
     with pytest.raises(MarkoviaError, match="was posted before"):
         post(settings)
+
+
+def test_a_forgotten_id_may_come_again_in_a_saved_model(bot, tmp_path):
+    rows = [("One.", 1, "a"), ("Two.", 2, "a"), ("Three.", 1, "b")]
+    documents = [markovia.Document(*row) for row in rows]
+    markovia.train(documents[:2], output=tmp_path / "m.markov")
+    settings = bot(source="m.markov", rest="[generate]\nallow_copies = true")
+    running.forget(settings, {"id": ["1"]})
+    markovia.train(documents, output=tmp_path / "m.markov")
+    assert post(settings).text == "Two."

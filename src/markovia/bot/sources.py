@@ -109,8 +109,9 @@ def _learned(config: Config, forgotten: list[Rule]) -> Model:
             raise OptionError(f"{source['path']} is a saved model, so {name} cannot apply to it.")
         model = load_model(source["path"])
         for rule in map(fields_of, forgotten):
-            if any(map(matcher(**rule), model._corpus.labels())):
-                model = model.forget(**rule)
+            files = {one.source for one in filter(matcher(**rule), model._corpus.labels())}
+            for file in sorted(files, key=lambda file: file is None):  # an id may be in several
+                model = model.forget(**rule | {"source": file})
         return model
 
     sources = config.sources

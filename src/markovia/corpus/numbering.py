@@ -85,7 +85,8 @@ def _prepared(text: bytes, tokenizer: Tokenizer) -> bytes:
 
 
 def _scanned(text: bytes, spans: Array, scanner: Scanner) -> Array:
-    stream = np.empty(len(text) + len(spans) + 1, np.uint32)  # only what is used is real
+    most = int((spans[:, 1] - spans[:, 0]).sum()) + len(spans) + 1
+    stream = np.empty(most, np.uint32)  # only what is used is real
     stream[0], size = END, 1
     for first in range(0, len(spans), _SPANS_AT_ONCE):
         report("Reading words", first, len(spans))

@@ -160,7 +160,7 @@ class Lanes:
         self.chances = memoryview(bytearray(8 * LANES)).cast("d")
         self.lengths = numbers(LANES)
         self.live = numbers(LANES)
-        self.places = numbers(LANES)  # in `states`, then in `guide`
+        self.places = numbers(LANES)  # a state, then an entry of the guide
         self.edges = numbers(LANES)
         self.lasts = numbers(LANES)
 
@@ -171,11 +171,14 @@ class Lanes:
         at: i64
         for at in range(width):
             self.live[at] = at
-            self.places[at] = 2 * START
+            self.places[at] = START
         while active > 0 and step <= most_steps:
             if (step + 1) * width > len(self.labels.view):
                 self.labels.reserve((step + 1) * width)
-            prefetch_each_u32(self.graph.states, self.places, 0, active, 3)
+            for at in range(active):
+                state: i64 = self.places[at]
+                prefetch_u32(self.graph.states, 2 * state)
+                prefetch_u32(self.graph.states, 2 * state + 2)
             active = self._roll(active, step, width)
             prefetch_each_u32(self.graph.guide, self.places, 0, active, 1)
             for at in range(active):
@@ -189,7 +192,7 @@ class Lanes:
                 prefetch_f64(self.graph.totals, self.edges[at] + 3)
             for at in range(active):
                 edge: i64 = self.graph._settle(self.edges[at], self.lasts[at] + 1, self.chances[at])
-                self.places[at] = 2 * self.graph.targets[edge]
+                self.places[at] = self.graph.targets[edge]
             step += 1
         return 0
 
@@ -199,10 +202,10 @@ class Lanes:
         at: i64
         for at in range(active):
             lane: i64 = self.live[at]
-            place: i64 = self.places[at]
-            lo: i64 = self.graph.states[place]
-            hi: i64 = self.graph.states[place + 2]
-            self.labels.view[step * width + lane] = self.graph.states[place + 1]
+            state: i64 = self.places[at]
+            lo: i64 = self.graph.states[2 * state]
+            hi: i64 = self.graph.states[2 * state + 2]
+            self.labels.view[step * width + lane] = self.graph.states[2 * state + 1]
             self.lengths[lane] = step
             self.counters[lane] = advance(self.counters[lane])
             chance: f64 = chance_of(self.counters[lane])
@@ -211,5 +214,5 @@ class Lanes:
             self.places[kept] = self.graph._entry(lo, hi, chance) * (hi - lo > 4)
             self.edges[kept] = lo
             self.lasts[kept] = max(hi - 1, 0)
-            kept += place != 2 * END
+            kept += state != END
         return kept

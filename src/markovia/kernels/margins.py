@@ -80,7 +80,7 @@ def _add_rows(
 ) -> cython.int:
     at: i64
     label: i64
-    rows: i64 = len(table) // width
+    rows: i64 = len(table) // max(width, 1)
     for at in range(lo, hi):
         if features[at] >= rows:
             with cython.gil:

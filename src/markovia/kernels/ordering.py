@@ -34,6 +34,8 @@ def write_prefixes(blob: Bytes, offsets: U32s, words: U32s, prefixes: MutableU64
 @cython.final
 @cython.cclass
 class Sorter:
+    """Sorts `words` in place. `spare` is as long."""
+
     blob: Bytes
     offsets: U32s
     words: MutableU32s

@@ -43,6 +43,8 @@ _ROW = cython.declare(cython.int, 6)
 _MOST_UNBALANCED = cython.declare(cython.int, 500)
 _BALANCING_STEPS = cython.declare(cython.int, 2_000_000)
 
+_ROOM = cython.declare(cython.int, 6_400_000)  # tokens, in all the lanes
+
 
 @cython.cclass
 class Output:
@@ -186,9 +188,7 @@ class Sampler:
     @cython.exceptval(-1)
     def _walk(self, seed: u64, first: i64, count: i64, budget: i64) -> cython.int:
         # Long walks fill the cache on their own, and would need room in every lane.
-        most_lanes: i64 = max(
-            1, min(len(self.lane_outputs), 6_400_000 // max(1, self.judge.max_tokens))
-        )
+        most_lanes: i64 = min(len(self.lane_outputs), 1 + _ROOM // (1 + self.judge.max_tokens))
         started: i64 = 0
         width: i64 = 0
         lane: i64

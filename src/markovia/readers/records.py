@@ -203,14 +203,13 @@ def _table(blocks: Iterator[list[Any]], job: Job) -> Iterator[list[Any]]:
 
     def picked() -> Iterator[tables.Columns]:
         done = 0
-        seen = {keys[0] for keys in fields}
+        seen, usual = {keys[0] for keys in fields}, columns.headings(job)
         for rows in chain([sample], records):
-            if "text" in chosen and not all(
-                map(seen.issuperset, rows)
-            ):  # an optional field may come late
-                late = list(dict.fromkeys(key for row in rows for key in row if key not in seen))
+            # An optional field may come late.
+            if "text" in chosen and not all(map(seen.issuperset, rows)):
+                late = dict.fromkeys(key for row in rows for key in row if key not in seen)
                 seen.update(late)
-                fields.extend((key,) for key in late)
+                fields.extend((key,) for key in late if columns.plain(key) in usual)
                 columns.add_usual(chosen, list(map(".".join, fields)), job)
             block = {role: _column(rows, fields[column]) for role, column in chosen.items()}
             if "text" in block:
