@@ -85,6 +85,12 @@ def need_memory(size: int, work: str, remedy: str, budget: int | None = None) ->
         )
 
 
+def drained(held: deque[Item]) -> Iterator[Item]:
+    """Each item is let go as it is given, so that its memory can be used again."""
+    while held:
+        yield held.popleft()
+
+
 def on_one_thread(job: Callable[..., Result], *items: Any) -> Result:
     """Run a job that is itself one of several at once."""
     context = copy_context()

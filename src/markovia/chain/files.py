@@ -97,15 +97,15 @@ def _of_rows(rows: list[list[Any]]) -> Edges:
                     "this may be a matrix or a list of edges. Add a header, or labels."
                 )
             return writing_down.of_matrix(rows, None)
+    if len(head) not in (2, 3):
+        raise InputError(_NO_CHAIN)
     states = {cell for row in body for cell in row[:2]}
     is_header = (
-        body and states.isdisjoint(head[:2]) and (len(head) == 2 or number_in(head[-1]) is None)
+        body and states.isdisjoint(head[:2]) and (len(head) == 2 or number_in(head[2]) is None)
     )
     listed = body if is_header else rows
-    is_apart = len(listed) > 3 and {row[0] for row in listed}.isdisjoint(
-        row[-1 if len(head) < 2 else 1] for row in listed
-    )
-    if len(head) not in (2, 3) or is_apart or any(_number(state) % 1 for state in states):
+    is_apart = len(listed) > 3 and {row[0] for row in listed}.isdisjoint(row[1] for row in listed)
+    if is_apart or any(_number(state) % 1 for state in states):
         raise InputError(_NO_CHAIN)
     if is_header and len(head) == 2 and len(body) < 10:  # among more, an edge would have company
         warnings.warn(

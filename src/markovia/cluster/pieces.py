@@ -14,6 +14,7 @@ from markovia.text import gutenberg, splitting
 from markovia.text.document import Document
 from markovia.text.layout import JUDGED, Layout, layout_of
 from markovia.text.stretches import Flow, Stretch
+from markovia.work import drained
 
 _BLOCK = 1 << 20  # characters
 _MOST_OVER = 2  # times its size that a stretch may grow to, in search of a place to end
@@ -56,7 +57,7 @@ def _stretches(document: Document, settings: Settings, allowance: int) -> Iterat
     in_book: bool | None = gutenberg.is_download(opening) or None
     size = size * len(head[0]) // min(step, len(first)) if first else size  # in bytes
     del opening, first
-    every = chain((head.popleft() for _ in range(len(head))), blocks)
+    every = chain(drained(head), blocks)
     lines = 0
     for number, own in enumerate(_recut(every, size, document, settings, layout)):
         stretch = Stretch("", *document[1:])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import pickle
 import shutil
 import tempfile
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -106,7 +107,7 @@ def _run(
                     checksum.update(data)
                     file.write(data)
 
-                pickle.dump((is_text, piece[::-1]), SimpleNamespace(write=write))
+                pickle.dump((is_text, deque(piece)), SimpleNamespace(write=write))
             piece.clear()
             job.path("spooling").replace(job.path(name := f"{number}-{checksum.hexdigest()}"))
         return name

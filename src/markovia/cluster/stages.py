@@ -31,6 +31,7 @@ from markovia.errors import ModelFileError
 from markovia.kernels import graph
 from markovia.kernels.types import FIRST_WORD, START, UNKNOWN
 from markovia.storage import container, model_file
+from markovia.work import drained
 
 SAMPLE_EVERY = 512  # edges
 
@@ -67,7 +68,7 @@ def index(job: Job, name: str) -> str | None:
         return name
     with waiting.open("rb") as file:
         is_text, piece = pickle.load(file)  # our own, in a folder that only we can write
-    shards = editing.shards_of(is_text, (piece.pop() for _ in range(len(piece))), job.settings)
+    shards = editing.shards_of(is_text, drained(piece), job.settings)
     if not shards:
         return None
     corpus = Corpus(job.settings, [Part(None, 1.0, shards)])

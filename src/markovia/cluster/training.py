@@ -17,6 +17,7 @@ from markovia.corpus.settings import Settings
 from markovia.layers import Layers
 from markovia.text import stretches
 from markovia.text.document import Document
+from markovia.work import drained
 
 _SURELY_FITS = budget.LEAST - budget.RESERVE
 
@@ -45,7 +46,7 @@ def learn(
         items = items if is_text else map(_listed, items)
         held: deque[Any] = deque()
         fits = cluster is None and _hold(items, held, settings, capacity)
-        items = chain((held.popleft() for _ in range(len(held))), items)
+        items = chain(drained(held), items)
         if fits:
             corpus = editing.learn_items(is_text, items, settings)
             return Layers(corpus, chain=counting.derive_chain(corpus))

@@ -42,14 +42,14 @@ def headings(job: Job) -> set[str]:
 def choose(names: Sequence[str], sample: Callable[[int], list[Any]], job: Job) -> dict[str, int]:
     """Each role's column, where there is one. `sample` gives a column's first values."""
     chosen = {role: _named(asked, names, job) for role in ROLES if (asked := job.column(role))}
-    if "state" not in chosen and "text" not in chosen:
-        free = [number for number in range(len(names)) if number not in chosen.values()]
-        chosen["text"] = _text_column(names, {number: sample(number) for number in free}, job)
-    plains = list(map(plain, names))
     if "state" not in chosen:
+        if "text" not in chosen:
+            free = [number for number in range(len(names)) if number not in chosen.values()]
+            chosen["text"] = _text_column(names, {number: sample(number) for number in free}, job)
         add_usual(chosen, names, job)
         return chosen
     add_usual(chosen, names, job, ("group", "time"))
+    plains = list(map(plain, names))
     if {"date", "time"} <= set(plains) and chosen.get("time") == plains.index("time"):
         chosen["day"] = plains.index("date")
     return chosen

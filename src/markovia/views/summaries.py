@@ -14,15 +14,15 @@ from markovia.views.templating import render
 _BAR = 32  # cells
 
 
-def _bars(histogram: Histogram, top: int) -> tuple[list[tuple[str, float, str]], int]:
-    bars = [
+def _bars(histogram: Histogram, top: int) -> list[tuple[str, float, str]]:
+    return [
         (label(t, 24), n, percent(n / histogram.total)) for t, n in histogram.pairs[: max(top, 1)]
     ]
-    return bars, max(cell_len(name) for name, *_ in bars)
 
 
 def histogram_svg(histogram: Histogram, top: int) -> str:
-    bars, width = _bars(histogram, top)
+    bars = _bars(histogram, top)
+    width = max(cell_len(name) for name, *_ in bars)
     note = f"{counted(round(histogram.total), 'token')}, {counted(len(histogram), 'key')}"
     note += f"; showing the commonest {len(bars)}" * (len(bars) < len(histogram))
     return render("histogram.svg", bars=bars, margin=8 * width, note=note)
@@ -38,7 +38,7 @@ def stats_lines(stats: Stats, top: int) -> Iterator[str]:
     if not stats.tokens:
         return
     yield ""
-    bars = _bars(stats.histogram, top)[0]
+    bars = _bars(stats.histogram, top)
     for name, (_, count, share) in zip(padded([bar[0] for bar in bars]), bars, strict=True):
         bar = "█" * round(_BAR * count / bars[0][1]) or "▏"
         yield f"{name}  {bar:<{_BAR}} {share:>6}  {count:,.0f}"

@@ -154,9 +154,10 @@ class Actions:
         here = number(path)
         for token, probability in self._followers(model, path, _BRANCHES[0])[0].items():
             onward = [*path, token]
-            edges[here, number(onward)], clicks[str(number(onward))] = probability, token
+            there = number(onward)
+            edges[here, there], clicks[str(there)] = probability, token
             for further, odds in self._followers(model, onward, _BRANCHES[1])[0].items():
-                edges[number(onward), number([*onward, further])] = odds
+                edges[there, number([*onward, further])] = odds
         moves = [(*ends, probability) for ends, probability in edges.items()]
         drawn = graph.svg(
             graph.source(Excerpt(list(numbers.values()), moves, [here], ""), list(numbers))
