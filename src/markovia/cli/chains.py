@@ -14,6 +14,7 @@ import click
 from markovia import Model, OptionError
 from markovia.cli import models, reading
 from markovia.cli.console import emit, hushed, note, show, write_result
+from markovia.privacy import need_consent
 from markovia.storage.formats import is_model
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def _open_chain(
     from markovia.readers.files import suffix_of
 
     def of_model(model: Model) -> Chain:
-        model._corpus.need_consent(allow_private, "draw")
+        need_consent(model._corpus.is_private, allow_private, "draw")
         return model.chain
 
     def refuse(unused: Set[str], source: str) -> None:

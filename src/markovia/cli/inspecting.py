@@ -9,6 +9,7 @@ import click
 
 from markovia.cli import lines, models
 from markovia.cli.console import emit, note, show_trace, write_page, write_result
+from markovia.privacy import need_consent
 from markovia.views import records
 
 _paths = click.argument("paths", metavar="MODEL...", nargs=-1, required=True)
@@ -102,7 +103,7 @@ def stats(
     models.check_result(svg, paths)
     found = (model := models.open_model(paths, learning)).stats()
     if svg:
-        model._corpus.need_consent(allow_private, "draw")
+        need_consent(model._corpus.is_private, allow_private, "draw")
         write_result(found.histogram.to_svg(top), svg)
     if as_json:
         emit([records.as_json(summaries.stats_record(found, top))])

@@ -10,6 +10,7 @@ from markovia import OptionError
 from markovia.cli import models
 from markovia.cli.console import note
 from markovia.errors import needing_extra
+from markovia.privacy import need_consent
 
 
 @click.command()
@@ -39,7 +40,7 @@ def serve(
     name = f"[{host}]" if ":" in host else host
     model = models.open_model(paths, learning)
     if allow_host or name not in app.LOOPBACK:  # its outputs may borrow from any document
-        model._corpus.need_consent(allow_private, "share")
+        need_consent(model._corpus.is_private, allow_private, "share")
     served = app.create(model, allow_private=allow_private, hosts=[name, *allow_host])
     try:
         listener = socket.create_server(

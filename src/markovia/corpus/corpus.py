@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard, Tokens
-from markovia.errors import OptionError
 from markovia.kernels.index import CopyGuard, Finder, Index
 from markovia.kernels.types import UNKNOWN
 from markovia.text.document import Document
@@ -74,14 +73,6 @@ class Corpus:
 
     def need_text(self, work: str) -> None:
         """Fail if the model came without its text."""
-
-    def need_consent(self, is_given: bool, work: str) -> None:
-        """Fail if what is made for others to see could show private documents."""
-        if self.is_private and not is_given:
-            raise OptionError(
-                "This model learned private messages, and even bare counts can give a sentence "
-                f"back. To {work} it all the same, pass --allow-private."
-            )
 
     def under(self, settings: Settings) -> Corpus:
         return Corpus(settings, self.parts, vars(self).get("numbering"))

@@ -11,6 +11,7 @@ from typing import Any
 from markovia.corpus.textless import Textless
 from markovia.errors import InputError, ModelFileError, OptionError
 from markovia.layers import Layers
+from markovia.privacy import need_consent
 from markovia.readers import streams
 from markovia.storage import container, model_file
 
@@ -78,7 +79,7 @@ def export(
     if Path(path).is_file() and Path(path).stat().st_size and not is_model(os.fspath(path)):
         raise saving.occupied(path)
     corpus = layers.corpus
-    corpus.need_consent(allow_private, "export")
+    need_consent(corpus.is_private, allow_private, "export")
     if kind == ".markov":
         saving.save(path, model_file.pack(layers, Textless.of(corpus)), private=False)
         return
