@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from markovia.errors import InputError
+from markovia.readers import events
 from markovia.readers.options import ROLES, Job
 
 # Each role's usual names, the surest first.
@@ -19,12 +20,10 @@ _NAMES = {
     "author": "author username screenname user speaker sender from authorname userscreenname",
     "date": "date datetime timestamp createdat created published time",
     "label": "label class category sentiment target",
-    "group": "group session sessionid userid user caseid case sequence",
-    "time": "timestamp datetime time date step",
 }
 _USUAL = {role: names.split() for role, names in _NAMES.items()}
 _DETAILS = ("id", "link", "author", "date", "label")
-_OTHER_HEADINGS = ("name", "title", "word", "line", "item", "state", "event")
+_OTHER_HEADINGS = ("name", "title", "word", "line", "item", "state", "event", *events.HEADINGS)
 _NOT_PROSE = re.compile(r"[\W\d_TZ]*|https?://\S+|(?i:true|false|nan?|null|n/a)|[\da-fA-F-]{16,}")
 
 
@@ -42,25 +41,19 @@ def headings(job: Job) -> set[str]:
 def choose(names: Sequence[str], sample: Callable[[int], list[Any]], job: Job) -> dict[str, int]:
     """Each role's column, where there is one. `sample` gives a column's first values."""
     chosen = {role: _named(asked, names, job) for role in ROLES if (asked := job.column(role))}
-    if "state" not in chosen:
-        if "text" not in chosen:
-            free = [number for number in range(len(names)) if number not in chosen.values()]
-            chosen["text"] = _text_column(names, {number: sample(number) for number in free}, job)
-        add_usual(chosen, names, job)
-        return chosen
-    add_usual(chosen, names, job, ("group", "time"))
-    plains = list(map(plain, names))
-    if {"date", "time"} <= set(plains) and chosen.get("time") == plains.index("time"):
-        chosen["day"] = plains.index("date")
+    if "state" in chosen:  # `events` looks at every column, so each is taken under its number
+        return chosen | {str(number): number for number in range(len(names))}
+    if "text" not in chosen:
+        free = [number for number in range(len(names)) if number not in chosen.values()]
+        chosen["text"] = _text_column(names, {number: sample(number) for number in free}, job)
+    add_usual(chosen, names, job)
     return chosen
 
 
-def add_usual(
-    chosen: dict[str, int], names: Sequence[str], job: Job, roles: Sequence[str] = _DETAILS
-) -> None:
+def add_usual(chosen: dict[str, int], names: Sequence[str], job: Job) -> None:
     """Give the roles that have no column yet the ones with their usual names."""
     plains = list(map(plain, names))
-    for role in roles:
+    for role in _DETAILS:
         usual = [plains.index(name) for name in _USUAL[role] if name in plains]
         usual = [number for number in usual if number not in chosen.values()]
         if usual and job.column(role) is None:  # an empty name asks for none
@@ -96,6 +89,7 @@ def _text_column(names: Sequence[str], samples: dict[int, list[Any]], job: Job) 
     if len(exact := [n for n in usual if plain(names[n]) == "text"]) == 1:
         return exact[0]
     others = {name for role, known in _USUAL.items() if role != "text" for name in known}
+    others |= events.HEADINGS
     rivals = [n for n in usual if sizes[n]] or [n for n in sizes if plain(names[n]) not in others]
     rivals = sorted(filter(sizes.get, rivals), key=sizes.__getitem__, reverse=True)
     close = [number for number in rivals if 2 * sizes[number] > sizes[rivals[0]]] or usual

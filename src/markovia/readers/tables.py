@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import compress, repeat
+from itertools import repeat
 from typing import Any
 
-from markovia.errors import InputError
-from markovia.readers import columns, moments
-from markovia.readers.options import Job
+from markovia.readers import columns, events, moments
+from markovia.readers.options import ROLES, Job
 from markovia.text.document import Document
 
 Columns = dict[str, list[Any]]  # some rows' values, by role
@@ -34,11 +32,10 @@ _NOTICE_OPENINGS = ("Pinned", "Joined", "Left", "Started", "Changed", "Added", "
 def read(
     names: Sequence[str], chosen: dict[str, int], blocks: Iterable[Columns], job: Job
 ) -> Iterator[list[Any]]:
-    if "state" in chosen:
-        used = ", ".join(f"{role} {names[column].strip()!r}" for role, column in chosen.items())
-        yield _sequences(blocks, f"events ({used})", job)
-        return
     is_chat = any(chat <= set(map(columns.plain, names)) for chat in _CHATS)
+    if "state" in chosen:
+        yield events.sequences(_event_log(names, chosen, blocks, is_chat), job)
+        return
     kind = "Discord messages" if is_chat else f"rows (column {names[chosen['text']].strip()!r})"
     done = 0
     for block in blocks:
@@ -94,28 +91,12 @@ def mended(text: str) -> str:
     return text
 
 
-def _sequences(blocks: Iterable[Columns], kind: str, job: Job) -> list[list[Any]]:
-    whole: Columns = {"state": []}
+def _event_log(
+    names: Sequence[str], chosen: dict[str, int], blocks: Iterable[Columns], is_private: bool
+) -> events.Log:
+    cells: list[list[Any]] = [[] for _ in names]
     for block in blocks:
-        for role, values in block.items():
-            whole.setdefault(role, []).extend(_cells(values))
-    present = [state is not None for state in whole["state"]]
-    job.tally.read[kind] += sum(present)
-    job.tally.skipped["without a state"] += len(present) - sum(present)
-    for role in whole.keys() - {"state"}:
-        for row in compress(range(len(present)), present):
-            if whole[role][row] is None:
-                raise InputError(f"{job.name}, row {row + 1}: this event has no {role}.")
-    whole = {role: list(compress(values, present)) for role, values in whole.items()}
-    states = [unicodedata.normalize("NFC", s) if type(s) is str else s for s in whole["state"]]
-    rows: Iterable[int] = range(len(states))
-    if "day" in whole:
-        whole["time"] = list(map("{} {}".format, whole["day"], whole["time"]))
-    if whole.get("time"):
-        keys = moments.sort_keys(whole["time"], job.options.get("date_order"), job.name)
-        rows = sorted(rows, key=keys.__getitem__)
-    groups = whole.get("group") or [None] * len(states)
-    sequences: dict[object, list[Any]] = {group: [] for group in groups}
-    for row in rows:
-        sequences[groups[row]].append(states[row])
-    return list(sequences.values())
+        for number, column in enumerate(cells):
+            column.extend(_cells(block[str(number)]))
+    asked = {role: number for role, number in chosen.items() if role in ROLES}
+    return events.Log(names, cells, asked, is_private)
