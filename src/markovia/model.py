@@ -132,10 +132,15 @@ class Model:
 
         return Chain._of_model(self._layers.chain[0], self._corpus.vocabulary, self.order)
 
-    def add(self, data: Data, *, part: str | None = None) -> Model:
-        """A model that has also learned `data`. In a mix, `part` names the corpus that grows."""
-        from markovia.corpus import editing
+    def add(self, data: Data, *, part: str | None = None, private: bool | None = None) -> Model:
+        """A model that has also learned `data`. In a mix, `part` names the corpus that grows.
 
+        `private` marks the new data, as it does in `train`.
+        """
+        from markovia.corpus import editing
+        from markovia.corpus.intake import with_privacy
+
+        data = with_privacy(data, private)
         return Model(Layers(editing.add(self._corpus, data, part)))
 
     def forget(self, *, id: Names = None, author: Names = None, source: Names = None) -> Model:
@@ -228,13 +233,17 @@ def train(
     cluster: Any = None,
     output: str | os.PathLike[str] | None = None,
     counts_only: bool = False,
+    private: bool | None = None,
 ) -> Model:
     """Learn from text, a `Path`, a `Document`, an iterable of those, or lists of tokens.
 
     `order` is the tokens of context, so order 4 is a 5-gram model. Data that outgrows `memory`, or
     goes to a Dask `cluster`, is learned on disk beside `output`, where the model is saved.
+    `private` marks all the data as private or as public. By default, files that look like chats
+    are private, and each `Document` keeps its own mark.
     """
     from markovia.cluster import training
+    from markovia.corpus.intake import with_privacy
     from markovia.storage import saving
 
     if output is not None:
@@ -242,6 +251,7 @@ def train(
     tokenizer = tokenizers.choose(tokens, lowercase, split)
     settings = Settings(order, tokenizer, split, min_count, language, prune)  # type: ignore[arg-type]
     path = None if output is None else Path(output)
+    data = with_privacy(data, private)
     layers = training.learn(data, settings.checked(), memory, cluster, path, counts_only)
     if counts_only and layers.corpus.has_text:
         layers = Layers(Textless.of(layers.corpus), chain=layers.chain)

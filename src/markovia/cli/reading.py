@@ -42,12 +42,16 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         for what in ("links", "mentions", "hashtags")
     },
     "include_private": _FLAG | {"help": "Read an archive's direct and followers-only posts too."},
+    "include_warned": _FLAG | {"help": "Read posts under a content warning too."},
+    "private": {"default": None, "help": "Whether the text is private. [default: if like a chat]"},
 }
 NAMES = ReadOptions.__optional_keys__
 
 
 def _flag(name: str) -> str:
-    return "--header/--no-header" if name == "header" else f"--{name.replace('_', '-')}"
+    if name in ("header", "private"):
+        return f"--{name}/--no-{name}"
+    return f"--{name.replace('_', '-')}"
 
 
 def options(hidden: bool) -> dict[str, Callable[..., Any]]:

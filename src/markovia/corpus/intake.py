@@ -9,6 +9,8 @@ from typing import Any, TypeAlias
 
 from markovia.errors import InputError
 from markovia.readers import read
+from markovia.readers.frames import refuse_frame
+from markovia.readers.marking import check_private, marked
 from markovia.text.document import Document
 from markovia.text.markers import Token
 
@@ -20,8 +22,22 @@ _LONGEST_PATH = 4096
 _ACCEPTED = "Pass text, a Path, a Document, a list of those, or a list of token lists."
 
 
+def with_privacy(data: Data, private: bool | None) -> Data:
+    """The data, all marked as private or all as public. `None` leaves each mark as it is."""
+    check_private(private)
+    if private is None:
+        return data
+
+    def items() -> Iterator[Any]:
+        for item in sort_out(data)[1]:
+            yield marked(item, private)
+
+    return items()  # lazily, since training first sets how much of a file may be read at once
+
+
 def sort_out(data: Data) -> tuple[bool, Iterator[Any]]:
     """Whether the data is text, and its documents or else its token lists."""
+    refuse_frame(data)
     if isinstance(data, _TEXT_KINDS):
         data = [data]
     if isinstance(data, bytes | bytearray | Mapping) or not isinstance(data, Iterable):

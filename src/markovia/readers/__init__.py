@@ -24,7 +24,11 @@ def read(
     With `state_column`, the file is an event log, and lists of states are yielded instead.
     """
     from markovia.readers import files
+    from markovia.readers.frames import refuse_frame
+    from markovia.readers.marking import check_private
 
+    refuse_frame(path)
+    check_private(options.get("private"))
     for name in sorted(options.keys() - ReadOptions.__optional_keys__):
         known = ", ".join(ReadOptions.__annotations__)
         raise OptionError(f"read has no option {name!r}. Try: {known}.")

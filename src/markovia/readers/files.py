@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from markovia.errors import InputError
 from markovia.readers import streams
+from markovia.readers.marking import marked
 from markovia.readers.options import ROLES, Job
 from markovia.readers.plain import as_document
 from markovia.text import stretches
@@ -41,6 +42,8 @@ def is_wanted(name: str) -> bool:
 
 def batches(paths: Iterable[str], job: Job) -> Batches:
     found = (batch for path in paths for batch in _of_path(path, job))
+    if (private := job.options.get("private")) is not None:
+        found = ([marked(item, private) for item in batch] for batch in found)
     if not any(job.options.get(name) for name in _FILTERS):
         return found
     from markovia.readers.filters import filtered

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from itertools import chain, groupby
@@ -30,9 +31,11 @@ def filtered(batches: Iterable[list[Any]], job: Job) -> Iterator[list[Document]]
     if options.get("since") or options.get("until"):
         batches = _by_date(batches, job)
     if wanted := options.get("author"):
-        names = set(map(_plain, wanted if isinstance(wanted, list | tuple | set) else [wanted]))
+        names = set(map(author_key, wanted if isinstance(wanted, list | tuple | set) else [wanted]))
         batches = (
-            _kept(batch, [one for one in batch if _plain(one.author) in names], "by others", job)
+            _kept(
+                batch, [one for one in batch if author_key(one.author) in names], "by others", job
+            )
             for batch in batches
         )
     if patterns := [pattern for name, pattern in _STRIPPED.items() if options.get(name)]:
@@ -41,9 +44,8 @@ def filtered(batches: Iterable[list[Any]], job: Job) -> Iterator[list[Document]]
     return iter(batches)
 
 
-def _plain(author: object) -> str:
-    import unicodedata
-
+def author_key(author: object) -> str:
+    """The form in which authors' names are compared: `@Ann` and `ann` are one author."""
     return unicodedata.normalize("NFC", str(author or "")).strip().removeprefix("@").casefold()
 
 

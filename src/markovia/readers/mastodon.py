@@ -65,6 +65,8 @@ def documents(outbox: dict[str, Any], job: Job) -> Iterator[Document]:
             private = not _is_public(post if "to" in post else activity)
             if private and not job.admits_private():
                 continue
+            if (post.get("summary") or "").strip() and not job.admits_warned():
+                continue
             link = post.get("url") or post.get("id")
             actor = post.get("attributedTo") or activity.get("actor") or ""
             author = (link or "").partition("/@")[2].partition("/")[0] or actor.rpartition("/")[2]

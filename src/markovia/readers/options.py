@@ -36,6 +36,8 @@ class ReadOptions(TypedDict, total=False):
     strip_mentions: bool
     strip_hashtags: bool
     include_private: bool
+    include_warned: bool
+    private: bool | None
 
 
 class Tally:
@@ -67,3 +69,10 @@ class Job(NamedTuple):
         admitted = bool(self.options.get("include_private"))
         self.tally.skipped["private posts (see --include-private)"] += not admitted
         return admitted
+
+    def admits_warned(self) -> bool:
+        """Whether a post under a content warning is to be read. If not, it is counted."""
+        if self.options.get("include_warned"):
+            return True
+        self.tally.skipped["posts under a content warning (see --include-warned)"] += 1
+        return False

@@ -1,0 +1,28 @@
+"""Put the user's word on whether data is private onto the data itself."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from markovia.errors import OptionError
+from markovia.text.document import Document
+from markovia.text.stretches import Flow
+
+
+class PrivateSequence(list[Any]):
+    """A list of tokens or states that came from private data. A list has no field to say so."""
+
+
+def check_private(private: object) -> None:
+    if private is not None and not isinstance(private, bool):
+        raise OptionError(f"private must be True, False or None, not {private!r}.")
+
+
+def marked(item: Any, private: bool) -> Any:
+    """A copy of a document or of a sequence of tokens, which is private or public as told."""
+    if not isinstance(item, Document):
+        return PrivateSequence(item) if private else list(item)
+    copy = item._replace(private=private)
+    if isinstance(item, Flow):
+        copy.blocks = item.blocks  # type: ignore[attr-defined]
+    return copy
