@@ -30,6 +30,7 @@ def learn(corpus, **options):
 
 
 def reopened(model, folder):
+    (folder / "model.markov").unlink(missing_ok=True)
     model.save(folder / "model.markov")
     return markovia.load(folder / "model.markov")
 

@@ -16,6 +16,7 @@ def opened(peer, folder):
 
 
 def exported(model, folder, **options):
+    (folder / "ours.json").unlink(missing_ok=True)
     model.export(folder / "ours.json", **options)
     return markovify.Text.from_json((folder / "ours.json").read_text())
 

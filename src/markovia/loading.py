@@ -14,8 +14,9 @@ def load(path: str | os.PathLike[str]) -> Any:
     """A saved `Model` or `Classifier`, mapped rather than parsed; or ARPA, or markovify's JSON."""
     if not isinstance(path, str | os.PathLike):
         raise OptionError(f"load needs the path of a model file, not {path!r:.60}.")
+    inputs = [os.path.abspath(path)]  # noqa: PTH100
     if layers := formats.read_foreign(os.fspath(path)):
-        return Model(layers)
+        return Model(layers, inputs)
     origin = container.origin(path)
     description, arrays = container.read(path)
     with container.fitting(path):
@@ -24,7 +25,9 @@ def load(path: str | os.PathLike[str]) -> Any:
             from markovia.classifier.estimator import Classifier
 
             return Classifier._unpacked(description, arrays, origin)
-        return Model._unpacked(description, arrays, origin)
+        model = Model._unpacked(description, arrays, origin)
+    model._inputs = inputs
+    return model
 
 
 def load_model(path: str) -> Model:

@@ -45,7 +45,8 @@ class Model:
     Make one with `train`, `load` or `mix`.
     """
 
-    def __init__(self, layers: Layers) -> None:
+    def __init__(self, layers: Layers, inputs: Sequence[str] = ()) -> None:
+        self._inputs = inputs  # the files that it was learned or loaded from
         self._layers = layers
         self._corpus = layers.corpus
 
@@ -204,7 +205,7 @@ class Model:
 
         Only the JSON holds the training sentences, and `counts_only` leaves them out.
         """
-        formats.export(self._layers, path, counts_only, allow_private)
+        formats.export(self._layers, path, self._inputs, counts_only, allow_private)
 
     def _repr_html_(self) -> str:
         from markovia.views import summaries
@@ -244,10 +245,13 @@ def train(
     """
     from markovia.cluster import training
     from markovia.corpus.intake import with_privacy
-    from markovia.storage import saving
 
+    inputs = _paths_among(data)
     if output is not None:
-        saving.check_place(output)
+        from markovia.storage.kinds import Kind
+        from markovia.storage.outputs import check_output
+
+        check_output(output, Kind.COUNTS if counts_only else Kind.MODEL, inputs)
     tokenizer = tokenizers.choose(tokens, lowercase, split)
     settings = Settings(order, tokenizer, split, min_count, language, prune)  # type: ignore[arg-type]
     path = None if output is None else Path(output)
@@ -255,10 +259,19 @@ def train(
     layers = training.learn(data, settings.checked(), memory, cluster, path, counts_only)
     if counts_only and layers.corpus.has_text:
         layers = Layers(Textless.of(layers.corpus), chain=layers.chain)
-    model = Model(layers)
+    model = Model(layers, inputs)
     if path and not layers.origin:
         model.save(path)
     return model
+
+
+def _paths_among(data: object) -> list[str]:
+    """The files, folders and globs that `data` names. An iterator is left unread."""
+    items = data if isinstance(data, list | tuple | set) else [data]
+    # Asking each of a million texts whether it is a path would take longer than asking its type.
+    if not any(issubclass(kind, os.PathLike) for kind in set(map(type, items))):
+        return []
+    return [os.path.abspath(item) for item in items if isinstance(item, os.PathLike)]  # noqa: PTH100
 
 
 def mix(

@@ -15,6 +15,7 @@ from markovia import Document, InputError, ModelFileError
 from markovia.cli import lines, models, reading
 from markovia.cli.console import emit, note, show
 from markovia.storage.formats import is_model
+from markovia.storage.kinds import Kind
 from markovia.views.plain import counted
 from markovia.views.records import as_json
 
@@ -100,7 +101,7 @@ def classifier() -> None:
 @_options
 def train(files: tuple[str, ...], output: str, learning: dict[str, Any]) -> None:
     """Learn from tables with a label column, or from a folder with a folder for each label."""
-    with models.writing_model(output):
+    with models.writing_model(output, files, Kind.CLASSIFIER):
         documents = _labelled(files, learning)
         fitted = _unfitted(learning).fit(documents)
         fitted.save(output)

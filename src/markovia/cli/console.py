@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from markovia import work
+from markovia.storage.kinds import Kind
 from markovia.views.plain import harmless
 
 if TYPE_CHECKING:
@@ -96,15 +97,14 @@ def emit(lines: Iterable[str]) -> None:
     sys.stdout.flush()
 
 
-def write_result(text: str, path: str | None) -> None:
-    """Write a page or picture to a file, or else print it."""
+def write_result(text: str, path: str | None, kind: Kind = Kind.OTHER) -> None:
+    """Write a page or picture to a file, or else print it. `Kind.OTHER` replaces no file."""
     if path is None or path == "-":
         emit(text.rstrip("\n").split("\n"))
         return
-    from markovia.storage.atomic import replacing
+    from markovia.storage.outputs import write_text
 
-    with replacing(path) as file:
-        file.write(text.encode(errors="replace"))
+    write_text(path, kind, text)
     note(f"Wrote {path}.")
 
 
@@ -135,6 +135,5 @@ def show_trace(trace: Trace, most_sources: int, steps: bool) -> None:
 def write_page(traces: list[Trace], path: str, allow_private: bool, sources: int | None) -> None:
     from markovia.views import page, story
 
-    write_result(
-        page.page([story.of_trace(one, allow_private, sources or 3) for one in traces]), path
-    )
+    stories = [story.of_trace(one, allow_private, sources or 3) for one in traces]
+    write_result(page.page(stories), path, Kind.PAGE)

@@ -11,6 +11,7 @@ from markovia import OptionError, Sample
 from markovia.cli import models
 from markovia.cli.console import emit, show_trace, write_page
 from markovia.kernels.graph import derive_seed
+from markovia.storage.kinds import Kind
 from markovia.work import seed_bits
 
 _MOST_ON_A_PAGE = 1000
@@ -72,7 +73,7 @@ def generate(
         raise OptionError("--distinct cannot go with --reply. Use --contains for the word.")
     if html and count > _MOST_ON_A_PAGE:
         raise OptionError(f"A page holds up to {_MOST_ON_A_PAGE:,} outputs. Lower -n.")
-    models.check_result(html, paths)
+    models.check_result(html, paths, Kind.PAGE)
     if weights or (options["blend"] and len(paths) > 1):
         model = models.open_mix(paths, learning, weights)
     else:

@@ -10,6 +10,7 @@ import click
 from markovia.cli import lines, models
 from markovia.cli.console import emit, note, show_trace, write_page, write_result
 from markovia.privacy import need_consent
+from markovia.storage.kinds import Kind
 from markovia.views import records
 
 _paths = click.argument("paths", metavar="MODEL...", nargs=-1, required=True)
@@ -40,11 +41,11 @@ def trace(
     learning: dict[str, Any],
 ) -> None:
     """Show where each phrase of TEXT (- is standard input) was learned."""
+    models.check_result(html, [*paths, text] if text == "-" else paths, Kind.PAGE)
     model = models.open_model(paths, learning)
     found = model.trace(lines.whole(text))
     most = sys.maxsize if sources == 0 else sources
     if html:
-        models.check_result(html, paths)
         write_page([found], html, allow_private, most)
     if as_json:
         emit([records.as_json(records.trace_record(found, most or 20))])
@@ -100,11 +101,11 @@ def stats(
     """Show what a MODEL learned, its commonest tokens, and which order suits it."""
     from markovia.views import summaries
 
-    models.check_result(svg, paths)
+    models.check_result(svg, paths, Kind.PICTURE)
     found = (model := models.open_model(paths, learning)).stats()
     if svg:
         need_consent(model._corpus.is_private, allow_private, "draw")
-        write_result(found.histogram.to_svg(top), svg)
+        write_result(found.histogram.to_svg(top), svg, Kind.PICTURE)
     if as_json:
         emit([records.as_json(summaries.stats_record(found, top))])
     else:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -12,6 +13,8 @@ from markovia.cli import models, reading
 from markovia.cli.console import note
 from markovia.cluster import budget
 from markovia.loading import load_model
+from markovia.storage.formats import export_kind
+from markovia.storage.kinds import Kind, kind_of
 
 _output = click.option("-o", "--output", required=True, metavar="MODEL", help="The file to write.")
 _other_output = click.option(
@@ -19,9 +22,18 @@ _other_output = click.option(
 )
 
 
-def _write(output: str, make: Callable[[], Model]) -> None:
-    with models.writing_model(output):
-        (model := make()).save(output)
+def _kind_made_from(paths: Sequence[str]) -> Kind:
+    """A model that is made from others has its text only if they all have theirs."""
+    textless = (Kind.COUNTS, Kind.ARPA, Kind.MARKOVIFY_COUNTS)
+    if any(Path(path).is_file() and kind_of(path) in textless for path in paths):
+        return Kind.COUNTS
+    return Kind.MODEL
+
+
+def _write(output: str, inputs: Sequence[str], kind: Kind, make: Callable[[], Model]) -> None:
+    with models.writing_model(output, inputs, kind):
+        model = make()
+        model.save(output)
     models.note_saved(model, output)
 
 
@@ -44,7 +56,8 @@ def train(
 
     The model file holds the text.
     """
-    with models.writing_model(output):
+    kind = Kind.COUNTS if scale["counts_only"] else Kind.MODEL
+    with models.writing_model(output, files, kind):
         model = models.learn(files, learning, output=output, **scale)
         models.note_saved(model, output)
         if scoring:
@@ -68,8 +81,13 @@ def add(
     learning: dict[str, Any],
 ) -> None:
     """Teach a saved MODEL more FILES."""
+    from markovia.storage.outputs import check_output
+
+    output = output or model
+    # MODEL is read too, but replacing it is this command's purpose.
+    check_output(output, Kind.MODEL, files)
     documents = list(reading.documents(files, learning))  # a slow pipe must not hold the lock
-    _write(output or model, lambda: load_model(model).add(documents, part=part))
+    _write(output, (), Kind.MODEL, lambda: load_model(model).add(documents, part=part))
 
 
 @click.command()
@@ -80,7 +98,8 @@ def add(
 @_other_output
 def forget(model: str, output: str | None, **fields: tuple[str, ...]) -> None:
     """Remove documents, and every trace of their text, from a saved MODEL."""
-    _write(output or model, lambda: load_model(model).forget(**models.given(fields)))
+    chosen = models.given(fields)
+    _write(output or model, (), Kind.MODEL, lambda: load_model(model).forget(**chosen))
 
 
 @click.command()
@@ -101,7 +120,7 @@ def derive(
 ) -> None:
     """Make a model at another order, or of one author, without the source files."""
     options = {"order": order, "min_count": min_count, "prune": prune, **models.given(fields)}
-    _write(output, lambda: load_model(model).derive(**options))
+    _write(output, [model], _kind_made_from([model]), lambda: load_model(model).derive(**options))
 
 
 @click.command()
@@ -119,7 +138,8 @@ def mix(
 ) -> None:
     """Make one model of several, each with its share whatever its size."""
     listed = names.split(",") if names else None
-    _write(output, lambda: models.open_mix(sources, learning, weights, listed))
+    kind = _kind_made_from(sources)
+    _write(output, sources, kind, lambda: models.open_mix(sources, learning, weights, listed))
 
 
 @click.command()
@@ -136,7 +156,9 @@ def export(
     learning: dict[str, Any],
 ) -> None:
     """Write a MODEL as FILE.arpa, as FILE.json for markovify, or as bare counts in FILE.markov."""
-    models.check_not_among(output, paths)
+    from markovia.storage.outputs import check_output
+
+    check_output(output, export_kind(output, counts_only), paths)
     models.open_model(paths, learning).export(
         output, counts_only=counts_only, allow_private=allow_private
     )

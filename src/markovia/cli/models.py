@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,6 +18,7 @@ from markovia.cli.console import note
 from markovia.layers import SMOOTHINGS
 from markovia.loading import load_model
 from markovia.storage.formats import is_model
+from markovia.storage.kinds import Kind
 from markovia.text.splitting import SPLITS
 from markovia.text.tokenizers import NAMES
 from markovia.views.plain import summary
@@ -147,31 +147,23 @@ def parse_weights(_: click.Context, __: click.Parameter, value: str | None) -> l
         raise click.BadParameter("give numbers with commas between them, such as 3,1") from None
 
 
-@contextmanager
-def writing_model(path: str) -> Iterator[None]:
-    """Check the place before any long work, and keep other commands from it meanwhile."""
-    from markovia.storage import atomic, saving
+def check_result(output: str | None, inputs: Sequence[str], kind: Kind = Kind.OTHER) -> None:
+    """Before any long work, check the file, if any, that a page or a picture is to go to."""
+    if output and output != "-":
+        from markovia.storage.outputs import check_output
 
-    saving.check_place(path)
+        check_output(output, kind, inputs)
+
+
+@contextmanager
+def writing_model(path: str, inputs: Sequence[str], kind: Kind) -> Iterator[None]:
+    """Check the place before any long work, and keep other commands from it meanwhile."""
+    from markovia.storage import atomic
+    from markovia.storage.outputs import check_output
+
+    check_output(path, kind, inputs)
     with atomic.updating(path):
         yield
-
-
-def check_not_among(output: str | None, inputs: Sequence[str]) -> None:
-    if output and Path(output).is_file():
-        from markovia.readers.files import is_wanted
-
-        places = [Path(output).resolve(), *Path(output).resolve().parents]
-        for path in filter(os.path.exists, inputs):
-            if any(map(Path(path).samefile, places if is_wanted(output) else places[:1])):
-                raise OptionError(f"That would overwrite {output}, which is read. Name another.")
-
-
-def check_result(output: str | None, inputs: Sequence[str]) -> None:
-    """A page or a picture replaces no input and no model."""
-    check_not_among(output, inputs)
-    if output and Path(output).is_file() and is_model(output):
-        raise OptionError(f"That would overwrite the model {output}. Name another file.")
 
 
 def given(fields: dict[str, tuple[str, ...]]) -> dict[str, Any]:

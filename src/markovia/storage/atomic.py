@@ -21,16 +21,27 @@ def writing(path: str | os.PathLike[str]) -> Iterator[None]:
         ) from error
 
 
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse a place where no file could be put."""
+    target = Path(os.path.realpath(path))
+    with writing(path):
+        if not target.parent.is_dir():
+            raise ModelFileError(f"Cannot write {path}: there is no folder {Path(path).parent}.")
+        if Path(path).exists() and not target.is_file():
+            raise ModelFileError(f"Cannot write {path}: it is not a regular file. Name a file.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise ModelFileError(f"Cannot write {path}: it is read-only. Nothing was changed.")
+        if not os.access(target.parent, os.W_OK):
+            raise ModelFileError(f"Cannot write {path}: its folder is read-only.")
+
+
 @contextmanager
 def replacing(
     path: str | os.PathLike[str], durable: bool = True, private: bool = False
 ) -> Iterator[BinaryIO]:
     """A file that can be made again need not be `durable`. A `private` one is its owner's alone."""
-    target = Path(path).resolve()  # write through a link, not over it
-    if target.exists() and not target.is_file():
-        raise ModelFileError(f"Cannot write {path}: it is not a regular file. Name a file.")
-    if target.exists() and not os.access(target, os.W_OK):
-        raise ModelFileError(f"Cannot write {path}: it is read-only. Nothing was changed.")
+    check_writable(path)
+    target = Path(os.path.realpath(path))  # write through a link, not over it
     draft = target.with_name(f".{target.name[:100]}.{os.getpid()}-{os.urandom(4).hex()}.tmp")
     try:
         with writing(path):

@@ -24,6 +24,7 @@ _CODES: dict[str, Any] = {dtype: code for code, dtype in _DTYPES.items()}
 _SEAL_SHAPE = "B", 8
 SEAL = "seal"  # the last array: the checksum of the header
 _OPENING = b'{"__metadata__":{"markovia":"'
+_LONGEST_HEADER = 100_000_000  # bytes
 _PIECE = 1 << 24  # bytes written between chances to report progress and to notice Ctrl-C
 
 Arrays = Mapping[str, "memoryview[Any]"]
@@ -113,6 +114,17 @@ def is_model_file(path: str | os.PathLike[str]) -> bool:
         return file.read(8 + len(_OPENING))[8:] == _OPENING
 
 
+def read_description(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The description of a file that begins as ours do. Its arrays are neither read nor checked."""
+    try:
+        with open(path, "rb") as file:  # noqa: PTH123
+            size = int.from_bytes(file.read(8), "little")
+            entries = json.loads(file.read(min(size, _LONGEST_HEADER)))
+        return dict(json.loads(entries["__metadata__"]["description"]))
+    except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
+        raise damaged(path, "its header makes no sense") from error
+
+
 def read(path: str | os.PathLike[str], check: bool = True) -> tuple[dict[str, Any], Arrays]:
     """A file that has just been written needs no `check`, which reads all of it."""
     data = _mapped(path)
@@ -122,7 +134,7 @@ def read(path: str | os.PathLike[str], check: bool = True) -> tuple[dict[str, An
             "To make a model from text, use train."
         )
     base = 8 + int.from_bytes(data[:8], "little")
-    header = bytes(data[8 : min(base, 100_000_000)])
+    header = bytes(data[8 : min(base, _LONGEST_HEADER)])
     version = header[len(_OPENING) :].partition(b'"')[0]
     if base <= len(data) and version.isdigit() and int(version[:9]) > FORMAT:
         raise ModelFileError(

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from markovia.corpus.textless import Textless
 from markovia.errors import InputError, ModelFileError, OptionError
@@ -14,6 +15,9 @@ from markovia.layers import Layers
 from markovia.privacy import need_consent
 from markovia.readers import streams
 from markovia.storage import container, model_file
+
+if TYPE_CHECKING:
+    from markovia.storage.kinds import Kind
 
 _ARPA = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?\\data\\\s+ngram\s")
 _MARKOVIFY = re.compile(
@@ -23,7 +27,9 @@ _HEAD = 1 << 14
 
 
 def _kind(head: bytes) -> str | None:
-    if _MARKOVIFY.match(head):
+    # json.dump(model.to_json(), file) wraps the model in a string, with its quotes escaped.
+    unwrapped = re.sub(rb'^(\xef\xbb\xbf)?\s*"', b"", head[:200]).replace(b'\\"', b'"')
+    if _MARKOVIFY.match(head) or _MARKOVIFY.match(unwrapped):
         return "markovify"
     return "arpa" if _ARPA.search(head[:_HEAD]) else None
 
@@ -62,36 +68,53 @@ def read_foreign(name: str) -> Layers | None:
     return None
 
 
-def export(
-    layers: Layers, path: str | os.PathLike[str], counts_only: bool, allow_private: bool
-) -> None:
-    from markovia.storage import saving
-    from markovia.storage.atomic import replacing
+def export_kind(path: str | os.PathLike[str], counts_only: bool) -> Kind:
+    """What an export to this name would be."""
+    from markovia.storage.kinds import Kind
 
     name = os.fspath(path).lower()
-    kind = Path(name.removesuffix(".gz")).suffix
-    if kind not in (".arpa", ".json", ".markov") or name.endswith(".markov.gz"):
-        raise OptionError(
-            f"Cannot tell what to export from the name {path}. "
-            "End it in .arpa, in .json for markovify, or in .markov for counts without the text."
-        )
-    saving.check_folder(path)
-    if Path(path).is_file() and Path(path).stat().st_size and not is_model(os.fspath(path)):
-        raise saving.occupied(path)
+    if name.endswith(".markov"):
+        return Kind.COUNTS
+    if name.endswith((".arpa", ".arpa.gz")):
+        return Kind.ARPA
+    if name.endswith((".json", ".json.gz")):
+        return Kind.MARKOVIFY_COUNTS if counts_only else Kind.MARKOVIFY
+    raise OptionError(
+        f"Cannot tell what to export from the name {path}. "
+        "End it in .arpa, in .json for markovify, or in .markov for counts without the text."
+    )
+
+
+def export(
+    layers: Layers,
+    path: str | os.PathLike[str],
+    inputs: Sequence[str],
+    counts_only: bool,
+    allow_private: bool,
+) -> None:
+    """Write the format that `path` names. `inputs` are the files that the model came from."""
+    from markovia.storage import saving
+    from markovia.storage.atomic import replacing
+    from markovia.storage.kinds import Kind
+    from markovia.storage.outputs import check_output
+
     corpus = layers.corpus
+    has_sentences = corpus.has_text and corpus.vocabulary.is_text
+    kind = export_kind(path, counts_only or not has_sentences)
+    check_output(path, kind, inputs)
     need_consent(corpus.is_private, allow_private, "export")
-    if kind == ".markov":
+    if kind is Kind.COUNTS:
         saving.save(path, model_file.pack(layers, Textless.of(corpus)), private=False)
         return
     from markovia.storage import arpa_writing, markovify_json
 
     with ExitStack() as stack:
         file: Any = stack.enter_context(replacing(path))
-        if name.endswith(".gz"):
+        if os.fspath(path).lower().endswith(".gz"):
             import gzip
 
             file = stack.enter_context(gzip.GzipFile("", "wb", 3, file, 0))
-        if kind == ".arpa":
+        if kind is Kind.ARPA:
             arpa_writing.write(layers, file)
         else:
             markovify_json.write(layers, file, counts_only)
