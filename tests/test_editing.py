@@ -96,7 +96,6 @@ def test_a_forgotten_source_does_not_name_a_part(tmp_path):
         (lambda m: m.forget(), OptionError, "Say which"),
         (lambda m: m.forget(author="Bo"), InputError, "authors are: Ann"),
         (lambda m: m.forget(source=Path("x")), InputError, "None of them has any source"),
-        (lambda m: m.forget(author="Ann"), InputError, "no text"),
         (lambda m: m.add(" "), InputError, "no text"),
         (lambda m: m.add([[1]]), InputError, "only add text"),
         (lambda m: m.add("a", part="x"), OptionError, "not a mix"),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from markovia.corpus.corpus import Corpus
-from markovia.errors import OptionError
+from markovia.errors import InputError, OptionError
 from markovia.kernels.types import END, UNKNOWN
 from markovia.work import derived, need_memory
 
@@ -28,13 +28,16 @@ class Layers:
         self.corpus = corpus
         vars(self).update((name, layer) for name, layer in ready.items() if layer)
         self.origin: Any = None  # the file that holds it all, if one does
-        self.has_counts = corpus.has_text or self.holds("chain")
+        self.is_empty = corpus.has_text and not corpus.sentences  # all was forgotten
+        self.has_counts = (corpus.has_text and not self.is_empty) or self.holds("chain")
 
     def holds(self, layer: str) -> bool:
         return layer in vars(self)
 
     @derived
     def chain(self) -> tuple[Table, RareWords | None]:
+        if self.is_empty:
+            raise InputError("This model has forgotten all its text. Give it some with add.")
         if not self.has_counts:
             raise OptionError(
                 "This model came from an ARPA file, which has smoothed probabilities but no "

@@ -144,11 +144,16 @@ class Model:
         data = with_privacy(data, private)
         return Model(Layers(editing.add(self._corpus, data, part)))
 
-    def forget(self, *, id: Names = None, author: Names = None, source: Names = None) -> Model:
-        """A model that never learned the documents with all the given fields."""
+    def forget(
+        self, *, id: Names = None, author: Names = None, source: Names = None, text: Names = None
+    ) -> Model:
+        """A model that never learned the documents with all the given fields.
+
+        `text` is a phrase that the documents contain. A value that matches nothing is an error.
+        """
         from markovia.corpus import editing
 
-        corpus = editing.select(self._corpus, False, id=id, author=author, source=source)
+        corpus = editing.select(self._corpus, False, id=id, author=author, source=source, text=text)
         return Model(Layers(corpus))
 
     def derive(

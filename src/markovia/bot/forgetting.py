@@ -13,7 +13,7 @@ from markovia import Document, Model
 from markovia.bot import sources
 from markovia.bot.config import Config
 from markovia.bot.log import Log
-from markovia.corpus.editing import matcher
+from markovia.corpus.selection import Selection
 from markovia.loading import load_model
 from markovia.storage.formats import is_model
 from markovia.views.story import key_of
@@ -37,7 +37,7 @@ def catch_up(config: Config, model: Model, log: Log) -> None:
         for one in load_model(path)._corpus.labels()
     }
     gone = set(log.note("saved documents", [])) - saved
-    matchers = [matcher(**sources.fields_of(rule)) for rule in rules]
+    matchers = [Selection(**sources.fields_of(rule)).matches for rule in rules]
 
     def is_forgotten(key: str) -> bool:
         document = Document("", *json.loads(key))

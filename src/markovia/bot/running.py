@@ -13,7 +13,7 @@ from markovia import Document, InputError, MarkoviaError, Model
 from markovia.bot import composing, delivery, forgetting, site, sources
 from markovia.bot import log as logs
 from markovia.bot.config import Config
-from markovia.corpus.editing import check_ids, matcher
+from markovia.corpus.selection import Selection
 
 
 class Report(NamedTuple):
@@ -99,10 +99,9 @@ def rebuild(config: Config) -> int:
 
 def forget(config: Config, rule: sources.Rule) -> None:
     with _turn(config) as log:
-        matches, rules = matcher(**rule), log.note("forgotten", [])
+        matches, rules = Selection(**rule).matches, log.note("forgotten", [])
         if (noted := sources.with_texts(config, rule)) not in rules:
             corpus = _model(config, log)._corpus
-            check_ids(corpus, **rule)
             learned: Iterator[Document] = corpus.labels()
             if not any(map(matches, learned)) and not any(map(matches, forgetting.quoted(log))):
                 raise InputError(

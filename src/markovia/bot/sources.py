@@ -16,7 +16,7 @@ from xxhash import xxh3_64_hexdigest
 import markovia
 from markovia import Document, Model, ModelFileError, OptionError
 from markovia.bot.config import Config
-from markovia.corpus.editing import matcher
+from markovia.corpus.selection import Selection
 from markovia.loading import load_model
 from markovia.storage.formats import is_model
 
@@ -29,7 +29,7 @@ def fields_of(rule: Rule) -> dict[str, Any]:
 
 def with_texts(config: Config, rule: Rule) -> Rule:
     """An id may be a row's number, which changes with its table, so the row's text is noted too."""
-    matches, texts = matcher(**rule), []
+    matches, texts = Selection(**rule).matches, []
     with chdir(config.path.parent):
         for source in config.sources if "id" in rule else ():
             rows = [(_digest(one), matches(one)) for one in _numbered(source)]
@@ -64,7 +64,7 @@ def _remembered(source: dict[str, Any], forgotten: list[Rule]) -> Iterator[Docum
     for rule in forgotten:
         texts = Counter(rule.get("texts", ()))
         settled = set(map(files.get, texts)) if texts <= found else set()
-        rules.append((matcher(**fields_of(rule)), settled))
+        rules.append((Selection(**fields_of(rule)).matches, settled))
     for one in _read(source):
         if (one.source, one.id) not in rows and not any(
             one.source not in settled and matches(one) for matches, settled in rules
@@ -109,7 +109,9 @@ def _learned(config: Config, forgotten: list[Rule]) -> Model:
             raise OptionError(f"{source['path']} is a saved model, so {name} cannot apply to it.")
         model = load_model(source["path"])
         for rule in map(fields_of, forgotten):
-            files = {one.source for one in filter(matcher(**rule), model._corpus.labels())}
+            files = {
+                one.source for one in filter(Selection(**rule).matches, model._corpus.labels())
+            }
             for file in sorted(files, key=lambda file: file is None):  # an id may be in several
                 model = model.forget(**rule | {"source": file})
         return model

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -75,7 +74,8 @@ def add(corpus: Corpus, data: Data, name: str | None) -> Corpus:
         raise InputError(f"This model learned {kind}, so it can only add {kind}.")
     parts = list(corpus.parts)
     number = names.index(name) if name in names else 0
-    parts[number] = parts[number]._replace(shards=_settled(parts[number].shards + added))
+    earlier = parts[number].shards if corpus.sentences else ()
+    parts[number] = parts[number]._replace(shards=_settled(earlier + added))
     return Corpus(corpus.settings, parts)
 
 
@@ -94,85 +94,68 @@ def _settled(shards: tuple[Shard, ...]) -> tuple[Shard, ...]:
     return (*shards[:first], learning.from_shards(shards[first:]))
 
 
-def matcher(**wanted: object) -> Callable[[Document], bool]:
-    """Whether a document has every given field. A field may be given a list of values."""
-    choices = {
-        field: {_comparable(field, one) for one in _listed(value)}
-        for field, value in wanted.items()
-        if value is not None
-    }
-    if not choices:
-        raise OptionError("Say which documents: give an id, an author or a source.")
-    return lambda document: all(
-        (value := getattr(document, field)) is not None and _comparable(field, value) in values
-        for field, values in choices.items()
-    )
-
-
-def _listed(value: object) -> Iterable[object]:
-    return value if isinstance(value, list | set | tuple) else [value]
-
-
-def _comparable(field: str, value: object) -> str:
-    """The command line has only strings, and a path has many spellings."""
-    return os.path.normpath(str(value)) if field == "source" else str(value)
-
-
-def check_ids(corpus: Corpus, **wanted: object) -> None:
-    """Rows are numbered in each file, so an id alone may name unlike documents."""
-    if wanted.get("id") is None or wanted.get("source") is not None:
-        return
-    matches = matcher(**wanted)
-    first: dict[str, Document] = {}
+def _pieces(corpus: Corpus) -> list[list[tuple[Shard, int]]]:
+    """Where each document is stored. A very long one goes on through several shards."""
+    documents: list[list[tuple[Shard, int]]] = []
     for shard in corpus.shards:
-        for number, label in enumerate(shard.labels()):
-            if matches(label):
-                one = shard.document(number)
-                other = first.setdefault(str(one.id), one)
-                if other.source != one.source and other.text != one.text:
-                    raise InputError(
-                        f"Both {other.source} and {one.source} have a document with id {one.id}. "
-                        "Give the source too, or each of them."
-                    )
+        for number in range(shard.documents):
+            if number == 0 and shard.goes_on and documents:
+                documents[-1].append((shard, number))
+            else:
+                documents.append([(shard, number)])
+    return documents
 
 
-def select(corpus: Corpus, keep: bool, **wanted: object) -> Corpus:
-    """Keep, or drop, the documents that have the wanted fields."""
+def _text(pieces: list[tuple[Shard, int]]) -> str:
+    return "".join(shard.document(number).text for shard, number in pieces)
+
+
+def _label(pieces: list[tuple[Shard, int]]) -> Document:
+    shard, number = pieces[0]
+    return Document("", *(shard.details(number) or ()))
+
+
+def documents_of(corpus: Corpus) -> list[Document]:
+    """Every document with its text, numbered as `keeping` numbers them."""
+    return [_label(pieces)._replace(text=_text(pieces)) for pieces in _pieces(corpus)]
+
+
+def select(corpus: Corpus, keep: bool, **fields: object) -> Corpus:
+    """Keep, or drop, the documents that have the given fields."""
+    from markovia.corpus.selection import Selection
+
     corpus.need_text("Picking or forgetting documents")
-    matches = matcher(**wanted)
-    check_ids(corpus, **wanted)
+    selection = Selection(**fields)
+    documents = _pieces(corpus)
+    labels = list(map(_label, documents))
+    picked = selection.pick(labels, lambda number: _text(documents[number]))
+    found = (labels[number] for number in picked)
+    if "text" in selection.values:
+        found = (labels[number]._replace(text=_text(documents[number])) for number in picked)
+    if unmatched := selection.unmatched(found):
+        raise selection.no_match(*unmatched[0], labels)
+    return keeping(corpus, [(number in picked) == keep for number in range(len(labels))])
+
+
+def keeping(corpus: Corpus, flags: Sequence[bool]) -> Corpus:
+    """The corpus of the documents whose flags are set. It is empty if none is."""
     parts = []
-    found = 0
+    end = 0
     for part in corpus.parts:
         shards = []
         for shard in part.shards:
-            matched = np.array(list(map(matches, shard.labels())))
-            found += matched.sum()
-            kept = matched == keep
+            start = end - 1 if shard.goes_on and end else end
+            end = start + shard.documents
+            kept = np.array(flags[start:end], bool)
             if kept.any():
                 shards.append(shard if kept.all() else learning.from_shards([shard], [kept]))
         if shards := [shard for shard in shards if shard.sentences]:
             parts.append(part._replace(shards=tuple(shards)))
-    if not found:
-        raise InputError(_no_match(corpus, wanted))
     if not parts:
-        raise InputError("That would leave the model with no text. Delete its file instead.")
+        first = corpus.shards[0]
+        empty = learning.from_shards([first], [np.zeros(first.documents, bool)])
+        parts = [Part(None, 1.0, (empty,))]
     return Corpus(corpus.settings, _as_shares(parts))
-
-
-def _no_match(corpus: Corpus, wanted: dict[str, object]) -> str:
-    given = {field: value for field, value in wanted.items() if value is not None}
-    asked = " and ".join(
-        f"{field} {' or '.join(repr(str(one)) for one in _listed(value))}"
-        for field, value in given.items()
-    )
-    field = next(iter(given))
-    values = {getattr(document, field) for document in corpus.labels()}
-    known = sorted(map(str, values - {None}))
-    listing = ", ".join(known[:10]) + (f" and {len(known) - 10:,} more" if len(known) > 10 else "")
-    return f"No document has {asked}. " + (
-        f"The model's {field}s are: {listing}." if known else f"None of them has any {field}."
-    )
 
 
 def mixed_parts(
@@ -186,6 +169,8 @@ def mixed_parts(
             raise OptionError(f"There are {len(corpora)} models but {len(given)} {option}.")
     if not all(hasattr(w, "__float__") and 0 <= w < math.inf for w in weights) or not any(weights):
         raise OptionError(f"Weights must be finite, not negative and not all zero: {weights}.")
+    if any(corpus.has_text and not corpus.sentences for corpus in corpora):
+        raise InputError("One of the models has forgotten all its text. Leave it out of the mix.")
     for corpus in corpora[1:]:
         _check_alike(corpora[0].settings, corpus.settings)
 
