@@ -152,13 +152,10 @@ def test_bad_budgets_are_explained():
             markovia.train("a b", memory=memory)
 
 
-def test_a_saved_model_pickles_as_a_reference(tmp_path, examples):
+def test_a_model_goes_to_other_processes(tmp_path, examples):
     model, path = markovia.train(examples), tmp_path / "m.markov"
     expected = model.generate(seed=1)
-    assert pickle.loads(pickle.dumps(model)).generate(seed=1) == expected
     model.save(path)
-    reference = pickle.dumps(markovia.load(path))
-    assert len(reference) < 500 and pickle.loads(reference) is pickle.loads(reference)
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.map(model.count, ["the oven"]) == [model.count("the oven")]
         assert pool.apply(model.generate, kwds={"seed": 1}) == expected

@@ -194,7 +194,7 @@ class Model:
         return cls(layers)
 
     def __reduce__(self) -> Any:
-        """A saved model pickles as a reference to its file."""
+        """A pickle or a copy holds the whole model, and needs no file."""
         return container.pickled(
             Model._unpacked, self._layers.origin, lambda: model_file.pack(self._layers)
         )

@@ -187,9 +187,12 @@ class Classifier:
         return found
 
     def __reduce__(self) -> Any:
+        """A pickle or a copy holds the whole classifier, and needs no file."""
+        # The rest is the parameters, the labels, and whatever scikit-learn or a subclass has set.
+        rest = {name: one for name, one in vars(self).items() if name not in ("_method", "_origin")}
         if not self.__sklearn_is_fitted__():
-            return type(self), (), self.get_params()
-        return container.pickled(type(self)._unpacked, self._origin, self._packed)
+            return type(self), (), rest
+        return *container.pickled(type(self)._unpacked, self._origin, self._packed), rest
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _PARAMETERS}

@@ -70,7 +70,7 @@ def learn(
             allowance *= min(1, 10 / settings.order)  # the stages spell out each context
             job = stages.Job(settings, folder, [])
             _run(job, team, is_text, items, int(min(allowance, LARGEST_PIECE)), target, counts_only)
-        layers = model_file.unpack(*container.read(target, check=False))
+        layers = model_file.unpack(*container.read(target, check=False, room=room))
         layers.origin = output and container.origin(output)
         is_over = True
         saving.clear_leftovers(target)

@@ -49,11 +49,11 @@ class Job(NamedTuple):
         container.write(self.path(stage, number), {}, views, durable=False)
 
     def load(self, stage: str, number: object = "") -> dict[str, Array]:
-        arrays = container.read(self.path(stage, number), check=False)[1]
+        arrays = container.read_scratch(self.path(stage, number))[1]
         return {name: np.asarray(view) for name, view in arrays.items()}
 
     def corpus(self, shard: int) -> Corpus:
-        stored = container.read(self.folder / self.shards[shard], check=False)
+        stored = container.read_scratch(self.folder / self.shards[shard])
         return model_file.unpack_corpus(*stored).under(self.settings)
 
     def contexts(self, shard: int) -> Array:
@@ -64,7 +64,7 @@ def index(job: Job, name: str) -> str | None:
     """Gives the shard's name, unless it has no sentence."""
     path, waiting = job.folder / name, job.path(name)
     with suppress(ModelFileError):
-        container.read(path)
+        container.read_scratch(path, check=True)
         return name
     with waiting.open("rb") as file:
         is_text, piece = pickle.load(file)  # our own, in a folder that only we can write

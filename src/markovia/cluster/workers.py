@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import pickle
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 
 from markovia import work
 from markovia.errors import MarkoviaError, OptionError, needing_extra
+from markovia.storage import container
 
 _PATIENCE = 20  # seconds, for a scheduler and its first worker
 
@@ -90,8 +92,12 @@ class _Dask(Executor):
 
 
 class _Task:
+    """A job and its items. A saved model in the job travels as a reference to its file."""
+
     def __init__(self, job: Callable[..., Any], items: tuple[Any, ...]) -> None:
-        self._job, self._items = job, items
+        with container.by_reference():
+            self._pickled_job = pickle.dumps(job)
+        self._items = items
 
     def __call__(self) -> Any:
-        return self._job(*self._items)
+        return pickle.loads(self._pickled_job)(*self._items)

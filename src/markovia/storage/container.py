@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import json
-import mmap
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache
+from contextvars import ContextVar
+from functools import lru_cache, partial
+from io import BufferedReader
 from struct import calcsize
 from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
 from markovia.errors import ModelFileError
+from markovia.storage import snapshots
 from markovia.work import report
 
 FORMAT = 1
@@ -26,6 +28,8 @@ SEAL = "seal"  # the last array: the checksum of the header
 _OPENING = b'{"__metadata__":{"markovia":"'
 _LONGEST_HEADER = 100_000_000  # bytes
 _PIECE = 1 << 24  # bytes written between chances to report progress and to notice Ctrl-C
+
+_by_reference = ContextVar("by_reference", default=False)
 
 Arrays = Mapping[str, "memoryview[Any]"]
 Shapes = Mapping[str, tuple[str, int]]  # each array's type code and length
@@ -125,9 +129,27 @@ def read_description(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise damaged(path, "its header makes no sense") from error
 
 
-def read(path: str | os.PathLike[str], check: bool = True) -> tuple[dict[str, Any], Arrays]:
-    """A file that has just been written needs no `check`, which reads all of it."""
-    data = _mapped(path)
+def read(
+    path: str | os.PathLike[str], check: bool = True, room: int | None = None
+) -> tuple[dict[str, Any], Arrays]:
+    """A file's description and arrays, which stay as they are even if the file is overwritten.
+
+    A file that has just been written needs no `check`, which reads all of it. `room` is that of
+    `snapshots.snapshot`.
+    """
+    return _parsed(path, _bytes_of(path, partial(snapshots.snapshot, room=room)), check)
+
+
+def read_scratch(
+    path: str | os.PathLike[str], check: bool = False
+) -> tuple[dict[str, Any], Arrays]:
+    """Like `read`, for a file in our own work folder. It is mapped, and so takes no memory."""
+    return _parsed(path, _bytes_of(path, snapshots.mapped), check)
+
+
+def _parsed(
+    path: str | os.PathLike[str], data: memoryview, check: bool
+) -> tuple[dict[str, Any], Arrays]:
     if data[8 : 8 + len(_OPENING)] != _OPENING:
         raise ModelFileError(
             f"{path} is not a Markovia model, or its beginning is damaged. "
@@ -167,27 +189,41 @@ def fitting(path: str | os.PathLike[str]) -> Iterator[None]:
         raise damaged(path, "its parts do not fit together") from error
 
 
+@contextmanager
+def by_reference() -> Iterator[None]:
+    """Within this, what has been saved pickles as a reference to its file.
+
+    That suits only a pickle that is used at once, by a process that sees the same file.
+    """
+    token = _by_reference.set(True)
+    try:
+        yield
+    finally:
+        _by_reference.reset(token)
+
+
 def pickled(
     unpack: Callable[..., Any], saved: Origin | None, pack: Callable[[], Packed]
 ) -> tuple[Any, ...]:
-    """What `__reduce__` gives: a reference to the file if that is unchanged, or else the arrays."""
-    if saved and origin(saved.path) == saved:
+    """What `__reduce__` gives. It holds all the arrays, except within `by_reference`."""
+    if _by_reference.get() and saved and origin(saved.path) == saved:
         return _reopened, (unpack, saved)
-    packed = pack()
-    arrays = {name: (view.format, view.tobytes()) for name, view in packed[1].items()}
-    return _unpickled, (unpack, packed[0], arrays)
+    description, views = pack()
+    arrays = {name: (view.format, view.tobytes()) for name, view in views.items()}
+    return _unpickled, (unpack, description, arrays)
 
 
 @lru_cache(4)  # so that a worker opens a model once, however many tasks bring it
 def _reopened(unpack: Callable[..., Any], saved: Origin) -> Any:
     if origin(saved.path) != saved:
         raise ModelFileError(
-            f"{saved.path} has changed since it was pickled, or is not on this machine."
+            f"{saved.path} has changed since the work began, or this worker cannot see it."
         )
     with fitting(saved.path):
         return unpack(*read(saved.path), saved)
 
 
+# Users' pickles name this function, so it cannot be moved or renamed.
 def _unpickled(unpack: Callable[..., Any], description: object, arrays: dict[str, Any]) -> Any:
     views = {name: memoryview(data).cast(code) for name, (code, data) in arrays.items()}
     return unpack(description, views)
@@ -197,11 +233,13 @@ def damaged(path: str | os.PathLike[str], reason: str) -> ModelFileError:
     return ModelFileError(f"{path} is damaged: {reason}. Copy it again, or train the model again.")
 
 
-def _mapped(path: str | os.PathLike[str]) -> memoryview:
+def _bytes_of(
+    path: str | os.PathLike[str], take: Callable[[BufferedReader], memoryview]
+) -> memoryview:
     try:
         with open(path, "rb") as file:  # noqa: PTH123
             if os.fstat(file.fileno()).st_size == 0:
                 raise ModelFileError(f"{path} is empty or is a pipe, so it cannot be a model.")
-            return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            return take(file)
     except OSError as error:
         raise ModelFileError(f"Cannot open {path}: {error.strerror}.") from error
