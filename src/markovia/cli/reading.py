@@ -34,6 +34,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     },
     "header": {"default": None, "help": "Whether a CSV names its columns. [default: judged]"},
     "date_order": {"type": click.Choice(DATE_ORDERS), "help": "For dates such as 01/02/2027."},
+    "missing": {
+        "multiple": True,
+        "metavar": "VALUE",
+        "help": "This state is a missing value. Repeatable; '' says that no others are.",
+    },
     "author": {"multiple": True, "help": "Read only this author. Repeatable."},
     "since": {"metavar": "DATE", "help": "Read only from this day on."},
     "until": {"metavar": "DATE", "help": "Read only up to and including this day."},

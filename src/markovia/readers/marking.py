@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from markovia.errors import OptionError
+from markovia.readers.series import Series
 from markovia.text.document import Document
 from markovia.text.stretches import Flow
 
 
-class PrivateSequence(list[Any]):
+class PrivateSequence(Series):
     """A list of tokens or states that came from private data. A list has no field to say so."""
 
 
@@ -21,7 +22,7 @@ def check_private(private: object) -> None:
 def marked(item: Any, private: bool) -> Any:
     """A copy of a document or of a sequence of tokens, which is private or public as told."""
     if not isinstance(item, Document):
-        return PrivateSequence(item) if private else list(item)
+        return PrivateSequence.copy_of(item) if private else Series.copy_of(item)
     copy = item._replace(private=private)
     if isinstance(item, Flow):
         copy.blocks = item.blocks  # type: ignore[attr-defined]

@@ -28,6 +28,7 @@ class ReadOptions(TypedDict, total=False):
     state_column: str | None
     group_column: str | None
     time_column: str | None
+    missing: str | list[str] | tuple[str, ...] | None
     date_order: str | None
     author: str | list[str] | tuple[str, ...] | None
     since: datetime.date | str | None
