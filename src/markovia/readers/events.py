@@ -1,22 +1,33 @@
-"""Turn an event log, a table with one row for each event, into sequences of states."""
+"""Turn an event log, a table with one row for each event, into sequences of states.
+
+    ticket  day  status
+    t1      2    done
+    t2      1    open        [open, done]
+    t1      1    open   ->   [open]
+    t2      2    NA          [done]
+    t2      3    done
+
+`event_groups` finds the column that tells sequences apart, `event_times` the one that orders
+them, and `missing` the values at which they break.
+"""
 
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from itertools import compress
 from typing import Any, NamedTuple
 
 from markovia.errors import InputError
-from markovia.readers import moments
+from markovia.readers import event_groups, event_names, event_times
+from markovia.readers.event_groups import Column
+from markovia.readers.event_times import Clock, Rows
+from markovia.readers.marking import marked
+from markovia.readers.missing import is_absent, is_missing_mark, missing_among, split_at_gaps
 from markovia.readers.options import Job
 
-# Each role's usual names, the surest first.
-_USUAL = {
-    "group": ("group", "session", "sessionid", "userid", "user", "caseid", "case", "sequence"),
-    "time": ("timestamp", "datetime", "time", "date", "step"),
-}
-HEADINGS = frozenset(_USUAL["group"] + _USUAL["time"])
+HEADINGS = event_names.HEADINGS
 
 
 class Log(NamedTuple):
@@ -25,44 +36,130 @@ class Log(NamedTuple):
     names: Sequence[str]
     columns: list[list[Any]]  # every column's cells, with None for an empty one
     asked: dict[str, int]  # the columns that the options name, by role
-    is_private: bool
+    is_private: bool = False
 
 
 def sequences(log: Log, job: Job) -> list[list[Any]]:
-    """The states of each group of events, in the order of their times."""
-    chosen = _choose(log, job)
-    used = ", ".join(f"{role} {log.names[column].strip()!r}" for role, column in chosen.items())
-    whole = {role: log.columns[column] for role, column in chosen.items()}
-    present = [state is not None for state in whole["state"]]
-    job.tally.read[f"events ({used})"] += sum(present)
-    job.tally.skipped["without a state"] += len(present) - sum(present)
-    for role in whole.keys() - {"state"}:
-        for row in compress(range(len(present)), present):
-            if whole[role][row] is None:
-                raise InputError(f"{job.name}, row {row + 1}: this event has no {role}.")
-    whole = {role: list(compress(values, present)) for role, values in whole.items()}
-    states = [unicodedata.normalize("NFC", s) if type(s) is str else s for s in whole["state"]]
-    rows: Iterable[int] = range(len(states))
-    if "day" in whole:
-        whole["time"] = list(map("{} {}".format, whole["day"], whole["time"]))
-    if whole.get("time"):
-        keys = moments.sort_keys(whole["time"], job.options.get("date_order"), job.name)
-        rows = sorted(rows, key=keys.__getitem__)
-    groups = whole.get("group") or [None] * len(states)
-    found: dict[object, list[Any]] = {group: [] for group in groups}
-    for row in rows:
-        found[groups[row]].append(states[row])
-    return list(found.values())
+    """The unbroken runs of states of each group of events, in the order of their times."""
+    states = _with_gaps(log.columns[log.asked["state"]], job)
+    gaps = states.count(None)
+    job.tally.skipped["missing states"] += gaps
+    if gaps == len(states):
+        return []
+    columns = [
+        Column(name.strip(), cells) for name, cells in zip(log.names, log.columns, strict=True)
+    ]
+    if gaps:
+        columns, states = _with_gaps_placed(columns, states, log.asked["state"])
+    asked = {role: columns[number] for role, number in log.asked.items()}
+    spare = [one for number, one in enumerate(columns) if number not in log.asked.values()]
+
+    group = asked.get("group")
+    may_guess_group = job.column("group") is None  # an empty name asks for none
+    if may_guess_group:
+        group = event_groups.by_name(spare, states, job.name)
+    spare = [one for one in spare if one is not group]
+    rows = _rows_by_group(group, len(states), job)
+
+    clock = None
+    if "time" in asked:
+        clock = event_times.named(asked["time"], spare, job)
+    elif job.column("time") is None:
+        clock = event_times.find(spare, rows, job)
+    if may_guess_group:
+        _check_grouping(group, clock, spare, states, rows, job)
+
+    job.tally.read[_description(asked["state"], group, clock)] += len(states) - states.count(None)
+    if clock:
+        if event_times.is_newest_first(clock, rows):
+            rows = [own[::-1] for own in rows]
+        rows = [event_times.in_order(own, clock.keys) for own in rows]
+    missing = {None} if gaps else set()
+    runs = [run for own in rows for run in split_at_gaps(map(states.__getitem__, own), missing)]
+    return [marked(run, True) for run in runs] if log.is_private else [*runs]
 
 
-def _choose(log: Log, job: Job) -> dict[str, int]:
-    chosen = dict(log.asked)
-    plains = ["".join(filter(str.isalnum, name.casefold())) for name in log.names]
-    for role, known in _USUAL.items():
-        usual = [plains.index(name) for name in known if name in plains]
-        usual = [number for number in usual if number not in chosen.values()]
-        if usual and job.column(role) is None:  # an empty name asks for none
-            chosen[role] = usual[0]
-    if {"date", "time"} <= set(plains) and chosen.get("time") == plains.index("time"):
-        chosen["day"] = plains.index("date")
-    return chosen
+def _with_gaps(cells: list[Any], job: Job) -> list[Any]:
+    """The states, with None for each missing value."""
+    distinct = set(cells)
+    missing = missing_among(sorted(distinct, key=str), job.options.get("missing"), job.name)
+    changes: dict[Any, Any] = dict.fromkeys(missing)
+    for cell in distinct - missing:
+        if isinstance(cell, str) and not unicodedata.is_normalized("NFC", cell):
+            changes[cell] = unicodedata.normalize("NFC", cell)
+    return list(map(changes.get, cells, cells)) if changes else cells
+
+
+def _with_gaps_placed(
+    columns: list[Column], states: list[Any], state_column: int
+) -> tuple[list[Column], list[Any]]:
+    """Give each row that has no state a place among the events.
+
+    Where it lacks its time or group too, it takes that of the row above. A row of totals below
+    the last event is left out.
+    """
+    last = max(row for row, state in enumerate(states) if state is not None)
+    is_kept = [True] * len(states)
+    gaps = [row for row, state in enumerate(states) if state is None]
+    placed = []
+    for number, (name, cells) in enumerate(columns):
+        cells = list(cells)
+        for row in gaps if number != state_column else ():
+            if row > last and str(cells[row]).casefold().startswith(("total", "sum", "source")):
+                is_kept[row] = False
+            elif is_missing_mark(cells[row]):
+                cells[row] = cells[row - 1] if row else cells[states.index(states[last])]
+        placed.append(Column(name, cells))
+    kept = [Column(name, list(compress(cells, is_kept))) for name, cells in placed]
+    return kept, list(compress(states, is_kept))
+
+
+def _rows_by_group(group: Column | None, size: int, job: Job) -> list[Rows]:
+    if group is None:
+        return [list(range(size))]
+    rows: defaultdict[Any, Rows] = defaultdict(list)
+    for row, cell in enumerate(group.cells):
+        rows[cell].append(row)
+    for cell, own in rows.items():
+        # Whoever names the column has seen it, and NA is also a country.
+        if is_absent(cell) or (job.column("group") is None and is_missing_mark(cell)):
+            raise InputError(
+                f"{job.name}, column {group.name!r}: event {own[0] + 1:,} has no group. "
+                "Fill it in, or choose with --group-column."
+            )
+    return list(rows.values())
+
+
+def _check_grouping(
+    group: Column | None,
+    clock: Clock | None,
+    spare: list[Column],
+    states: list[Any],
+    rows: list[Rows],
+    job: Job,
+) -> None:
+    """Refuse to join events that may belong to different sequences."""
+    if group is None:
+        used = clock.columns if clock else []
+        event_groups.check_one_series(
+            [one for one in spare if not any(one is column for column in used)],
+            states,
+            clock.keys if clock else None,
+            clock is not None and event_times.is_regular(clock),
+            job.name,
+        )
+    if clock and event_times.restarts(clock, rows):
+        raise InputError(
+            f"{job.name}: the same times come round again in {clock.name}, so several sequences "
+            "may be mixed. Name the column that tells them apart with --group-column ('' for "
+            "none), or pass --time-column '' to keep the order of the file."
+        )
+
+
+def _description(state: Column, group: Column | None, clock: Clock | None) -> str:
+    used = [f"state {state.name!r}"]
+    if group:
+        used.append(f"group {group.name!r}")
+    if clock:
+        used.append(f"time {clock.name}")
+    return f"events ({', '.join(used)})"

@@ -3,15 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from itertools import islice
 from typing import Any
 
 from markovia.errors import InputError
 
 _DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([./-])(\d\d?)\2\d\d")
-_NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
+_NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d+)?([eE][-+]\d+)?\s*")
+_WHOLE_NUMBER = re.compile(r"\s*-?\d{1,30}\s*")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?\s?([ap]m)?"
+_DATE = (
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\.\d\d?\.\d{4}"
+    rf"|([a-z]+,? )?(\d\d?[ -]{_MONTH}|{_MONTH} \d\d?(st|nd|rd|th)?),?[ -]\d\d+)([T ,:].*)?"
+    rf"|\d{{4}}-(0\d|1[012])|{_MONTH}[ -]\d{{4}}"
+)
+# A period or step with its number: 2027-Q1, 2027-W05, week 3, t12.
+_NUMBERED = r"(\d{4})?[ -]?([^\W\d]+)[ -]?(\d+)"
+_SAMPLE_SIZE = 50
+
+
+class UnclearDates(InputError):
+    """No date in a column shows whether the day or the month comes first."""
 
 
 def if_iso(values: Sequence[Any]) -> list[Any]:
@@ -30,18 +46,89 @@ def _iso(value: Any) -> Any:
 
 
 def _number(value: Any) -> float | None:
-    is_number = isinstance(value, int | float) or (
-        isinstance(value, str) and _NUMBER.fullmatch(value)
-    )
-    return float(str(value).replace(",", ".")) if is_number and type(value) is not bool else None
+    if not isinstance(value, str):
+        return value if type(value) in (int, float) else None
+    if _WHOLE_NUMBER.fullmatch(value):
+        return int(value)  # a float would lose the last digits of a time in nanoseconds
+    return float(value.replace(",", ".")) if _NUMBER.fullmatch(value) else None
+
+
+def _sample(values: Iterable[Any]) -> list[Any]:
+    return list(islice((value for value in values if value is not None), _SAMPLE_SIZE))
+
+
+def are_numbers(values: Iterable[Any]) -> bool:
+    """Whether a column holds numbers, to judge by its first values."""
+    return all(_number(value) is not None for value in _sample(values))
+
+
+def are_whole_numbers(values: Iterable[Any]) -> bool:
+    return all(type(_number(value)) is int for value in _sample(values))
+
+
+def _mostly_match(pattern: str, values: Iterable[Any]) -> bool:
+    sample = _sample(values)
+    matches = sum(bool(re.fullmatch(pattern, str(value), re.IGNORECASE)) for value in sample)
+    return 2 * matches > len(sample)
+
+
+def look_like_clocks(values: Iterable[Any]) -> bool:
+    """Whether a column holds times of day without their dates."""
+    return _mostly_match(_CLOCK, values)
+
+
+def look_like_dates(values: Iterable[Any]) -> bool:
+    return _mostly_match(_DATE, values)
+
+
+def look_like_moments(values: Collection[Any]) -> bool:
+    return look_like_dates(values) or look_like_clocks(values)
 
 
 def sort_keys(values: Sequence[Any], order: str | None, name: str) -> list[float]:
-    """Numbers are taken as they are, so a column of steps will do as well as one of times."""
-    numbers = list(map(_number, values))
-    if None not in numbers:
-        return numbers  # type: ignore[return-value]
-    return [moment.timestamp() for moment in parse_all(if_iso(values), order, name)]
+    """A number for each time or step, by which they can be put in order."""
+    distinct = list(dict.fromkeys(values))
+    keys = _numbers(distinct) or _numbered(distinct) or _timestamps(distinct, order, name)
+    if len(distinct) == len(values):
+        return keys
+    return list(map(dict(zip(distinct, keys, strict=True)).__getitem__, values))
+
+
+def _numbers(values: list[Any]) -> list[float] | None:
+    numbers = []
+    for value in values:
+        if (number := _number(value)) is None:
+            return None
+        numbers.append(number)
+    return numbers
+
+
+def _numbered(values: list[Any]) -> list[float] | None:
+    numbers: list[float] = []
+    units = set()
+    for value in values:
+        if not (match := re.fullmatch(_NUMBERED, str(value))):
+            return None
+        year, unit, number = match.groups()
+        units.add(unit)
+        numbers.append(1000 * int(year or 0) + int(number))
+    return numbers if len(units) == 1 else None
+
+
+def _timestamps(values: list[Any], order: str | None, name: str) -> list[float]:
+    def seconds(date_order: str | None) -> list[float]:
+        return [moment.timestamp() for moment in parse_all(if_iso(values), date_order, name)]
+
+    def ranking(keys: list[float]) -> list[int]:
+        return sorted(range(len(keys)), key=keys.__getitem__)
+
+    try:
+        return seconds(order)
+    except UnclearDates:
+        day_first = seconds("day-first")
+        if ranking(day_first) == ranking(seconds("month-first")):
+            return day_first  # both readings put the events in the same order
+        raise
 
 
 def parse_all(values: Sequence[Any], order: str | None, name: str) -> list[datetime]:
@@ -79,7 +166,7 @@ def _is_day_first(values: list[str], order: str | None, name: str) -> bool:
         return order == "day-first"
     day_first = any(int(match[1]) > 12 or match[2] == "." for match in matches)
     if day_first == any(int(match[3]) > 12 for match in matches):
-        raise InputError(
+        raise UnclearDates(
             f"{name}: in dates such as {matches[0].string!r}, the day may come first or second. "
             "Say which with --date-order."
         )

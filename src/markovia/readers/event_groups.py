@@ -1,0 +1,136 @@
+"""Find the column that tells an event log's sequences apart, or else ask for it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any, NamedTuple, NoReturn
+
+from markovia.errors import InputError
+from markovia.readers import event_names, moments
+from markovia.readers.event_names import EPISODES, SUBJECTS, thing_named, words_of
+
+
+class Column(NamedTuple):
+    name: str
+    cells: list[Any]  # with None for an empty one
+
+
+def by_name(columns: list[Column], states: list[Any], source: str) -> Column | None:
+    """The column whose name says that it holds each event's session, user, ticket or the like."""
+    ids = [one for one in columns if _may_be_id(one, states)]
+    ids = [one for one in ids if not _counts_events(one, ids, source)]
+    repeating = [one for one in ids if _repeats(one)]
+    followed = [one for one in ids if thing_named(one.name) in EPISODES | SUBJECTS]
+    likely = [one for one in followed if one in repeating] or followed
+    if not likely:
+        likely = [one for one in repeating if words_of(one.name) == ["id"]]
+    if not likely and len(repeating) == 1 and is_in_blocks(repeating[0].cells):
+        likely = repeating
+    if not likely:
+        if repeating:
+            ask(repeating, source)
+        return None
+    # A session lies within one user's events, so its moves were seen whichever is meant.
+    for column in likely:
+        if all(other is column or _decides(column.cells, other.cells) for other in likely):
+            return column
+    ask(likely, source)
+
+
+def _may_be_id(column: Column, states: list[Any]) -> bool:
+    if not event_names.is_id(column.name) or len(set(column.cells)) < 2:
+        return False
+    thing = thing_named(column.name)
+    if thing in EPISODES | SUBJECTS:
+        return True
+    return thing not in event_names.ROWS and not _restates(column, states)
+
+
+def _counts_events(column: Column, ids: list[Column], source: str) -> bool:
+    """Whether a column called `order`, `visit` or the like numbers events, and names no group."""
+    words = words_of(column.name)
+    if "id" in words or thing_named(column.name) not in event_names.POSITIONS:
+        return False
+    if not moments.are_numbers(column.cells):
+        return False
+    others = [one for one in ids if one is not column and _repeats(one)]
+    if not _repeats(column) or any(_is_key(column.cells, other.cells) for other in others):
+        return True
+    if not others and not is_in_blocks(column.cells):
+        ask([column], source)
+    return False
+
+
+def check_one_series(
+    columns: list[Column], states: list[Any], times: list[Any] | None, is_regular: bool, source: str
+) -> None:
+    """Ask about columns whose values may tell sequences apart, whatever their names.
+
+    With one row for each day or hour (`is_regular`), sequences could only follow each other.
+    """
+    suspects = [one for one in columns if _may_tell_apart(one, states, times)]
+    if is_regular:
+        suspects = [one for one in suspects if _has_long_blocks(one.cells)]
+    if suspects:
+        ask(suspects, source)
+
+
+def _may_tell_apart(column: Column, states: list[Any], times: list[Any] | None) -> bool:
+    if not event_names.SEASONS.isdisjoint(words_of(column.name)):
+        return False
+    if moments.look_like_moments(column.cells):
+        return False
+    is_label = not moments.are_numbers(column.cells)
+    if not (is_label or moments.are_whole_numbers(column.cells)):
+        return False  # a measurement
+    if not _repeats(column) or _restates(column, states):
+        return False
+    if is_label:  # every event has its id, but few have a remark
+        return 10 * column.cells.count(None) <= len(column.cells)
+    if times is not None and len(set(times)) < len(times) and _is_key(column.cells, times):
+        return True
+    return _has_long_blocks(column.cells) or _are_long(set(column.cells))
+
+
+def ask(columns: list[Column], source: str) -> NoReturn:
+    names = " or ".join(repr(column.name) for column in columns[:6])
+    raise InputError(
+        f"{source}: the column {names} may tell several sequences apart. Name the one that does "
+        "with --group-column, or pass --group-column '' if all rows are one series."
+    )
+
+
+def is_in_blocks(cells: list[Any]) -> bool:
+    """Whether all the rows of each value stand together."""
+    return sum(1 for _ in groupby(cells)) == len(set(cells))
+
+
+def _has_long_blocks(cells: list[Any]) -> bool:
+    return 3 * len(set(cells)) <= 2 * len(cells) and is_in_blocks(cells)
+
+
+def _are_long(numbers: set[Any]) -> bool:
+    """Whether whole numbers are all of one length, and too long for a usual count."""
+    lengths = {len(str(number)) for number in numbers}
+    return len(lengths) == 1 and min(lengths) > 4
+
+
+def _repeats(column: Column) -> bool:
+    """Whether there are several values, and some value is in several rows."""
+    filled = [cell for cell in column.cells if cell is not None]
+    return 1 < len(set(filled)) < len(filled)
+
+
+def _restates(column: Column, states: list[Any]) -> bool:
+    """Whether the column only says more about the state, as a page's id or section does."""
+    return _decides(states, column.cells) and not is_in_blocks(column.cells)
+
+
+def _decides(cells: list[Any], others: list[Any]) -> bool:
+    """Whether rows that agree in `cells` always agree in `others`."""
+    return len(set(zip(cells, others, strict=True))) == len(set(cells))
+
+
+def _is_key(cells: list[Any], times: Sequence[Any]) -> bool:
+    return len(set(zip(cells, times, strict=True))) == len(cells)

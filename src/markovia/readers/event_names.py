@@ -1,0 +1,78 @@
+"""What a column's name says about its part in an event log."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Things that are one sequence by their nature.
+EPISODES = _words("session case trace sequence episode journey visit trajectory")
+# Things whose state is commonly followed over time.
+SUBJECTS = _words(
+    """user username customer client visitor member account person patient subject participant
+    individual respondent student employee player animal household ticket issue order loan borrower
+    obligor issuer company firm entity device machine sensor vehicle station ticker game match run
+    trial trip conversation thread group uid sid pid"""
+)
+ID_WORDS = _words("id uuid guid key no nr num number ref code name")
+# An id of one of these belongs to a single row.
+ROWS = _words("event row record log line entry")
+
+MOMENTS = _words("timestamp datetime time date ts when epoch")
+# Words that stand beside a moment's, as in `created_at` or `timestamp_utc`.
+MOMENT_DETAILS = _words(
+    """utc gmt local iso unix s ms us ns sec secs seconds millis stamp at event log created
+    occurred logged recorded"""
+)
+COUNTERS = _words("step t seq period tick turn round wave frame")
+POSITIONS = _words("sequence order position pos index idx rank visit trial age")
+CALENDAR = ("year", "quarter", "month", "week", "day", "hour", "minute", "second")
+DURATIONS = _words(
+    """spent duration elapsed response reaction load wait waiting dwell taken total avg mean per
+    count length on in to zone since"""
+)
+SEASONS = frozenset([*CALENDAR, "season", "weekday", "dow", "dayofweek", "weekend", "holiday"])
+
+# Whole names by which a log's header row can be known.
+HEADINGS = _words(
+    "group session sessionid userid user caseid case sequence timestamp datetime time date step"
+)
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
+
+
+def words_of(name: object) -> list[str]:
+    """The words of `session_id`, `SessionID` or `sessionid`, which are the same."""
+    words = [word.casefold() for word in _WORD.findall(unicodedata.normalize("NFKC", str(name)))]
+    if len(words) == 1 and words[0].endswith("id") and words[0][:-2] in EPISODES | SUBJECTS | ROWS:
+        return [words[0][:-2], "id"]
+    return words
+
+
+def thing_named(name: object) -> str:
+    """What a column identifies: `ticket` for `ticket`, `ticket_id` or `support_ticket_no`."""
+    words = words_of(name)
+    if words[:1] == ["case"] and "concept" in words:  # as process-mining tools write it
+        return "case"
+    things = [word for word in words if word not in ID_WORDS]
+    if len(things) == 1 or (things and len(things) < len(words)):
+        return things[-1]
+    return ""
+
+
+def is_id(name: object) -> bool:
+    """Whether the name says that the column identifies something."""
+    is_followed = thing_named(name) in EPISODES | SUBJECTS
+    return is_followed or not {"id", "uuid", "guid"}.isdisjoint(words_of(name))
+
+
+def is_time(name: object) -> bool:
+    """Whether the name speaks of a moment, or of a place in a sequence."""
+    words = set(words_of(name))
+    is_moment = not words.isdisjoint(MOMENTS | COUNTERS | POSITIONS | set(CALENDAR))
+    return is_moment and words.isdisjoint(DURATIONS)

@@ -1,0 +1,221 @@
+"""Find the columns that put an event log's rows in order, or else ask for them."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple, NoReturn
+
+from markovia.errors import InputError
+from markovia.readers import event_names, moments
+from markovia.readers.event_groups import Column
+from markovia.readers.event_names import CALENDAR, words_of
+from markovia.readers.options import Job
+
+Rows = list[int]  # the rows of one sequence
+
+_DAY = 86_400  # seconds
+# A step back of this much may be the start of the next year, week or day.
+_WRAPS = {"quarter": 3, "month": 7, "week": 27, "day": 6, "hour": 12, "clock": _DAY // 2}
+_UNITS = (*CALENDAR[:4], "date", "day", "hour", "clock", "time", *CALENDAR[-2:])
+_UNIX_TIMES = [(5 * 10 ** (8 + digits), 3 * 10 ** (9 + digits)) for digits in (0, 3, 6, 9)]
+
+
+class Clock(NamedTuple):
+    """One way to order the rows: by a column, or by several such as year, month and day."""
+
+    columns: list[Column]
+    keys: list[Any]  # for each row
+    unit: str = ""  # one of _UNITS, if it counts in one
+    is_sure: bool = True
+
+    @property
+    def name(self) -> str:
+        return " and ".join(repr(column.name) for column in self.columns)
+
+
+def named(column: Column, others: list[Column], job: Job) -> Clock:
+    """The column that the user named. A date is joined by its time of day, and the reverse."""
+    clock = _clock(column, job)
+    partners = {"date": ("clock",), "clock": ("date",), "time": ("date",)}.get(clock.unit, ())
+    found = [one for one in others if _unit(one) in partners and _is_surely_time(one)]
+    if len(found) > 1:
+        found = [one for one in found if words_of(one.name) in (["date"], ["time"])]
+    if len(found) == 1 and (clock.unit != "date" or _are_days(clock.keys)):
+        return _joined([clock, _clock(found[0], job)])
+    return clock
+
+
+def find(columns: list[Column], sequences: list[Rows], job: Job) -> Clock | None:
+    """The clock that the log's names and values point to; None if the file's order stands."""
+    clocks = _with_parts_joined(list(_candidates(columns, sequences, job)))
+    sure = [one for one in clocks if one.is_sure and not _may_wrap(one, sequences)]
+    for clock in sure:
+        ordered = [in_order(rows, clock.keys) for rows in sequences] if len(sure) > 1 else []
+        if all(_rises(other.keys, ordered) for other in sure):
+            return clock
+    if sure:
+        _ask(sure, job)
+    if disagreeing := [one for one in clocks if not _rises(one.keys, sequences)]:
+        _ask(disagreeing, job)
+    return None
+
+
+def in_order(rows: Rows, keys: list[Any]) -> Rows:
+    return sorted(rows, key=keys.__getitem__)
+
+
+def is_newest_first(clock: Clock, sequences: list[Rows]) -> bool:
+    """Whether the file runs backward, so that events at the same time do too."""
+    if not _rises(clock.keys, sequences, operator.ge):
+        return False
+    return sum(len({clock.keys[row] for row in rows}) - 1 for rows in sequences) > 1
+
+
+def restarts(clock: Clock, sequences: list[Rows]) -> bool:
+    """Whether the same times come round again, as they do where several series are stacked."""
+    if _rises(clock.keys, sequences) or _rises(clock.keys, sequences, operator.ge):
+        return False
+    distinct = sum(len({clock.keys[row] for row in rows}) for rows in sequences)
+    return 4 * distinct <= 3 * len(clock.keys)
+
+
+def is_regular(clock: Clock) -> bool:
+    """Whether there is one row for each day, hour or the like, as in a record of the weather."""
+    if not clock.unit or clock.unit == "time" or len(set(clock.keys)) < len(clock.keys):
+        return False
+    if len(clock.columns) > 1:
+        return clock.unit in CALENDAR
+    steps = {later - earlier for earlier, later in pairwise(sorted(clock.keys))}
+    return (
+        clock.unit in CALENDAR or _are_days(clock.keys) or (len(steps) == 1 and min(steps) >= 3600)
+    )
+
+
+def _are_days(keys: list[Any]) -> bool:
+    return all(key % _DAY == 0 for key in keys)
+
+
+def _ask(clocks: list[Clock], job: Job) -> NoReturn:
+    names = " or ".join(clock.name for clock in clocks[:6])
+    raise InputError(
+        f"{job.name}: the events may be ordered by {names}. Name their column with "
+        "--time-column, or pass --time-column '' to keep the order of the file."
+    )
+
+
+def _candidates(columns: list[Column], sequences: list[Rows], job: Job) -> Iterator[Clock]:
+    for column in columns:
+        is_sure = _is_surely_time(column)
+        if not is_sure and not _may_be_time(column, sequences):
+            continue
+        if all(len({column.cells[row] for row in rows}) == 1 for rows in sequences):
+            continue  # a date of birth, say, which orders nothing
+        try:
+            yield _clock(column, job)._replace(is_sure=is_sure)
+        except InputError as error:
+            if isinstance(error, moments.UnclearDates):
+                raise
+            if is_sure:
+                remedy = "Or name another --time-column; '' keeps the order of the file."
+                raise InputError(f"{error} {remedy}") from None
+
+
+def _is_surely_time(column: Column) -> bool:
+    words = set(words_of(column.name))
+    if moments.look_like_moments(column.cells):
+        if words & event_names.DURATIONS - {"on"} or words & {"birth", "dob", "due", "expiry"}:
+            return False
+        # A column that most events lack, such as when they were closed, is not their time.
+        return 2 * column.cells.count(None) < len(column.cells)
+    bare = words - event_names.MOMENT_DETAILS - event_names.ID_WORDS
+    if bare and bare <= event_names.MOMENTS:
+        return any(cell is not None for cell in column.cells)
+    is_counter = len(bare) == 1 and bare <= event_names.COUNTERS | set(CALENDAR)
+    return is_counter and moments.are_numbers(column.cells) and None not in column.cells
+
+
+def _may_be_time(column: Column, sequences: list[Rows]) -> bool:
+    if None in column.cells:
+        return False
+    if event_names.is_time(column.name):
+        return any(character.isdigit() for character in str(column.cells[0]))
+    if not moments.are_whole_numbers(column.cells[:50]):
+        return False
+    try:
+        numbers = list(map(int, column.cells))
+    except (ValueError, TypeError):
+        return False
+    if any(least <= min(numbers) and max(numbers) <= most for least, most in _UNIX_TIMES):
+        return not event_names.is_id(column.name)
+    return len(numbers) > 2 and all(_are_consecutive(numbers, rows) for rows in sequences)
+
+
+def _are_consecutive(numbers: list[int], rows: Rows) -> bool:
+    own = {numbers[row] for row in rows}
+    return len(own) == len(rows) == max(own) - min(own) + 1
+
+
+def _unit(column: Column) -> str:
+    if moments.look_like_clocks(column.cells):
+        return "clock"
+    if moments.look_like_dates(column.cells):
+        return "date"
+    words = [word for word in words_of(column.name) if word not in event_names.ID_WORDS]
+    return words[0] if len(words) == 1 and words[0] in _UNITS else ""
+
+
+def _clock(column: Column, job: Job) -> Clock:
+    source = f"{job.name}, column {column.name!r}"
+    for number, cell in enumerate(column.cells, 1):
+        if cell is None or cell != cell:
+            raise InputError(f"{source}: event {number:,} has no time. Fill it in.")
+    keys = moments.sort_keys(column.cells, job.options.get("date_order"), source)
+    return Clock([column], keys, _unit(column))
+
+
+def _with_parts_joined(clocks: list[Clock]) -> list[Clock]:
+    """Make one clock of a year, a month and a day, or of a date and a time of day."""
+    parts = [one for one in clocks if one.unit and one.is_sure]
+    units = [one.unit for one in parts]
+    if len(set(units)) < len(units):
+        return clocks
+    spare: tuple[str, ...] = ()
+    if "date" in units:  # which says all that these do
+        has_time = not _are_days(parts[units.index("date")].keys)
+        spare = (*CALENDAR, "clock") if has_time else CALENDAR[:5]
+    elif "month" in units and "day" in units:
+        spare = ("week",)
+    needed = [one for one in parts if one.unit not in spare]
+    others = [one for one in clocks if not (one.unit and one.is_sure)]
+    return [_joined(needed), *others] if needed else others
+
+
+def _joined(parts: list[Clock]) -> Clock:
+    if len(parts) == 1:
+        return parts[0]
+    parts = sorted(parts, key=lambda part: _UNITS.index(part.unit))
+    keys = list(zip(*(part.keys for part in parts), strict=True))
+    return Clock([part.columns[0] for part in parts], keys, parts[-1].unit)
+
+
+def _may_wrap(clock: Clock, sequences: list[Rows]) -> bool:
+    """Whether 11, 12, 1, 2 are in order after all, since nothing says which year each is in."""
+    wrap = _WRAPS.get(_unit(clock.columns[0]))
+    if wrap is None:
+        return False
+    keys = clock.keys if len(clock.columns) == 1 else [key[0] for key in clock.keys]
+    if clock.unit == "day" and max(keys) > 31:
+        return False
+    moves = (move for rows in sequences for move in pairwise(rows))
+    return any(keys[earlier] - keys[later] >= wrap for earlier, later in moves)
+
+
+def _rises(keys: list[Any], sequences: list[Rows], compare: Any = operator.le) -> bool:
+    """Whether the keys never fall within a sequence."""
+    for rows in sequences:
+        own = list(map(keys.__getitem__, rows))
+        if not all(map(compare, own, own[1:])):
+            return False
+    return True

@@ -1,0 +1,89 @@
+"""Tell missing values from states, and break a sequence wherever one stands."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Set
+from typing import Any
+
+from markovia.errors import InputError
+from markovia.readers.series import Series
+
+# How spreadsheets, databases, pandas, R, SAS, SPSS and Stata write that there is no value.
+_MISSING = re.compile(
+    r"NA|NaN|nan|NAN|-nan|NaT|NA_\w+_|\.|\\N|Err:\d{3}"
+    r"|(?i:n/a|n\.a\.|<na>|null|[(<\[](null|blank|empty|missing)[)>\]])"
+    r"|#(N/A( N/A)?|NA|NV|N/B|N/D|Н/Д|[A-ZÀ-ÖА-Я¡¿/0]+[!?])|-?1\.#(IND|QNAN)"
+)
+# These often mean the same, but "None" is also a kind of rain, and "-" a direction.
+_PERHAPS_MISSING = re.compile(
+    r"None|NONE|[-–—?]+|\.{2,}|\.[a-zA-Z_]|…|-9{2,}(\.0+)?"
+    r"|(?i:na|nan|nil|missing|undefined|no data|n\.d\.)"
+)
+_SHORT_CODE = re.compile(r"[A-Z]{2}|[^\w\s]+")
+_MOST_CATEGORIES = 100
+
+
+def is_absent(value: Any) -> bool:
+    """Whether a value in Python stands for none: None, an empty string, NaN, NaT or pandas's NA."""
+    try:
+        return value is None or bool(value != value) or value == ""
+    except TypeError:  # pandas's NA is neither equal nor unequal to anything
+        return True
+
+
+def is_missing_mark(value: Any) -> bool:
+    """Whether a cell is empty, or holds what programs write in place of a value."""
+    return is_absent(value) or (isinstance(value, str) and bool(_MISSING.fullmatch(value)))
+
+
+def missing_among(values: Collection[Any], told: object, source: str) -> set[Any]:
+    """Those of some distinct values that are missing. One that may be a real state is refused.
+
+    `told` is the option `missing`. An empty string in it says that its list is complete.
+    """
+    if not isinstance(told, list | tuple | set | frozenset):
+        told = [] if told is None else [told]
+    named = {str(one).strip() for one in told}
+    missing = {value for value in values if is_absent(value) or str(value) in named}
+    if "" in named:
+        return missing
+    others = [value for value in values if value not in missing]
+    marks = {value for value in others if is_missing_mark(value)}
+    states = [str(value) for value in others if value not in marks]
+    doubtful = list(filter(_PERHAPS_MISSING.fullmatch, states))
+    if "+" in states and "-" in doubtful:
+        doubtful.remove("-")
+    # NA is North America beside EU, and a full stop is a token among words or their tags.
+    if any(_SHORT_CODE.fullmatch(state) for state in states if state not in doubtful):
+        doubtful += sorted(marks & {"NA", "."})
+    elif len(states) > _MOST_CATEGORIES:
+        doubtful += sorted(marks & {"."})
+    if doubtful:
+        sure = sorted(str(one) for one in (marks | missing) - set(doubtful) if not is_absent(one))
+        raise InputError(_question(doubtful[0], sure, source))
+    return missing | marks
+
+
+def _question(value: str, surely_missing: list[str], source: str) -> str:
+    others = "".join(f" --missing={one!r}" for one in surely_missing)
+    return (
+        f"{source}: {value!r} may be a state or a missing value. If it is missing, pass "
+        f"--missing={value!r}. If it is a state, pass --missing=''{others}. "
+        "In Python, the option of read is missing=[...]."
+    )
+
+
+def split_at_gaps(states: Iterable[Any], missing: Set[Any]) -> list[Series]:
+    """The unbroken runs of one sequence. No move is seen across a missing value."""
+    whole = Series.copy_of(states)
+    if not missing or missing.isdisjoint(whole):
+        return [whole] if whole else []
+    gaps = [place for place, state in enumerate(whole) if state in missing]
+    runs: list[Series] = []
+    for before, after in zip([-1, *gaps], [*gaps, len(whole)], strict=True):
+        if run := Series(whole[before + 1 : after]):
+            run.starts_at_gap = bool(runs) or whole.starts_at_gap
+            run.ends_at_gap = after < len(whole) or whole.ends_at_gap
+            runs.append(run)
+    return runs
