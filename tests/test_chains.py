@@ -269,7 +269,7 @@ def test_real_sequences(cli, data):
     assert "5 states" in weather.stdout and "irreducible" in weather.stdout
     clicks = data / "sequences" / "wikispeedia_clicks.txt"
     assert "United_States" in cli("analyze", clicks).stdout
-    assert "not unique" in cli("analyze", clicks, "--series").stdout
+    assert "not unique" in cli("analyze", clicks, "--series", "--ends", "cut").stdout
 
 
 @pytest.mark.parametrize(
@@ -324,7 +324,8 @@ def test_a_first_edge_is_not_lost_to_the_header(tmp_path):
 
 def test_the_word_end_is_not_the_marker_in_a_written_table(cli, tmp_path):
     cli("graph", "-", "-o", "g.csv", stdin="[Verse 1]\nthe END is near,\nthe START is far,\n")
-    assert {"END", "“END”", "START", "“START”"} < set(Chain(tmp_path / "g.csv").states)
+    with pytest.warns(markovia.MarkoviaWarning, match="kept apart"):
+        assert {"END", "“END”", "START", "“START”"} < set(Chain(tmp_path / "g.csv").states)
 
 
 def test_options_that_cannot_apply_are_refused(cli, examples):

@@ -131,7 +131,10 @@ class Model:
         """The chain itself, to analyse or draw. Its END leads back to START."""
         from markovia.chain.chain import Chain
 
-        return Chain._of_model(self._layers.chain[0], self._corpus.vocabulary, self.order)
+        corpus = self._corpus
+        return Chain._of_model(
+            self._layers.chain[0], corpus.vocabulary, self.order, corpus.is_private
+        )
 
     def add(self, data: Data, *, part: str | None = None, private: bool | None = None) -> Model:
         """A model that has also learned `data`. In a mix, `part` names the corpus that grows.

@@ -86,23 +86,44 @@ class Analysis:
         terms.data *= -np.log2(terms.data)
         return np.asarray(terms.sum(axis=1))
 
-    def hitting_times(self, is_target: Array) -> Array:
-        """Finite only from where a target is reached for certain."""
+    def _prospects(self, is_target: Array) -> tuple[Array, Array]:
+        """From which states a target is never reached, and from which it surely is."""
         backward = (sparse.diags_array((~is_target).astype(float)) @ self.moves).T.tocsr()
         backward.eliminate_zeros()
-        lost = np.isinf(_distances(backward, np.flatnonzero(is_target)))
-        certain = np.isinf(_distances(backward, np.flatnonzero(lost))) & ~is_target
+        never = np.isinf(_distances(backward, np.flatnonzero(is_target)))
+        return never, np.isinf(_distances(backward, np.flatnonzero(never)))
+
+    def hitting_times(self, is_target: Array) -> Array:
+        """Finite only from where a target is reached for certain."""
+        certain = self._prospects(is_target)[1] & ~is_target
         times = np.where(is_target, 0, np.inf)
         times[certain] = solve(self.moves, certain, np.ones(certain.sum()))
         return times
 
-    def absorption(self, start: Array) -> Array:
-        """For each state of a closed class, the probability of entering those classes there."""
+    def hitting_probabilities(self, is_target: Array) -> Array:
+        never, surely = self._prospects(is_target)
+        perhaps = ~never & ~surely
+        chances = surely.astype(float)
+        chances[perhaps] = solve(self.moves, perhaps, (self.moves @ chances)[perhaps])
+        return chances
+
+    @derived
+    def has_traps(self) -> bool:
+        """Whether walks end in an absorbing state, or in one of several closed classes."""
+        return bool(self.is_closed.sum() > 1 or self.is_closed[self.class_of].sum() == 1)
+
+    def visits(self, start: Array) -> Array:
+        """The mean visits to each state outside the closed classes, and 0 for the others."""
         passing = ~self.is_closed[self.class_of]
         visits = np.zeros(self.size)
         if start[passing].any():
             visits[passing] = solve(self.moves, passing, start[passing], transposed=True)
-        return np.where(passing, 0, start + visits @ self.moves)
+        return visits
+
+    def absorption(self, start: Array) -> Array:
+        """For each state of a closed class, the probability of entering those classes there."""
+        entering = start + self.visits(start) @ self.moves
+        return np.where(self.is_closed[self.class_of], entering, 0)
 
     def after(self, start: Array, steps: int) -> Array:
         if steps > self.size and self.size <= 500:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
@@ -11,17 +12,21 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from markovia.chain import writing_down
+from markovia.chain import fitting, writing_down
 from markovia.chain.analysis import Analysis
 from markovia.chain.contexts import Contexts
+from markovia.chain.lookalikes import warn_of_lookalikes
 from markovia.chain.rows import Array
-from markovia.chain.states import State
+from markovia.chain.states import State, States
 from markovia.chain.table import Table
 from markovia.chain.writing_down import Edges
 from markovia.errors import AnalysisError, InputError, OptionError, whole_number
 from markovia.kernels import alias
 from markovia.kernels.graph import derive_seed
 from markovia.kernels.types import END, START
+from markovia.privacy import need_consent
+from markovia.readers.marking import PrivateSequence
+from markovia.text.markers import Marker
 from markovia.text.vocabulary import Vocabulary
 from markovia.work import derived, seed_bits
 
@@ -56,19 +61,56 @@ class Chain:
         self.weights = sparse.csr_array((table.weights, ends), (len(self.states),) * 2)
         self.weights.eliminate_zeros()
         with np.errstate(over="ignore"):
-            for row in np.flatnonzero(np.isinf(self.weights.sum(axis=1))):
-                raise InputError(f"Row {self.states[row]!r}: the weights are too large to add up.")
+            overflowing = np.flatnonzero(np.isinf(self.weights.sum(axis=1)))
+        if len(overflowing):
+            state = self.states[overflowing[0]]
+            raise InputError(f"Row {state!r}: the weights are too large to add up.")
+        self._unexplained_stops: Counter[State] = Counter()
+        if not isinstance(self.states, Contexts):  # in a text, "Home" and "home." are no slips
+            warn_of_lookalikes(self.states)
 
     @classmethod
-    def fit(cls, sequences: Iterable[Any], order: int = 1) -> Chain:
-        """Count the moves in a series, or in several. Above order 1, states are tuples."""
-        return cls(writing_down.of_series(sequences, whole_number("order", order, 1, 1000)))
+    def fit(cls, data: Iterable[Any], order: int = 1, ends: str | None = None) -> Chain:
+        """Count the moves in a series of states, or in several. Above order 1, states are tuples.
+
+        With `ends="exit"`, each sequence's last state leads to END. With `ends="cut"`, observation
+        merely stopped there. A missing value (None or NaN) breaks its series.
+        """
+        found = fitting.fit(data, whole_number("order", order, 1, 1000), ends)
+        chain = cls(found.edges)
+        chain._unexplained_stops = found.unexplained_stops
+        return chain
 
     @classmethod
-    def _of_model(cls, table: Table, vocabulary: Vocabulary, order: int) -> Chain:
+    def _of_model(cls, table: Table, vocabulary: Vocabulary, order: int, is_private: bool) -> Chain:
         sources, targets = np.append(END, table.sources()), np.append(START, table.targets)
         weights = np.append(table.visits()[START], table.weights())
-        return cls(Edges(Contexts(table, vocabulary, order), sources, targets, weights))
+        states = Contexts(table, vocabulary, order)
+        states.is_private = is_private
+        return cls(Edges(states, sources, targets, weights))
+
+    @property
+    def is_private(self) -> bool:
+        """Whether it was made from private data, so that a picture of it needs `allow_private`."""
+        return self.states.is_private
+
+    def _need_ends(self) -> None:
+        """Refuse a question about where walks end, if the data can be read in two ways."""
+        if not self._unexplained_stops:
+            return
+        [(commonest, _)] = self._unexplained_stops.most_common(1)
+        example = "" if self.is_private else f", such as {commonest!r}"
+        raise AnalysisError(
+            f"{self._unexplained_stops.total():,} of the sequences stopped in a state that also "
+            f"has moves{example}, so where walks end depends on why. Pass --ends exit if they "
+            'ended there, or --ends cut if observation merely stopped (ends="exit" or ends="cut" '
+            "in Chain.fit)."
+        )
+
+    def _need_ends_if_trapped(self) -> None:
+        """In a chain with traps, a question about the long run asks where walks end."""
+        if self._unexplained_stops and self._analysis.has_traps:
+            self._need_ends()
 
     @derived
     def _probabilities(self) -> Any:
@@ -96,11 +138,22 @@ class Chain:
         found = np.flatnonzero(np.diff(self.weights.indptr))
         return found if len(found) else np.arange(len(self))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy takes the states by name, and leaves behind whatever can be derived again."""
+        states = States(self.states, self.states.order)
+        states.is_private = self.is_private
+        return {
+            "states": states,
+            "weights": self.weights,
+            "_unexplained_stops": self._unexplained_stops,
+        }
+
     def __len__(self) -> int:
         return len(self.states)
 
     def __repr__(self) -> str:
-        return f"<Chain of {len(self):,} states and {self.weights.nnz:,} transitions>"
+        kind = "Private chain" if self.is_private else "Chain"
+        return f"<{kind} of {len(self):,} states and {self.weights.nnz:,} transitions>"
 
     def walk(self, length: int, start: State = None, seed: int | None = None) -> list[Any]:
         """`length` items, those of `start` first; fewer if a terminal state is reached."""
@@ -112,10 +165,11 @@ class Chain:
         first = self.states[number]
         said = list(first) if self.states.order > 1 and isinstance(first, tuple) else [first]
         if length <= len(said):
-            return said[:length]
-        return alias.walk(
-            *self._slices, number, derive_seed(seed, 0), self.states.items, said, length
-        )
+            said = said[:length]
+        else:
+            items = self.states.items
+            said = alias.walk(*self._slices, number, derive_seed(seed, 0), items, said, length)
+        return PrivateSequence(said) if self.is_private else said
 
     def probability(self, state: State, following: Any) -> float:
         """Of one move. `following` is the next state, or the item that it adds."""
@@ -165,9 +219,14 @@ class Chain:
     def distribution(self, steps: int, start: State | Mapping[State, float]) -> dict[State, float]:
         """Where a walk is after so many steps from a state, or from weighted states."""
         steps = whole_number("steps", steps, 0, 2**63)
-        return self._by_state(self._analysis.after(self._spread(start), steps))
+        analysis = self._analysis
+        spread = analysis.after(self._spread(start), steps)
+        if self._unexplained_stops and spread[analysis.is_closed[analysis.class_of]].any():
+            self._need_ends_if_trapped()
+        return self._by_state(spread)
 
     def _only_stationary(self) -> Array:
+        self._need_ends_if_trapped()
         if (closed := self._analysis.is_closed.sum()) > 1:
             raise AnalysisError(
                 f"The stationary distribution is not unique: the chain has {closed:,} closed "
@@ -181,6 +240,7 @@ class Chain:
 
     def stationary_distributions(self) -> list[dict[State, float]]:
         """One for each closed class, over its own states."""
+        self._need_ends_if_trapped()
         return [self._by_state(self._analysis.stationary, own) for own in self._classes(True)]
 
     def entropy_rate(self) -> float:
@@ -196,6 +256,8 @@ class Chain:
         return list(map(self._named, self._classes(closed)))
 
     def absorbing_states(self) -> list[State]:
+        """The states that no walk leaves."""
+        self._need_ends_if_trapped()
         return [self.states[own[0]] for own in self._classes(True) if len(own) == 1]
 
     def period(self, state: State = None) -> int:
@@ -205,40 +267,72 @@ class Chain:
             return math.lcm(*np.unique(analysis.periods[analysis.is_closed]).tolist())
         return int(analysis.periods[analysis.class_of[self.states.number(state)]])
 
-    def hitting_times(self, target: State | set[State]) -> dict[State, float]:
-        """The mean steps to a state, or to any of a set. Infinite unless it is surely reached."""
+    def _targets(self, target: State | set[State]) -> Array:
         is_target = np.zeros(len(self), bool)
         is_several = isinstance(target, set | frozenset | list) and self.states.find(target) is None
         for one in target if is_several else [target]:
             is_target[self.states.ending_with(one)] = True
-        return self._by_state(self._analysis.hitting_times(is_target))
+        return is_target
+
+    def hitting_times(self, target: State | set[State]) -> dict[State, float]:
+        """The mean steps to a state, or to any of a set. Infinite unless it is surely reached."""
+        self._need_ends()
+        return self._by_state(self._analysis.hitting_times(self._targets(target)))
+
+    def hitting_probabilities(self, target: State | set[State]) -> dict[State, float]:
+        """From each state, the probability that a walk ever reaches a state, or any of a set."""
+        self._need_ends()
+        return self._by_state(self._analysis.hitting_probabilities(self._targets(target)))
 
     def absorption(self, start: State | Mapping[State, float]) -> dict[State, float]:
         """For each state of a closed class, the probability that a walk is first trapped there."""
+        self._need_ends()
         analysis = self._analysis
         trapping = np.flatnonzero(analysis.is_closed[analysis.class_of])
         return self._by_state(analysis.absorption(self._spread(start)), trapping)
+
+    def _last_states(self, start: State) -> dict[State, float]:
+        """For each state, the probability that a walk goes from it to a terminal END."""
+        to_end = self._probabilities @ self._targets(Marker.END).astype(float)
+        return self._by_state(self._analysis.visits(self._spread(start)) * to_end)
 
     def to_scipy(self) -> Any:
         """The probabilities, in the order of `states`. A terminal state's row is empty."""
         return self._probabilities.copy()
 
-    def to_dot(self, around: Any = None, max_edges: int = 40) -> str:
+    def to_dot(
+        self, around: Any = None, max_edges: int = 40, *, allow_private: bool = False
+    ) -> str:
         """The graph; if it is large, its heaviest edges, or those near the state `around`."""
         from markovia.views import graph
 
+        need_consent(self.is_private, allow_private, "draw")
         return graph.dot(self, around, max_edges)
 
-    def to_svg(self, around: Any = None, max_edges: int = 40) -> str:
+    def to_svg(
+        self, around: Any = None, max_edges: int = 40, *, allow_private: bool = False
+    ) -> str:
+        """The graph of `to_dot`, as a picture."""
         from markovia.views import graph
 
-        return graph.svg(self.to_dot(around, max_edges))
+        return graph.svg(self.to_dot(around, max_edges, allow_private=allow_private))
 
-    def to_heatmap(self, around: Any = None, max_states: int = 24) -> str:
+    def to_heatmap(
+        self, around: Any = None, max_states: int = 24, *, allow_private: bool = False
+    ) -> str:
         """The matrix as SVG; if it is large, that of its busiest states."""
         from markovia.views import matrix
 
+        need_consent(self.is_private, allow_private, "draw")
         return matrix.heatmap(self, around, max_states)
 
-    def _repr_svg_(self) -> str:
-        return self.to_svg()
+    def to_csv(self, *, allow_private: bool = False) -> str:
+        """All the probabilities, as a matrix; above 1,000 states, as a list of edges."""
+        from markovia.views import matrix
+
+        need_consent(self.is_private, allow_private, "export")
+        return matrix.csv_text(self)
+
+    def _repr_svg_(self) -> str | None:
+        """A notebook is often shared, so it shows only the size of a private chain."""
+        return None if self.is_private else self.to_svg()

@@ -12,6 +12,8 @@ State = Any  # above order 1, a tuple of the last items
 
 
 class States(Sequence[State]):
+    is_private = False  # whether the names came from private data
+
     def __init__(self, names: Iterable[State], order: int = 1) -> None:
         self._names = list(names)
         self.order = order
@@ -26,7 +28,9 @@ class States(Sequence[State]):
         return iter(self._names)
 
     def __repr__(self) -> str:
-        return repr(list(self)) if len(self) <= 50 else f"<{len(self):,} states>"
+        if self.is_private or len(self) > 50:
+            return f"<{len(self):,} states>"
+        return repr(list(self))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
@@ -45,14 +49,18 @@ class States(Sequence[State]):
 
     def number(self, state: State) -> int:
         if (number := self.find(state)) is None:
+            if self.is_private:
+                raise OptionError(f"There is no state {state!r}.")
             some = ", ".join(repr(self[number]) for number in range(min(len(self), 6)))
             raise OptionError(f"There is no state {state!r}. Some that there are: {some}.")
         return number
 
     @derived
     def items(self) -> list[Any]:
-        """What a walk says on entering each state."""
-        return list(self) if self.order == 1 else [state[-1] for state in self]
+        """What a walk says on entering each state. END is no tuple, whatever the order."""
+        if self.order == 1:
+            return list(self)
+        return [state[-1] if isinstance(state, tuple) else state for state in self]
 
     def ending_with(self, item: Any) -> list[int]:
         """The state of that name, or else those that have just said it."""

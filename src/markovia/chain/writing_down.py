@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, pairwise
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
+from markovia.chain.orientation import check_rows_hold_moves
 from markovia.chain.states import State, States
 from markovia.errors import InputError
 
@@ -91,12 +91,17 @@ def of_mapping(table: Mapping[State, Any]) -> Edges:
         and all(isinstance(n, Real) for one in rows for n in one)
     ):
         return of_matrix(rows, list(table))  # numbers cannot be these states, so they are weights
-    return of_triples([edge for item in table.items() for edge in row(*item)], table)
+    edges = of_triples([edge for item in table.items() for edge in row(*item)], table)
+    if rows and all(isinstance(one, Mapping) and len(one) == len(edges.states) for one in rows):
+        # Every row weighs every state, so this is a matrix, perhaps from a frame's to_dict().
+        shape = (len(edges.states),) * 2
+        check_rows_hold_moves(
+            sparse.coo_array((edges.weights, (edges.sources, edges.targets)), shape)
+        )
+    return edges
 
 
 def of_matrix(matrix: Any, labels: Sequence[State] | None) -> Edges:
-    from scipy import sparse
-
     if (
         not sparse.issparse(matrix)
         and getattr(matrix, "dtype", np.dtype(object)).kind not in "biuf"
@@ -122,32 +127,11 @@ def of_matrix(matrix: Any, labels: Sequence[State] | None) -> Edges:
         raise InputError(
             f"The matrix has {matrix.shape[0]} rows, so it needs as many distinct labels."
         )
-    for bad in np.flatnonzero(~(np.isfinite(entries.data) & (entries.data >= 0)))[:1]:
-        weight_of(entries.data[bad].item(), states[entries.row[bad]], states[entries.col[bad]])
-    columns, rows = (abs(entries.sum(axis=axis) - 1) for axis in (0, 1))
-    if (columns < 1e-6).all() and (rows > 0.011).any() and (entries.data % 1).any():
-        raise InputError(
-            "This matrix's columns sum to one and its rows do not. "
-            "Transpose it: each row must hold the moves from one state."
+    if len(bad := np.flatnonzero(~(np.isfinite(entries.data) & (entries.data >= 0)))):
+        first = bad[0]
+        weight_of(
+            entries.data[first].item(), states[entries.row[first]], states[entries.col[first]]
         )
+    check_rows_hold_moves(entries)
+    states.is_private = isinstance(labels, States) and labels.is_private
     return Edges(states, entries.row, entries.col, entries.data)
-
-
-def of_series(sequences: Iterable[Any], order: int) -> Edges:
-    if isinstance(sequences, str | Mapping) or not isinstance(sequences, Iterable):
-        raise InputError("Chain.fit takes a list of states, or a list of such lists.")
-    series = [one.tolist() if hasattr(one, "tolist") else one for one in sequences]
-    if any(isinstance(one, str) or not isinstance(one, Iterable) for one in series):
-        series = [series]
-    if order > 1:
-        series = [
-            list(zip(*(items[at:] for at in range(order)), strict=False))
-            for items in map(list, series)
-        ]
-    else:
-        series = list(map(list, series))
-    try:
-        moves = Counter(chain.from_iterable(map(pairwise, series)))
-    except TypeError as error:
-        raise InputError(f"A state must be a string, a number or a tuple: {error}.") from None
-    return of_triples(((*move, n) for move, n in moves.items()), chain.from_iterable(series), order)

@@ -2,32 +2,38 @@
 
 from __future__ import annotations
 
-import io
 import re
 import sys
-from collections.abc import Set
+from collections.abc import Iterable, Iterator, Set
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from markovia import Model, OptionError
+from markovia import OptionError
 from markovia.cli import models, reading
 from markovia.cli.console import emit, hushed, note, show, write_result
-from markovia.privacy import need_consent
 from markovia.storage.formats import is_model
+from markovia.storage.kinds import Kind
 
 if TYPE_CHECKING:
-    from markovia import Chain
+    from markovia import Chain, Document
 
 _sources = click.argument("paths", metavar="SOURCE...", nargs=-1, required=True)
 _series = click.option(
     "--series", is_flag=True, help="Each line is a series of states, with no START or END."
 )
-_state_column = reading.options(hidden=False)["state_column"]
-_options = models.gathering(
-    models.LEARNING | reading.options(hidden=True) | {"state_column": _state_column}
+_ends = click.option(
+    "--ends",
+    type=click.Choice(["exit", "cut"]),
+    help="Whether each series led to END after its last state, or observation merely stopped.",
 )
+_LOG_OPTIONS = {"state_column", "group_column", "time_column", "missing"}
+_listed = {name: one for name, one in reading.options(hidden=False).items() if name in _LOG_OPTIONS}
+_options = models.gathering(
+    models.LEARNING | reading.options(hidden=True) | _listed | {"ends": _ends}
+)
+_KINDS = {"csv": Kind.TABLE, "table": Kind.TABLE, "dot": Kind.DOT}
 _VIEWS = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".csv": "csv"}
 
 
@@ -41,38 +47,55 @@ def _is_piped_table() -> bool:
     )
 
 
-def _open_chain(
-    paths: tuple[str, ...], series: bool, learning: dict[str, Any], allow_private: bool
-) -> Chain:
+def _refuse(unused: Set[str], learning: dict[str, Any], source: str) -> None:
+    if given := sorted(learning.keys() & unused):
+        remedy = " For an event log, name its --state-column." if given[0] in _LOG_OPTIONS else ""
+        raise OptionError(f"--{given[0].replace('_', '-')} does not apply to {source}.{remedy}")
+
+
+def _series_in(documents: Iterable[Document], told: tuple[str, ...] | None) -> Iterator[list[Any]]:
+    """The words of each line, broken where one is a missing value."""
+    from markovia.readers.marking import marked
+    from markovia.readers.missing import missing_among, split_at_gaps
+
+    lines = [(line.split(), one.private) for one in documents for line in one.text.splitlines()]
+    missing = missing_among(
+        sorted({word for words, _ in lines for word in words}), told, "--series"
+    )
+    if gaps := sum(word in missing for words, _ in lines if missing for word in words):
+        note(f"Skipped missing states: {gaps:,}.")
+    for words, is_private in lines:
+        for run in split_at_gaps(words, missing):
+            yield marked(run, True) if is_private else run
+
+
+def _open_chain(paths: tuple[str, ...], series: bool, learning: dict[str, Any]) -> Chain:
     from markovia import Chain
     from markovia.chain import files
     from markovia.readers.files import suffix_of
 
-    def of_model(model: Model) -> Chain:
-        need_consent(model._corpus.is_private, allow_private, "draw")
-        return model.chain
-
-    def refuse(unused: Set[str], source: str) -> None:
-        for name in sorted(learning.keys() & unused):
-            raise OptionError(f"--{name.replace('_', '-')} does not apply to {source}.")
-
     if any(map(is_model, paths)):
-        return of_model(models.open_model(paths, learning))
+        _refuse({"ends"}, learning, "a model, whose walks all lead to END")
+        return models.open_model(paths, learning).chain
     if series or "state_column" in learning:
-        refuse(models.LEARNING.keys() - {"order"}, "series of states")
+        _refuse(models.LEARNING.keys() - {"order"}, learning, "series of states")
         found = reading.documents(paths, learning)
         if "state_column" not in learning:
-            found = (line.split() for one in found for line in one.text.splitlines())
-        return Chain.fit(found, learning.get("order", 1))
+            _refuse({"group_column", "time_column"}, learning, "lines of states")
+            found = _series_in(found, learning.get("missing"))
+        return Chain.fit(found, learning.get("order", 1), learning.get("ends"))
     is_table = any(suffix_of(path) in (".csv", ".tsv", ".json") for path in paths)
     if "format" in learning or paths == ("-",):
         is_table = learning["format"] != "text" if "format" in learning else _is_piped_table()
+    if "ends" in learning:
+        raise OptionError("--ends applies to observed series. Add --series or --state-column.")
     if is_table and "text_column" not in learning:
-        refuse(models.LEARNING.keys(), "a table of transitions")
+        _refuse(models.LEARNING.keys() | _LOG_OPTIONS, learning, "a table of transitions")
         if len(paths) > 1:
             raise OptionError("Give one table of transitions. For texts, name their --text-column.")
-        return Chain(files.read(paths[0], learning.get("encoding")))
-    return of_model(models.learn(paths, {"order": 1} | learning))
+        return Chain(files.read(paths[0], learning.get("encoding"), learning.get("private")))
+    _refuse(_LOG_OPTIONS, learning, "text")
+    return models.learn(paths, {"order": 1} | learning).chain
 
 
 @click.command()
@@ -107,22 +130,24 @@ def graph(
 
     if output and not (view := view or _VIEWS.get(Path(output).suffix.lower())):
         raise OptionError(f"Cannot tell what to write to {output}. End it in .svg, .dot or .csv.")
-    models.check_result(output, paths)
-    is_shown = not output and (view == "table" or (not view and sys.stdout.isatty()))
-    chain = _open_chain(paths, series, learning, allow_private or is_shown)
-    if is_shown:
-        show([matrix.table(chain, around, max_states or 10)])
+    kind = _KINDS.get(view or "svg", Kind.PICTURE)
+    models.check_result(output, paths, kind)
+    chain = _open_chain(paths, series, learning)
+    is_terminal = sys.stdout.isatty()
+    if not output and (view == "table" or (not view and is_terminal)):
+        show([matrix.table(chain, around, max_states or 10, allow_private or is_terminal)])
         if not view:
             note("For the picture, add -o chain.svg.")
-    elif view in ("csv", "table"):
-        matrix.write_csv(chain, text := io.StringIO())
-        write_result(text.getvalue(), output)
+        return
+    if view in ("csv", "table"):
+        result = chain.to_csv(allow_private=allow_private)
     elif view == "heatmap":
-        write_result(chain.to_heatmap(around, max_states or 24), output)
+        result = chain.to_heatmap(around, max_states or 24, allow_private=allow_private)
     else:
+        draw = chain.to_dot if view == "dot" else chain.to_svg
         with hushed():  # Graphviz's font library complains about newer systems' settings
-            drawn = (chain.to_dot if view == "dot" else chain.to_svg)(around, max_edges)
-        write_result(drawn, output)
+            result = draw(around, max_edges, allow_private=allow_private)
+    write_result(result, output, kind)
 
 
 @click.command()
@@ -133,6 +158,7 @@ def graph(
 @click.option("--top", type=click.IntRange(0), default=15, help="States in each list; 0 for all.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @_series
+@models.allow_private_option
 @_options
 def analyze(
     paths: tuple[str, ...],
@@ -142,6 +168,7 @@ def analyze(
     top: int,
     as_json: bool,
     series: bool,
+    allow_private: bool,
     learning: dict[str, Any],
 ) -> None:
     """Show a chain's classes, period, stationary distribution and more.
@@ -152,8 +179,11 @@ def analyze(
 
     if steps is not None and start is None:
         raise OptionError("--steps needs a state to begin in. Add --start.")
-    chain = _open_chain(paths, series, learning, allow_private=True)
-    found = analysis.record(chain, start, target, steps, top or len(chain))
+    chain = _open_chain(paths, series, learning)
+    is_only_shown = sys.stdout.isatty() and not as_json
+    found = analysis.record(
+        chain, start, target, steps, top or len(chain), allow_private or is_only_shown
+    )
     emit([records.as_json(found)] if as_json else analysis.lines(found, start, target, steps))
 
 

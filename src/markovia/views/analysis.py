@@ -7,6 +7,8 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from markovia.privacy import need_consent
+from markovia.text.markers import END
 from markovia.views.plain import counted, label, padded
 
 if TYPE_CHECKING:
@@ -21,7 +23,11 @@ def _figures(values: dict[Any, float], top: int, sign: int = -1) -> Figures:
     return [{"state": state, "value": n if math.isfinite(n) else None} for state, n in chosen]
 
 
-def record(chain: Chain, start: Any, target: Any, steps: int | None, top: int) -> dict[str, Any]:
+def record(
+    chain: Chain, start: Any, target: Any, steps: int | None, top: int, allow_private: bool = False
+) -> dict[str, Any]:
+    """All that `markovia analyze` reports, with the `top` states of each list."""
+    need_consent(chain.is_private, allow_private, "export")
     stationary, classes = chain.stationary_distributions(), len(chain._analysis.classes)
     found = {
         "states": len(chain),
@@ -36,16 +42,36 @@ def record(chain: Chain, start: Any, target: Any, steps: int | None, top: int) -
         ],
     }
     if target is not None:
-        times = chain.hitting_times(target)
-        if start is not None:
-            own = chain.states[chain.states.number(start)]
-            times = {own: times[own]}
+        times = _from_start(chain.hitting_times(target), chain, start)
         found["hitting_times"] = _figures(times, top, sign=1)
-    if start is not None and classes > 1:
-        found["absorption"] = _figures({s: p for s, p in chain.absorption(start).items() if p}, top)
+        if math.inf in times.values():
+            chances = _from_start(chain.hitting_probabilities(target), chain, start)
+            found["hitting_probabilities"] = _figures(chances, top)
+    if start is not None and _asks_for_traps(chain, steps):
+        found["absorption"] = _figures(_possible(chain.absorption(start)), top)
+        if chain.states[-1] is END and (last := _possible(chain._last_states(start))):
+            found["last_states"] = _figures(last, top)
     if start is not None and steps is not None:
         found["distribution"] = _figures(chain.distribution(steps, start), top)
     return found
+
+
+def _asks_for_traps(chain: Chain, steps: int | None) -> bool:
+    """Where `ends` is in doubt, a start that serves `steps` raises no question about them."""
+    if chain._unexplained_stops:
+        return steps is None
+    return len(chain._analysis.classes) > 1
+
+
+def _from_start(values: dict[Any, float], chain: Chain, start: Any) -> dict[Any, float]:
+    if start is None:
+        return values
+    state = chain.states[chain.states.number(start)]
+    return {state: values[state]}
+
+
+def _possible(chances: dict[Any, float]) -> dict[Any, float]:
+    return {state: chance for state, chance in chances.items() if chance}
 
 
 def _listed(title: str, figures: Figures) -> Iterator[str]:
@@ -63,13 +89,12 @@ def lines(found: dict[str, Any], start: Any, target: Any, steps: int | None) -> 
     periodic = "aperiodic" if found["period"] == 1 else f"period {found['period']}"
     yield f"{'irreducible' if found['classes'] == 1 else reducible}; {periodic}"
     if found["absorbing"]:
-        more = ", …" * (closed > len(found["stationary"]))
+        more = ", …" if closed > len(found["stationary"]) else ""
         yield f"absorbing: {', '.join(map(label, found['absorbing']))}{more}"
     if closed == 1:
         yield f"entropy rate: {found['entropy_rate']:.4g} bits a step"
-        some = " (the likeliest states)" * (
-            sum(f["value"] for f in found["stationary"][0]) < 0.999999
-        )
+        is_whole = sum(one["value"] for one in found["stationary"][0]) > 0.999999
+        some = "" if is_whole else " (the likeliest states)"
         yield from _listed(f"Stationary distribution{some}", found["stationary"][0])
     else:
         yield from ("", "The stationary distribution is not unique: each closed class has its own.")
@@ -78,7 +103,9 @@ def lines(found: dict[str, Any], start: Any, target: Any, steps: int | None) -> 
                 yield from _listed(f"Closed class {number}", figures)
     titles = {
         "hitting_times": f"Mean steps to {label(target)}",
+        "hitting_probabilities": f"Probability of ever reaching {label(target)}",
         "absorption": f"Where a walk from {label(start)} is trapped",
+        "last_states": f"The last state before END of a walk from {label(start)}",
         "distribution": f"After {counted(steps or 0, 'step')} from {label(start)}",
     }
     for key, title in titles.items():

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
 from collections.abc import Iterable
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 from rich.table import Table
@@ -13,6 +14,7 @@ from rich.text import Text
 
 from markovia.chain import excerpts
 from markovia.chain.states import spoken
+from markovia.privacy import need_consent
 from markovia.views.plain import label, odds
 from markovia.views.templating import render
 
@@ -22,7 +24,8 @@ if TYPE_CHECKING:
 _WIDEST_CSV = 1000  # states; a larger chain is written as a list of edges
 
 
-def table(chain: Chain, around: Any, max_states: int) -> Table:
+def table(chain: Chain, around: Any, max_states: int, allow_private: bool = False) -> Table:
+    need_consent(chain.is_private, allow_private, "export")
     states, probabilities, note = excerpts.of_states(chain, around, max_states)
     names = [Text(label(chain.states[number], 16)) for number in states]
     shown = Table(
@@ -62,7 +65,8 @@ def _distinct(names: Iterable[str]) -> Iterable[str]:
     return taken
 
 
-def write_csv(chain: Chain, file: IO[str]) -> None:
+def csv_text(chain: Chain) -> str:
+    file = io.StringIO()
     names = list(map(cell, _distinct(map(spoken, chain.states))))
     writer, matrix = csv.writer(file, lineterminator="\n"), chain.to_scipy()
     if len(names) <= _WIDEST_CSV:
@@ -74,3 +78,4 @@ def write_csv(chain: Chain, file: IO[str]) -> None:
         writer.writerow(["from", "to", "probability"])
         ends = (map(names.__getitem__, numbers.tolist()) for numbers in (edges.row, edges.col))
         writer.writerows(zip(*ends, edges.data.tolist(), strict=True))
+    return file.getvalue()
