@@ -33,6 +33,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         for role, what in _COLUMNS.items()
     },
     "header": {"default": None, "help": "Whether a CSV names its columns. [default: judged]"},
+    "separator": {
+        "metavar": "CHARACTER",
+        "help": "Between a CSV's cells; also tab or none. [default: judged]",
+    },
     "date_order": {"type": click.Choice(DATE_ORDERS), "help": "For dates such as 01/02/2027."},
     "missing": {
         "multiple": True,
@@ -74,5 +78,5 @@ def documents(paths: Sequence[str], given: dict[str, Any]) -> Iterator[Any]:
     yield from markovia.read(
         paths, tally=tally, **{name: given[name] for name in given.keys() & NAMES}
     )
-    if +tally.skipped or tally.read != {"text files": len(paths)}:
+    if +tally.skipped or tally.private or tally.read != {"text files": len(paths)}:
         note(str(tally))

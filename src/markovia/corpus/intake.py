@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import chain
 from typing import Any, TypeAlias
 
 from markovia.errors import InputError
-from markovia.readers import read
+from markovia.readers import chats, read
 from markovia.readers.frames import refuse_frame
 from markovia.readers.marking import check_private, marked
 from markovia.text.document import Document
@@ -19,6 +21,7 @@ Data: TypeAlias = "Item | Iterable[Item] | Iterable[Iterable[Token]]"
 
 _TEXT_KINDS = (str, os.PathLike, Document)
 _LONGEST_PATH = 4096
+_DATA_FILE = re.compile(r"(?i)\S+\.(txt|md|[ct]sv|jsonl?|js|zip|gz)")
 _ACCEPTED = "Pass text, a Path, a Document, a list of those, or a list of token lists."
 
 
@@ -38,27 +41,67 @@ def with_privacy(data: Data, private: bool | None) -> Data:
 def sort_out(data: Data) -> tuple[bool, Iterator[Any]]:
     """Whether the data is text, and its documents or else its token lists."""
     refuse_frame(data)
+    _refuse_open_file(data)
+    is_private = _looks_private(data)
+    if isinstance(data, str) and _is_surely_path(data):
+        raise _path_error(data)
     if isinstance(data, _TEXT_KINDS):
         data = [data]
     if isinstance(data, bytes | bytearray | Mapping) or not isinstance(data, Iterable):
         raise InputError(f"Cannot learn from {type(data).__name__}. {_ACCEPTED}")
     items: Iterator[Any] = iter(data)
     first = next(items, "")
-    if isinstance(first, str) and len(first) < _LONGEST_PATH and os.path.isfile(first):  # noqa: PTH113
+    if isinstance(first, str) and _is_file(first):
+        raise _path_error(first)
+    if isinstance(first, _TEXT_KINDS):
+        return True, _documents(chain([first], items), is_private)
+    return False, _sequences(chain([first], items))
+
+
+def _looks_private(data: object) -> bool:
+    """Whether a string, or a list of them, is a chat that the caller read from its file."""
+    if isinstance(data, str):
+        return chats.sign_in_text(data) is not None
+    if isinstance(data, list | tuple):
+        return chats.sign_in_cells([one for one in data[:20] if isinstance(one, str)]) is not None
+    return False
+
+
+def _refuse_open_file(data: object) -> None:
+    if isinstance(data, io.IOBase):
         raise InputError(
-            f"{first!r} names a file, but a str is learned as text. Pass Path({first!r}) to learn "
-            f"the file, or Document({first!r}) to learn those very words."
+            "An open file would be learned line by line, whatever it holds. Pass its Path to read "
+            "it as a book, table or chat, or list(file) to learn each line as a text of its own."
         )
-    is_text = isinstance(first, _TEXT_KINDS)
-    return is_text, (_documents if is_text else _sequences)(chain([first], items))
 
 
-def _documents(items: Iterable[object]) -> Iterator[Document]:
+def _is_file(text: str) -> bool:
+    return len(text) < _LONGEST_PATH and os.path.isfile(text)  # noqa: PTH113
+
+
+def _is_surely_path(text: str) -> bool:
+    """Whether all the data is a folder's name, a glob, or the name of a file that is missing."""
+    if len(text) >= _LONGEST_PATH or not text.strip("./"):
+        return False
+    return os.path.isdir(text) or bool(_DATA_FILE.fullmatch(text))  # noqa: PTH112
+
+
+def _path_error(text: str) -> InputError:
+    return InputError(
+        f"{text!r} names a file, but a str is learned as text. Pass Path({text!r}) to learn "
+        f"the file, or Document({text!r}) to learn those very words."
+    )
+
+
+def _documents(items: Iterable[object], are_strings_private: bool) -> Iterator[Document]:
     for item in items:
         if isinstance(item, Document):
             yield item
         elif isinstance(item, str):
-            yield Document(item)
+            # Only what ends like a file's name is looked for, since asking the disk is slow.
+            if "." in item[-6:-1] and item[-1].isalnum() and _is_file(item):
+                raise _path_error(item)
+            yield Document(item, private=True) if are_strings_private else Document(item)
         elif isinstance(item, os.PathLike):
             yield from read(item)
         else:
@@ -67,6 +110,9 @@ def _documents(items: Iterable[object]) -> Iterator[Document]:
 
 def _sequences(items: Iterable[object]) -> Iterator[Iterable[Token]]:
     for item in items:
+        if not isinstance(item, list):
+            refuse_frame(item)
+            _refuse_open_file(item)
         if isinstance(item, (*_TEXT_KINDS, bytes, Mapping, Set)) or not isinstance(item, Iterable):
             raise InputError(
                 f"Found {item!r:.60} where a list of tokens should be. {_ACCEPTED} "

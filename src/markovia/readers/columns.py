@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from markovia.errors import InputError
 from markovia.readers import events
+from markovia.readers.names import plain as plain
 from markovia.readers.options import ROLES, Job
 
 # Each role's usual names, the surest first.
 _NAMES = {
     "text": "text fulltext content contents body message tweet post comment review sentence "
-    "quote description plot summary",
+    "quote description plot summary utterance msg",
     "id": "id idstr tweetid postid messageid",
     "link": "url link permalink",
     "author": "author username screenname user speaker sender from authorname userscreenname",
@@ -23,24 +23,28 @@ _NAMES = {
 }
 _USUAL = {role: names.split() for role, names in _NAMES.items()}
 _DETAILS = ("id", "link", "author", "date", "label")
-_OTHER_HEADINGS = ("name", "title", "word", "line", "item", "state", "event", *events.HEADINGS)
+_OTHER_HEADINGS = (
+    "name title word line item state event question answer prompt response reply headline caption "
+    "lyrics phrase subject topic intent role character language recipient receiver to visibility "
+    "texte texto testo tekst inhalt nachricht mensaje autor auteur текст автор 本文 文本 内容"
+)
 _NOT_PROSE = re.compile(r"[\W\d_TZ]*|https?://\S+|(?i:true|false|nan?|null|n/a)|[\da-fA-F-]{16,}")
-
-
-def plain(name: object) -> str:
-    folded = unicodedata.normalize("NFKC", str(name)).casefold()
-    return re.sub(r"[\W_]", "", folded) or folded.strip()
 
 
 def headings(job: Job) -> set[str]:
     """The names by which a header row can be known."""
     asked = [plain(name) for role in ROLES if (name := job.column(role)) and not name.isdecimal()]
-    return {*asked, *_OTHER_HEADINGS, *(name for names in _USUAL.values() for name in names)}
+    usual = (name for names in _USUAL.values() for name in names)
+    return {*asked, *usual, *_OTHER_HEADINGS.split(), *events.HEADINGS}
+
+
+def is_text_name(name: str) -> bool:
+    return plain(name) in _USUAL["text"]
 
 
 def choose(names: Sequence[str], sample: Callable[[int], list[Any]], job: Job) -> dict[str, int]:
     """Each role's column, where there is one. `sample` gives a column's first values."""
-    chosen = {role: _named(asked, names, job) for role in ROLES if (asked := job.column(role))}
+    chosen = {role: named(asked, names, job) for role in ROLES if (asked := job.column(role))}
     if "state" in chosen:  # `events` looks at every column, so each is taken under its number
         return chosen | {str(number): number for number in range(len(names))}
     if "text" not in chosen:
@@ -60,7 +64,19 @@ def add_usual(chosen: dict[str, int], names: Sequence[str], job: Job) -> None:
             chosen.setdefault(role, usual[0])
 
 
-def _named(asked: str, names: Sequence[str], job: Job) -> int:
+def check_late(
+    names: Sequence[str], text: int, texts: list[Any], late: dict[int, list[Any]], job: Job
+) -> None:
+    """Stop if a field that appears late would have been taken for the text, had it come first."""
+    rivals = {number: values for number, values in late.items() if _wordiness(values)}
+    if rivals and not job.column("text"):
+        best = _text_column(names, {text: texts} | rivals, job)
+        if best != text:
+            raise _doubt(names, [text, best], job)
+
+
+def named(asked: str, names: Sequence[str], job: Job) -> int:
+    """The column that an option names, or an error that lists the columns."""
     found = [at for at, name in enumerate(names) if name.strip() == asked]
     found = found or [at for at, name in enumerate(names) if plain(name) == plain(asked)]
     if len(found) == 1:
@@ -85,7 +101,7 @@ def _wordiness(values: list[Any]) -> float:
 def _text_column(names: Sequence[str], samples: dict[int, list[Any]], job: Job) -> int:
     """The one called `text`; or the wordiest by far, among those with a text's name if any."""
     sizes = {number: _wordiness(values) for number, values in samples.items()}
-    usual = [number for number in sizes if plain(names[number]) in _USUAL["text"]]
+    usual = [number for number in sizes if is_text_name(names[number])]
     if len(exact := [n for n in usual if plain(names[n]) == "text"]) == 1:
         return exact[0]
     others = {name for role, known in _USUAL.items() if role != "text" for name in known}
@@ -95,8 +111,12 @@ def _text_column(names: Sequence[str], samples: dict[int, list[Any]], job: Job) 
     close = [number for number in rivals if 2 * sizes[number] > sizes[rivals[0]]] or usual
     if len(close) == 1:
         return close[0]
+    raise _doubt(names, close, job)
+
+
+def _doubt(names: Sequence[str], close: list[int], job: Job) -> InputError:
     doubt = " or ".join(repr(names[number].strip()) for number in close[:6])
-    raise InputError(
+    return InputError(
         f"{job.name}: "
         + (f"the text may be in {doubt}" if close else "no column seems to hold text")
         + f". Choose with --text-column, or --state-column for an event log. {_listed(names)}"

@@ -10,7 +10,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markovia.errors import InputError
 from markovia.readers import streams
@@ -18,6 +18,7 @@ from markovia.readers.marking import marked
 from markovia.readers.options import ROLES, Job
 from markovia.readers.plain import as_document
 from markovia.text import stretches
+from markovia.text.document import Document
 
 if TYPE_CHECKING:
     from markovia.readers.bundles import Bundle
@@ -103,18 +104,39 @@ def _of_bundle(bundle: Bundle, job: Job) -> Batches:
             job.tally.skipped["other files of a post archive"] += 1
 
 
-def of_file(stream: io.BufferedReader, job: Job, beside: Path | None) -> Batches:
+class Sniffed(NamedTuple):
+    """What the head of a file tells."""
+
+    encoding: str
+    opening: str
+    kind: str
+
+
+def sniff(stream: io.BufferedReader, job: Job) -> Sniffed | None:
+    """None for an empty file. That, and an encoding that is a guess, go into the tally."""
     head = stream.peek()
     if not head:
         job.tally.skipped["empty files"] += 1
-        return
+        return None
     if head.startswith(b"%PDF-"):
         raise InputError(f"{job.name} is a PDF. Save or export it as plain text.")
     given = job.options.get("encoding")
     encoding, opening = streams.sniff(stream, given, job.name)
     if not given and not encoding.lower().startswith("utf"):
         job.tally.read[f"files taken to be in {encoding}"] += 1
-    kind = job.options.get("format") or format_of(opening, job)
+    return Sniffed(encoding, opening, job.options.get("format") or format_of(opening, job))
+
+
+def of_file(stream: io.BufferedReader, job: Job, beside: Path | None) -> Batches:
+    if sniffed := sniff(stream, job):
+        yield from of_sniffed(stream, sniffed, job, beside)
+
+
+def of_sniffed(
+    stream: io.BufferedReader, sniffed: Sniffed, job: Job, beside: Path | None
+) -> Batches:
+    encoding, opening, kind = sniffed
+    given, head = job.options.get("encoding"), stream.peek()
     if kind == "csv":
         from markovia.readers import delimited
 
@@ -127,8 +149,7 @@ def of_file(stream: io.BufferedReader, job: Job, beside: Path | None) -> Batches
         limit = stretches.most_bytes.get() if kind == "text" and len(head) >= streams.HEAD else None
         data = stream.read(limit(opening) if limit else -1)
         if stream.peek():  # too long to hold
-            job.tally.read["text files"] += 1
-            flow = stretches.Flow(*as_document(opening, job.name)._replace(text=""))
+            flow = stretches.Flow(*_of_text(opening, job)._replace(text=""))
             flow.blocks = streams.text_blocks(stream, encoding, job.name, data)
             del data
             yield [flow]
@@ -145,8 +166,15 @@ def of_file(stream: io.BufferedReader, job: Job, beside: Path | None) -> Batches
 
             yield from x_archive.of_file(text, beside, job)
         else:
-            job.tally.read["text files"] += 1
-            yield [as_document(text, job.name)]
+            yield [_of_text(text, job)]
+
+
+def _of_text(text: str, job: Job) -> Document:
+    from markovia.readers import chats
+
+    job.tally.read["text files"] += 1
+    is_private = job.private_because(chats.sign_in_text(text)).is_private
+    return as_document(text, job.name)._replace(private=is_private)
 
 
 def format_of(opening: str, job: Job) -> str:
@@ -159,7 +187,8 @@ def format_of(opening: str, job: Job) -> str:
         return "json"
     if named:
         return named
-    if re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:', opening):
+    if re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|"\[?\{\\"', opening):
         return "json"
     is_chat = re.match(r'"?AuthorID"?[,;]"?Author\b', opening)
-    return "csv" if is_chat or any(job.column(role) for role in ROLES) else "text"
+    is_asked = job.options.get("separator") or any(map(job.column, ROLES))
+    return "csv" if is_chat or is_asked else "text"

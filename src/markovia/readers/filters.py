@@ -17,9 +17,17 @@ from markovia.readers.options import Job
 from markovia.text.document import Document
 from markovia.text.stretches import Flow
 
+_LINK = r"""(?i:https?://|(?<![\w@.])www\.)(?:\(\S*?\)|[^\s<>"()。、」])+(?<![.,;:!?'’”\]])"""
+_HANDLE = r"[@＠]\w+(?:[.-]\w+)*"
+_MENTIONS = (
+    r"<@[!&]?\d+>",  # Discord's
+    rf"(?=[@＠])(?<!\w|\w\.\w\S{{0,200}}/)(?:{_HANDLE})+",  # but not medium.com/@ann
+    # After "RT" or a script without spaces, unless a domain makes it an e-mail address.
+    rf"(?=[@＠](?![\w-]+\.\w))(?<=\b(?i:rt|mt|ht|cc|via)|[^\W\p{{Latin}}\d_])(?:{_HANDLE})+",
+)
 _STRIPPED = {
-    "strip_links": r"""(?:https?://|\bwww\.)(?:\(\S*?\)|[^\s<>"()。、」])+(?<![.,;:!?'’”\]])""",
-    "strip_mentions": r"<@[!&]?\d+>|(?<![\w/])@\w+(?:[.-]\w+)*(?:@\w+(?:[.-]\w+)+)?",
+    "strip_links": _LINK,
+    "strip_mentions": "|".join(_MENTIONS),
     "strip_hashtags": r"(?<![\w/&])[#＃](?!\d+\b)\w+",
 }
 

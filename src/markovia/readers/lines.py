@@ -16,17 +16,19 @@ class Batch(NamedTuple):
     are_records: bool = False
 
 
-def read(path: str, field: str | None, options: Any) -> Iterator[Batch]:
+def read(path: str, field: str | None, options: Any, tally: Tally | None = None) -> Iterator[Batch]:
     field = field or options.get("text_column")
-    job, done = Job(streams.name_of(path), options, Tally()), 0
+    job, done = Job(streams.name_of(path), options, tally or Tally()), 0
     with streams.opened(path) as stream:
-        encoding, opening = streams.sniff(stream, options.get("encoding"), job.name)
-        kind = options.get("format") or files.format_of(opening, job)
+        if not (sniffed := files.sniff(stream, job)):
+            return
+        encoding, opening, kind = sniffed
         if kind == "json" and field and "\n" not in opening.strip() and "{" in opening[:9]:
             kind = "jsonl"  # of one record
         if kind not in ("text", "jsonl"):
-            known = {"text_column": field, "encoding": encoding}
-            for found in files.of_file(stream, job._replace(options=options | known), None):
+            # Nothing is learned here, so it does not matter whether the texts are private.
+            job = job._replace(options=options | {"text_column": field, "private": False})
+            for found in files.of_sniffed(stream, sniffed, job, None):
                 texts = [document.text for document in found]
                 yield Batch([" ".join(text.split()) for text in texts], texts)
             return

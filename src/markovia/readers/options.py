@@ -19,6 +19,7 @@ class ReadOptions(TypedDict, total=False):
     encoding: str | None
     format: str | None
     header: bool | None
+    separator: str | None
     text_column: str | None
     id_column: str | None
     link_column: str | None
@@ -42,16 +43,29 @@ class ReadOptions(TypedDict, total=False):
 
 
 class Tally:
-    """Pass one to `read` to learn what was read, by kind, and what was skipped, by reason."""
+    """Pass one to `read` to learn what it did.
+
+    `read` counts what was read, by kind, and `skipped` what was left out, by reason. `private`
+    gives the reason for each file that was taken as private.
+    """
 
     def __init__(self) -> None:
         self.read: Counter[str] = Counter()
         self.skipped: Counter[str] = Counter()
+        self.private: dict[str, str] = {}
 
     def __str__(self) -> str:
         read = ", ".join(f"{kind}: {n:,}" for kind, n in self.read.items() if n) or "nothing"
-        skipped = ", ".join(f"{reason}: {n:,}" for reason, n in self.skipped.items() if n)
-        return f"Read {read}." + f" Skipped {skipped}." * bool(skipped)
+        sentences = [f"Read {read}."]
+        if skipped := ", ".join(f"{reason}: {n:,}" for reason, n in self.skipped.items() if n):
+            sentences.append(f"Skipped {skipped}.")
+        for reason, count in Counter(self.private.values()).items():
+            name = next(name for name in self.private if self.private[name] == reason)
+            others = f" (and {count - 1:,} more)" if count > 1 else ""
+            sentences.append(f"Took {name}{others} as private, since {reason}.")
+        if self.private:
+            sentences.append("For what is public, pass --no-private.")
+        return " ".join(sentences)
 
 
 class Job(NamedTuple):
@@ -60,6 +74,19 @@ class Job(NamedTuple):
     name: str
     options: ReadOptions
     tally: Tally
+    is_private: bool = False  # whether the whole file is
+
+    def note_private(self, reason: str) -> None:
+        """Say in the summary why the file is private, unless the user has said either way."""
+        if self.options.get("private") is None:
+            self.tally.private.setdefault(self.name, reason)
+
+    def private_because(self, reason: str | None) -> Job:
+        """The same job, for a file that is private if there is a reason."""
+        if reason is None:
+            return self
+        self.note_private(reason)
+        return self._replace(is_private=True)
 
     def column(self, role: str) -> str | None:
         given = self.options.get(f"{role}_column")

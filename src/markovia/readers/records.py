@@ -6,18 +6,14 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from importlib import import_module
-from itertools import chain, repeat
+from itertools import chain, islice
 from typing import Any
 
 from markovia.errors import InputError
-from markovia.readers import columns, tables
-from markovia.readers.options import Job
-
-Keys = tuple[str, ...]  # the way to a nested field
+from markovia.readers import chats, columns, shapes, tables
+from markovia.readers.options import ROLES, Job
 
 _ROWS_AT_ONCE = 1024
-_DEEPEST_FIELD = 4
-_SERVICES = {"mastodon": "Mastodon", "telegram": "Telegram", "discord": "Discord"}
 
 
 def parse(text: str, name: str, lines_before: int = 0) -> Any:
@@ -38,38 +34,29 @@ def parse(text: str, name: str, lines_before: int = 0) -> Any:
 
 def of_json(text: str, job: Job) -> Iterator[list[Any]]:
     value = parse(text, job.name)
-    if isinstance(value, list) and _are_activities(value):
-        value = {"orderedItems": value}
-    if isinstance(value, dict) and (service := service_of(value)):
-        reader = import_module(f"markovia.readers.{service}")
-        try:
-            documents = list(reader.documents(value, job))
-        except (
-            LookupError,
-            TypeError,
-            AttributeError,
-            ValueError,
-            OverflowError,
-            OSError,
-        ) as error:
-            raise unexpected(job, _SERVICES[service], error) from error
-        yield tables.counted(documents, reader.KIND, job)
-    elif (
-        isinstance(value, dict)
-        and "@context" in value
-        and "activitystreams" in str(value["@context"])
-    ):
+    if isinstance(value, str) and value.startswith(("{", "[")):  # JSON that was dumped twice
+        with suppress(InputError):
+            value = parse(value, job.name)
+    whole = value if isinstance(value, dict) else {}
+    if "state_size" in whole and "chain" in whole:
+        raise InputError(f"{job.name} is a markovify model, not text. Open it with load.")
+    if service := service_of(whole):
+        yield _of_service(service, whole, job)
+    elif "activitystreams" in str(whole.get("@context")):
         job.tally.skipped["other files of a post archive"] += 1
     else:
-        rows = _rows(value, job)
-        yield from _table(
-            (rows[at : at + _ROWS_AT_ONCE] for at in range(0, len(rows), _ROWS_AT_ONCE)), job
-        )
+        yield from _of_rows(shapes.rows_of(value), job)
 
 
-def _are_activities(rows: list[Any]) -> bool:
-    first = rows[0] if rows and isinstance(rows[0], dict) else {}
-    return first.get("type") in ("Create", "Announce") and "object" in first
+def _of_service(service: str, export: dict[str, Any], job: Job) -> list[Any]:
+    reader = import_module(f"markovia.readers.{service}")
+    try:
+        documents = list(reader.documents(export, job))
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError, OSError) as error:
+        raise unexpected(job, service.title(), error) from error
+    if service != "mastodon":
+        job.note_private(f"it is a {service.title()} export")
+    return tables.counted(documents, reader.KIND, job)
 
 
 def unexpected(job: Job, service: str, error: Exception) -> InputError:
@@ -87,64 +74,14 @@ def service_of(value: dict[str, Any]) -> str | None:
     ):
         return "telegram"
     messages = value.get("messages")
-    first = messages[0] if isinstance(messages, list) and messages else None
-    is_chat = isinstance(first, dict) and first.get("type") in ("message", "service")
-    return "telegram" if is_chat and first.keys() & {"from", "actor", "from_id"} else None  # type: ignore[union-attr]
+    return "telegram" if isinstance(messages, list) and any(map(_is_telegram, messages)) else None
 
 
-def _rows(value: Any, job: Job) -> list[Any]:
-    if not isinstance(value, dict):
-        return value if isinstance(value, list) else [value]
-    if "state_size" in value and "chain" in value:
-        raise InputError(f"{job.name} is a markovify model, not text. Open it with load.")
-    inner = list(value.values())
-    if inner and all(isinstance(one, dict) for one in inner):
-        if all(map(str.isdecimal, inner[0])):  # by column, as pandas writes
-            return [{name: one.get(row) for name, one in value.items()} for row in inner[0]]
-        if len(inner) > 1 and len({frozenset(one) for one in inner}) <= len(inner) // 2:
-            return inner  # records by their ids
-    if value.keys() - {"index"} == {"columns", "data"}:  # as pandas also writes
-        with suppress(TypeError):
-            return [
-                dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]
-            ]
-    if inner and all(isinstance(one, list) for one in inner) and len(set(map(len, inner))) == 1:
-        is_flat = not any(isinstance(cell, dict) for one in inner for cell in one[:1])
-        if is_flat:  # a list for each column
-            return [dict(zip(value, row, strict=True)) for row in zip(*inner, strict=True)]
-    return _wordiest(value, job)
-
-
-def _wordiest(value: dict[str, Any], job: Job) -> list[Any]:
-    """The list within an object that holds most of its text, or else the object as one record."""
-    found = {".".join(keys): _column([value], keys)[0] for keys in _fields(value)}
-    lists = {name: one for name, one in found.items() if isinstance(one, list) and one}
-    sizes = {name: _size(one[:100]) * len(one) / len(one[:100]) for name, one in lists.items()}
-    own = sum(len(one) for one in found.values() if isinstance(one, str))
-    most = max(sizes.values(), default=0)
-    if most <= own:
-        return [value]
-    close = [
-        name for name in sizes if (10 if _is_prose(lists[name][0]) else 2) * sizes[name] >= most
-    ]
-    if len(close) > 1:
-        raise InputError(
-            f"{job.name} has several lists of texts: {', '.join(close):.300}. Save one."
-        )
-    job.tally.skipped["shorter lists beside it"] += len(lists) - 1
-    return lists[close[0]]
-
-
-def _is_prose(value: object) -> bool:
-    return isinstance(value, str) and value.count(" ") >= 2
-
-
-def _size(value: Any, depth: int = 0) -> int:
-    if isinstance(value, list | dict) and depth <= _DEEPEST_FIELD:
-        return sum(
-            _size(one, depth + 1) for one in (value.values() if isinstance(value, dict) else value)
-        )
-    return len(value) if isinstance(value, str) else 1
+def _is_telegram(entry: object) -> bool:
+    if not isinstance(entry, dict) or entry.get("type") not in ("message", "service"):
+        return False
+    has_sender = isinstance(entry.get("from", entry.get("actor")), str) or "from_id" in entry
+    return "date_unixtime" in entry or (has_sender and ("text" in entry or "rich_message" in entry))
 
 
 def of_lines(batches: Iterable[list[str]], job: Job) -> Iterator[list[Any]]:
@@ -160,62 +97,102 @@ def of_lines(batches: Iterable[list[str]], job: Job) -> Iterator[list[Any]]:
             done += len(lines)
             yield rows
 
-    return _table(filter(None, blocks()), job)
+    return _of_rows(chain.from_iterable(blocks()), job)
 
 
-def _fields(record: dict[str, Any], above: Keys = ()) -> Iterator[Keys]:
-    for name, value in record.items():
-        if not isinstance(value, dict):
-            yield (*above, name)
-        elif len(above) < _DEEPEST_FIELD:
-            yield from _fields(value, (*above, name))
+def _blocks(rows: Iterator[Any], job: Job) -> Iterator[list[dict[str, Any]]]:
+    """Some records at a time. A bare text becomes a record too."""
+    done = 0
+    while block := list(islice(rows, _ROWS_AT_ONCE)):
+        if set(map(type, block)) != {dict}:
+            for number, row in enumerate(block, done + 1):
+                if not isinstance(row, dict | str | None):
+                    raise InputError(f"{job.name}, record {number:,}: neither text nor an object.")
+            block = [row if isinstance(row, dict) else {"text": row} for row in block]
+        done += len(block)
+        yield block
 
 
-def _column(rows: list[Any], keys: Keys) -> list[Any]:
-    values = list(map(dict.get, rows, repeat(keys[0])))
-    for key in keys[1:]:
-        values = [value.get(key) if isinstance(value, dict) else None for value in values]
-    return values
-
-
-def _table(blocks: Iterator[list[Any]], job: Job) -> Iterator[list[Any]]:
-    def as_records() -> Iterator[list[Any]]:
-        done = 0
-        for rows in blocks:
-            if set(map(type, rows)) != {dict}:
-                for number, row in enumerate(rows, done + 1):
-                    if not isinstance(row, dict | str | None):
-                        raise InputError(
-                            f"{job.name}, record {number:,}: neither text nor an object."
-                        )
-                rows = [row if isinstance(row, dict) else {"text": row} for row in rows]
-            done += len(rows)
-            yield rows
-
-    records = as_records()
-    if not (sample := next(records, [])):
+def _of_rows(rows: Iterable[Any], job: Job, depth: int = 0) -> Iterator[list[Any]]:
+    """The rows are a service's entries without their wrapper, or hold lists, or are a table."""
+    blocks = _blocks(iter(rows), job)
+    if not (sample := next(blocks, [])):
         return
-    if _are_activities(sample):
-        raise InputError(f"{job.name} has Mastodon posts, maybe private ones. Read outbox.json.")
-    fields = list(dict.fromkeys(chain.from_iterable(map(_fields, sample[:_ROWS_AT_ONCE]))))
+    blocks = chain([sample], blocks)
+    if any(row.get("type") in ("Create", "Announce") and "object" in row for row in sample):
+        yield from (_of_service("mastodon", {"orderedItems": block}, job) for block in blocks)
+    elif any(map(_is_telegram, sample)):
+        yield from (_of_service("telegram", {"messages": block}, job) for block in blocks)
+    elif any(service_of(row) == "telegram" for row in sample if "messages" in row):
+        yield from (_of_service("telegram", {"chats": {"list": block}}, job) for block in blocks)
+    else:
+        fields = shapes.fields(sample)
+        inner = shapes.list_of_texts(sample, fields, job) if depth < shapes.DEEPEST_FIELD else None
+        if inner is None:
+            yield from _table(blocks, sample, fields, job)
+            return
+        job = job.private_because(chats.sign_in_names(tuple(map(".".join, fields))))
+        entries = chain.from_iterable(shapes.entries(block, inner) for block in blocks)
+        yield from _of_rows(entries, _within(".".join(inner), job), depth + 1)
+
+
+def _within(path: str, job: Job) -> Job:
+    """Inside the list `messages`, the column `messages.text` is called `text`."""
+    options: Any = dict(job.options)
+    for role in ROLES:
+        if asked := job.column(role):
+            options[f"{role}_column"] = None if asked == path else asked.removeprefix(f"{path}.")
+    return job._replace(options=options)
+
+
+def _table(
+    blocks: Iterator[list[Any]], sample: list[Any], fields: list[shapes.Keys], job: Job
+) -> Iterator[list[Any]]:
+    """Any field may first appear after the sample, so the columns can grow as the rows go by."""
+    if job.column("state"):  # an event log is held whole in any case
+        sample = list(chain.from_iterable(blocks))
+        blocks, fields = iter([sample]), shapes.fields(sample)
     names = list(map(".".join, fields))
-    chosen = columns.choose(names, lambda column: _column(sample[:256], fields[column]), job)
+    awaited = {}  # the numbers of columns that are asked for but not seen yet, by name
+    if len(sample) == _ROWS_AT_ONCE and not job.column("state"):
+        for asked in filter(None, map(job.column, ROLES)):
+            if columns.plain(asked) not in map(columns.plain, names) and not asked.isdecimal():
+                awaited[columns.plain(asked)] = len(names)
+                names.append(asked)
+                fields.append(("", asked))  # a way that leads nowhere
+    chosen = columns.choose(names, lambda column: shapes.column(sample, fields[column]), job)
+    chosen |= chats.marking_columns(names)
+
+    def add_late_fields(rows: list[Any]) -> None:
+        known, late = set(fields), {}
+        for keys in shapes.fields(rows):
+            name = ".".join(keys)
+            if columns.plain(name) in awaited:
+                fields[awaited.pop(columns.plain(name))] = keys
+            elif keys not in known:
+                late[len(names)] = shapes.column(rows, keys)
+                names.append(name)
+                fields.append(keys)
+        columns.check_late(
+            names, chosen["text"], shapes.column(rows, fields[chosen["text"]]), late, job
+        )
+        columns.add_usual(chosen, names, job)
+        chosen.update(chats.marking_columns(names))
 
     def picked() -> Iterator[tables.Columns]:
-        done = 0
-        seen, usual = {keys[0] for keys in fields}, columns.headings(job)
-        for rows in chain([sample], records):
-            # An optional field may come late.
-            if "text" in chosen and not all(map(seen.issuperset, rows)):
-                late = dict.fromkeys(key for row in rows for key in row if key not in seen)
-                seen.update(late)
-                fields.extend((key,) for key in late if columns.plain(key) in usual)
-                columns.add_usual(chosen, list(map(".".join, fields)), job)
-            block = {role: _column(rows, fields[column]) for role, column in chosen.items()}
+        done, seen = 0, set().union(*sample)
+        for rows in blocks:
+            if awaited or not all(map(seen.issuperset, rows)):
+                seen.update(*rows)
+                add_late_fields(rows)
+            block = {role: shapes.column(rows, fields[column]) for role, column in chosen.items()}
             if "text" in block:
                 block["text"] = _texts(block["text"], done, job)
             done += len(rows)
             yield block
+        if awaited:
+            found = [name for at, name in enumerate(names) if at not in awaited.values()]
+            columns.named(names[min(awaited.values())], found, job)  # it raises the error
 
     yield from tables.read(names, chosen, picked(), job)
 

@@ -16,6 +16,7 @@ _COMPRESSIONS = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\x00": "lzma"} | {
     b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)
 }
 HEAD = 1 << 22  # bytes by which a stream is judged
+_SURE = 0.4  # the confidence from which chardet's best guess needs no comparing
 _BLOCK = 1 << 20
 _LONGEST_LINE = 1 << 28  # characters
 MOST_EXPANSION = 300  # real text shrinks about tenfold at most
@@ -88,14 +89,41 @@ def buffered(stream: Any) -> io.BufferedReader:
 
 
 def detect(data: bytes, name: str) -> str:
+    """The encoding that chardet finds. Where that may be wrong, the file is refused."""
     import chardet
 
-    encoding = chardet.detect(
-        data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) or 1
-    )["encoding"]
+    era = chardet.EncodingEra.MODERN_WEB
+    guesses = chardet.detect_all(data, True, encoding_era=era, max_bytes=len(data) or 1)
+    encoding = guesses[0]["encoding"]
     if encoding is None:
         raise InputError(f"{name} is not a text file. Save or export it as plain text.")
+    if encoding != "ascii" and not encoding.lower().startswith("utf"):
+        _refuse_damaged_utf8(data, name)
+        _refuse_close_guesses(data, guesses, name)
     return "utf-8" if encoding == "ascii" else encoding
+
+
+def _refuse_damaged_utf8(data: bytes, name: str) -> None:
+    """Other encodings form UTF-8's longer characters only by chance, so seldom."""
+    text = data.decode("utf-8", "ignore")
+    sound = len(text) - len(text.encode("ascii", "ignore"))
+    broken = len(data.decode("utf-8", "replace")) - len(text)
+    if sound >= broken or data.startswith(codecs.BOM_UTF8):
+        decode(data, "utf-8", name)  # its error gives the line
+
+
+def _refuse_close_guesses(data: bytes, guesses: list[Any], name: str) -> None:
+    """A few accents cannot tell similar encodings apart: `naïve` is `naļve` in another."""
+    best, score = guesses[0]["encoding"], guesses[0]["confidence"]
+    for guess in guesses[1:] if score < _SURE else ():
+        rival = guess["encoding"]
+        closeness = 0.3 if rival == "Windows-1252" else 0.9  # that one is by far the commonest
+        is_close = rival and guess["confidence"] >= closeness * score
+        if is_close and data.decode(rival, "replace") != data.decode(best, "replace"):
+            raise InputError(
+                f"{name} is not UTF-8, and may be in {best} or in {rival}. "
+                "Name the right one with --encoding."
+            )
 
 
 @contextmanager
@@ -110,7 +138,8 @@ def decoding(encoding: str, name: str, lines_before: int = 0) -> Iterator[None]:
         if isinstance(error, UnicodeDecodeError):
             line += error.object.count(b"\n", 0, error.start)
         raise InputError(
-            f"{name}, line {line}: not valid {encoding}. Name the right one with --encoding."
+            f"{name}, line {line}: not valid {encoding}. "
+            "Mend that line, or name the right encoding with --encoding."
         ) from None
 
 

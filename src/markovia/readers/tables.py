@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import repeat
+from itertools import count, repeat
 from typing import Any
 
-from markovia.readers import columns, events, moments
+from markovia.readers import chats, columns, events, moments
+from markovia.readers.marking import marked
 from markovia.readers.options import ROLES, Job
 from markovia.text.document import Document
 
@@ -16,30 +16,31 @@ Columns = dict[str, list[Any]]  # some rows' values, by role
 
 new_document = partial(tuple.__new__, Document)  # from all the fields, three times as fast
 # DiscordChatExporter's CSV, and the files of Discord's own data package.
-_CHATS = (
+_DISCORD = (
     {"author", "date", "content", "attachments"},
+    {"author", "date", "content", "authorid"},
     {"id", "timestamp", "contents", "attachments"},
 )
-# The exporter's CSV has no message type, only its own wording for these.
-_DISCORD_NOTICE = re.compile(
-    r"(Pinned a message|Joined the server|Left the group|Started a thread|Changed the channel icon"
-    r"|Started a call that lasted .+|Added .+ to the group|Removed .+ from the group"
-    r"|(Added|Removed) a recipient)\.|Changed the channel name(: .+|\.)"
-)
-_NOTICE_OPENINGS = ("Pinned", "Joined", "Left", "Started", "Changed", "Added", "Removed")
+# The exporter's CSV has no message type. Only its fixed wordings tell a notice from a message.
+_EXPORTER_COLUMNS = ["AuthorID", "Author", "Date", "Content", "Attachments", "Reactions"]
+_EXPORTER_NOTICES = {"Pinned a message.", "Joined the server.", "Changed the channel icon."}
 
 
 def read(
     names: Sequence[str], chosen: dict[str, int], blocks: Iterable[Columns], job: Job
 ) -> Iterator[list[Any]]:
-    is_chat = any(chat <= set(map(columns.plain, names)) for chat in _CHATS)
+    """`names` and `chosen` may grow from one block to the next, where JSON has a late field."""
     if "state" in chosen:
-        yield events.sequences(_event_log(names, chosen, blocks, is_chat), job)
+        yield _sequences(names, chosen, blocks, job)
         return
-    kind = "Discord messages" if is_chat else f"rows (column {names[chosen['text']].strip()!r})"
+    is_discord = any(known <= set(map(columns.plain, names)) for known in _DISCORD)
+    kind = "Discord messages" if is_discord else f"rows (column {names[chosen['text']].strip()!r})"
     done = 0
     for block in blocks:
         texts = block["text"]
+        if not done:
+            job = job.private_because(chats.sign_in_cells(texts))
+        job = job.private_because(chats.sign_in_names(tuple(names)))
         details: list[Iterable[Any]] = [
             _cells(block["id"]) if "id" in block else range(done + 1, done + len(texts) + 1),
             repeat(job.name),
@@ -49,20 +50,31 @@ def read(
             ),
             moments.if_iso(block["date"]) if block.get("date") else repeat(None),
             _cells(block["label"]) if "label" in block else repeat(None),
-            repeat(is_chat),
-            repeat("document" if is_chat else None),
+            _privacy(block, job),
+            repeat("document" if is_discord else None),
         ]
         done += len(texts)
         documents = list(map(new_document, zip(texts, *details, strict=False)))
-        if is_chat:
-            before = len(documents)
-            documents = [one for one in documents if not _is_notice(one.text)]
-            job.tally.skipped["system messages"] += before - len(documents)
+        if "warning" in block:
+            pairs = zip(documents, _cells(block["warning"]), strict=True)
+            documents = [one for one, said in pairs if not _is_warning(said) or job.admits_warned()]
+        if names == _EXPORTER_COLUMNS:
+            messages = [one for one in documents if one.text not in _EXPORTER_NOTICES]
+            job.tally.skipped["system messages"] += len(documents) - len(messages)
+            documents = messages
         yield counted(documents, kind, job)
 
 
-def _is_notice(text: str) -> bool:
-    return text.startswith(_NOTICE_OPENINGS) and bool(_DISCORD_NOTICE.fullmatch(text))
+def _privacy(block: Columns, job: Job) -> Iterable[bool]:
+    """Whether each row is private."""
+    if job.is_private or not (private := chats.private_rows(block)):
+        return repeat(job.is_private)
+    job.note_private("it has rows that are marked as not public")
+    return map(private.__contains__, count())
+
+
+def _is_warning(cell: object) -> bool:
+    return bool(cell) and str(cell).lower() not in ("false", "no", "0", "none", "null", "nan")
 
 
 def _cells(values: list[Any]) -> list[Any]:
@@ -91,12 +103,16 @@ def mended(text: str) -> str:
     return text
 
 
-def _event_log(
-    names: Sequence[str], chosen: dict[str, int], blocks: Iterable[Columns], is_private: bool
-) -> events.Log:
+def _sequences(
+    names: Sequence[str], chosen: dict[str, int], blocks: Iterable[Columns], job: Job
+) -> list[list[Any]]:
+    job = job.private_because(chats.sign_in_names(tuple(names), are_texts=False))
     cells: list[list[Any]] = [[] for _ in names]
     for block in blocks:
+        if chats.private_rows(block):
+            job = job.private_because("it has rows that are marked as not public")
         for number, column in enumerate(cells):
             column.extend(_cells(block[str(number)]))
-    asked = {role: number for role, number in chosen.items() if role in ROLES}
-    return events.Log(names, cells, asked, is_private)
+    asked = {role: column for role, column in chosen.items() if role in ROLES}
+    found = events.sequences(events.Log(names, cells, asked, job.is_private), job)
+    return [marked(sequence, True) for sequence in found] if job.is_private else found

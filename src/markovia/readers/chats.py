@@ -1,0 +1,158 @@
+"""Tell what looks like a chat or like direct messages, in a known format or not.
+
+Doubt means private: a wrong "private" costs the user one option, and a wrong "public" is a leak.
+Each function gives its reason in words, for the summary, or None for what looks public.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from markovia.readers.names import plain
+
+_EXAMINED = 8000  # characters at each end of a text
+
+_NAME = r"(?!INFO|DEBUG|WARN|ERROR)[^\s:,;\"][^\n:;\"]{0,40}"
+_MONTH = r"[^\W\d]{3,9}"
+_DATE = (
+    r"(?:\d{1,4}[^\d\n:]{1,3}\d\d?[^\d\n:]{1,3}\d{1,4}"
+    rf"|\d\d?\W\W?{_MONTH}\W\W?\d{{2,4}}|{_MONTH}\W\W?\d\d?\W\W?\d{{4}})"
+)
+_TIME = r"\d\d?(?:[:.]| h )\d\d(?:[:.]\d\d)?(?:\W?(?:[AaPp]\W{0,2}[Mm]\.?|[^\W\da-zA-Z]{1,2}))?"
+_CHAT_LINES = (
+    # WhatsApp, and most logs: "12/9/20, 23:55 - Ann: Hello", "[27.10.23, 22:42:29] Ann: Hello"
+    rf"{_DATE}[^\d\n]{{1,16}}{_TIME}[^\n:,;]{{0,12}}?,? {_NAME}[:：](?!\S)",
+    rf"{_TIME},? {_DATE}\]? {_NAME}:\s",
+    # "[23:55] Ann Lee: Hello", "23:55:01 From Ann to Bob: Hello", "23:55 ann: Hello"
+    rf"{_TIME}[\])] {_NAME}:\s|\d\d?:\d\d:\d\d\s+{_NAME}:\s|\d\d?:\d\d (?:- )?\w+: ",
+    # IRC: "23:55 <ann> Hello". Markup would close its tag.
+    r"(?:[-\d:./T +\])]{4,30}\s)?(?<![^\n\s])<(?!(?:p|li|br)>)[ @+]?[^\s<>/!]{1,30}> (?!.*</)",
+    # Discord's and Telegram's text: "[02-Jan-20 03:04 AM] ann", "Ann, [02.01.2020 03:04]"
+    rf"{_DATE},? {_TIME}\] \S|{_NAME}, \[{_DATE},? {_TIME}\]",
+    # Copied from an app: "Ann — Today at 23:55", "Ann  11:55 PM", "Ann (23:55): Hello"
+    rf"{_NAME}(?: — [\w ./,]{{0,20}}|  \[?){_TIME}\]?\s*$",
+    rf"{_NAME} [(\[]\d\d?:\d\d[^\n]{{0,8}}[)\]]:",
+    # LINE and WeeChat, with tabs around the name, and KakaoTalk: "[Ann] [23:55] Hello"
+    rf"(?:{_DATE} )?\d\d?:\d\d(?::\d\d)?\t[^\t\n]{{1,40}}\t\S|{_NAME}\] \[\D{{0,4}}{_TIME}\] ",
+)
+_CHAT_LINE = rf"(?m)^[^\w\n<]{{0,4}}(?:{'|'.join(_CHAT_LINES)})"
+_FROM = r"(?:From|Von|De|Da|Van|От) ?: "
+_TO = r"(?:To|Delivered-To|An|À|A|Para|Aan|Кому) ?: "
+_SUBJECT = r"(?:Subject|Betreff|Objet|Asunto|Oggetto|Onderwerp|Тема) ?: "
+# Telegram's and DiscordChatExporter's HTML, and a phone's backup of its messages.
+_MARKUP = r'class="(?:message (?:default|service)|chatlog)|\.chatlog\b|<smses\b'
+
+# A table is a chat if it has a name from every group in one of these rows.
+_SAID = "message msg"
+_TEXT = f"{_SAID} text body content contents subject value"
+_CHAT_COLUMNS = (
+    ("sender sendername senderid senderemail senders participants",),
+    ("recipient recipients recipientid recipientname receiver receiverid receivername",),
+    ("fromid fromuser touser fromme isfromme chatid chatname threadts clientmsgid",),
+    ("messages chat chats conversation conversations dms directmessages",),
+    ("from to absender empfänger expéditeur destinataire remitente destinatario", _TEXT),
+    ("phone phonenumber contact channel channelid channelname room guild", _TEXT),
+    ("role", "content"),  # a conversation with an assistant
+    ("user username userid author authorid nick nickname name conversationid", _SAID),
+    ("user username userid", "ts", _TEXT),  # Slack
+    ("realname members", "teamid creator"),  # the lists of people in a Slack export
+    ("address", "body"),  # text messages
+    ("authorid attachments reactions", "author", "date", "content"),  # DiscordChatExporter
+    ("id", "timestamp", "contents"),  # Discord's own data package
+)
+
+# Columns that say of each row whether it is private, with the values that say so.
+_YES = r"true|t|yes|y|1(\.0)?"
+_MARKS = {
+    "visibility": (
+        "visibility privacy audience",
+        r".*(direct|private|follower|friend|mutual|limited|specified|protected|only|circle).*|dm|self",
+    ),
+    "is private": ("private isprivate isdm isdirect isdirectmessage direct dm", _YES),
+    "is protected": ("protected isprotected", _YES),
+    "kind": ("type kind messagetype channeltype", r"dm|m?p?im|direct|(direct|private).?message"),
+}
+_WARNINGS = "spoilertext contentwarning cw"
+
+
+def sign_in_lines(text: str) -> str | None:
+    """A chat's lines begin with a time and a name. A play's have no times, and a book has few."""
+    for part in dict.fromkeys((text[:_EXAMINED], text[-_EXAMINED:])):
+        if re.search(r"\d(?:[:.]| h )\d\d|> ", part):  # far quicker than the whole pattern
+            lines = [line for line in part.splitlines() if line.strip()]
+            stamped = len(re.findall(_CHAT_LINE, "\n".join(lines)))
+            is_dated = re.match(rf"\W{{0,4}}{_DATE}", part)  # its messages may be long
+            if stamped and (is_dated or stamped >= max(min(2, len(lines)), len(lines) / 10)):
+                return "its lines look like a chat"
+    return None
+
+
+def _has_headers(text: str, other: str) -> bool:
+    """Whether one paragraph has both a line that says who wrote it, and the other header."""
+    return any(
+        all(re.search(f"(?m)^[> *]*(?:{header})", paragraph) for header in (_FROM, other))
+        for paragraph in text.replace("\r\n", "\n").split("\n\n")
+        if paragraph.count(": ") > 1
+    )
+
+
+def sign_in_text(text: str) -> str | None:
+    """Of a text that is read whole, which may also be a table or an export by another name."""
+    opening = text[:_EXAMINED]
+    if _has_headers(opening, f"{_TO}|{_SUBJECT}"):
+        return "it has the headers of an e-mail"
+    if opening.lstrip().startswith("<") and re.search(_MARKUP, text):
+        return "it is a chat saved as HTML or XML"
+    names = re.split(r"[,;\t|]", opening.partition("\n")[0])
+    if re.match(r'\s*[\[{][\s\[{]*"', opening):
+        names = re.findall(r'"(\w+)"\s*:', opening)
+    is_header = len(names) > 1 and all(len(name.split()) <= 2 for name in names)
+    return (sign_in_names(tuple(names)) if is_header else None) or sign_in_lines(text)
+
+
+def sign_in_cells(texts: Sequence[str]) -> str | None:
+    """Of the first few of many texts. A newsgroup's posts have headers too, but no recipient."""
+    openings = [text[:1000] for text in texts[:20]]
+    if any(_has_headers(one, _TO) for one in openings[:3]):
+        return "it has the headers of an e-mail"
+    return sign_in_lines("\n".join(openings))
+
+
+@lru_cache(16)  # asked again for each block of rows
+def sign_in_names(names: tuple[str, ...], are_texts: bool = True) -> str | None:
+    """Of a table's columns. Each part of a path such as `sender.name` counts."""
+    written = {plain(part): part.strip() for name in names for part in name.split(".")}
+    if written.keys() == {"author", "date", "content"}:
+        return "it has the columns of a Discord export"
+    # Among events, "from" and "to" alone are states rather than people.
+    rules = (*_CHAT_COLUMNS, ("from", "to")) if are_texts else _CHAT_COLUMNS
+    for groups in rules:
+        found = [[name for name in group.split() if name in written] for group in groups]
+        if all(found):
+            listed = " and ".join(repr(written[matches[0]]) for matches in found)
+            return f"it has {listed}, as chats do"
+    return None
+
+
+def marking_columns(names: Sequence[str]) -> dict[str, int]:
+    """The columns that may mark a row as private, or hold its content warning, by role."""
+    usual = {role: known for role, (known, _) in _MARKS.items()} | {"warning": _WARNINGS}
+    endings = [plain(name.rpartition(".")[2]) for name in names]
+    return {
+        role: endings.index(name)
+        for role, known in usual.items()
+        for name in reversed(known.split())
+        if name in endings
+    }
+
+
+def private_rows(block: dict[str, list[object]]) -> set[int]:
+    """The numbers of the rows that one of the marking columns calls private."""
+    found: set[int] = set()
+    for role in block.keys() & _MARKS:
+        values = list(map(str, block[role]))
+        private = {one for one in set(values) if re.fullmatch(_MARKS[role][1], one.strip().lower())}
+        found.update(row for row, value in enumerate(values) if value in private)
+    return found

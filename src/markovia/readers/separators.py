@@ -1,0 +1,109 @@
+"""Find the character between a table's cells, and cut lines at it."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from markovia.errors import InputError, OptionError
+from markovia.readers.headers import filled
+
+DECLARATION = re.compile(r'"?sep=(.)"?[ \r]*\n')  # Excel's first line
+_NONE = "\x1f"  # stands for no separator, since no text has it
+_NAMED = {"tab": "\t", "\\t": "\t", "none": _NONE}
+_QUOTED = r'"(?:[^"]|"")*"'
+_LINES_AT_ONCE = 1024
+
+csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
+
+
+def choose(opening: str, told: str | None, name: str) -> str:
+    """The separator that is named, or else the one that gives most rows the same width."""
+    if told is not None:
+        separator = _NAMED.get(str(told).lower(), str(told))
+        if len(separator) != 1 or separator in '"\r\n':
+            raise OptionError(f"separator must be one character, tab or none, not {told!r}.")
+        return separator
+    if declared := DECLARATION.match(opening):
+        return declared[1]
+    lines = io.StringIO(opening, None).readlines()
+    fits = {separator: _fit(lines, separator) for separator in "\t,;|"}
+    best = [separator for separator, fit in fits.items() if fit == max(fits.values())]
+    if fits[best[0]] < 0.5 and "," in best:  # a single column
+        return ","
+    if len(best) > 1 and best[0] != "\t":  # a text seldom holds a tab, but often a comma
+        without_decimals = re.sub(r"\d,\d", "", opening)
+        best = [one for one in best if not _is_punctuation(one, without_decimals)] or best
+        if len(best) > 1:
+            raise InputError(
+                f"{name}: the cells may be separated by {' or by '.join(map(repr, best))}. "
+                "Choose with --separator."
+            )
+    return best[0]
+
+
+def _fit(lines: list[str], separator: str) -> float:
+    """About the share of the first rows that have the usual width."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):  # it is reported, with its line, when the rows are read
+        rows.extend(filter(filled, islice(reader(lines, separator), 100)))
+    widths = Counter(map(len, rows))
+    width = max(widths, key=lambda width: (widths[width], width), default=1)
+    if width == 1:
+        return 0.4 if len(widths) == 1 and separator == "," else 0
+    share = round(widths[width] / len(rows), 1)
+    return share if len(rows[0]) == width else share - 0.05
+
+
+def _is_punctuation(separator: str, text: str) -> bool:
+    """Whether a comma or a semicolon is always followed by a space, as in prose."""
+    unquoted = re.sub(_QUOTED, '"', text)
+    return separator in ",;" and not re.search(rf'{separator}(?! [^"]|\Z)', unquoted)
+
+
+def refuse_punctuation(separator: str, opening: str, name: str) -> None:
+    """Without a header, `Hello, world` may be two cells or one."""
+    if _is_punctuation(separator, opening):
+        raise InputError(
+            f"{name}: the {separator!r} in each line may separate cells or belong to the text. "
+            f"Pass --separator '{separator}' or --separator none."
+        )
+
+
+def reader(lines: Iterable[str], separator: str) -> Any:
+    """A `csv.reader` of the lines."""
+    if separator in ("\t", _NONE):
+        lines = chain.from_iterable(_with_quotes_escaped(iter(lines), separator))
+    return csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+
+
+def _with_quotes_escaped(lines: Iterator[str], separator: str) -> Iterator[list[str]]:
+    """Many TSV files quote nothing. From the lines that show it, a quote mark is only text."""
+    is_unquoted = False
+    while some := list(islice(lines, _LINES_AT_ONCE)):
+        if '"' in "".join(some):
+            is_unquoted = is_unquoted or _is_unquoted(some, separator)
+            if is_unquoted:
+                some = [_escaped(line, separator) if '"' in line else line for line in some]
+        yield some
+
+
+def _is_unquoted(lines: list[str], separator: str) -> bool:
+    """Whether each line is a whole row, although a cell opens a quote that it does not close."""
+    if len(lines) == _LINES_AT_ONCE:
+        lines = lines[:-1]  # a quoted cell may go on from the last one
+    rows = [line.rstrip("\n").split(separator) for line in lines if line.strip()]
+    opened = [cell for row in rows for cell in row if cell.lstrip(" ").startswith('"')]
+    is_table = len(set(map(len, rows))) == 1 and (len(rows[0]) > 1 or separator == _NONE)
+    return is_table and not all(re.fullmatch(f" *{_QUOTED}", cell) for cell in opened)
+
+
+def _escaped(line: str, separator: str) -> str:
+    cells = line.rstrip("\n").replace('"', '""').split(separator)
+    return separator.join(f'"{cell}"' for cell in cells) + "\n"
