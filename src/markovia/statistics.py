@@ -28,12 +28,16 @@ _SIZES = (
 
 
 class Histogram(Mapping[Token, float]):
-    """Each token's count, commonest first."""
+    """Each token's count, commonest first. One that `is_private` is drawn only by consent."""
 
-    def __init__(self, counts: list[tuple[Token, float]]) -> None:
+    def __init__(self, counts: list[tuple[Token, float]], is_private: bool = False) -> None:
         self.pairs = counts
+        self.is_private = is_private
         self._totals = list(accumulate(count for _, count in counts))
         self.total = self._totals[-1]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Histogram, (self.pairs, self.is_private)
 
     @derived
     def _counts(self) -> dict[Token, float]:
@@ -49,6 +53,8 @@ class Histogram(Mapping[Token, float]):
         return len(self.pairs)
 
     def __repr__(self) -> str:
+        if self.is_private:  # a notebook stores this text
+            return f"<Histogram of {len(self):,} keys, from private messages>"
         return f"<Histogram of {len(self):,} keys: {dict(self.pairs[:5])}>"
 
     def share(self, token: Token) -> float:
@@ -60,12 +66,15 @@ class Histogram(Mapping[Token, float]):
         at = int(chance * len(self)) if uniform else bisect_right(self._totals, chance * self.total)
         return self.pairs[at][0]
 
-    def to_svg(self, top: int = 20) -> str:
+    def to_svg(self, top: int = 20, *, allow_private: bool = False) -> str:
+        """A bar chart of the `top` commonest tokens."""
         from markovia.views import summaries
 
-        return summaries.histogram_svg(self, top)
+        return summaries.histogram_svg(self, top, allow_private)
 
-    _repr_svg_ = to_svg
+    def _repr_svg_(self) -> str | None:
+        """Given None, Jupyter shows the repr instead."""
+        return None if self.is_private else self.to_svg()
 
 
 class OrderStats(NamedTuple):
@@ -87,7 +96,9 @@ class Stats:
         self.sentences = corpus.sentences
         self.tokens = corpus.tokens
         self.keys = len(corpus.vocabulary) - FIRST_WORD  # distinct tokens
-        if layers.has_counts:
+        if layers.is_empty:
+            self.states = self.transitions = 0
+        elif layers.has_counts:
             self.states, self.transitions = len(layers.chain[0]) - 1, len(layers.chain[0].targets)
         else:
             self.states, self.transitions = (
@@ -118,19 +129,21 @@ class Stats:
         from markovia.corpus.counting import token_counts
 
         corpus = self._layers.corpus
-        if corpus.has_text:
+        if corpus.has_text and not self._layers.is_empty:
             counts = token_counts(corpus)
-        else:
+        else:  # this says so if there is no chain to count from
             table = Terrain(self._layers).forward
             counts = np.bincount(table.labels(), table.visits(), len(corpus.vocabulary))
         ids = FIRST_WORD + np.argsort(-counts[FIRST_WORD:], kind="stable")
         tokens = map(corpus.vocabulary.token, ids.tolist())
-        return Histogram(list(zip(tokens, counts[ids].tolist(), strict=True)))
+        return Histogram(list(zip(tokens, counts[ids].tolist(), strict=True)), corpus.is_private)
 
     @derived
     def orders(self) -> list[OrderStats]:
         """Orders 1 to 5. Empty for a model without its text."""
-        return [self._at(order) for order in range(1, 6) if self._layers.corpus.has_text]
+        if self._layers.is_empty or not self._layers.corpus.has_text:
+            return []
+        return [self._at(order) for order in range(1, 6)]
 
     @property
     def recommended_order(self) -> int:

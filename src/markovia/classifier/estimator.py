@@ -138,8 +138,13 @@ class Classifier:
         """The share of texts that get their label."""
         return float(np.mean(self.predict(texts) == np.array(list(labels))))
 
-    def explain(self, text: str | Document, label: Any = None) -> explanation.Explanation:
-        """The phrases for and against a label, by default the predicted one, beside its rival."""
+    def explain(
+        self, text: str | Document, label: Any = None, *, allow_private: bool = False
+    ) -> explanation.Explanation:
+        """The phrases for and against a label, by default the predicted one, beside its rival.
+
+        If the training texts are private, a phrase's `examples` need `allow_private`.
+        """
         [odds], [text], names = (
             self.predict_proba([text]),
             examples.plain([text]),
@@ -148,7 +153,9 @@ class Classifier:
         if label is not None and label not in names:
             raise OptionError(f"There is no label {label!r}. The labels are {names!r:.200}.")
         number = int(odds.argmax()) if label is None else names.index(label)
-        return explanation.explain(self._method, text, self._stream([text]), names, odds, number)
+        return explanation.explain(
+            self._method, text, self._stream([text]), names, odds, number, allow_private
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, which `markovia.load` opens. It holds the training texts."""

@@ -12,6 +12,7 @@ from markovia.corpus.corpus import Corpus
 from markovia.corpus.sorting import Array
 from markovia.corpus.sources import Source
 from markovia.kernels.types import END
+from markovia.privacy import need_consent
 
 _EXAMPLES = 3
 _MOST_LOOKED_AT = 5000  # occurrences
@@ -20,14 +21,24 @@ _MOST_LOOKED_AT = 5000  # occurrences
 class Evidence:
     """A phrase of the text. Its `weight` is positive if it pushed toward the label."""
 
-    def __init__(self, text: str, weight: float, ids: list[int], side: Any, corpus: Corpus) -> None:
+    def __init__(
+        self,
+        text: str,
+        weight: float,
+        ids: list[int],
+        side: Any,
+        corpus: Corpus,
+        allow_private: bool,
+    ) -> None:
         self.text = text
         self.weight = weight
         self._ids, self._side, self._corpus = ids, side, corpus
+        self._allow_private = allow_private
 
     @cached_property
     def examples(self) -> list[Source]:
         """A few places where it stands in training texts of the label that it pushed toward."""
+        need_consent(self._corpus.is_private, self._allow_private, "quote")
         sources = self._corpus.tracer.sources(self._ids) if any(self._ids) else []
         looked_at = islice(sources, _MOST_LOOKED_AT)
         return list(
@@ -58,7 +69,13 @@ class Explanation(NamedTuple):
 
 
 def explain(
-    method: Method, text: str, stream: Array, classes: Sequence[Any], odds: Array, label: int
+    method: Method,
+    text: str,
+    stream: Array,
+    classes: Sequence[Any],
+    odds: Array,
+    label: int,
+    allow_private: bool,
 ) -> Explanation:
     rival = next(int(other) for other in (-odds).argsort(kind="stable") if other != label)
     tokenizer = method.corpus.settings.tokenizer
@@ -73,7 +90,14 @@ def explain(
         )
         weights[shown, ids] = weights.get((shown, ids), 0) + float(scores[label] - scores[rival])
     evidence = [
-        Evidence(shown, weight, list(ids), classes[label if weight > 0 else rival], method.corpus)
+        Evidence(
+            shown,
+            weight,
+            list(ids),
+            classes[label if weight > 0 else rival],
+            method.corpus,
+            allow_private,
+        )
         for (shown, ids), weight in sorted(weights.items(), key=lambda item: -abs(item[1]))
     ]
     bias = float(biases[label] - biases[rival])

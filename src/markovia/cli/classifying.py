@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -116,6 +117,7 @@ def train(files: tuple[str, ...], output: str, learning: dict[str, Any]) -> None
 @click.option("--explain", is_flag=True, help="Show the phrases for and against each label.")
 @click.option("--top", type=click.IntRange(1), default=5, help="Phrases on each side.")
 @click.option("--json", "wants_json", is_flag=True, help="One JSON object a line.")
+@models.allow_private_option
 @models.cluster_option
 @models.gathering({name: reading.options(True)[name] for name in lines.READING})
 def predict(
@@ -126,6 +128,7 @@ def predict(
     explain: bool,
     top: int,
     wants_json: bool,
+    allow_private: bool,
     cluster: str | None,
     learning: dict[str, Any],
 ) -> None:
@@ -133,17 +136,20 @@ def predict(
     from markovia.views import labels
 
     fitted = open_classifier(model)
-    job = partial(_predictions, fitted, wants_json, top * explain)
+    if sys.stdout.isatty() and not wants_json:
+        allow_private = True  # what its owner reads in a terminal is not passed on to anyone
+    job = partial(_predictions, fitted, wants_json, top if explain else 0, allow_private)
     batches = lines.batches(inputs, text, field, learning)
     for rows, texts in lines.each("Labelling", job, batches, cluster, not inputs):
         for row, one in zip(rows, texts, strict=False):
+            table = labels.explanation_table(fitted.explain(one, allow_private=allow_private), top)
             emit([row])
-            show([labels.explanation_table(fitted.explain(one), top), ""])
+            show([table, ""])
         emit(rows[len(texts) :])
 
 
 def _predictions(
-    fitted: Classifier, wants_json: bool, top: int, batch: lines.Batch
+    fitted: Classifier, wants_json: bool, top: int, allow_private: bool, batch: lines.Batch
 ) -> tuple[list[str], list[str]]:
     """The lines to print, and any texts to explain under them."""
     from markovia.views import labels
@@ -156,8 +162,10 @@ def _predictions(
     records = []
     for one, name, row in zip(batch.texts, best, odds.tolist(), strict=True):
         record = {"text": one, "label": name, "probabilities": dict(zip(names, row, strict=True))}
-        why = labels.explanation_record(fitted.explain(one), top) if top else {}
-        records.append(as_json(record | why))
+        if top:
+            explanation = fitted.explain(one, allow_private=allow_private)
+            record |= labels.explanation_record(explanation, top)
+        records.append(as_json(record))
     return records, []
 
 

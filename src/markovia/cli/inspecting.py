@@ -9,7 +9,6 @@ import click
 
 from markovia.cli import lines, models
 from markovia.cli.console import emit, note, show_trace, write_page, write_result
-from markovia.privacy import need_consent
 from markovia.storage.kinds import Kind
 from markovia.views import records
 
@@ -102,14 +101,14 @@ def stats(
     from markovia.views import summaries
 
     models.check_result(svg, paths, Kind.PICTURE)
-    found = (model := models.open_model(paths, learning)).stats()
+    found = models.open_model(paths, learning).stats()
     if svg:
-        need_consent(model._corpus.is_private, allow_private, "draw")
-        write_result(found.histogram.to_svg(top), svg, Kind.PICTURE)
+        write_result(found.histogram.to_svg(top, allow_private=allow_private), svg, Kind.PICTURE)
     if as_json:
-        emit([records.as_json(summaries.stats_record(found, top))])
+        emit([records.as_json(summaries.stats_record(found, top, allow_private))])
     else:
-        emit(summaries.stats_lines(found, top))
+        # What its owner reads in a terminal is not passed on to anyone.
+        emit(summaries.stats_lines(found, top, allow_private or sys.stdout.isatty()))
 
 
 COMMANDS = (trace, next_tokens, stats)

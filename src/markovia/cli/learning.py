@@ -95,6 +95,7 @@ def add(
 @models.id_option
 @models.author_option
 @models.source_option
+@models.text_option
 @_other_output
 def forget(model: str, output: str | None, **fields: tuple[str, ...]) -> None:
     """Remove documents, and every trace of their text, from a saved MODEL."""

@@ -53,6 +53,9 @@ author_option = click.option(
 source_option = click.option(
     "--source", multiple=True, help="Documents from this file. Repeatable."
 )
+text_option = click.option(
+    "--text", multiple=True, help="Documents that contain this phrase. Repeatable."
+)
 html_option = click.option("--html", metavar="FILE", help="Also write a page that explains it.")
 smoothing_option = click.option(
     "--smoothing", type=click.Choice(SMOOTHINGS), help="How to treat steps that were never learned."

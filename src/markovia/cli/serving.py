@@ -10,7 +10,6 @@ from markovia import OptionError
 from markovia.cli import models
 from markovia.cli.console import note
 from markovia.errors import needing_extra
-from markovia.privacy import need_consent
 
 
 @click.command()
@@ -39,9 +38,8 @@ def serve(
 
     name = f"[{host}]" if ":" in host else host
     model = models.open_model(paths, learning)
-    if allow_host or name not in app.LOOPBACK:  # its outputs may borrow from any document
-        need_consent(model._corpus.is_private, allow_private, "share")
-    served = app.create(model, allow_private=allow_private, hosts=[name, *allow_host])
+    hosts = allow_host if name in app.LOOPBACK else (name, *allow_host)
+    served = app.create(model, allow_private=allow_private, hosts=hosts)
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET

@@ -12,6 +12,7 @@ from markupsafe import escape
 import markovia
 from markovia import END, START, Document, GenerationError, Model, OptionError, Stats
 from markovia.chain.excerpts import Excerpt
+from markovia.privacy import need_consent
 from markovia.text.markers import Marker, Token
 from markovia.views import graph, page, records, story, summaries
 from markovia.views.plain import harmless, summary
@@ -42,11 +43,8 @@ def about(model: Model) -> str:
 class Actions:
     def __init__(self, model: Model, allow_private: bool) -> None:
         self.model, self._allow_private = model, allow_private
-        if self._hides(model) and not model._corpus.has_text:
-            raise OptionError(
-                "This model learned private messages, and without its text it cannot tell which "
-                "words are theirs. To serve it all the same, pass --allow-private."
-            )
+        if not model._corpus.has_text:  # so it cannot tell which words to hide
+            need_consent(model._corpus.is_private, allow_private, "serve")
 
     def _hides(self, model: Model) -> bool:
         return model._corpus.is_private and not self._allow_private
@@ -171,9 +169,12 @@ class Actions:
 
     def _stats(self, model: Model, html: bool) -> Answer:
         stats = _stats(model)
-        answer = summaries.stats_record(stats, 0 if self._hides(model) else 15)
+        top = 0 if self._hides(model) else 15
+        answer = summaries.stats_record(stats, top, self._allow_private)
         if html:
-            picture = stats.histogram.to_svg(15) if answer.get("histogram") else ""
+            picture = ""
+            if answer.get("histogram"):
+                picture = stats.histogram.to_svg(top, allow_private=self._allow_private)
             answer["html"] = render(
                 "stats.html", stats=stats, orders=stats.orders, about=about(model), picture=picture
             )

@@ -17,6 +17,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from markovia import GenerationError, MarkoviaError, Model
+from markovia.privacy import need_consent
 from markovia.views.records import as_json
 from markovia.views.templating import render
 from markovia.web import requests
@@ -75,6 +76,9 @@ async def _parameters(request: Request) -> dict[str, Any]:
 
 def create(model: Model, *, allow_private: bool = False, hosts: Iterable[str] = ()) -> Starlette:
     """`hosts` are the names, besides loopback's, by which the server may be reached."""
+    hosts = list(hosts)
+    if hosts:  # others can reach it, and its outputs may borrow from any document
+        need_consent(model._corpus.is_private, allow_private, "share")
     actions = Actions(model, allow_private)
     limits = {"most_corpus": requests.MOST_CORPUS, "most_text": requests.MOST_TEXT}
     is_mix = len(model._corpus.parts) > 1
