@@ -150,3 +150,8 @@ def test_the_commands_take_ends(cli, tmp_path):
     table = cli("graph", "-", "--series", "--ends", "exit", "--csv", stdin="a b NA a\nb").stdout
     assert table.split() == [",a,b,END", "a,0,0.5,0.5", "b,0,0,1.0", "END,0,0,0"]
     assert "--series" in cli("graph", "visits.txt", "--ends", "cut", fails=True).stderr
+
+
+def test_a_trap_out_of_reach_gets_no_share_at_all():
+    ring = {n: [(n + 1) % 300, (7 * n) % 300, "lost"] for n in range(300)}
+    assert Chain(ring | {"new": ["won"]}).absorption("new") == {"won": 1, "lost": 0}

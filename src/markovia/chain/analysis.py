@@ -114,7 +114,9 @@ class Analysis:
 
     def visits(self, start: Array) -> Array:
         """The mean visits to each state outside the closed classes, and 0 for the others."""
-        passing = ~self.is_closed[self.class_of]
+        # States out of reach are left out, or the solver's rounding would give them some visits.
+        is_reached = np.isfinite(_distances(self.moves, np.flatnonzero(start)))
+        passing = is_reached & ~self.is_closed[self.class_of]
         visits = np.zeros(self.size)
         if start[passing].any():
             visits[passing] = solve(self.moves, passing, start[passing], transposed=True)

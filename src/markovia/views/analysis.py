@@ -36,6 +36,7 @@ def record(
         "closed_classes": len(stationary),
         "period": chain.period(),
         "absorbing": chain.absorbing_states()[:top],
+        "without_moves": _without_moves(chain)[:top],
         "entropy_rate": chain.entropy_rate() if len(stationary) == 1 else None,
         "stationary": [
             _figures(one, top) for one in sorted(stationary, key=len, reverse=True)[:top]
@@ -54,6 +55,12 @@ def record(
     if start is not None and steps is not None:
         found["distribution"] = _figures(chain.distribution(steps, start), top)
     return found
+
+
+def _without_moves(chain: Chain) -> list[Any]:
+    """The states that are absorbing only because no move from them is known."""
+    numbers = (chain.weights.sum(axis=1) == 0).nonzero()[0]
+    return [state for state in chain._named(numbers) if state is not END]
 
 
 def _asks_for_traps(chain: Chain, steps: int | None) -> bool:
@@ -91,6 +98,9 @@ def lines(found: dict[str, Any], start: Any, target: Any, steps: int | None) -> 
     if found["absorbing"]:
         more = ", …" if closed > len(found["stationary"]) else ""
         yield f"absorbing: {', '.join(map(label, found['absorbing']))}{more}"
+    if stuck := found["without_moves"]:
+        names = ", ".join(map(label, stuck[:5])) + (", …" if len(stuck) > 5 else "")
+        yield f"no move is known from {names}, so walks are taken to end there"
     if closed == 1:
         yield f"entropy rate: {found['entropy_rate']:.4g} bits a step"
         is_whole = sum(one["value"] for one in found["stationary"][0]) > 0.999999
