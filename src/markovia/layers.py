@@ -70,9 +70,9 @@ class Layers:
         return flags.data
 
     def check_room_to_score(self, budget: int | None = None) -> None:
-        size = len(self.chain[0].targets) * (40 + 14 * min(self.corpus.settings.order, 20))
-        remedy = 'Lower the order, raise min_count, or score with smoothing="none".'
-        need_memory(size, "Deriving the scoring tables", remedy, budget)
+        from markovia.scoring.sizes import need_room
+
+        need_room(self.part_tables, self.corpus.settings.order, budget)
 
     @derived
     def ngrams(self) -> list[Ngrams]:

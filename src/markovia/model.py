@@ -5,7 +5,6 @@ NumPy is imported only where a corpus is built, so opening a model and generatin
 
 from __future__ import annotations
 
-import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -65,7 +64,7 @@ class Model:
 
     def generate_many(self, n: int, **options: Unpack[BatchOptions]) -> list[Sample]:
         """`n` outputs. With `distinct`, fewer and a warning if no more exist."""
-        return list(itertools.chain.from_iterable(self.generate_batches(n, **options)))
+        return self._generator.many(n, **options)
 
     def generate_batches(self, n: int, **options: Unpack[BatchOptions]) -> Iterator[list[Sample]]:
         """The outputs of `generate_many`, a list at a time, for more than memory holds."""

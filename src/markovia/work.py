@@ -29,6 +29,7 @@ progress: ContextVar[Callable[[str, int, int | None], None] | None] = ContextVar
 _is_worker = ContextVar("is_worker", default=False)
 
 _MOST_THREADS = 8  # beyond this, memory and the GIL set the pace
+_SURELY_FREE = 1 << 28  # bytes; asking the system would take longer than small work
 _SLOW_UNCOMPILED = 200_000  # tokens
 
 _fresh_seeds: list[int] = []
@@ -65,23 +66,37 @@ def warn_if_uncompiled(tokens: int) -> None:
 
 
 def free_memory() -> int:
+    """The bytes that this process may still take, within a container's limit and `ulimit -v`."""
     from pathlib import Path
 
     import psutil
 
+    process = psutil.Process()
+    used = process.memory_info()
     free: int = psutil.virtual_memory().available
     for limit in ("memory.max", "memory/memory.limit_in_bytes"):  # psutil is blind to containers
         with suppress(OSError, ValueError):
             free = min(free, int(Path("/sys/fs/cgroup", limit).read_text()))
+    if hasattr(process, "rlimit"):
+        most_addresses = process.rlimit(psutil.RLIMIT_AS)[0]
+        if most_addresses != psutil.RLIM_INFINITY:
+            free = min(free, max(0, most_addresses - used.vms))
     return free
+
+
+def has_room(size: int, budget: int | None = None) -> bool:
+    """Whether so many bytes fit in the budget, or else in what is free."""
+    if budget:
+        return size <= budget
+    return size <= _SURELY_FREE or size <= free_memory()
 
 
 def need_memory(size: int, work: str, remedy: str, budget: int | None = None) -> None:
     """Refuse work that would end in being killed."""
-    if (budget or size > 1 << 28) and size > (free := budget or free_memory()):
+    if not has_room(size, budget):
         raise MarkoviaError(
             f"{work} takes about {size >> 20:,} MiB of memory, "
-            f"and there are {free >> 20:,}. {remedy}"
+            f"and there are {(budget or free_memory()) >> 20:,}. {remedy}"
         )
 
 

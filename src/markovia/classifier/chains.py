@@ -16,6 +16,7 @@ from markovia.kernels.scorer import Scorer
 from markovia.kernels.types import END
 from markovia.scoring.kneser_ney import estimate
 from markovia.scoring.ngrams import Ngrams
+from markovia.scoring.sizes import need_room
 from markovia.work import in_parallel
 
 _SMALL = 300_000  # tokens; more are calibrated on one fold
@@ -47,6 +48,7 @@ class Chains(Method):
 
         def of_label(texts: Array) -> Ngrams:
             table = count_stream(picked(texts), ids, settings.order)
+            need_room([table], settings.order)
             return estimate(table, settings.order, learned, settings.prune)
 
         def fitted(texts: Array, shares: Array) -> Chains:

@@ -24,6 +24,7 @@ from markovia.kernels import margins
 from markovia.kernels.types import FIRST_WORD
 from markovia.scoring.kneser_ney import estimate
 from markovia.scoring.ngrams import Ngrams
+from markovia.scoring.sizes import need_room
 from markovia.work import in_parallel, report
 
 _SMALL = 400_000  # tokens; above it, n-grams seen once are dropped
@@ -97,6 +98,7 @@ def _features(lessons: Lessons) -> Ngrams:
             'Use fewer labels, or method="chains".'
         )
     table = derive_chain(corpus)[0]
+    need_room([table], order)
     learned = lessons.learned()
     rare = int(corpus.tokens > _SMALL)
     while True:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
@@ -14,12 +15,20 @@ from markovia.generation.phrases import Exclusion
 from markovia.generation.plan import Plan
 from markovia.generation.sample import Sample
 from markovia.generation.terrain import Terrain
-from markovia.work import seed_bits
+from markovia.work import need_memory, seed_bits
 
 _MOST_OUTPUTS = 10**12
+_PER_SAMPLE = 170  # bytes of an output, besides its text and ids
+_WEIGHED = 100  # outputs, from which the size of the rest is judged
 _PLANS = 64
 _REPLY_WORDS = 5  # tried in turn, from the most telling
 _PLAIN_VALUES = frozenset((str, int, float, bool, type(None)))
+
+
+def _mean_bytes(samples: list[Sample]) -> int:
+    """An output holds its text, and four bytes for each token."""
+    total = sum(sys.getsizeof(sample.text) + 4 * len(sample._ids()) for sample in samples)
+    return _PER_SAMPLE + total // len(samples)
 
 
 class Generator:
@@ -79,8 +88,25 @@ class Generator:
         threads = None if threads is None else whole_number("threads", threads, 1, 1024)
         plan = self.plan(options)
         if distinct:
-            return iter([plan.distinct(seed_bits(seed), n, threads)])
+            return plan.distinct(seed_bits(seed), n, threads)
         return plan.batches(seed_bits(seed), 0, n, threads)
+
+    def many(self, n: int, **options: Any) -> list[Sample]:
+        """All the batches in one list, unless the first outputs show that it would not fit."""
+        samples: list[Sample] = []
+        next_check = _WEIGHED
+        for batch in self.batches(n, **options):
+            samples += batch
+            if next_check <= len(samples) < n:
+                next_check = 2 * len(samples)
+                # Distinct outputs may run out at any time, so only the next stretch is asked for.
+                more = (min(n, next_check) if options.get("distinct") else n) - len(samples)
+                need_memory(
+                    more * _mean_bytes(samples[-_WEIGHED:]),
+                    f"Holding {more:,} more outputs",
+                    "Use generate_batches, which gives them a list at a time.",
+                )
+        return samples
 
     def reply(self, prompt: Any, seed: int, options: Mapping[str, Any]) -> Sample:
         request = self._parse(options)

@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
+from xxhash import xxh3_64_intdigest
+
 from markovia.errors import MarkoviaWarning, OptionError
 from markovia.generation.failures import explain
 from markovia.generation.maker import Maker, Stuck
@@ -17,11 +19,52 @@ from markovia.generation.sample import Sample
 from markovia.generation.sentence import LISTING_STEPS, SentenceMaker
 from markovia.generation.terrain import Terrain
 from markovia.kernels.graph import chance_of, derive_seed
-from markovia.work import in_parallel, report
+from markovia.work import in_parallel, need_memory, report
 
 _PLAIN_BATCH = 1024
 _BATCH = 64  # where an output may take long: small, so that Ctrl-C is noticed
 _MOST_REPEATS = 2000  # in a row, before distinct outputs count as used up
+_UNCHECKED = 1 << 20  # distinct outputs, before memory is first looked at
+_PER_HASH = 130  # bytes, at the peak when a set grows
+
+
+class _Seen:
+    """The outputs given so far, up to the number wanted. Only a hash of each is kept."""
+
+    def __init__(self, wanted: int) -> None:
+        self._wanted = wanted
+        self._hashes: set[int] = set()
+        self._next_check = _UNCHECKED
+        self.repeats = 0  # in a row
+
+    def __len__(self) -> int:
+        return len(self._hashes)
+
+    def new_among(self, samples: list[Sample]) -> list[Sample]:
+        hashes, new = self._hashes, []
+        if len(hashes) >= self._next_check:
+            more = min(len(hashes), self._wanted - len(hashes))
+            need_memory(_PER_HASH * more, "Telling more outputs apart", "Leave distinct out.")
+            self._next_check *= 2
+        for sample in samples:
+            key = xxh3_64_intdigest(sample.text.encode())
+            if key in hashes:
+                self.repeats += 1
+            elif len(hashes) < self._wanted:
+                self.repeats = 0
+                hashes.add(key)
+                new.append(sample)
+        return new
+
+
+def _warn_of_too_few(found: int, wanted: int, is_all: bool) -> None:
+    outputs, exist = ("output", "exists") if found == 1 else ("outputs", "exist")
+    warnings.warn(
+        f"Only {found:,} distinct {outputs} {exist if is_all else 'could be found'}, not "
+        f"{wanted:,}. For more, add text, lower the order or loosen the request.",
+        MarkoviaWarning,
+        stacklevel=5,
+    )
 
 
 class Plan:
@@ -66,34 +109,26 @@ class Plan:
             threads if plain else 1,
         )
 
-    def distinct(self, seed: int, wanted: int, threads: int | None) -> list[Sample]:
+    def distinct(self, seed: int, wanted: int, threads: int | None) -> Iterator[list[Sample]]:
         """The first outputs of a seed that differ; then, if they keep repeating, listed ones."""
-        found: dict[str, Sample] = {}
-        drawn = repeats = 0
+        seen = _Seen(wanted)
+        drawn = 0
         listed = whole = False
         rest: list[Sample] = []
-        while len(found) < wanted and repeats < _MOST_REPEATS and not whole:
-            report("Generating", len(found), wanted)
-            size = max(wanted - len(found), min(drawn, 256))
+        while len(seen) < wanted and seen.repeats < _MOST_REPEATS and not whole:
+            report("Generating", len(seen), wanted)
+            size = max(wanted - len(seen), min(drawn, 256))
             for batch in self.batches(seed, drawn, drawn + min(size, 65_536), threads):
-                for sample in batch:
-                    repeats = 0 if found.setdefault(sample.text, sample) is sample else repeats + 1
                 drawn += len(batch)
-            if drawn >= 2 * len(found) + 16 and not listed and self._passages is None:
+                if new := seen.new_among(batch):
+                    yield new
+            if drawn >= 2 * len(seen) + 16 and not listed and self._passages is None:
                 listed = True
                 rest, whole = self._listed(seed, wanted)
-        for sample in rest:
-            found.setdefault(sample.text, sample)
-        if len(found) < wanted:
-            warnings.warn(
-                f"Only {len(found):,} distinct "
-                + ("output" if len(found) == 1 else "outputs")
-                + (" could be found" if not whole else " exists" if len(found) == 1 else " exist")
-                + f", not {wanted:,}. For more, add text, lower the order or loosen the request.",
-                MarkoviaWarning,
-                stacklevel=5,
-            )
-        return list(found.values())[:wanted]
+        if new := seen.new_among(rest):
+            yield new
+        if len(seen) < wanted:
+            _warn_of_too_few(len(seen), wanted, whole)
 
     def _listed(self, seed: int, wanted: int) -> tuple[list[Sample], bool]:
         """The listed outputs as drawn without replacement, the balanced ones first."""

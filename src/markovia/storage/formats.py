@@ -108,8 +108,12 @@ def export(
     if kind is Kind.COUNTS:
         saving.save(path, model_file.pack(layers, Textless.of(corpus)), private=False)
         return
-    from markovia.storage import arpa_writing, markovify_json
+    from markovia.storage import arpa_writing, export_sizes, markovify_json
 
+    if kind is not Kind.ARPA:
+        export_sizes.check_markovify(layers)
+    elif len(corpus.parts) == 1:  # the writer refuses a mix
+        export_sizes.check_arpa(layers, path)
     with ExitStack() as stack:
         file: Any = stack.enter_context(replacing(path))
         if os.fspath(path).lower().endswith(".gz"):
