@@ -44,7 +44,16 @@ def test_a_first_row_in_doubt_names_the_option(texts, table):
 
 
 @pytest.mark.parametrize(
-    "header", ["speaker,utterance", "Wer,Text", "author,remark", "id,Favourite saying", "wer,was"]
+    "header",
+    [
+        "speaker,utterance",
+        "Wer,Text",
+        "author,saying",
+        "product,review_text",
+        "Post ID,Post text",
+        "id,Favourite saying",
+        "wer,was",
+    ],
 )
 def test_a_plain_header_needs_no_option(texts, header):
     rows = ["Good morning", "Nice to see you", "See you soon"]
@@ -56,6 +65,19 @@ def test_a_plain_header_needs_no_option(texts, header):
 def test_leading_rows_with_an_empty_cell_are_not_titles(texts, header):
     table = "Tea is hot.,\nIce is cold.,\nMilk is white.,a\nSoot is black.,b\nSky is blue.,a\n"
     assert texts(table, header=header) == [line.split(",")[0] for line in table.splitlines()]
+
+
+def test_a_title_above_a_header_of_unusual_names(texts):
+    table = "speaker,saying\nann,Good morning\nbob,Nice to see you"
+    expected = ["Good morning", "Nice to see you"]
+    assert texts("Our report,\n,\n" + table) == texts("Our report\n" + table) == expected
+    with pytest.raises(InputError, match="'speaker,saying' may be a header or data"):
+        texts("Our report,\n" + table)
+    assert texts("Our report,\n" + table, header=True) == expected
+
+
+def test_the_header_of_a_joined_file_is_not_a_text(texts):
+    assert texts("id,text\n1,Tea\nid,text\n2,Ice\n") == ["Tea", "Ice"]
 
 
 @pytest.mark.parametrize("mark", ",;")

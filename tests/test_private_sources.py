@@ -70,6 +70,7 @@ CHATS = {
     "around.json": [{"visibility": "direct", "posts": [{"text": SAID}]}],
     "sent.csv": f"sender,recipient,text\nann,bob,{SAID}\n",
     "from-to.csv": f"From,To,Note\nann,bob,{SAID}\n",
+    "no-header.csv": f"ann,bob,{SAID}.\nbob,ann,I will be there at noon.\n",
     "piped": f"sender,recipient,text\nann,bob,{SAID}\n",
     "log.csv": f"timestamp,user,message\n2020-01-02,ann,{SAID}\n",
     "sms.csv": f"address,date,body\n+15550100,2020-01-02,{SAID}\n",

@@ -94,6 +94,7 @@ def _path_error(text: str) -> InputError:
 
 
 def _documents(items: Iterable[object], are_strings_private: bool) -> Iterator[Document]:
+    details = Document("", private=are_strings_private)[1:]
     for item in items:
         if isinstance(item, Document):
             yield item
@@ -101,7 +102,7 @@ def _documents(items: Iterable[object], are_strings_private: bool) -> Iterator[D
             # Only what ends like a file's name is looked for, since asking the disk is slow.
             if "." in item[-6:-1] and item[-1].isalnum() and _is_file(item):
                 raise _path_error(item)
-            yield Document(item, private=True) if are_strings_private else Document(item)
+            yield tuple.__new__(Document, (item, *details))  # twice as fast as Document(...)
         elif isinstance(item, os.PathLike):
             yield from read(item)
         else:

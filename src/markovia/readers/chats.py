@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from markovia.readers.names import plain
 
@@ -38,6 +39,7 @@ _CHAT_LINES = (
     rf"(?:{_DATE} )?\d\d?:\d\d(?::\d\d)?\t[^\t\n]{{1,40}}\t\S|{_NAME}\] \[\D{{0,4}}{_TIME}\] ",
 )
 _CHAT_LINE = rf"(?m)^[^\w\n<]{{0,4}}(?:{'|'.join(_CHAT_LINES)})"
+_HINTS = (r":\d\d", r"\.\d\d", r" h \d", "> ")  # each far quicker to look for than a whole line
 _FROM = r"(?:From|Von|De|Da|Van|От) ?: "
 _TO = r"(?:To|Delivered-To|An|À|A|Para|Aan|Кому) ?: "
 _SUBJECT = r"(?:Subject|Betreff|Objet|Asunto|Oggetto|Onderwerp|Тема) ?: "
@@ -48,16 +50,16 @@ _MARKUP = r'class="(?:message (?:default|service)|chatlog)|\.chatlog\b|<smses\b'
 _SAID = "message msg"
 _TEXT = f"{_SAID} text body content contents subject value"
 _CHAT_COLUMNS = (
-    ("sender sendername senderid senderemail senders participants",),
-    ("recipient recipients recipientid recipientname receiver receiverid receivername",),
+    ("sender recipient receiver participants",),  # the first three also within a name
     ("fromid fromuser touser fromme isfromme chatid chatname threadts clientmsgid",),
     ("messages chat chats conversation conversations dms directmessages",),
     ("from to absender empfänger expéditeur destinataire remitente destinatario", _TEXT),
-    ("phone phonenumber contact channel channelid channelname room guild", _TEXT),
+    ("phone phonenumber contact channel channelid channelname room guild sentat", _TEXT),
     ("role", "content"),  # a conversation with an assistant
     ("user username userid author authorid nick nickname name conversationid", _SAID),
     ("user username userid", "ts", _TEXT),  # Slack
     ("realname members", "teamid creator"),  # the lists of people in a Slack export
+    ("date", "time", "name user username author", _TEXT),  # a chat log made into a table
     ("address", "body"),  # text messages
     ("authorid attachments reactions", "author", "date", "content"),  # DiscordChatExporter
     ("id", "timestamp", "contents"),  # Discord's own data package
@@ -80,7 +82,7 @@ _WARNINGS = "spoilertext contentwarning cw"
 def sign_in_lines(text: str) -> str | None:
     """A chat's lines begin with a time and a name. A play's have no times, and a book has few."""
     for part in dict.fromkeys((text[:_EXAMINED], text[-_EXAMINED:])):
-        if re.search(r"\d(?:[:.]| h )\d\d|> ", part):  # far quicker than the whole pattern
+        if any(re.search(hint, part) for hint in _HINTS):
             lines = [line for line in part.splitlines() if line.strip()]
             stamped = len(re.findall(_CHAT_LINE, "\n".join(lines)))
             is_dated = re.match(rf"\W{{0,4}}{_DATE}", part)  # its messages may be long
@@ -120,14 +122,30 @@ def sign_in_cells(texts: Sequence[str]) -> str | None:
     return sign_in_lines("\n".join(openings))
 
 
+def sign_in_rows(rows: list[list[str]]) -> str | None:
+    """Of a table without a header, in which `ann,bob` and `bob,ann` may be sender and recipient."""
+    pairs = {
+        (at, *pair)
+        for row in rows
+        for at, pair in enumerate(pairwise(row))
+        if pair[0] != pair[1] and not any(len(cell) < 2 or cell.isdecimal() for cell in pair)
+    }
+    if any((at, second, first) in pairs for at, first, second in pairs):
+        return "two of its columns look like senders and recipients"
+    return None
+
+
 @lru_cache(16)  # asked again for each block of rows
 def sign_in_names(names: tuple[str, ...], are_texts: bool = True) -> str | None:
     """Of a table's columns. Each part of a path such as `sender.name` counts."""
     written = {plain(part): part.strip() for name in names for part in name.split(".")}
+    for name in names:
+        if person := re.search("sender|recipient|receiver", plain(name)):
+            written[person[0]] = name.strip()
     if written.keys() == {"author", "date", "content"}:
         return "it has the columns of a Discord export"
     # Among events, "from" and "to" alone are states rather than people.
-    rules = (*_CHAT_COLUMNS, ("from", "to")) if are_texts else _CHAT_COLUMNS
+    rules = (*_CHAT_COLUMNS, ("from von de", "to an para à")) if are_texts else _CHAT_COLUMNS
     for groups in rules:
         found = [[name for name in group.split() if name in written] for group in groups]
         if all(found):

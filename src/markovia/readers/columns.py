@@ -26,6 +26,7 @@ _DETAILS = ("id", "link", "author", "date", "label")
 _OTHER_HEADINGS = (
     "name title word line item state event question answer prompt response reply headline caption "
     "lyrics phrase subject topic intent role character language recipient receiver to visibility "
+    "person remark note notes dialogue source destination "
     "texte texto testo tekst inhalt nachricht mensaje autor auteur текст автор 本文 文本 内容"
 )
 _NOT_PROSE = re.compile(r"[\W\d_TZ]*|https?://\S+|(?i:true|false|nan?|null|n/a)|[\da-fA-F-]{16,}")

@@ -31,14 +31,16 @@ def read(stream: io.BufferedReader, encoding: str, opening: str, job: Job) -> It
     names = sample[at] if has_header else [str(n + 1) for n in range(len(sample[at]))]
     if not has_header and not told and len(names) > 1:
         separators.refuse_punctuation(separator, opening, job.name)
-    if not has_header:
-        job = job.private_because(chats.sign_in_lines(opening))
+    if not has_header and not job.column("state"):
+        job = job.private_because(chats.sign_in_lines(opening) or chats.sign_in_rows(sample))
     while len(names) > 1 and not names[-1].strip():
         names = names[:-1]
     job.tally.skipped["rows above the header"] += sum(map(bool, map(filled, sample[:at])))
     above = sample[: at + has_header]
     blocks = chain([(line + _lines(above), sample[len(above) :])], blocks)
     rows = (_whole(line, block, len(names), job) for line, block in blocks)
+    if has_header and len(names) > 1:
+        rows = (_without_header(block, above[-1], job) for block in rows)
     plains = list(map(columns.plain, names))
     if {"tweetid", "retweetedstatusid"} <= set(plains):
         from markovia.readers import x_archive
@@ -93,23 +95,32 @@ def row_blocks(
 
 def _warn_of_joined_rows(line: int, rows: list[Row], separator: str, name: str) -> bool:
     """Two stray quotes make one cell of the rows between them. That is legal CSV, so it is read."""
-    mark = re.escape(separator)
-    one_row = rf"[^\n{mark}]*+(?:{mark}(?=[^ \n])[^\n{mark}]*+|{mark} [^\n{mark}]*+)*+"
+    # In prose a space follows a comma, or the line ends there: "Dear Ann,".
+    ending = "(?! )" if max(map(len, rows)) > 2 else "[^ ]"
+    mark, one_line = re.compile(re.escape(separator) + ending), re.compile(".+")
     for at, row in enumerate(rows):
         joined = separator.join(row)
-        if len(row) > 1 and re.match(rf"{one_row}\n[^\n]*{mark}[^ \n]", joined):
-            lines = joined.split("\n")
-            if all(len(re.findall(f"{mark}[^ ]", one)) == len(row) - 1 for one in lines):
-                start = line + _lines(rows[:at])
-                warnings.warn(
-                    f"{name}, lines {start:,} to {start + len(lines) - 1:,}: each looks like a "
-                    "row, but quotes join them into one, and so they are read. If the quotes "
-                    'belong to the text, write each as "" inside a quoted cell.',
-                    MarkoviaWarning,
-                    stacklevel=1,
-                )
-                return True
+        counts = (len(mark.findall(found[0])) for found in one_line.finditer(joined))
+        are_rows = len(row) > 1 and "\n" in joined and all(n == len(row) - 1 for n in counts)
+        if are_rows and len(one_line.findall(joined)) > 1:
+            start = line + _lines(rows[:at])
+            warnings.warn(
+                f"{name}, lines {start:,} to {start + _lines([row]) - 1:,}: each looks like a "
+                "row, but quotes join them into one, and so they are read. If the quotes "
+                'belong to the text, write each as "" inside a quoted cell.',
+                MarkoviaWarning,
+                stacklevel=1,
+            )
+            return True
     return False
+
+
+def _without_header(rows: list[Row], header: Row, job: Job) -> list[Row]:
+    """Files that were joined have the header again."""
+    if header not in rows:
+        return rows
+    job.tally.skipped["repeated headers"] += rows.count(header)
+    return [row for row in rows if row != header]
 
 
 def _lines(rows: list[Row]) -> int:
@@ -125,7 +136,8 @@ def _whole(line: int, rows: list[Row], width: int, job: Job) -> list[Row]:
             raise InputError(
                 f"{job.name}, line {line + _lines(rows[:at]):,}: the table's first row has "
                 f"{width} {'cell' if width == 1 else 'cells'}, but this row has {len(row)}. Mend "
-                "the row, or name the --separator: with --separator none, each line is one cell."
+                "the row, delete any title above the table, or name the --separator. With "
+                "--separator none, each line is one cell."
             )
     if width == 1 and job.column("state"):  # a spreadsheet writes a missing state as a blank line
         return [row if filled(row) else [""] for row in rows]

@@ -32,56 +32,90 @@ def place(rows: list[Row], job: Job) -> tuple[int, bool]:
     if told is False:
         return first, False
     headings = columns.headings(job)
-    known = {at: sum(columns.plain(cell) in headings for cell in rows[at]) for at in early}
-    sure = []
-    for at in early:
-        is_widest = all(filled(rows[at]) > filled(above) for above in rows[:at])
-        if known[at] == filled(rows[at]) > 1 or (
-            is_widest and _is_header(rows, at, known[at], job)
-        ):
-            sure.append(at)
-    if sure:
-        return max(sure, key=known.__getitem__), True
-    if told or (told := _judge(_columns_from(rows, first), known[first], headings)) is not None:
-        return first, told
-    raise InputError(
-        f"{job.name}: the first row, {', '.join(rows[first])!r:.200}, may be a header or data. "
-        "Pass --header or --no-header (header=True or False in Python)."
-    )
+    known = {at: sum(_is_usual(cell, headings) for cell in rows[at]) for at in early}
+    verdicts = {
+        at: _is_header(rows[at], rows[at + 1 :], headings, job)
+        for at in early
+        if known[at] == filled(rows[at]) > 1
+        or all(filled(rows[at]) > filled(above) for above in rows[:at])
+    }
+    at, verdict = first, verdicts[first]
+    if sure := [at for at in verdicts if verdicts[at]]:
+        # A title may look like a header too, but has fewer usual names, or else fewer cells.
+        at = max(sure, key=known.__getitem__) if any(map(known.get, sure)) else sure[-1]
+        is_plain = 2 * known[at] > filled(rows[at]) or _has_asked_name(rows[at], job)
+        verdict = True if is_plain or at == first or _is_title(rows[at - 1], rows[at]) else None
+    if not told and verdict is None:
+        raise InputError(
+            f"{job.name}: the row {','.join(rows[at])!r:.200} may be a header or data. "
+            "Pass --header or --no-header (header=True or False in Python)."
+        )
+    return at, bool(told or verdict)
 
 
-def _columns_from(rows: list[Row], at: int) -> list[tuple[str, list[str]]]:
-    """Each filled cell of a row, with the filled cells below it."""
-    pairs = []
-    for column, cell in enumerate(rows[at]):
-        below = (row[column].strip() for row in rows[at + 1 :] if len(row) > column)
-        if cell.strip():
-            pairs.append((cell.strip(), list(filter(None, below))))
-    return pairs
+def _is_title(above: Row, header: Row) -> bool:
+    """A row that lacks only one cell may as well be data."""
+    return len(above) != len(header) or filled(above) < max(1, filled(header) - 1)
+
+
+def _is_usual(cell: str, headings: set[str]) -> bool:
+    """Whether a cell is a usual name, or made of such, as `Post text` and `review_id` are."""
+    if columns.plain(cell) in headings:
+        return True
+    words = cell.split()
+    return bool(words) and all(columns.plain(one.split("_")[-1]) in headings for one in words)
+
+
+def _has_asked_name(row: Row, job: Job) -> bool:
+    asked = {columns.plain(name) for role in ROLES if (name := job.column(role))}
+    return any(columns.plain(cell) in asked and not cell.strip().isdecimal() for cell in row)
+
+
+def _is_header(row: Row, rest: list[Row], headings: set[str], job: Job) -> bool | None:
+    """Whether a row names the columns of the rows below it. None if nothing decides."""
+    pairs = [
+        (cell.strip(), [one[at].strip() for one in rest if len(one) > at and one[at].strip()])
+        for at, cell in enumerate(row)
+        if cell.strip()
+    ]
+    unknown = [(cell, below) for cell, below in pairs if not _is_usual(cell, headings)]
+    if not unknown or _has_asked_name(row, job):
+        return True
+    names_figures = any(_names_figures(cell, below) for cell, below in pairs)
+    if any(_is_value(cell, below) for cell, below in pairs):
+        has_name = any(_is_usual(c, headings) and c not in below for c, below in pairs)
+        return None if names_figures or has_name else False
+    if names_figures or 2 * len(unknown) < len(pairs):
+        return True
+    # A cell that stands above phrases is either their heading or the first of them.
+    above_text = [(c, below) for c, below in unknown if _mostly([" " in one for one in below])]
+    if len(unknown) < len(pairs):
+        return None if any(" " in cell for cell, _ in above_text) else True
+    if any(_is_sentence(cell) for cell, _ in pairs):
+        return False
+    if above_text and all(" " not in cell for cell, _ in pairs):
+        cell, below = above_text[0]
+        is_only_lowercase = cell.islower() and all(one[0].isupper() for one in below)
+        return True if len(below) >= (3 if is_only_lowercase else _ENOUGH_PHRASES) else None
+    return False if len(pairs) == 1 else None  # a single column loses nothing by that
+
+
+def _mostly(truths: list[bool]) -> bool:
+    return 2 * sum(truths) > len(truths)
 
 
 def _are_figures(cells: list[str]) -> bool:
-    return 2 * sum(bool(_FIGURE.fullmatch(cell)) for cell in cells) > len(cells)
+    return _mostly([bool(_FIGURE.fullmatch(cell)) for cell in cells])
+
+
+def _names_figures(cell: str, below: list[str]) -> bool:
+    is_name = not (_FIGURE.fullmatch(cell) or _MISSING.fullmatch(cell) or _is_sentence(cell))
+    return is_name and cell not in below and _are_figures(below)
 
 
 def _is_value(cell: str, below: list[str]) -> bool:
     """A heading is never one of its column's values, nor a figure above figures."""
-    return cell in below or bool(_FIGURE.fullmatch(cell) and _are_figures(below))
-
-
-def _is_header(rows: list[Row], at: int, known: int, job: Job) -> bool:
-    """Whether a row has a name that was asked for, mostly usual names, or a word above figures."""
-    pairs = _columns_from(rows, at)
-    asked = {columns.plain(name) for role in ROLES if (name := job.column(role))}
-    words = [(cell, below) for cell, below in pairs if not _FIGURE.fullmatch(cell)]
-    if known == len(pairs) or any(columns.plain(cell) in asked for cell, _ in words):
-        return True
-    if any(_is_value(cell, below) for cell, below in pairs):
-        return False
-    return 2 * known > len(pairs) or any(
-        _are_figures(below) and not _MISSING.fullmatch(cell) and not _is_sentence(cell)
-        for cell, below in words
-    )
+    return cell in below or (_are_figures([cell]) and _are_figures(below))
 
 
 def _is_sentence(cell: str) -> bool:
@@ -90,24 +124,3 @@ def _is_sentence(cell: str) -> bool:
     if "?" in cell:
         return False
     return words > 3 or cell.endswith(("!", "。")) or (words > 1 and cell.endswith("."))
-
-
-def _judge(pairs: list[tuple[str, list[str]]], known: int, headings: set[str]) -> bool | None:
-    """Whether a first row that is not surely a header is one. None if nothing decides."""
-    if any(_is_value(cell, below) for cell, below in pairs):
-        is_mixed = any(_are_figures(below) and cell.isalpha() for cell, below in pairs)
-        return None if is_mixed else False
-    # The cells that stand above phrases, as either the text's heading or the first text does.
-    above_text = [
-        (cell, below) for cell, below in pairs if 2 * sum(" " in one for one in below) > len(below)
-    ]
-    if known:
-        is_named = all(" " not in c or columns.plain(c) in headings for c, _ in above_text)
-        return True if is_named else None
-    if any(_is_sentence(cell) for cell, _ in pairs):
-        return False
-    if all(" " not in cell for cell, _ in pairs) and above_text:
-        cell, below = above_text[0]
-        is_only_lowercase = cell.islower() and sum(one[0].isupper() for one in below) == len(below)
-        return True if len(below) >= (3 if is_only_lowercase else _ENOUGH_PHRASES) else None
-    return False if len(pairs) == 1 else None  # of a single column, nothing is then lost
