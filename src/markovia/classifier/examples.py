@@ -14,6 +14,7 @@ import numpy as np
 from markovia.chain.writing_down import number_in
 from markovia.corpus.sorting import Array
 from markovia.errors import InputError, OptionError
+from markovia.readers.frames import refuse_frame
 from markovia.text.document import Document
 from markovia.work import seed_bits
 
@@ -21,11 +22,10 @@ MOST_LABELS = 1000
 
 
 def listed(texts: Iterable[str | Document]) -> list[Any]:
+    refuse_frame(texts)
     if isinstance(texts, str | bytes | Document) or not isinstance(texts, Iterable):
         raise InputError("Pass a list of texts, even if there is only one.")
     found = list(texts)
-    if hasattr(texts, "columns"):
-        raise InputError("Pass the table's column of texts, not the whole table.")
     for number, text in enumerate(found):
         if not isinstance(text, str | Document):
             raise InputError(f"Text {number} is {text!r:.60}, not a string. Mend or drop it.")
