@@ -65,10 +65,11 @@ def column(rows: list[Any], keys: Keys) -> list[Any]:
 
 def entries(rows: list[Any], keys: Keys) -> Iterator[Any]:
     """What a list within each row holds. An entry is as private as the row around it."""
+    names = list(dict.fromkeys(chain.from_iterable(rows)))
+    marking = [names[at] for at in chats.marking_columns(names).values()]
     for row, found in zip(rows, column(rows, keys), strict=True):
         found = found if isinstance(found, list) else [found]
-        names = list(row)
-        marks = {names[at]: row[names[at]] for at in chats.marking_columns(names).values()}
+        marks = {name: row[name] for name in marking if name in row}
         if marks:
             found = [marks | (one if isinstance(one, dict) else {"text": one}) for one in found]
         yield from found
