@@ -13,6 +13,7 @@ from markovia.cli import models, reading
 from markovia.cli.console import note
 from markovia.cluster import budget
 from markovia.loading import load_model
+from markovia.storage.container import is_model_file
 from markovia.storage.formats import export_kind
 from markovia.storage.kinds import Kind, kind_of
 
@@ -28,6 +29,11 @@ def _kind_made_from(paths: Sequence[str]) -> Kind:
     if any(Path(path).is_file() and kind_of(path) in textless for path in paths):
         return Kind.COUNTS
     return Kind.MODEL
+
+
+def _unless_changed_in_place(model: str) -> list[str]:
+    """`add` and `forget` may replace their MODEL, but only if it is in our own format."""
+    return [] if is_model_file(model) and kind_of(model) is not Kind.CLASSIFIER else [model]
 
 
 def _write(output: str, inputs: Sequence[str], kind: Kind, make: Callable[[], Model]) -> None:
@@ -84,8 +90,7 @@ def add(
     from markovia.storage.outputs import check_output
 
     output = output or model
-    # MODEL is read too, but replacing it is this command's purpose.
-    check_output(output, Kind.MODEL, files)
+    check_output(output, Kind.MODEL, [*files, *_unless_changed_in_place(model)])
     documents = list(reading.documents(files, learning))  # a slow pipe must not hold the lock
     _write(output, (), Kind.MODEL, lambda: load_model(model).add(documents, part=part))
 
@@ -100,7 +105,8 @@ def add(
 def forget(model: str, output: str | None, **fields: tuple[str, ...]) -> None:
     """Remove documents, and every trace of their text, from a saved MODEL."""
     chosen = models.given(fields)
-    _write(output or model, (), Kind.MODEL, lambda: load_model(model).forget(**chosen))
+    inputs = _unless_changed_in_place(model)
+    _write(output or model, inputs, Kind.MODEL, lambda: load_model(model).forget(**chosen))
 
 
 @click.command()

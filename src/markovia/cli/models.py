@@ -150,7 +150,7 @@ def parse_weights(_: click.Context, __: click.Parameter, value: str | None) -> l
         raise click.BadParameter("give numbers with commas between them, such as 3,1") from None
 
 
-def check_result(output: str | None, inputs: Sequence[str], kind: Kind = Kind.OTHER) -> None:
+def check_result(output: str | None, inputs: Sequence[str], kind: Kind) -> None:
     """Before any long work, check the file, if any, that a page or a picture is to go to."""
     if output and output != "-":
         from markovia.storage.outputs import check_output
