@@ -20,7 +20,7 @@ def _bot(folder: Path, posts: int) -> config.Config:
         opened.run("pragma synchronous = off")
         first = opened.last()
         for number in range(2, posts + 1):
-            opened.record(number, f"{first.text} {number}", first.story, {})
+            opened.record(number, first.story, f"{first.text} {number}", "", True, [])
     running.post(settings, math.inf)
     return settings
 

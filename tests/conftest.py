@@ -10,6 +10,8 @@ from playwright.sync_api import sync_playwright
 
 from markovia.kernels.buffers import COMPILED
 
+pytest_plugins = ["bots"]
+
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("MARKOVIA_DATA", ROOT.parent / "shared" / "data"))
 

@@ -1,35 +1,79 @@
-"""Write a post that is new, pings nobody and fits every target."""
+"""Write a post that is new, pings nobody, gives nobody away and fits every target."""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from typing import Any, NamedTuple
 
-from markovia import GenerationError, Model, OptionError, Sample
+from markovia import GenerationError, Model, OptionError, Sample, Trace
+from markovia.bot import censoring
 from markovia.bot.config import Config
-from markovia.bot.log import Log
+from markovia.bot.log import Delivery, Log
 from markovia.views import story
 
-_MENTION = re.compile(r"(?<![A-Za-z0-9])[@＠]\w|[@＠](everyone|here)|<@")
 _TRIES = (1, 10, 100, 1000)
+_REPEATS = "was posted before"
+_TOO_LONG = "is too long for a target"
 _REMEDIES = {
-    "was posted before": "Add sources, or lower the order.",
-    "mentions someone": "Set strip_mentions = true for the sources.",
-    "is too long for a target": "Lower max_chars.",
-    "has a link, for which X charges more": "Set strip_links = true for the sources.",
+    _REPEATS: "Add sources, or lower the order.",
+    _TOO_LONG: "Lower max_chars.",
+    censoring.MENTIONS: "Set strip_mentions = true for the sources.",
+    censoring.COSTS_MORE: "Set strip_links = true for the sources.",
+    censoring.HAS_CONTACT: "Take those out of the sources.",
+    censoring.IS_BANNED: "Add sources, or ban fewer words.",
 }
-_REPEATS, _MENTIONS, _OVERFLOWS, _COSTS = _REMEDIES
 
 
 class Draft(NamedTuple):
+    """A post as `Log.record` takes it."""
+
     number: int
-    text: str
     story: story.Story
-    bodies: dict[str, str]  # what each target is sent
+    text: str
+    warning: str
+    public: bool
+    deliveries: list[Delivery]
 
 
-def compose(config: Config, model: Model, log: Log) -> Draft:
+def compose(config: Config, model: Model | None, log: Log) -> Draft:
+    if model is None:
+        raise GenerationError(f"All the text has been forgotten. Add sources in {config.path}.")
+    _check_consent(config, model)
+    number = log.size() + 1
+    link = config.link(number) if config.is_public else ""
+    warning = config.content_warning
+    options: Any = config.generate | {"exclude": config.excluded}
+    if config.targets:
+        options["max_chars"] = _most_characters(config, link)
+
+    faults: Counter[str] = Counter()
+    for count in _TRIES:
+        for sample in model.generate_many(count, **options):
+            if fault := _fault_of(config, log, sample.text, link):
+                faults[fault] += 1
+                continue
+            told = _story(config, model, sample)
+            if censoring.borrows_contact(told):
+                faults[censoring.HAS_CONTACT] += 1
+                continue
+            deliveries = [
+                Delivery(
+                    number,
+                    target.name,
+                    target.body(sample.text, warning, link),
+                    service=target.service,
+                    visibility=target.visibility,
+                )
+                for target in config.targets
+            ]
+            return Draft(number, told, sample.text, warning, config.is_public, deliveries)
+    [(fault, _)] = faults.most_common(1)
+    raise GenerationError(
+        f"No post was found in {sum(_TRIES):,} tries: most often it {fault}. {_REMEDIES[fault]}"
+    )
+
+
+def _check_consent(config: Config, model: Model) -> None:
     if model._corpus.is_private and not config.allow_private:
         raise OptionError(
             "The sources hold private messages, and a post may give their words away. If everyone "
@@ -40,39 +84,36 @@ def compose(config: Config, model: Model, log: Log) -> Draft:
             "A source is a model without its text, so no post can be checked for copying. "
             f"To post all the same, set allow_copies = true in {config.path}."
         )
-    number = log.size() + 1
-    link = config.address and config.link(number)
-    options: Any = config.generate | {"exclude": config.banned}
-    rooms = [target.room(config.content_warning, link) for target in config.targets]
-    if rooms:
-        options["max_chars"] = max(1, min(*rooms, options.get("max_chars", max(rooms))))
 
-    faults: Counter[str] = Counter()
-    for count in _TRIES:
-        for sample in model.generate_many(count, **options):
-            bodies = {
-                one: one.body(sample.text, config.content_warning, link) for one in config.targets
-            }
-            if log.holds(sample.text):
-                faults[_REPEATS] += 1
-            elif _MENTION.search(sample.text):
-                faults[_MENTIONS] += 1
-            elif not all(one.fits(body, config.content_warning) for one, body in bodies.items()):
-                faults[_OVERFLOWS] += 1
-            elif any(one.is_costly(sample.text) for one in config.targets):
-                faults[_COSTS] += 1
-            else:
-                told = _story(config, model, sample) | {"of_private": model._corpus.is_private}
-                named = {target.name: body for target, body in bodies.items()}
-                return Draft(number, sample.text, told, named)
-    [(fault, _)] = faults.most_common(1)
-    raise GenerationError(
-        f"No post was found in {sum(_TRIES):,} tries: most often it {fault}. {_REMEDIES[fault]}"
-    )
+
+def _most_characters(config: Config, link: str) -> int:
+    rooms = {target.name: target.room(config.content_warning, link) for target in config.targets}
+    tightest = min(rooms, key=rooms.__getitem__)
+    if rooms[tightest] < max(1, config.generate.get("min_chars", 0)):
+        raise OptionError(
+            f"The limit of {tightest} leaves {max(0, rooms[tightest])} characters for a post, "
+            "which is too few. Shorten content_warning or the site's address, or lower min_chars."
+        )
+    return min(rooms[tightest], config.generate.get("max_chars", rooms[tightest]))
+
+
+def _fault_of(config: Config, log: Log, text: str, link: str) -> str | None:
+    warning = config.content_warning
+    if log.holds(text):
+        return _REPEATS
+    if not all(one.fits(one.body(text, warning, link), warning) for one in config.targets):
+        return _TOO_LONG
+    return censoring.fault_of(text, config.excluded, config.targets)
 
 
 def _story(config: Config, model: Model, sample: Sample) -> story.Story:
-    if not model._corpus.has_text:
-        return story.without_sources(sample.text)
-    told = story.of_trace(sample.trace(), config.show_private, keys=True)
+    if model._corpus.has_text:
+        told = story_of(config, model, sample.trace())
+    else:
+        told = story.without_sources(sample.text)
+    return told | {"of_private": model._corpus.is_private}
+
+
+def story_of(config: Config, model: Model, trace: Trace) -> story.Story:
+    told = story.of_trace(trace, config.show_private)
     return told | {"shows_private": config.show_private and model._corpus.is_private}

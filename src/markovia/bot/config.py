@@ -1,4 +1,4 @@
-"""`bot.toml`: written with comments, and read strictly."""
+"""`bot.toml`: written with comments, and checked whole before anything is done."""
 
 from __future__ import annotations
 
@@ -6,33 +6,20 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from markovia.bot import targets
-from markovia.errors import OptionError, whole_number
-from markovia.generation.options import Options
-from markovia.readers.options import ReadOptions
+import markovia
+from markovia.bot import censoring, settings, targets
+from markovia.errors import OptionError
+from markovia.storage.formats import is_model
 from markovia.views.story import web_link
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
-_TOP = {
-    "title": "Markovia",
-    "every": "6h",
-    "banned": [],
-    "content_warning": "",
-    "allow_private": False,
-    "show_private": False,
-    "sources": [],
-    "model": {},
-    "generate": {},
-    "site": {},
-    "targets": [],
-}
-_MODEL = ("order", "tokens", "split", "lowercase", "min_count", "language")
-_KINDS = {str: "text in quotes", bool: "true or false", list: "a list", dict: "a table"}
+_LONGEST_INTERVAL = 3660 * _SECONDS["d"]
+_INTERVAL = r"\s*(\d+(?:\.\d+)?)\s*(s|seconds?|m|mins?|minutes?|h|hours?|d|days?)\s*"
 
 
 class Config(NamedTuple):
@@ -56,11 +43,23 @@ class Config(NamedTuple):
 
     @property
     def workshop(self) -> Path:
-        """For what can be made again: the model and the lock."""
+        """The folder for what can be made again: the model and the lock."""
         return self.path.parent / ".markovia" / self.path.stem
 
+    @property
+    def excluded(self) -> list[str]:
+        """The words and phrases that no post may say."""
+        exclude = self.generate.get("exclude", [])
+        return [*self.banned, *([exclude] if isinstance(exclude, str) else exclude)]
+
+    @property
+    def is_public(self) -> bool:
+        """Whether anyone may see a new post. If not, it gets no page."""
+        return all(target.is_public for target in self.targets)
+
     def link(self, number: int) -> str:
-        return f"{self.address}posts/{number}.html"
+        """The address of a post's page, or nothing while the site has no address."""
+        return f"{self.address}posts/{number}.html" if self.address else ""
 
 
 def template(path: Path, sources: Sequence[str]) -> str:
@@ -69,28 +68,24 @@ def template(path: Path, sources: Sequence[str]) -> str:
 
     def entry(source: str) -> str:
         place = source if Path(source).is_absolute() else os.path.relpath(source, path.parent)
-        strips = "strip_mentions = true\nstrip_links = true\n" * (not source.endswith(".markov"))
+        strips = "" if is_model(source) else "strip_mentions = true\nstrip_links = true\n"
         return f"[[sources]]\npath = {quoted(Path(place).as_posix())}\n{strips}# weight = 1\n"
 
     text = files("markovia.bot").joinpath("bot.toml").read_text("utf-8")
     return text.format(title=quoted("My Markov bot"), sources="\n".join(map(entry, sources)))
 
 
-def _known(table: object, names: Any, place: str) -> dict[str, Any]:
-    if not isinstance(table, dict):
-        raise OptionError(f"{place} must be a table of settings.")
-    for name in sorted(table.keys() - set(names)):
-        raise OptionError(f"{place} has no setting {name!r}. Try: {', '.join(names)}.")
-    return table
+def reading_options(source: dict[str, Any]) -> dict[str, Any]:
+    """The settings of one of the sources that say how to read it."""
+    return {name: value for name, value in source.items() if name not in ("path", "weight")}
 
 
-def filled_in(table: object, defaults: Mapping[str, Any], place: str) -> dict[str, Any]:
-    given = _known(table, defaults, place)
-    for name, value in given.items():
-        kind = type(defaults[name])
-        if type(value) is not kind and not (kind is float and type(value) is int):
-            raise OptionError(f"{name} must be {_KINDS.get(kind, 'a number')}, not {value!r}.")
-    return {**defaults, **given}
+def as_setting(error: Exception, path: Path) -> str:
+    """A reader's message names an option of the command line. Add how a bot is given it."""
+    for option in re.findall(r"--(?:no-)?([a-z-]+)", str(error)):
+        if (name := option.replace("-", "_")) in settings.SOURCE:
+            return f"{error} In {path}, that is the setting {name}, under the source's path."
+    return str(error)
 
 
 def load(path: str | os.PathLike[str]) -> Config:
@@ -103,33 +98,69 @@ def load(path: str | os.PathLike[str]) -> Config:
 
 
 def _parse(path: Path, table: dict[str, Any]) -> Config:
-    top = filled_in(table, _TOP, "the file")
-    site = filled_in(top.pop("site"), {"folder": "site", "address": ""}, "[site]")
-    if site["address"] and not web_link(site["address"]):
-        raise OptionError("address must begin with https:// or http://.")
-    every = re.fullmatch(
-        r"\s*(\d+(?:\.\d+)?)\s*(?=(s|m|h|d))(s|seconds?|m|mins?|minutes?|h|hours?|d|days?)\s*",
-        top["every"],
+    top = settings.checked(table, settings.TOP, "the file")
+    site = settings.checked(top.get("site", {}), settings.SITE, "[site]")
+    config = Config(
+        path=path,
+        title=top.get("title", "Markovia"),
+        every=_seconds(top.get("every", "6h")),
+        banned=top.get("banned", []),
+        content_warning=top.get("content_warning", "").strip(),
+        allow_private=top.get("allow_private", False),
+        show_private=top.get("show_private", False),
+        sources=_sources(top.get("sources", [])),
+        model=settings.checked(top.get("model", {}), settings.MODEL, "[model]"),
+        generate=_generate(top.get("generate", {})),
+        site=path.parent / site.get("folder", "site"),
+        address=_address(site.get("address", "")),
+        targets=_targets(top.get("targets", [])),
     )
-    if not every or not float(every[1]):
-        raise OptionError(f'every must be like "30m", "6h" or "1d", not {top["every"]!r}.')
-    for source in top["sources"] or [{}]:
-        _known(source, ["path", "weight", *ReadOptions.__annotations__], "[[sources]]")
-        if not isinstance(source.get("path"), str) or source["path"] == "-":
-            raise OptionError("each of the [[sources]] needs a path, and there must be one.")
-    _known(top["model"], _MODEL, "[model]")
-    _known(top["generate"], Options.__annotations__, "[generate]")
-    whole_number("max_chars", top["generate"].get("max_chars", 1), 1, 2**31)
-    excluded = top["generate"].get("exclude", [])
-    top["banned"] = [*top["banned"], *(excluded if isinstance(excluded, list) else [excluded])]
-    if not all(isinstance(word, str) and word.strip() for word in top["banned"]):
-        raise OptionError("banned and exclude must list words or phrases, in quotes.")
-    found = []
-    for target in top["targets"]:
-        kind = targets.kind_of(target.get("service") if isinstance(target, dict) else None)
-        found.append(kind(filled_in(target, kind.defaults(), f"the {kind.service} target")))
-    if len({target.name for target in found}) < len(found):
-        raise OptionError("two targets on one service each need a name of their own.")
-    top |= {"every": float(every[1]) * _SECONDS[every[2]], "targets": found}
-    address = site["address"] and site["address"].rstrip("/") + "/"
-    return Config(path=path, site=path.parent / site["folder"], address=address, **top)
+    if fault := censoring.fault_of(config.content_warning, config.banned, config.targets):
+        raise OptionError(f"content_warning {fault}. Reword it.")
+    return config
+
+
+def _seconds(every: str) -> float:
+    found = re.fullmatch(_INTERVAL, every)
+    seconds = float(found[1]) * _SECONDS[found[2][0]] if found else 0
+    if not 0 < seconds <= _LONGEST_INTERVAL:
+        raise OptionError(
+            f'every must be like "30m", "6h" or "1d", and ten years at most, not {every!r}.'
+        )
+    return seconds
+
+
+def _sources(tables: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    sources = [settings.checked(table, settings.SOURCE, "[[sources]]") for table in tables]
+    if not sources or any(source.get("path", "-") == "-" for source in sources):
+        raise OptionError("each of the [[sources]] needs a file's path, and there must be one.")
+    if not any(source.get("weight", 1) for source in sources):
+        raise OptionError("weight must be above 0 for at least one of the [[sources]].")
+    for source in sources:
+        list(markovia.read([], **reading_options(source)))  # it checks dates and the like
+    return sources
+
+
+def _generate(table: dict[str, Any]) -> dict[str, Any]:
+    options = settings.checked(table, settings.GENERATE, "[generate]")
+    for least, most in (("min_tokens", "max_tokens"), ("min_chars", "max_chars")):
+        if most in options and options.get(least, 0) > options[most]:
+            raise OptionError(f"{least} in [generate] is more than {most}.")
+    return options
+
+
+def _address(address: str) -> str:
+    if not address:
+        return ""
+    if not web_link(address) or re.search("[?#]", address):
+        raise OptionError(
+            f'address in [site] must be like "https://example.org/bot/", not {address!r}.'
+        )
+    return address.rstrip("/") + "/"
+
+
+def _targets(tables: list[dict[str, Any]]) -> list[targets.Target]:
+    found = [targets.kind_of(table.get("service"))(table) for table in tables]
+    if len({target.variable_prefix for target in found}) < len(found):
+        raise OptionError("two [[targets]] have the same name. Give each a name of its own.")
+    return found

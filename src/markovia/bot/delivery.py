@@ -1,93 +1,200 @@
 """Send recorded posts, so that none is lost and none is doubled.
 
-`tried` is saved before each sending, and cleared only by an answer that proves nothing was posted.
-A delivery that still has it may have gone out. It is sent again only where the service can tell.
+`tried` is saved before each sending, and taken back only by an answer that proves nothing was
+posted. A delivery that still has it may have gone out, so the service is asked before it is sent
+again. Where it cannot be asked, the owner decides.
+
+Services use the same status for a bad post as for a bad set-up. So a post that is turned down
+waits, and counts as refused only once a later post gets through.
 """
 
 from __future__ import annotations
 
 import math
-import re
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
+from markovia.bot import censoring
 from markovia.bot.config import Config
-from markovia.bot.log import Delivery, Log
-from markovia.bot.targets.target import Outcome, Parcel, Reply, Target
+from markovia.bot.log import Delivery, Log, Post
+from markovia.bot.targets.replies import Outcome, Reply
+from markovia.bot.targets.target import PUBLIC, Parcel, Target
 from markovia.errors import MarkoviaError
 
-_BACKLOG = 3  # posts for a target in one run, so that catching up floods nobody
+_BACKLOG = 3  # older posts for a target in one run, so that catching up floods nobody
 _WAITS = (1, 3)  # seconds between tries
 _LONGEST_WAIT = 15  # for a rate limit; a longer one is left to a later run
-_UNKNOWN = "it may or may not have been posted, and will not be sent again"
+_MOST_PUBLIC_FIRST = ("public", "unlisted", "private", "direct")
+_WITHOUT_ANSWER = (Outcome.UNSURE, Outcome.SLOW)
 
 
-def deliver(config: Config, log: Log) -> list[str]:
-    """Give each target its turn, side by side. Gives what went wrong."""
+def deliver(config: Config, log: Log, insisted: int | None = None) -> list[Delivery]:
+    """Give each target its turn, side by side. Gives the deliveries that were tried and not sent.
 
-    def turn(target: Target) -> list[str]:
-        problems = []
-        condition = "target = ? and state = 'pending' order by post limit ?"
-        for waiting in log.deliveries(condition, target.name, _BACKLOG):
-            delivery = _deliver(config, log, target, waiting)
+    The post whose number is `insisted` is sent even if nobody can tell whether it went out before.
+    """
+    turns = [_Turn(config, log, target, insisted) for target in config.targets]
+    with ThreadPoolExecutor(len(turns) or 1) as pool:
+        return [delivery for failed in pool.map(_Turn.take, turns) for delivery in failed]
+
+
+def pause_note(target: Target) -> str:
+    """The name of the log's note that says until when, and why, a target is left alone."""
+    return f"pause {target.account()}"
+
+
+class _Turn:
+    """One target's share of one run."""
+
+    def __init__(self, config: Config, log: Log, target: Target, insisted: int | None) -> None:
+        self._config = config
+        self._log = log
+        self._target = target
+        self._insisted = insisted
+
+    def take(self) -> list[Delivery]:
+        waiting = [
+            delivery
+            for delivery in self._log.unsettled()
+            if delivery.state == "pending" and delivery.target == self._target.name
+        ]
+        waiting.sort(key=lambda delivery: delivery.post != self._insisted)
+        failed: dict[int, Delivery] = {}
+        rejected: list[Delivery] = []
+        sendings = 0
+        for delivery in waiting:
+            if sendings >= _BACKLOG and delivery is not waiting[-1]:
+                continue
+            delivery, outcome = self._deliver(delivery)
+            if outcome is not None:
+                sendings += 1
+            if outcome is not None and delivery.state == "sent":
+                while rejected:  # the set-up is sound, so the fault was their own
+                    refused = self._log.update(rejected.pop()._replace(state="refused"))
+                    failed[refused.post] = refused
+            if outcome is Outcome.REJECTED:
+                rejected.append(delivery)
             if delivery.state != "sent":
-                later = " It will be tried again." * (delivery.state == "pending")
-                problems.append(f"{target.name}, post {delivery.post}: {delivery.problem}.{later}")
-            if delivery.state == "pending":
+                failed[delivery.post] = delivery
+            # Each post sent to a failing service that cannot be asked would end as unknown.
+            is_failing = outcome in _WITHOUT_ANSWER and not self._target.can_look
+            if is_failing or outcome in (Outcome.LATER, Outcome.BARRED):
                 break
-        return problems
+        return list(failed.values())
 
-    with ThreadPoolExecutor(len(config.targets) or 1) as pool:
-        return [problem for problems in pool.map(turn, config.targets) for problem in problems]
-
-
-def _deliver(config: Config, log: Log, target: Target, delivery: Delivery) -> Delivery:
-    [post] = log.posts("number = ?", delivery.post)
-    if delivery.tried and not target.can_retry:
-        return _given_up(log, delivery)
-    # The settings may have become stricter while it waited.
-    says = (re.search(rf"(?i)(?<!\w){re.escape(word)}(?!\w)", post.text) for word in config.banned)
-    if any(says) or (post.story.get("of_private") and not config.allow_private):
-        state = "unknown" if delivery.tried else "refused"
-        return log.update(delivery._replace(state=state, problem="the settings no longer allow it"))
-    for wait in (*_WAITS, None):
+    def _deliver(self, delivery: Delivery) -> tuple[Delivery, Outcome | None]:
+        """Try a few times. The outcome is None if the post was settled or held without sending."""
+        post = self._log.post(delivery.post)
+        assert post is not None
         try:
-            target.prepare()
+            self._target.prepare()
         except MarkoviaError as error:
-            return log.update(delivery._replace(problem=target.censored(str(error).rstrip("."))))
-        until, reason = log.note(pause := f"pause {target.name} {target.fingerprint()}", [0, ""])
-        if until > time.time() + _LONGEST_WAIT:
-            return log.update(delivery._replace(problem=reason))
-        time.sleep(max(0, until - time.time()))
+            problem = self._target.without_secrets(str(error).rstrip("."))
+            return self._log.update(delivery._replace(problem=problem)), Outcome.BARRED
 
-        parcel = Parcel(
-            delivery.body, config.content_warning, post.uuid, post.created, delivery.tried
-        )
-        sending = log.update(delivery._replace(tried=delivery.tried or time.time(), problem=None))
-        reply = target.attempt(parcel)
-        if reply.pause_until:
-            log.set_note(pause, [reply.pause_until, _paused(reply)])
-        delivery = sending if reply.outcome is Outcome.UNSURE else delivery
+        outcome: Outcome | None = None
+        for wait in (0, *_WAITS):
+            time.sleep(wait)
+            if delivery.tried:
+                is_insisted = delivery.post == self._insisted and outcome is None
+                delivery, may_send = self._look(delivery, post, is_insisted)
+                if not may_send:
+                    return delivery, outcome
+            delivery, outcome = self._send(delivery, post)
+            if outcome not in (Outcome.UNSURE, Outcome.LATER) or self._pause() > _LONGEST_WAIT:
+                break
+        if outcome in _WITHOUT_ANSWER:
+            delivery, _ = self._look(delivery, post, is_insisted=False)
+        return delivery, outcome
+
+    def _look(self, delivery: Delivery, post: Post, is_insisted: bool) -> tuple[Delivery, bool]:
+        """Find out whether an earlier try arrived. Gives the delivery, and whether to send it."""
+        target, log = self._target, self._log
+        if not target.can_look:
+            if is_insisted:
+                return delivery, True
+            problem = delivery.problem or "the bot was stopped while sending"
+            return log.update(delivery._replace(state="unknown", problem=problem)), False
+        taken = {link for (link,) in log.run("select link from deliveries where link is not null")}
+        parcel = self._parcel(delivery, post)
+        reply = self._sit_out_pause() or self._request(lambda: target.look(parcel, taken))
         if reply.outcome is Outcome.SENT:
-            return log.update(sending._replace(state="sent", link=reply.link))
-        state = "refused" if reply.outcome is Outcome.REFUSED else "pending"
-        delivery = log.update(delivery._replace(state=state, problem=reply.problem))
-        if delivery.tried and not target.can_retry:
-            return _given_up(log, delivery)
-        if reply.outcome in (Outcome.REFUSED, Outcome.BARRED) or wait is None:
-            break
-        time.sleep(0 if reply.pause_until else wait)
-    return delivery
+            return log.update(delivery._replace(state="sent", link=reply.link, problem=None)), False
+        is_safe = target.is_idempotent and reply.outcome is not Outcome.LATER
+        if reply.outcome is Outcome.ABSENT or is_safe or is_insisted:
+            return delivery, True
+        problem = f"it may have gone out already, and looking for it failed: {reply.problem}"
+        return log.update(delivery._replace(problem=problem)), False
+
+    def _send(self, delivery: Delivery, post: Post) -> tuple[Delivery, Outcome | None]:
+        """Send once, under the stricter of the post's own settings and today's."""
+        config, log, target = self._config, self._log, self._target
+        visibility = max(delivery.visibility, target.visibility, key=_MOST_PUBLIC_FIRST.index)
+        if visibility not in PUBLIC:
+            log.keep_off_the_site(post.number)
+        link = config.link(post.number) if post.public and visibility in PUBLIC else ""
+        body = target.body(post.text, self._warning(post), link)
+        if objection := self._objection(post, body):
+            return log.update(delivery._replace(state="refused", problem=objection)), None
+        if paused := self._sit_out_pause():
+            return log.update(delivery._replace(problem=paused.problem)), paused.outcome
+
+        delivery = delivery._replace(body=body, visibility=visibility, problem=None)
+        sending = log.update(delivery._replace(tried=delivery.tried or time.time()))
+        reply = self._request(lambda: target.send(self._parcel(delivery, post)))
+        if reply.outcome is Outcome.SENT:
+            delivery = sending._replace(state="sent", link=reply.link)
+        elif reply.outcome is Outcome.REFUSED:
+            delivery = delivery._replace(state="refused", problem=reply.problem)
+        elif reply.outcome in _WITHOUT_ANSWER:
+            delivery = sending._replace(problem=reply.problem)
+        else:
+            delivery = delivery._replace(problem=reply.problem)
+        return log.update(delivery), reply.outcome
+
+    def _objection(self, post: Post, body: str) -> str | None:
+        """Why today's settings do not allow a post that has waited."""
+        config = self._config
+        if fault := censoring.fault_of(post.text, config.excluded, [self._target]):
+            return f"it {fault}"
+        if post.story.get("of_private") and not config.allow_private:
+            return "it comes from private messages, and allow_private is off"
+        if not self._target.fits(body, self._warning(post)):
+            return "with today's warning and link it is too long"
+        return None
+
+    def _warning(self, post: Post) -> str:
+        return self._config.content_warning or post.warning
+
+    def _parcel(self, delivery: Delivery, post: Post) -> Parcel:
+        details = delivery.visibility, post.uuid, post.created, delivery.tried
+        return Parcel(delivery.body, self._warning(post), *details)
+
+    def _pause(self) -> float:
+        """The seconds for which the service wants to be left alone."""
+        until, _ = self._log.note(pause_note(self._target), [0, ""])
+        return max(0, until - time.time())
+
+    def _sit_out_pause(self) -> Reply | None:
+        """Sleep through a short pause. For a long one, give the reply that stands for it."""
+        if (pause := self._pause()) > _LONGEST_WAIT:
+            return Reply(Outcome.LATER, _paused(*self._log.note(pause_note(self._target))))
+        time.sleep(pause)
+        return None
+
+    def _request(self, request: Callable[[], Reply]) -> Reply:
+        """Make a request, and remember any pause that the service asks for."""
+        reply = self._target.attempt(request)
+        if not reply.pause_until:
+            return reply
+        self._log.set_note(pause_note(self._target), [reply.pause_until, reply.problem])
+        if reply.outcome in (Outcome.LATER, Outcome.BARRED):
+            return reply._replace(problem=_paused(reply.pause_until, reply.problem))
+        return reply
 
 
-def _given_up(log: Log, delivery: Delivery) -> Delivery:
-    problem = f"{delivery.problem or 'the bot was stopped while sending'}; {_UNKNOWN}"
-    return log.update(delivery._replace(state="unknown", problem=problem))
-
-
-def _paused(reply: Reply) -> str:
-    if reply.pause_until == math.inf:
-        return reply.problem
-    return time.strftime(
-        "the rate limit lasts until %Y-%m-%d %H:%M UTC", time.gmtime(reply.pause_until)
-    )
+def _paused(until: float, problem: str) -> str:
+    if until == math.inf:
+        return f"{problem}. It is not tried again until that secret changes, or you run bot retry"
+    return time.strftime("the rate limit lasts until %Y-%m-%d %H:%M UTC", time.gmtime(until))

@@ -1,93 +1,169 @@
-"""Take forgotten documents' text out of the stories in the log."""
+"""`bot forget`: find the documents that the owner means, and take them out of everything.
+
+The log changes in one transaction, so a failure changes nothing. The files follow from the log.
+"""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator
-from pathlib import PureWindowsPath
-from typing import Any
+from collections import Counter
+from contextlib import chdir
+from pathlib import Path, PureWindowsPath
+from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
-from markovia import Document, Model
-from markovia.bot import sources
-from markovia.bot.config import Config
+import markovia
+from markovia import Document, InputError
+from markovia.bot import retelling, sources
+from markovia.bot.config import Config, reading_options
+from markovia.bot.forgotten import Forgotten, author_mark, checksum, file_mark, text_mark
 from markovia.bot.log import Log
 from markovia.corpus.selection import Selection
-from markovia.loading import load_model
 from markovia.storage.formats import is_model
-from markovia.views.story import key_of
-
-_AT_ONCE = 500  # posts
+from markovia.views.plain import counted
 
 
-def catch_up(config: Config, model: Model, log: Log) -> None:
-    """Forgotten means by `bot forget`, or gone from a saved model that is a source.
+class _Learned(NamedTuple):
+    """A row of the log's list of all that was ever learned. The last two fields are checksums."""
+
+    source: str
+    id: str
+    author: str
+    text: str
+
+
+def forget(config: Config, log: Log, fields: dict[str, Any]) -> None:
+    """Forget the documents that have all the `fields`, each of which is a list of values."""
+    if "source" in fields:
+        fields = fields | {"source": [_from_the_bot(config, path) for path in fields["source"]]}
+    forgotten = Forgotten(log)
+    with log.transaction():
+        with chdir(config.path.parent):
+            rows = _mark(config, log, forgotten, Selection(**fields))
+        model = sources.learn(config, forgotten, log)
+        forgotten.save(log)
+        log.run_for_each(
+            "delete from learned where (source, id, author, text) = (?, ?, ?, ?)", rows
+        )
+        retelling.retell(config, log, model)
+
+
+def _from_the_bot(config: Config, path: str) -> str:
+    """A source may be named as in `bot.toml`, or from the working folder."""
+    if Path(path).exists() and not (config.path.parent / path).exists():
+        return str(Path(path).resolve())
+    return path
+
+
+def read_all(
+    config: Config, forgotten: Forgotten, selection: Selection | None = None
+) -> tuple[list[Document], set[int]]:
+    """The sources' documents, forgotten or not, and those of the sources that are named whole."""
+    documents: list[Document] = []
+    named: set[int] = set()
+    for source in config.sources:
+        path = source["path"]
+        is_named = selection is not None and selection.matches(Document("", source=path))
+        may_lack_text = is_named or file_mark(path) in forgotten.marks
+        if may_lack_text and sources.is_missing(source):
+            continue
+        if not is_model(path):
+            found = list(markovia.read(path, **reading_options(source)))
+        elif (model := sources.saved_model(source))._corpus.has_text or may_lack_text:
+            found = sources.documents_of(model)
+        elif selection is None:
+            continue
+        else:
+            raise InputError(
+                f"{path} came without its text, so nothing can be taken out of it, and nothing was "
+                f"changed. Train it again with its text, or first forget --source {path}."
+            )
+        if is_named:
+            named.update(range(len(documents), len(documents) + len(found)))
+        documents += found
+    return documents, named
+
+
+def _mark(config: Config, log: Log, forgotten: Forgotten, selection: Selection) -> list[_Learned]:
+    """Add a selection to what is forgotten. Gives its rows in the list of what was learned."""
+    documents, named = read_all(config, forgotten, selection)
+    picked = named | selection.pick(documents, lambda number: documents[number].text)
+    found = [documents[number] for number in picked]
+    paths = [Document("", source=source["path"]) for source in config.sources]
+    every_row = list(map(_Learned._make, log.run("select * from learned")))
+    earlier = _earlier(every_row, selection, found)
+
+    for field, key in selection.unmatched([*found, *paths, *earlier.values()]):
+        repeated = {"author": author_mark, "source": file_mark}.get(field)
+        if not repeated or repeated(key) not in forgotten.marks:
+            known = [Document("", source=row.source or None) for row in every_row]
+            raise selection.no_match(field, key, [*documents, *paths, *known])
+
+    # The file that held a document may have been moved, so its text is looked for everywhere.
+    texts = {(row.author, row.text) for row in earlier}
+    found += [one for one in documents if (author_mark(one.author), text_mark(one)) in texts]
+    before = sum(forgotten.remaining(documents)[0])
+    forgotten.marks |= lasting_marks(selection, [*found, *paths, *earlier.values()])
+    forgotten.add(found, documents)
+    forgotten.marks |= {checksum("exact", *pair) for pair in texts}
+    log_line = counted(before - sum(forgotten.remaining(documents)[0]), "document")
+    log.tell(f"Forgot {log_line} of the {before:,} that the sources have now.")
+    texts |= {(author_mark(one.author), text_mark(one)) for one in found}
+    return [row for row in every_row if (row.author, row.text) in texts]
+
+
+def _earlier(
+    rows: list[_Learned], selection: Selection, found: list[Document]
+) -> dict[_Learned, Document]:
+    """The selected ones among all the documents that were ever learned."""
+    names = {author_mark(name): name for name in selection.values.get("author", ())}
+    # An id that a document has now means that document. Another may have had it before.
+    taken_ids = {str(document.id) for document in found} if "id" in selection.values else set()
+    labels = {
+        row: Document("", row.id or None, row.source or None, author=names.get(row.author))
+        for row in rows
+        if row.id not in taken_ids
+    }
+    return {row: label for row, label in labels.items() if selection.matches(label)}
+
+
+def lasting_marks(selection: Selection, documents: list[Document]) -> set[str]:
+    """The marks that keep out an author's later documents, and a file's later rows."""
+    selected = list(filter(selection.matches, documents))
+    fields = selection.values.keys()
+    if fields == {"author"}:
+        return set(map(author_mark, selection.values["author"]))
+    if fields == {"source"}:
+        return set(map(file_mark, {*selection.values["source"], *(one.source for one in selected)}))
+    if fields == {"author", "source"}:
+        pairs = {(one.author, one.source) for one in selected}
+        return {checksum("author in", author_mark(one), file_mark(file)) for one, file in pairs}
+    return set()
+
+
+def follow_saved_models(config: Config, log: Log) -> None:
+    """A document that has left a saved model was forgotten there, so the bot forgets it too.
 
     A text file that changes forgets nothing: old pages tell how things were.
     """
-    rules = log.note("forgotten", [])
-    stamp = sources.stamp(config, rules, models_only=True)
-    if log.note("scrubbed") == stamp:
-        return
-    paths = [str(config.path.parent / source["path"]) for source in config.sources]
-    saved = {
-        _digest(key_of(one))
-        for path in filter(is_model, paths)
-        for one in load_model(path)._corpus.labels()
-    }
-    gone = set(log.note("saved documents", [])) - saved
-    matchers = [Selection(**sources.fields_of(rule)).matches for rule in rules]
-
-    def is_forgotten(key: str) -> bool:
-        document = Document("", *json.loads(key))
-        return _digest(key) in gone or any(matches(document) for matches in matchers)
-
-    for first in range(0, log.size() if gone or rules else 0, _AT_ONCE):
-        for post in log.posts("number > ? and number <= ?", first, first + _AT_ONCE):
-            before = json.dumps(post.story)
-            for span in post.story["spans"]:
-                span["sources"] = _without(span["sources"], is_forgotten)
-            for step in post.story["steps"] if model._corpus.has_text else ():
-                step["others"] = [
-                    other
-                    for other in step["others"]
-                    if other["marker"]
-                    or other["text"] == step["text"]
-                    or model.count([*step["context"], other["text"].replace("␣", " ")])
-                ]
-            if json.dumps(post.story) != before:
-                log.retell(post.number, post.story)
-    log.set_note("saved documents", sorted(saved))
-    log.set_note("scrubbed", stamp)
+    with chdir(config.path.parent):
+        models = [source for source in config.sources if is_model(source["path"])]
+        paths, stamp = [source["path"] for source in models], checksum(sources.file_stamps(models))
+        if log.note("saved models stamp") == stamp or any(map(sources.is_missing, models)):
+            return
+        labels = (one for source in models for one in sources.saved_model(source)._corpus.labels())
+        saved = list(map(_label_mark, labels))
+    has_same_models = set(log.note("saved models", [])) <= set(paths)
+    has_lost = Counter(log.note("saved documents", [])) - Counter(saved)
+    with log.transaction():
+        if models and has_same_models and has_lost:
+            retelling.retell(config, log, sources.learn(config, Forgotten(log), log))
+        log.set_note("saved models", paths)
+        log.set_note("saved documents", saved)
+        log.set_note("saved models stamp", stamp)
 
 
-def hide_private(config: Config, log: Log) -> None:
-    """Once `show_private` is turned off, old pages stop showing private text too."""
-    if log.note("shows private", False) == config.show_private:
-        return
-    for post in () if config.show_private else log.posts("json_extract(story, '$.shows_private')"):
-        for span in post.story["spans"]:
-            public = [one for one in span["sources"] if not one.get("of_private")]
-            span["sources"] = public or [{"private": True}]
-        for step in post.story["steps"]:
-            step["others"] = [other for other in step["others"] if other["text"] == step["text"]]
-        log.retell(post.number, post.story | {"shows_private": False})
-    log.set_note("shows private", config.show_private)
-
-
-def _digest(key: str) -> str:
+def _label_mark(document: Document) -> str:
     """The log must not list the authors of private documents. A file's folder may change."""
-    number, source, _, author = json.loads(key)
-    return xxh3_64_hexdigest(repr((number, PureWindowsPath(source or "").name, author)).encode())
-
-
-def quoted(log: Log) -> Iterator[Document]:
-    """The documents that the log quotes, without their text."""
-    rows = log.run("select distinct atom from posts, json_tree(story) where key = 'key'")
-    return (Document("", *json.loads(key)) for (key,) in rows)
-
-
-def _without(passages: list[dict[str, Any]], is_forgotten: Any) -> list[dict[str, Any]]:
-    kept = [one for one in passages if "key" not in one or not is_forgotten(one["key"])]
-    return kept or [{"private": False, "forgotten": True}]
+    name = PureWindowsPath(document.source or "").name
+    return xxh3_64_hexdigest(repr((document.id, name, document.author)).encode())

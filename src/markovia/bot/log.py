@@ -7,55 +7,76 @@ import sqlite3
 import threading
 import time
 import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from markovia.errors import ModelFileError
 from markovia.views.story import Story
 
-FORMAT = 1
-
-_TABLES = f"""
-begin;
-create table posts (
-    number integer primary key, uuid text not null, created real not null,
-    text text not null, essence text not null unique, story text not null,
-    paged integer not null default 0, finished integer not null default 0
-);
-create index unpaged on posts (number) where not paged;
-create table deliveries (
-    post integer not null references posts, target text not null, body text not null,
-    state text not null default 'pending', tried real, link text, problem text,
-    primary key (post, target)
-);
-create index waiting on deliveries (target, post) where state = 'pending';
-create table notes (name text primary key, value text not null);
-pragma user_version = {FORMAT};
-commit;
-"""
+# Each script takes a log to the next format. A new log runs them all.
+_MIGRATIONS = (
+    """
+    create table posts (
+        number integer primary key, uuid text not null, created real not null,
+        text text not null, essence text not null unique, story text not null,
+        paged integer not null default 0, finished integer not null default 0
+    );
+    create index unpaged on posts (number) where not paged;
+    create table deliveries (
+        post integer not null references posts, target text not null, body text not null,
+        state text not null default 'pending', tried real, link text, problem text,
+        primary key (post, target)
+    );
+    create index waiting on deliveries (target, post) where state = 'pending';
+    create table notes (name text primary key, value text not null);
+    """,
+    """
+    alter table posts add warning text not null default '';
+    alter table posts add public integer not null default 1;
+    alter table posts add shown integer not null default 1;
+    alter table deliveries add service text not null default '';
+    alter table deliveries add visibility text not null default 'public';
+    update deliveries set service = target where target in ('mastodon', 'bluesky', 'x', 'discord');
+    drop index waiting;
+    create index unsettled on deliveries (post) where state in ('pending', 'unknown');
+    create table learned (
+        source text not null, id text not null, author text not null, text text not null,
+        primary key (source, id, author, text)
+    ) without rowid;
+    update notes set name = 'rules of format 1' where name = 'forgotten';
+    insert into notes select 'upgrade due', 'true' where exists (select 1 from posts)
+        or exists (select 1 from notes where name = 'rules of format 1');
+    """,
+)
+FORMAT = len(_MIGRATIONS)
+_POSTS_AT_ONCE = 500
 
 
 class Post(NamedTuple):
     number: int
     uuid: str
     created: float
-    text: str
+    text: str  # empty once it is withdrawn
     story: Story
     finished: bool  # every target has had its turn
+    warning: str  # the content warning that it was made under
+    public: bool  # whether it may have a page
 
 
 class Delivery(NamedTuple):
-    """`tried` is when it was first sent without a sure answer."""
+    """One post's way to one target."""
 
     post: int
     target: str
-    body: str
-    state: str  # pending, sent, refused or unknown
-    tried: float | None
-    link: str | None
-    problem: str | None
+    body: str  # as it was last sent
+    state: str = "pending"  # or sent, refused, unknown or dropped
+    tried: float | None = None  # when it was first sent without a sure answer
+    link: str | None = None
+    problem: str | None = None
+    service: str = ""
+    visibility: str = "public"
 
 
 def essence(text: str) -> str:
@@ -65,37 +86,63 @@ def essence(text: str) -> str:
 class Log:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     def run(self, statement: str, *values: object) -> list[Any]:
-        with self._lock, self._connection:
+        with self._lock:
             return self._connection.execute(statement, values).fetchall()
 
-    def posts(self, condition: str, *values: object) -> list[Post]:
-        """Newest first. `condition` is SQL, with any values apart."""
-        columns = "number, uuid, created, text, story, finished"
-        rows = self.run(
-            f"select {columns} from posts where {condition} order by number desc", *values
-        )
+    def run_for_each(self, statement: str, rows: Iterable[Any]) -> None:
+        with self.transaction():
+            self._connection.executemany(statement, rows)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Save all the changes within, or none."""
+        with self._lock:
+            if self._connection.in_transaction:
+                yield
+            else:
+                self.run("begin immediate")
+                with self._connection:
+                    yield
+
+    def posts(self, condition: str, *values: object, limit: int = -1) -> list[Post]:
+        """The posts that meet a condition in SQL, newest first."""
+        query = f"select {', '.join(Post._fields)} from posts where {condition}"
+        rows = self.run(f"{query} order by number desc limit ?", *values, limit)
         return [post._replace(story=json.loads(post.story)) for post in map(Post._make, rows)]  # type: ignore[arg-type]
+
+    def post(self, number: int) -> Post | None:
+        return next(iter(self.posts("number = ?", number)), None)
+
+    def every_post(self) -> Iterator[Post]:
+        """The posts that are not withdrawn, oldest first, a few in memory at a time."""
+        for first in range(0, self.size(), _POSTS_AT_ONCE):
+            condition = "number > ? and number <= ? and text != ''"
+            yield from reversed(self.posts(condition, first, first + _POSTS_AT_ONCE))
 
     def size(self) -> int:
         return int(self.run("select coalesce(max(number), 0) from posts")[0][0])
 
     def last(self) -> Post | None:
-        return next(iter(self.posts("number = ?", self.size())), None)
+        return self.post(self.size())
 
     def holds(self, text: str) -> bool:
         return bool(self.run("select 1 from posts where essence = ?", essence(text)))
 
-    def record(self, number: int, text: str, story: Story, bodies: Mapping[str, str]) -> None:
-        post = number, str(uuid.uuid4()), time.time(), text, essence(text), json.dumps(story)
-        with self._lock, self._connection as connection:
-            connection.execute("insert into posts values (?, ?, ?, ?, ?, ?, 0, 0)", post)
-            rows = [(number, *pair) for pair in bodies.items()]
-            connection.executemany(
-                "insert into deliveries (post, target, body) values (?, ?, ?)", rows
+    def record(
+        self, number: int, story: Story, text: str, warning: str, public: bool, to: list[Delivery]
+    ) -> None:
+        row = number, str(uuid.uuid4()), time.time(), text, essence(text), json.dumps(story)
+        columns = "number, uuid, created, text, essence, story, warning, public"
+        with self.transaction():
+            self.run(
+                f"insert into posts ({columns}) values (?, ?, ?, ?, ?, ?, ?, ?)",
+                *(*row, warning, public),
             )
+            for delivery in to:
+                self.update(delivery)
 
     def retell(self, number: int, story: Story) -> None:
         """Replace a post's story, so that its page is written again."""
@@ -103,16 +150,38 @@ class Log:
             "update posts set story = ?, paged = 0 where number = ?", json.dumps(story), number
         )
 
+    def keep_off_the_site(self, number: int) -> None:
+        self.run("update posts set public = 0, paged = 0 where number = ? and public", number)
+
+    def withdraw(self, number: int) -> None:
+        """Erase a post's words. Its number and its links stay, so the number is never reused."""
+        with self.transaction():
+            self.run(
+                "update posts set text = '', essence = uuid, story = '{}', public = 0, paged = 0, "
+                "finished = 1 where number = ?",
+                number,
+            )
+            self.run(
+                "update deliveries set body = '', problem = null, "
+                "state = iif(state = 'sent', state, 'dropped') where post = ?",
+                number,
+            )
+
     def deliveries(self, condition: str, *values: object) -> list[Delivery]:
-        return list(
-            map(Delivery._make, self.run(f"select * from deliveries where {condition}", *values))
-        )
+        """The deliveries that meet a condition in SQL, oldest first."""
+        query = f"select {', '.join(Delivery._fields)} from deliveries where {condition}"
+        return list(map(Delivery._make, self.run(f"{query} order by post, target", *values)))
+
+    def unsettled(self) -> list[Delivery]:
+        """The deliveries that wait, and those whose outcome is unknown."""
+        return self.deliveries("state in ('pending', 'unknown')")
 
     def update(self, delivery: Delivery) -> Delivery:
-        with self._lock, self._connection as connection:
-            connection.execute("replace into deliveries values (?, ?, ?, ?, ?, ?, ?)", delivery)
+        columns, blanks = ", ".join(Delivery._fields), ", ".join("?" * len(delivery))
+        with self.transaction():
+            self.run(f"replace into deliveries ({columns}) values ({blanks})", *delivery)
             if delivery.link:
-                connection.execute("update posts set paged = 0 where number = ?", [delivery.post])
+                self.run("update posts set paged = 0 where number = ?", delivery.post)
         return delivery
 
     def note(self, name: str, default: Any = None) -> Any:
@@ -122,23 +191,57 @@ class Log:
     def set_note(self, name: str, value: object) -> None:
         self.run("replace into notes values (?, ?)", name, json.dumps(value))
 
+    def remove_note(self, name: str) -> None:
+        self.run("delete from notes where name = ?", name)
+
+    def tell(self, *lines: str) -> None:
+        """Keep lines for the owner, so that a kill does not lose them."""
+        if lines:
+            self.set_note("news", [*self.note("news", []), *lines])
+
+    def take_news(self) -> list[str]:
+        news: list[str] = self.note("news", [])
+        if news:
+            self.remove_note("news")
+        return news
+
+
+def _connect(path: Path | str) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(path, check_same_thread=False, isolation_level=None))
+
 
 @contextmanager
-def opened(path: Path, read_only: bool = False) -> Iterator[Log]:
-    is_absent = read_only and not (path.exists() and path.stat().st_size)
-    address = ":memory:" if is_absent else path.resolve().as_uri() + "?mode=ro" * read_only
-    connection = None
+def opened(path: Path, as_copy: bool = False) -> Iterator[Log]:
+    """Open a log in the newest format. Changes to a copy are never saved."""
     try:
-        connection = sqlite3.connect(address, uri=True, check_same_thread=False)
-        connection.execute("pragma secure_delete = on")  # forgotten text must not linger
-        [version] = connection.execute("pragma user_version").fetchone()
-        if version > FORMAT:
-            raise ModelFileError(f"{path} has format {version}. Upgrade Markovia to open it.")
-        if version == 0:
-            connection.executescript(_TABLES)
-        yield Log(connection)
+        with ExitStack() as stack:
+            if as_copy:
+                connection = stack.enter_context(_connect(":memory:"))
+                if path.exists():
+                    stack.enter_context(_connect(path.resolve())).backup(connection)
+            else:
+                _keep_to_its_owner(path)
+                connection = stack.enter_context(_connect(path.resolve()))
+            connection.execute("pragma secure_delete = on")  # forgotten text must not linger
+            _migrate(connection, path)
+            yield Log(connection)
     except sqlite3.Error as error:
         raise ModelFileError(f"Cannot use the bot's log, {path}: {error}.") from error
-    finally:
-        if connection:
-            connection.close()
+
+
+def _keep_to_its_owner(path: Path) -> None:
+    """The log holds posts that are not public, and may quote private messages."""
+    if not path.exists():
+        path.touch(0o600)
+    elif path.stat().st_mode & 0o077:
+        path.chmod(0o600)
+
+
+def _migrate(connection: sqlite3.Connection, path: Path) -> None:
+    [version] = connection.execute("pragma user_version").fetchone()
+    if version > FORMAT:
+        raise ModelFileError(f"{path} has format {version}. Upgrade Markovia to open it.")
+    if version == 0 and connection.execute("select 1 from sqlite_master").fetchone():
+        raise ModelFileError(f"{path} is a database, but not a bot's log. Rename the bot's file.")
+    if scripts := "".join(_MIGRATIONS[version:]):
+        connection.executescript(f"begin; {scripts} pragma user_version = {FORMAT}; commit;")

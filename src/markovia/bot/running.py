@@ -3,110 +3,150 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
-from markovia import Document, InputError, MarkoviaError, Model
-from markovia.bot import composing, delivery, forgetting, site, sources
+from markovia import MarkoviaError
+from markovia.bot import composing, delivery, forgetting, retelling, site, sources, waiting
 from markovia.bot import log as logs
 from markovia.bot.config import Config
-from markovia.corpus.selection import Selection
+from markovia.bot.upgrading import upgrade
+from markovia.views.plain import counted
+
+_CLOCK_ERROR = 60  # seconds; a post from further in the future was made under a wrong clock
 
 
 class Report(NamedTuple):
-    number: int | None  # None if no post was made or finished
-    text: str
-    problems: list[str]
+    """What a command did."""
+
+    post: logs.Post | None = None  # the one that it made or finished
+    notes: Sequence[str] = ()
+    problems: Sequence[str] = ()
+    last_posted: float | None = None
 
 
 @contextmanager
 def _turn(config: Config, wait: bool = True) -> Iterator[logs.Log]:
+    """Take the lock, and finish whatever an upgrade, a kill or stricter settings left to do."""
     config.workshop.mkdir(parents=True, exist_ok=True)
     (config.workshop / ".gitignore").write_text("*\n")  # the model holds the sources' text
     with (
         FileLock(config.workshop / "lock", timeout=-1 if wait else 0),
         logs.opened(config.log) as log,
     ):
-        forgetting.hide_private(config, log)
+        site.check(config, log)
+        upgrade(config, log)
+        retelling.hide_private(config, log)
+        forgetting.follow_saved_models(config, log)
+        waiting.follow_renamed_targets(config, log)
+        _clean(config, log)
         yield log
 
 
-def _model(config: Config, log: logs.Log) -> Model:
-    model = sources.current(config, log.note("forgotten", []))
-    forgetting.catch_up(config, model, log)
-    return model
+def _clean(config: Config, log: logs.Log) -> None:
+    """Once text has left the log's tables, take it out of every file."""
+    if log.note("cleaning due"):
+        sources.clear_workshop(config)
+        site.clean(config, log)
+        log.run("vacuum")
+        log.remove_note("cleaning due")
 
 
 def post(config: Config, unless_since: float) -> Report:
     """Finish an interrupted post; or else make one, unless one was made since that time."""
     try:
         with _turn(config, wait=False) as log:
-            last = log.last()
-            if last and not last.finished:
-                site.clear_drafts(config)
-            elif last and last.created >= unless_since:
-                return Report(None, "", [])
-            else:
-                site.check(config, log)
-                try:
-                    log.record(*composing.compose(config, _model(config, log), log))
-                except MarkoviaError:
-                    if last:  # those that wait need not wait for a new one
-                        _publish(config, log)
-                    raise
-            problems = _publish(config, log)
-            last = log.last()
-            assert last is not None
-            log.run("update posts set finished = 1 where number = ?", last.number)
-            return Report(last.number, last.text, problems)
+            if _is_due(log, unless_since):
+                return _post(config, log)
     except Timeout:
-        return Report(None, "", [])
+        pass
+    return Report(notes=["Another run is posting, or just has, so this one did not."])
 
 
-def _publish(config: Config, log: logs.Log) -> list[str]:
-    site.update(config, log)  # first, so that a post's link leads somewhere
-    problems = delivery.deliver(config, log)
-    site.update(config, log)
-    return problems
-
-
-def retry(config: Config) -> list[str]:
+def post_on_schedule(config: Config) -> Report:
+    """Make a post if one is due. Either way, send those that wait."""
     with _turn(config) as log:
+        if _is_due(log, time.time() - config.every):
+            return _post(config, log)
         return _publish(config, log)
 
 
-def next_time(config: Config) -> float:
+def _is_due(log: logs.Log, unless_since: float) -> bool:
+    last = log.last()
+    if last is None or not last.finished:
+        return True
+    return not unless_since < last.created <= time.time() + _CLOCK_ERROR
+
+
+def _post(config: Config, log: logs.Log) -> Report:
+    last = log.last()
+    if last and not last.finished:
+        site.clear_drafts(config.site)
+    else:
+        try:
+            log.record(*composing.compose(config, sources.current(config, log), log))
+        except MarkoviaError as error:
+            if not last:
+                raise
+            report = _publish(config, log)  # those that wait need not wait for a new one
+            return report._replace(problems=[str(error), *report.problems])
+    report = _publish(config, log)
+    log.run("update posts set finished = 1 where number = ?", log.size())
+    return report._replace(post=log.last())
+
+
+def _publish(config: Config, log: logs.Log, insisted: int | None = None) -> Report:
+    site.update(config, log)  # first, so that a post's link leads somewhere
+    failed = delivery.deliver(config, log, insisted)
+    site.update(config, log)
+    return _report(log)._replace(problems=waiting.problems(config, log, failed))
+
+
+def _report(log: logs.Log, *notes: str) -> Report:
+    last = log.last()
+    every_note = [*log.take_news(), *notes, *waiting.summary(log)]
+    return Report(notes=every_note, last_posted=last.created if last else None)
+
+
+def retry(config: Config, number: int | None = None, target: str | None = None) -> Report:
+    """Send the posts that wait. The one with that number goes too, whatever became of it."""
     with _turn(config) as log:
-        last = log.last()
-    return last.created + config.every if last and last.finished else time.time()
+        if number is not None:
+            waiting.retry(config, log, number, target)
+        before = {(one.post, one.target) for one in log.unsettled()}
+        report = _publish(config, log, number)
+        sent = [
+            f"Post {one.post} is on {one.target}."
+            for pair in sorted(before)
+            for one in log.deliveries("post = ? and target = ? and state = 'sent'", *pair)
+        ]
+        return report._replace(notes=[*sent, *report.notes] if before else ["No post is waiting."])
+
+
+def drop(config: Config, number: int, target: str | None = None) -> Report:
+    with _turn(config) as log:
+        names = " or ".join(waiting.drop(log, number, target))
+        return _report(log, f"Post {number} will not be sent to {names}.")
 
 
 def dry_run(config: Config) -> composing.Draft:
-    with logs.opened(config.log, read_only=True) as log:
-        model = sources.current(config, log.note("forgotten", []), keep=False)
-        return composing.compose(config, model, log)
+    with logs.opened(config.log, as_copy=True) as log:
+        upgrade(config, log)
+        return composing.compose(config, sources.current(config, log, keep=False), log)
 
 
-def rebuild(config: Config) -> int:
+def rebuild(config: Config) -> Report:
     with _turn(config) as log:
-        _model(config, log)
         site.update(config, log, everything=True)
-        return log.size()
+        [[pages]] = log.run("select count(*) from posts where shown")
+        return _report(log, f"Wrote {config.site}, with {counted(pages, 'post')}.")
 
 
-def forget(config: Config, rule: sources.Rule) -> None:
+def forget(config: Config, fields: dict[str, Any]) -> Report:
     with _turn(config) as log:
-        matches, rules = Selection(**rule).matches, log.note("forgotten", [])
-        if (noted := sources.with_texts(config, rule)) not in rules:
-            corpus = _model(config, log)._corpus
-            learned: Iterator[Document] = corpus.labels()
-            if not any(map(matches, learned)) and not any(map(matches, forgetting.quoted(log))):
-                raise InputError(
-                    "The bot knows no such document. A source is named as in its file."
-                )
-            log.set_note("forgotten", [*rules, noted])
-        _model(config, log)
-        site.update(config, log)
+        forgetting.forget(config, log, fields)
+        _clean(config, log)
+        return _report(log, "Publish the site again, and delete the pages that it no longer has.")

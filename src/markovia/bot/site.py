@@ -1,20 +1,24 @@
 """The static site. All its links are relative, and a new post rewrites only a few files.
 
-Index pages are numbered from the oldest, so their addresses and contents stay put.
+Index pages are numbered from the oldest, so their addresses and contents stay put. A post that is
+withdrawn, is not public or says a banned word has no page, and is in no index or feed.
 """
 
 from __future__ import annotations
 
 import html
-import json
+import os
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from feedgenerator import Atom1Feed
 
 import markovia
+from markovia.bot import censoring
 from markovia.bot.config import Config
-from markovia.bot.log import Log, Post
+from markovia.bot.forgotten import checksum
+from markovia.bot.log import FORMAT, Log, Post
 from markovia.errors import OptionError
 from markovia.storage.atomic import replacing
 from markovia.views.plain import harmless
@@ -34,59 +38,69 @@ def _owner(log: Log) -> str:
     return "".join(uuid for (uuid,) in log.run("select uuid from posts where number = 1"))
 
 
+def _owner_of(folder: Path) -> str | None:
+    mark = folder / _MARK
+    return mark.read_text("utf-8").partition(" ")[0] if mark.is_file() else None
+
+
 def check(config: Config, log: Log) -> None:
-    mark = config.site / _MARK
-    owner = mark.read_text("utf-8").partition(" ")[0] if mark.exists() else None
-    if (config.site / "index.html").exists() and owner not in ("", _owner(log)):
+    if config.site.exists() and not (config.site.is_dir() and os.access(config.site, os.W_OK)):
+        raise OptionError(f"Cannot write the site in {config.site}. Name another in {config.path}.")
+    is_taken = any((config.site / name).exists() for name in ("index.html", "feed.xml"))
+    if is_taken and _owner_of(config.site) not in ("", _owner(log)):
         raise OptionError(
             f"{config.site} holds another site. Name another folder in {config.path}."
         )
 
 
 def update(config: Config, log: Log, everything: bool = False) -> None:
+    """Write the pages of the posts that have changed, or all if the settings have."""
     check(config, log)
-    mark, size = config.site / _MARK, log.size()
-    settings = json.dumps(
-        [markovia.__version__, config.title, config.address, config.content_warning]
-    )
-    settings = f"{_owner(log)} {settings}"
+    shown_by = config.title, config.address, config.content_warning, config.banned
+    stamp = f"{_owner(log)} {checksum(markovia.__version__, FORMAT, *shown_by)}"
     for folder in ("posts", "pages"):
         (config.site / folder).mkdir(parents=True, exist_ok=True)
+    mark = config.site / _MARK
     mark.touch()
-    if everything or mark.read_text("utf-8") != settings:
+    place, places = os.path.relpath(config.site, config.path.parent), log.note("sites", [])
+    if everything or mark.read_text("utf-8") != stamp or places[-1:] != [place]:
         log.run("update posts set paged = 0")
-        _write(config, _MARK, settings)
+        log.set_note("sites", [*(other for other in places if other != place), place])
+        _write(config, _MARK, stamp)
     elif not log.run("select 1 from posts where not paged limit 1"):
         return
     numbers = [number for (number,) in log.run("select number from posts where not paged")]
-    for number in numbers:
-        [post] = log.posts("number = ?", number)
-        sent = [
-            (one.target, link)
-            for one in log.deliveries("post = ?", number)
-            if (link := web_link(one.link))
-        ]
-        title = config.content_warning or post.story["text"][:80]
-        values = {
-            "stories": [post.story],
-            "post": _entry(post),
-            "sent": sent,
-        }
-        _write(config, f"posts/{number}.html", _render("post.html", config, "../", title, **values))
-    for page in {_page_of(one) for number in numbers for one in (number, max(1, number - 1))}:
-        posts = log.posts("number > ? and number <= ?", (page - 1) * _PER_PAGE, page * _PER_PAGE)
-        newer = f"pages/{page + 1}.html" if page < _page_of(size) else "index.html"
-        _write(config, f"pages/{page}.html", _index(config, "../", posts, newer))
-    newest = log.posts("number > ?", size - _PER_PAGE)
+    with log.transaction():
+        for number in numbers:
+            _write_post(config, log, number)
+    neighbours = {other for number in numbers for other in (number, *_neighbours(log, number))}
+    for page in {_page_of(number) for number in neighbours if number}:
+        _write_older_index(config, log, page)
+    newest = log.posts("shown", limit=_PER_PAGE)
     _write(config, "feed.xml", _feed(config, log, newest))
-    _write(config, "index.html", _index(config, "", newest, None))
+    _write(config, "index.html", _index(config, log, "", newest, None))
     log.run("update posts set paged = 1 where not paged")
 
 
-def clear_drafts(config: Config) -> None:
-    """Those that a killed run left."""
-    for draft in config.site.rglob(".*.tmp"):
-        if draft.name.startswith(f".{_MARK}.") or ".html." in draft.name or ".xml." in draft.name:
+def clean(config: Config, log: Log) -> None:
+    """Write again every copy of the site that can be found, so that none keeps forgotten text."""
+    home = config.path.parent
+    folders = [home / place for place in log.note("sites", [])]
+    folders += [mark.parent for depth in range(4) for mark in home.glob("*/" * depth + _MARK)]
+    others = {folder.resolve() for folder in folders} - {config.site.resolve()}
+    for folder in sorted(others):
+        if _owner_of(folder) == _owner(log) != "":
+            clear_drafts(folder)
+            update(config._replace(site=folder), log, everything=True)
+            log.tell(f"Also wrote {folder} again, which holds a copy of the site.")
+    clear_drafts(config.site)
+    update(config, log, everything=True)
+
+
+def clear_drafts(folder: Path) -> None:
+    """Delete the half-written pages that a killed run left."""
+    for name in ("posts/*.html", "pages/*.html", "*index.html", "*feed.xml", f".{_MARK}"):
+        for draft in folder.glob(f"{name}*.tmp"):
             draft.unlink()
 
 
@@ -95,35 +109,67 @@ def _write(config: Config, name: str, text: str) -> None:
         file.write(text.encode())
 
 
-def _entry(post: Post) -> dict[str, Any]:
+def _write_post(config: Config, log: Log, number: int) -> None:
+    post, name = log.post(number), f"posts/{number}.html"
+    assert post is not None
+    is_shown = bool(post.public) and censoring.is_clean(post.text, config.banned)
+    log.run("update posts set shown = ?1 where number = ?2 and shown != ?1", is_shown, number)
+    if not is_shown:
+        (config.site / name).unlink(missing_ok=True)
+        return
+    deliveries = log.deliveries("post = ?", number)
+    warning = config.content_warning or post.warning
+    page = render(
+        "post.html",
+        title=warning or post.story["text"][:80],
+        name=config.title,
+        warning=warning,
+        root="../",
+        stories=[censoring.censored(post.story, config.banned)],
+        post=_entry(config, post),
+        sent=[(one.target, link) for one in deliveries if (link := web_link(one.link))],
+    )
+    _write(config, name, page)
+
+
+def _neighbours(log: Log, number: int) -> tuple[int | None, int | None]:
+    """The nearest older and newer posts that have pages."""
+    older = "select number from posts where shown and number < ?1 order by number desc limit 1"
+    newer = "select number from posts where shown and number > ?1 order by number limit 1"
+    [pair] = log.run(f"select ({older}), ({newer})", number)
+    return pair[0], pair[1]
+
+
+def _write_older_index(config: Config, log: Log, page: int) -> None:
+    name, last = f"pages/{page}.html", page * _PER_PAGE
+    if posts := log.posts("shown and number > ? and number <= ?", last - _PER_PAGE, last):
+        _, newer = _neighbours(log, last)
+        link = f"pages/{_page_of(newer)}.html" if newer else "index.html"
+        _write(config, name, _index(config, log, "../", posts, link))
+    else:
+        (config.site / name).unlink(missing_ok=True)
+
+
+def _entry(config: Config, post: Post) -> dict[str, Any]:
     return {
         "number": post.number,
         "text": post.story["text"],
         "time": datetime.fromtimestamp(int(post.created), UTC),
+        "warning": harmless(config.content_warning or post.warning),
     }
 
 
-def _render(template: str, config: Config, root: str, title: str, **values: Any) -> str:
+def _index(config: Config, log: Log, root: str, posts: list[Post], newer: str | None) -> str:
+    older = _neighbours(log, posts[-1].number)[0] if posts else None
     return render(
-        template,
-        title=title,
+        "index.html",
+        title=config.title,
         name=config.title,
         warning=config.content_warning,
         root=root,
-        **values,
-    )
-
-
-def _index(config: Config, root: str, posts: list[Post], newer: str | None) -> str:
-    older = posts and posts[-1].number > 1 and f"pages/{_page_of(posts[-1].number - 1)}.html"
-    return _render(
-        "index.html",
-        config,
-        root,
-        config.title,
-        posts=list(map(_entry, posts)),
+        posts=[_entry(config, post) for post in posts],
         newer=newer,
-        older=older,
+        older=older and f"pages/{_page_of(older)}.html",
     )
 
 
@@ -134,10 +180,10 @@ def _feed(config: Config, log: Log, posts: list[Post]) -> str:
         title, home, "", author_name=title, feed_url=f"{config.address}feed.xml", feed_guid=guid
     )
     for post in posts:
-        entry = _entry(post)
+        entry = _entry(config, post)
         feed.add_item(
-            harmless(config.content_warning) or entry["text"],
-            config.link(post.number),
+            entry["warning"] or entry["text"],
+            f"{config.address}posts/{post.number}.html",
             html.escape(entry["text"]),
             pubdate=entry["time"],
             updateddate=entry["time"],

@@ -1,126 +1,164 @@
-"""The bot's model, which is learned again whenever its sources or settings change."""
+"""The bot's model, which is learned again whenever its sources or settings change.
+
+Files are read from the bot's folder, so that documents are known by the paths in `bot.toml`.
+"""
 
 from __future__ import annotations
 
 import glob
-import json
 import os
-from collections import Counter
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable
 from contextlib import chdir, suppress
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any
 
-from xxhash import xxh3_64_hexdigest
-
 import markovia
-from markovia import Document, Model, ModelFileError, OptionError
-from markovia.bot.config import Config
-from markovia.corpus.selection import Selection
+from markovia import Document, InputError, Model, ModelFileError, OptionError, Tally
+from markovia.bot.config import Config, as_setting, reading_options
+from markovia.bot.forgotten import Forgotten, author_mark, checksum, file_mark, text_mark
+from markovia.bot.log import Log
+from markovia.layers import Layers
 from markovia.loading import load_model
 from markovia.storage.formats import is_model
+from markovia.views.plain import counted
 
-Rule = dict[str, list[str]]  # the fields of documents to forget, and the digests of their `texts`
-
-
-def fields_of(rule: Rule) -> dict[str, Any]:
-    return {field: values for field, values in rule.items() if field != "texts"}
+Source = dict[str, Any]  # the settings of one of the [[sources]]
 
 
-def with_texts(config: Config, rule: Rule) -> Rule:
-    """An id may be a row's number, which changes with its table, so the row's text is noted too."""
-    matches, texts = Selection(**rule).matches, []
-    with chdir(config.path.parent):
-        for source in config.sources if "id" in rule else ():
-            rows = [(_digest(one), matches(one)) for one in _numbered(source)]
-            wanted = {digest for digest, is_wanted in rows if is_wanted}
-            texts += [digest for digest, _ in rows if digest in wanted]  # copies go too
-    return rule | {"texts": sorted(texts)} if texts else rule
+def _paths(source: Source) -> list[Path]:
+    path = source["path"]
+    found = [path] if os.path.lexists(path) else glob.glob(path, recursive=True)  # noqa: PTH207
+    return list(map(Path, found))
 
 
-def _digest(document: Document) -> str:
-    return xxh3_64_hexdigest(json.dumps([document.source, document.text]).encode())
+def is_missing(source: Source) -> bool:
+    return not _paths(source)
 
 
-def _read(source: dict[str, Any], *unused: str) -> Iterator[Document]:
-    names = source.keys() - {"path", "weight", *unused}
-    return markovia.read(source["path"], **{name: source[name] for name in names})
+def file_stamps(sources: Iterable[Source]) -> list[object]:
+    """The name, size and time of every file that the sources name."""
+    paths = (path for source in sources for path in _paths(source))
+    files = sorted(file for path in paths for file in (path, *path.rglob("*")) if file.is_file())
+    return [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 
 
-def _numbered(source: dict[str, Any]) -> Iterator[Document]:
-    """The documents whose ids may be rows' numbers, with nothing stripped."""
-    strips = (name for name in source if name.startswith("strip_"))
-    found = () if is_model(source["path"]) else _read(source, *strips)
-    return (one for one in found if type(one.id) is int)
+def saved_model(source: Source) -> Model:
+    if options := reading_options(source):
+        raise OptionError(
+            f"{source['path']} is a saved model, so {', '.join(options)} cannot apply to it."
+        )
+    return load_model(source["path"])
 
 
-def _remembered(source: dict[str, Any], forgotten: list[Rule]) -> Iterator[Document]:
-    """In a file where all its texts are found, a rule's id is not used: it may be another row's."""
-    digests = {digest for rule in forgotten for digest in rule.get("texts", ())}
-    numbered = _numbered(source) if digests else ()
-    rows = {(one.source, one.id): mark for one in numbered if (mark := _digest(one)) in digests}
-    found, files = Counter(rows.values()), {mark: file for (file, _), mark in rows.items()}
-    rules = []
-    for rule in forgotten:
-        texts = Counter(rule.get("texts", ()))
-        settled = set(map(files.get, texts)) if texts <= found else set()
-        rules.append((Selection(**fields_of(rule)).matches, settled))
-    for one in _read(source):
-        if (one.source, one.id) not in rows and not any(
-            one.source not in settled and matches(one) for matches, settled in rules
-        ):
-            yield one
+def documents_of(model: Model) -> list[Document]:
+    from markovia.corpus import editing
+
+    return editing.documents_of(model._corpus)
 
 
-def stamp(config: Config, forgotten: list[Rule], models_only: bool = False) -> str:
-    """Changes when anything does that the model depends on."""
-    marks: list[object] = [forgotten] if models_only else [forgotten, config.sources, config.model]
-    with chdir(config.path.parent):
-        for path in (source["path"] for source in config.sources):
-            if not models_only or is_model(path):
-                found = [path] if os.path.lexists(path) else glob.glob(path, recursive=True)  # noqa: PTH207
-                every = sorted(file for one in map(Path, found) for file in (one, *one.rglob("*")))
-                marks += [
-                    (one, one.stat().st_size, one.stat().st_mtime_ns)
-                    for one in every
-                    if one.is_file()
-                ]
-    return xxh3_64_hexdigest(json.dumps(marks, default=str).encode())
-
-
-def current(config: Config, forgotten: list[Rule], keep: bool = True) -> Model:
-    saved = config.workshop / f"{stamp(config, forgotten)}.markov"
+def current(config: Config, log: Log, keep: bool = True) -> Model | None:
+    """The model of all that is not forgotten, or None if that is nothing."""
+    place = _place(config, log)
     with suppress(ModelFileError):
-        return load_model(str(saved))
-    with chdir(config.path.parent):  # so that documents are known by the paths in the file
-        model = _learned(config, forgotten)
+        return load_model(str(place))
+    try:
+        model = learn(config, Forgotten(log), log)
+    except InputError as error:
+        raise InputError(as_setting(error, config.path)) from error
     if keep:
-        for outdated in config.workshop.glob("*.markov*"):
-            outdated.unlink()
-        model.save(saved)
+        clear_workshop(config)
+        if model:
+            _note_documents(log, model)
+            model.save(place)
     return model
 
 
-def _learned(config: Config, forgotten: list[Rule]) -> Model:
-    def own_model(source: dict[str, Any]) -> Model:
-        if not is_model(source["path"]):
-            return markovia.train(_remembered(source, forgotten), **config.model)
-        for name in sorted(source.keys() - {"path", "weight"}):
-            raise OptionError(f"{source['path']} is a saved model, so {name} cannot apply to it.")
-        model = load_model(source["path"])
-        for rule in map(fields_of, forgotten):
-            files = {
-                one.source for one in filter(Selection(**rule).matches, model._corpus.labels())
-            }
-            for file in sorted(files, key=lambda file: file is None):  # an id may be in several
-                model = model.forget(**rule | {"source": file})
-        return model
+def _place(config: Config, log: Log) -> Path:
+    """The model's file, whose name changes when anything does that the model depends on."""
+    with chdir(config.path.parent):
+        files = file_stamps(config.sources)
+    settings = markovia.__version__, config.sources, config.model, log.note("forgotten stamp")
+    return config.workshop / f"{checksum(settings, files)}.markov"
 
-    sources = config.sources
-    if not any("weight" in source or is_model(source["path"]) for source in sources):
-        return markovia.train(
-            (one for source in sources for one in _remembered(source, forgotten)), **config.model
-        )
-    models = list(map(own_model, sources))
-    weights = [source.get("weight", 1) for source in sources]
-    return markovia.mix(models, weights) if len(models) > 1 else models[0]
+
+def clear_workshop(config: Config) -> None:
+    """Delete earlier models, and whatever a killed run left of one."""
+    for outdated in config.workshop.glob("*.markov*"):
+        if outdated.is_dir():
+            shutil.rmtree(outdated)
+        else:
+            outdated.unlink()
+
+
+def _note_documents(log: Log, model: Model) -> None:
+    """A document can then be forgotten after it has left its file, or the file has gone."""
+    marks = {}
+    rows = []
+    for one in documents_of(model):
+        if one.author not in marks:
+            marks[one.author] = author_mark(one.author)
+        lasting_id = one.id if isinstance(one.id, str) else ""  # a row's number does not last
+        rows.append((str(one.source or ""), lasting_id, marks[one.author], text_mark(one)))
+    log.run_for_each("insert or ignore into learned values (?, ?, ?, ?)", rows)
+
+
+def learn(config: Config, forgotten: Forgotten, log: Log) -> Model | None:
+    """Learn the sources together or, where any has a weight or is a model, mix them."""
+    with chdir(config.path.parent):
+        sources = [
+            source
+            for source in config.sources
+            if not (is_missing(source) and file_mark(source["path"]) in forgotten.marks)
+        ]
+        if not any("weight" in source or is_model(source["path"]) for source in sources):
+            return _train(config, sources, forgotten, log)
+        models, weights = [], []
+        for source in sources:
+            if is_model(source["path"]):
+                model = _without_forgotten(source, forgotten, log)
+            else:
+                model = _train(config, [source], forgotten, log)
+            if model and source.get("weight", 1):
+                models.append(model)
+                weights.append(source.get("weight", 1))
+    if len(models) > 1:
+        return markovia.mix(models, weights)
+    return models[0] if models else None
+
+
+def _train(config: Config, sources: list[Source], forgotten: Forgotten, log: Log) -> Model | None:
+    tally = Tally()
+    documents: Iterable[Document] = chain.from_iterable(
+        markovia.read(source["path"], tally=tally, **reading_options(source)) for source in sources
+    )
+    if forgotten.marks:
+        every = list(documents)
+        documents = list(compress(every, _remaining(every, forgotten, log)))
+        if not documents:
+            return None
+    model = markovia.train(documents, **config.model)
+    if +tally.skipped or tally.read.keys() != {"text files"}:
+        log.tell(str(tally))
+    return model
+
+
+def _without_forgotten(source: Source, forgotten: Forgotten, log: Log) -> Model | None:
+    from markovia.corpus import editing
+
+    model = saved_model(source)
+    if not model._corpus.has_text:
+        return None if file_mark(source["path"]) in forgotten.marks else model
+    if forgotten.marks:
+        flags = _remaining(documents_of(model), forgotten, log)
+        if not all(flags):
+            model = Model(Layers(editing.keeping(model._corpus, flags)))
+    return model if model._corpus.sentences else None
+
+
+def _remaining(documents: list[Document], forgotten: Forgotten, log: Log) -> list[bool]:
+    flags, alike = forgotten.remaining(documents)
+    if alike:
+        log.tell(f"Left out as edits of forgotten text: {counted(alike, 'document')}.")
+    return flags

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from markovia import MarkoviaError, OptionError
+from markovia import InputError, MarkoviaError, OptionError
 from markovia.cli import models, reading
 from markovia.cli.console import emit, note, write_result
 from markovia.storage.formats import is_model
-from markovia.views.plain import counted
+
+if TYPE_CHECKING:
+    from markovia.bot.config import Config
+    from markovia.bot.running import Report
 
 _STARTED = time.time()
-_RETRY_EVERY = 300  # seconds
 
+_target = click.option("--target", metavar="NAME", help="Only for the target with this name.")
 _config = click.option(
     "-c", "--config", "path", default="bot.toml", show_default=True, help="The bot's file."
 )
@@ -37,14 +41,37 @@ def init(sources: tuple[str, ...], path: str) -> None:
         raise OptionError(
             "A bot needs files to read." if "-" in sources else f"{path} exists already. Edit it."
         )
-    texts = [source for source in sources if not is_model(source)]
-    if sum(getattr(one, "private", False) for one in reading.documents(texts, {})):
-        note(f"Some sources are private, so the bot will not post until {path} allows it.")
     for source in sources:
         if source.encode(errors="replace").decode() != source:
             raise OptionError(f"The name {source!r} is not UTF-8, as {path} must be. Rename it.")
+    texts = [source for source in sources if not is_model(source)]
+    try:
+        if sum(document.private for document in reading.documents(texts, {})):
+            note(f"Some sources are private, so the bot will not post until {path} allows it.")
+    except InputError as error:
+        if (advice := config.as_setting(error, Path(path))) == str(error):
+            raise
+        note(advice)  # the file is written all the same, since the answer belongs in it
     write_result(config.template(Path(path), sources), path)
     note("Try it with: markovia bot post --dry-run")
+
+
+def _show(config: Config, report: Report) -> None:
+    """Print all of a report but its problems."""
+    if report.post:
+        emit([report.post.text])
+        if (page := config.site / "posts" / f"{report.post.number}.html").exists():
+            note(f"Post {report.post.number} is at {page}.")
+        else:
+            note(f"Post {report.post.number} is not public, so it has no page.")
+    for line in report.notes:
+        note(line)
+
+
+def _finish(config: Config, report: Report) -> None:
+    _show(config, report)
+    if report.problems:
+        raise MarkoviaError("\n".join(report.problems))
 
 
 @bot.command()
@@ -58,42 +85,51 @@ def post(dry_run: bool, path: str) -> None:
     if dry_run:
         draft = running.dry_run(settings)
         emit([draft.text])
-        for target, body in draft.bodies.items():
-            note(f"To {target}: {' '.join(body.split())}")
-        return
-    report = running.post(settings, _STARTED)
-    if report.number is None:
-        note("Another run is posting, or just has, so this one did not.")
-        return
-    emit([report.text])
-    note(f"Post {report.number} is at {settings.site / 'posts' / str(report.number)}.html.")
-    if report.problems:
-        raise MarkoviaError("\n".join(report.problems))
+        for delivery in draft.deliveries:
+            note(f"To {delivery.target}: {' '.join(delivery.body.split())}")
+    else:
+        _finish(settings, running.post(settings, _STARTED))
 
 
 @bot.command()
 @_config
 def run(path: str) -> None:
-    """Post on the file's schedule until stopped. Restart it to change the file."""
+    """Post now if a post is due, and then on the file's schedule until stopped."""
+    from markovia.bot import schedule
+
+    for config, report in schedule.turns(Path(path)):
+        _show(config, report)
+        for problem in report.problems:
+            note(f"Error: {problem}")
+
+
+@bot.command()
+@click.argument("number", type=int, required=False)
+@_target
+@_config
+def retry(number: int | None, target: str | None, path: str) -> None:
+    """Send the posts that wait, without making a new one.
+
+    Post NUMBER is sent even if it was refused or dropped, or if it may have gone out already.
+    """
+    from markovia.bot import config, running
+
+    if target and number is None:
+        raise OptionError("--target needs the number of a post.")
+    settings = config.load(path)
+    _finish(settings, running.retry(settings, number, target))
+
+
+@bot.command()
+@click.argument("number", type=int)
+@_target
+@_config
+def drop(number: int, target: str | None, path: str) -> None:
+    """Stop trying to send post NUMBER."""
     from markovia.bot import config, running
 
     settings = config.load(path)
-    if not settings.log.exists():
-        running.dry_run(settings)  # so that a mistake stops a new bot now, not in the night
-    while True:
-        try:
-            if time.time() >= running.next_time(settings):
-                report = running.post(settings, time.time() - settings.every)
-                emit([report.text] * (report.number is not None))
-                problems = report.problems
-            else:
-                problems = running.retry(settings)
-            wait = running.next_time(settings) - time.time()
-        except (MarkoviaError, OSError) as error:
-            problems, wait = [str(error)], settings.every
-        for problem in problems:
-            note(f"Error: {problem}")
-        time.sleep(min(max(wait, 0.05), _RETRY_EVERY))
+    _finish(settings, running.drop(settings, number, target))
 
 
 @bot.command()
@@ -103,20 +139,24 @@ def site(path: str) -> None:
     from markovia.bot import config, running
 
     settings = config.load(path)
-    note(f"Wrote {settings.site}, with {counted(running.rebuild(settings), 'post')}.")
+    _finish(settings, running.rebuild(settings))
 
 
 @bot.command()
 @models.id_option
 @models.author_option
 @models.source_option
+@models.text_option
 @_config
 def forget(path: str, **fields: tuple[str, ...]) -> None:
-    """Take documents out of the bot's model, pages and log, for good."""
+    """Take documents out of the bot's model, pages and log, for good.
+
+    Posts that have their words are withdrawn, and the places where they were published are listed.
+    """
     from markovia.bot import config, running
 
-    running.forget(config.load(path), models.given(fields))
-    note("Forgotten. Publish the site again.")
+    settings = config.load(path)
+    _finish(settings, running.forget(settings, models.given(fields)))
 
 
 COMMANDS = (bot,)

@@ -6,7 +6,6 @@ Whatever is private is left out here, so no template or stored copy can show it.
 from __future__ import annotations
 
 import datetime
-import json
 import re
 from itertools import pairwise
 from pathlib import PureWindowsPath
@@ -27,21 +26,14 @@ _ALTERNATIVES = 7
 _SPOKEN = {Marker.END: "the end", Marker.START: "the start", Marker.UNKNOWN: "a rare word"}
 
 
-def of_trace(
-    trace: Trace, allow_private: bool, sources: int = 3, steps: bool = True, keys: bool = False
-) -> Story:
-    """With `keys`, a passage names its document, so that a stored one can be forgotten."""
-    spans = [_span(span, allow_private, sources, keys) for span in trace.spans]
+def of_trace(trace: Trace, allow_private: bool, sources: int = 3, steps: bool = True) -> Story:
+    spans = [_span(span, allow_private, sources) for span in trace.spans]
     story = {"text": harmless(trace.text), "spans": spans}
     return story | {"steps": _steps(trace, allow_private)} if steps else story
 
 
 def without_sources(text: str) -> Story:
     return {"text": harmless(text), "spans": [], "steps": []}
-
-
-def key_of(document: Document) -> str:
-    return json.dumps([document.id, document.source, None, document.author], default=str)
 
 
 def token_record(token: Token, probability: float) -> dict[str, Any]:
@@ -70,13 +62,9 @@ def _steps(trace: Trace, allow_private: bool) -> list[dict[str, Any]]:
     return steps
 
 
-def _span(span: Span, allow_private: bool, most: int, keys: bool) -> dict[str, Any]:
+def _span(span: Span, allow_private: bool, most: int) -> dict[str, Any]:
     shown = span.sources[:most] if allow_private else span.sources.public(most)
-    passages = [
-        _passage(one)
-        | ({"key": key_of(one.details), "of_private": bool(one.details.private)} if keys else {})
-        for one in shown
-    ]
+    passages = list(map(_passage, shown))
     return {
         "start": span.start,
         "end": span.end,
@@ -97,7 +85,8 @@ def _passage(source: Source) -> dict[str, Any]:
     start, end = source.offsets[0][0], source.offsets[-1][1]
     date = details.date.date() if isinstance(details.date, datetime.datetime) else details.date
     return {
-        "private": False,
+        "private": False,  # it is shown
+        "of_private": bool(details.private),
         "before": _near(sentence[max(0, start - _IN_SIGHT) : start], -1),
         "words": one_line(sentence[start:end]),
         "after": _near(sentence[end : end + _IN_SIGHT], 1),

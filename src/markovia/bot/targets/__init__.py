@@ -1,4 +1,4 @@
-"""The services that a bot can post to. Each imports its client only when it first sends."""
+"""The services that a bot can post to. Each imports its client only when it needs it."""
 
 from markovia.bot.targets.bluesky import Bluesky
 from markovia.bot.targets.discord import Discord
@@ -16,4 +16,5 @@ def kind_of(service: object) -> type[Target]:
     for kind in _KINDS:
         if kind.service == service:
             return kind
-    raise OptionError(f"each target needs a service: {', '.join(k.service for k in _KINDS)}.")
+    services = ", ".join(kind.service for kind in _KINDS)
+    raise OptionError(f"each of the [[targets]] needs a service: {services}.")

@@ -1,13 +1,17 @@
-"""Putting the same record under the same key again changes nothing, so retries are safe."""
+"""Bluesky. Each post has a record key of its own, so putting it again never makes a second one."""
 
 from __future__ import annotations
 
 import uuid
+from collections.abc import Callable, Container
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-from markovia.bot.targets.target import URL, Outcome, Parcel, Reply, Target, graphemes
-from markovia.errors import OptionError
+import regex
+
+from markovia.bot.targets.links import links_in
+from markovia.bot.targets.replies import Outcome, Reply
+from markovia.bot.targets.target import Parcel, Target
 
 _POSTS = "app.bsky.feed.post"
 _MOST_BYTES = 3000
@@ -24,12 +28,13 @@ def record(parcel: Parcel) -> dict[str, Any]:
     def offset(at: int) -> int:
         return len(parcel.body[:at].encode())
 
+    # The client's own detection takes a closing quote or bracket for a part of the link.
     facets = [
         {
-            "index": {"byteStart": offset(link.start()), "byteEnd": offset(link.end())},
-            "features": [{"$type": "app.bsky.richtext.facet#link", "uri": link[0]}],
+            "index": {"byteStart": offset(start), "byteEnd": offset(end)},
+            "features": [{"$type": "app.bsky.richtext.facet#link", "uri": parcel.body[start:end]}],
         }
-        for link in URL.finditer(parcel.body)
+        for start, end in links_in(parcel.body)
     ]
     created = datetime.fromtimestamp(parcel.created, UTC).isoformat(timespec="milliseconds")
     return {
@@ -42,15 +47,15 @@ def record(parcel: Parcel) -> dict[str, Any]:
 
 class Bluesky(Target):
     service = "bluesky"
-    own_settings: ClassVar = {"handle": "", "url": "https://bsky.social", "limit": 300}
+    defaults: ClassVar = {"handle": None, "url": "https://bsky.social", "limit": 300}
     secret_names = ("PASSWORD",)
-    can_retry = True
-    limit_headers = "ratelimit"
+    can_look = True
+    is_idempotent = True
 
     _did: str | None = None  # once logged in; the session is kept in memory only
 
     def length(self, body: str, warning: str) -> int:
-        return graphemes(body)
+        return len(regex.findall(r"\X", body))
 
     def fits(self, body: str, warning: str) -> bool:
         return super().fits(body, warning) and len(body.encode()) <= _MOST_BYTES
@@ -59,31 +64,49 @@ class Bluesky(Target):
         from atproto_client import Client
         from atproto_client.request import Request
 
-        if not self.settings["handle"]:
-            raise OptionError("Give the bluesky target its handle.")
+        def remember(_: object, session: Any) -> None:
+            self._did = session.did
+
         client = Client(self.settings["url"], Request(timeout=self.settings["timeout"]))
-        client.on_session_change(lambda _, session: vars(self).update(_did=session.did))
+        client.on_session_change(remember)
         return client
 
     def send(self, parcel: Parcel) -> Reply:
+        def put(place: dict[str, Any]) -> None:
+            self.client.com.atproto.repo.put_record(place | {"record": record(parcel)})
+
+        return self._request(put, parcel)
+
+    def look(self, parcel: Parcel, taken: Container[str]) -> Reply:
+        return self._request(self.client.com.atproto.repo.get_record, parcel)
+
+    def _request(self, call: Callable[[dict[str, Any]], object], parcel: Parcel) -> Reply:
+        """Make a call about a post's record. Logins are rationed, so a session is kept."""
         from atproto_client.exceptions import RequestErrorBase
 
-        key = record_key(parcel)
+        key, had_session = record_key(parcel), self._did is not None
         try:
-            if self._did is None:  # later the client refreshes the session as it nears its end
+            if not had_session:  # later the client refreshes the session as it nears its end
                 handle = self.settings["handle"].removeprefix("@")
                 self.client.login(handle, self.secrets()[0], fetch_bsky_profile=False)
-            entry = {"repo": self._did, "collection": _POSTS, "rkey": key, "record": record(parcel)}
-            self.client.com.atproto.repo.put_record(entry)
+            call({"repo": self._did, "collection": _POSTS, "rkey": key})
         except RequestErrorBase as error:
-            if (response := error.response) is None:
+            if error.response is None:
                 raise
-            name = str(getattr(response.content, "error", ""))
-            if self._did and (
-                name in ("ExpiredToken", "InvalidToken") or response.status_code == 401
-            ):
+            name = str(getattr(error.response.content, "error", None) or "")
+            if had_session and name in ("ExpiredToken", "InvalidToken"):
                 self._did = None
-                return Reply(Outcome.LATER, "the session has expired")
-            is_login = self._did is None and response.status_code == 400
-            return self.judge(401 if is_login else response.status_code, response.headers, name)
+                return self._request(call, parcel)
+            return self._failure(error.response, name)
         return Reply(Outcome.SENT, link=f"https://bsky.app/profile/{self._did}/post/{key}")
+
+    def _failure(self, response: Any, name: str) -> Reply:
+        if name == "RecordNotFound":
+            return Reply(Outcome.ABSENT)
+        message = getattr(response.content, "message", None)
+        reply = self.judge(response, ": ".join(filter(None, [name, message])))
+        is_about_account = self._did is None or name.startswith("Account") or name.endswith("Token")
+        if reply.outcome is Outcome.REJECTED and is_about_account:
+            problem = f"{reply.problem}; check the handle, {self.variables()[0]} and the account"
+            return reply._replace(outcome=Outcome.BARRED, problem=problem)
+        return reply

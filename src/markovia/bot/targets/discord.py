@@ -1,4 +1,4 @@
-"""A Discord webhook. It cannot recognise a retry."""
+"""A Discord webhook. It cannot recognise a retry, nor list what it has posted."""
 
 from __future__ import annotations
 
@@ -8,19 +8,33 @@ import time
 from functools import partial
 from typing import Any, ClassVar
 
-from markovia.bot.targets.target import URL, Parcel, Reply, Target, check_address, json_of
+from markovia.bot.targets.links import links_in
+from markovia.bot.targets.replies import Reply, json_of
+from markovia.bot.targets.target import Parcel, Target, is_safe_address
+from markovia.errors import OptionError
 
-_MARKUP = re.compile(rf"({URL.pattern})|[\\*_~`|<>#\[\]-]")
+_MARKUP = re.compile(r"[\\*_~`|<>#\[\]-]")
+_UNKNOWN_WEBHOOK = 10015
+
+
+def _escaped(text: str) -> str:
+    """Text that Discord shows as it is. A backslash would break a link, which holds no bars."""
+    links = list(links_in(text))
+
+    def escape(mark: re.Match[str]) -> str:
+        is_in_link = any(start <= mark.start() < end for start, end in links)
+        return mark[0] if is_in_link else f"\\{mark[0]}"
+
+    return _MARKUP.sub(escape, text)
 
 
 class Discord(Target):
     service = "discord"
-    own_settings: ClassVar = {"limit": 2000}
+    defaults: ClassVar = {"limit": 2000}
     secret_names = ("WEBHOOK",)
 
     def dressed(self, text: str, warning: str) -> str:
-        text = _MARKUP.sub(lambda match: match[1] or f"\\{match[0]}", text)
-        return f"CW: {warning}\n||{text}||" if warning else text
+        return f"CW: {_escaped(warning)}\n||{_escaped(text)}||" if warning else _escaped(text)
 
     def length(self, body: str, warning: str) -> int:
         return len(body)
@@ -29,7 +43,8 @@ class Discord(Target):
         from discord_webhook import DiscordWebhook
 
         [url] = self.secrets()
-        check_address(url, self.variables()[0])
+        if not is_safe_address(url):
+            raise OptionError(f"{self.variables()[0]} must be the webhook's https:// address.")
         return partial(
             DiscordWebhook, url, allowed_mentions={"parse": []}, timeout=self.settings["timeout"]
         )
@@ -37,9 +52,12 @@ class Discord(Target):
     def send(self, parcel: Parcel) -> Reply:
         response = self.client(content=parcel.body, wait=True).api_post_request()
         answer = json_of(response)
-        reply = self.judge(response.status_code, response.headers, str(answer.get("message", "")))
-        if response.status_code == 404:  # Discord asks that a dead webhook be left alone
+        # A redirect turns the POST into a GET, whose answer is the webhook, which has an id too.
+        if response.ok and answer.get("id") and response.request.method == "POST":
+            return self.sent(response, None)
+        reply = self.judge(response, answer.get("message"))
+        if answer.get("code") == _UNKNOWN_WEBHOOK:  # Discord asks that it not be tried again
             return reply._replace(pause_until=math.inf)
-        if "retry_after" in answer:
-            return reply._replace(pause_until=time.time() + float(answer["retry_after"]))
+        if isinstance(delay := answer.get("retry_after"), int | float):
+            return reply._replace(pause_until=time.time() + delay)
         return reply

@@ -1,31 +1,44 @@
-"""Mastodon keeps an idempotency key for an hour. After that, the account's posts must tell."""
+"""Mastodon, and the servers that speak its API.
+
+Some of those ignore the idempotency key, so only the account's own posts tell what has arrived.
+"""
 
 from __future__ import annotations
 
-import re
-import time
+from collections.abc import Container
 from typing import Any, ClassVar
 
-from markovia.bot.targets.target import URL, Outcome, Parcel, Reply, Target, graphemes, json_of
+from markovia.bot.targets.replies import Outcome, Reply, json_of
+from markovia.bot.targets.target import Parcel, Target
+from markovia.errors import needing_extra
 from markovia.readers.mastodon import text_of
 
-_KEY_LASTS = 50 * 60  # seconds, with some to spare
-_CLOCK_ERROR = 600
-_URL_LENGTH = 23
+_CLOCK_ERROR = 600  # seconds by which the server's clock may be behind ours
+_PAGE = 40  # posts
+_SHORTEST_FULL_PAGE = 20  # the API's default, for a server that ignores the limit too
+_MOST_PAGES = 50
+
+
+def _letters(text: str) -> str:
+    """What a server leaves of a text when it turns links, emoticons and markup into HTML."""
+    words = [word for word in text.split() if "://" not in word and word[0] not in ":;<"]
+    return "".join(filter(str.isalnum, "".join(words))) or "".join(text.split())
 
 
 class Mastodon(Target):
     service = "mastodon"
-    own_settings: ClassVar = {"url": "", "visibility": "unlisted", "limit": 500}
+    defaults: ClassVar = {"url": None, "visibility": "unlisted", "limit": 500}
     secret_names = ("TOKEN",)
-    can_retry = True
+    can_look = True
 
     def dressed(self, text: str, warning: str) -> str:
         return text  # the warning has a field of its own
 
     def length(self, body: str, warning: str) -> int:
-        counted = re.sub(r"(@\w+)@[\w.-]+\w", r"\1", URL.sub("x" * _URL_LENGTH, body))
-        return graphemes(counted) + graphemes(warning)
+        with needing_extra(self.service):
+            import grapheme  # noqa: F401  (the client counts with it, if it is there)
+            import mastodon
+        return mastodon.Mastodon.get_status_length(body, warning)
 
     def connect(self) -> Any:
         import mastodon
@@ -42,40 +55,58 @@ class Mastodon(Target):
     def send(self, parcel: Parcel) -> Reply:
         import mastodon
 
-        self.responses.clear()
-        is_posting = False
         try:
-            if (
-                parcel.tried
-                and time.time() - parcel.tried > _KEY_LASTS
-                and (found := self._find(parcel))
-            ):
-                return Reply(Outcome.SENT, link=found["url"])
-            is_posting = True
-            posted = self.client.status_post(
+            self.client.status_post(
                 parcel.body,
-                visibility=self.settings["visibility"],
+                visibility=parcel.visibility,
                 spoiler_text=parcel.warning or None,
                 idempotency_key=parcel.uuid,
             )
         except (mastodon.MastodonAPIError, mastodon.MastodonRatelimitError):
-            if not self.responses or self.responses[0].ok:
+            if self.response is None:
                 raise
-            detail = str(json_of(self.responses[0]).get("error", ""))
-            reply = self.judge_last(detail)
-            is_final = reply.outcome is Outcome.REFUSED
-            return reply._replace(outcome=Outcome.LATER) if is_final and not is_posting else reply
-        return self.judge_last(link=posted["url"])
+        answer = json_of(self.response)
+        if self.response.ok and answer.get("id"):
+            return self.sent(self.response, answer.get("url"))
+        return self._failure("the scope write:statuses")
 
-    def _find(self, parcel: Parcel) -> Any:
-        """The account's copy of a post, if it has one."""
-        assert parcel.tried
-        account, before = self.client.account_verify_credentials()["id"], None
-        while posts := self.client.account_statuses(account, max_id=before, limit=40):
-            for post in posts:
-                if text_of(post["content"]).split() == parcel.body.split():
-                    return post
-            if posts[-1]["created_at"].timestamp() < parcel.tried - _CLOCK_ERROR:
+    def look(self, parcel: Parcel, taken: Container[str]) -> Reply:
+        import mastodon
+
+        try:
+            return self._search_account(parcel, taken)
+        except (mastodon.MastodonAPIError, mastodon.MastodonRatelimitError):
+            if self.response is None:
+                raise
+        return self._failure("the scopes read:accounts and read:statuses")
+
+    def _failure(self, scopes: str) -> Reply:
+        reply = self.judge(self.response, json_of(self.response).get("error"))
+        if self.response.status_code not in (401, 403):
+            return reply
+        return reply._replace(problem=f"{reply.problem}; {self.variables()[0]} needs {scopes}")
+
+    def _search_account(self, parcel: Parcel, taken: Container[str]) -> Reply:
+        """Read the account's posts, from the newest back to the first try."""
+        earliest = (parcel.tried or parcel.created) - _CLOCK_ERROR
+        account = self.client.account_verify_credentials()
+        seen: set[str] = set()
+        before = None
+        for _ in range(_MOST_PAGES):
+            page = self.client.account_statuses(account["id"], max_id=before, limit=_PAGE)
+            recent = [post for post in page if post["created_at"].timestamp() >= earliest]
+            for post in recent:
+                is_alike = _letters(text_of(post["content"] or "")) == _letters(parcel.body)
+                if is_alike and post["url"] not in taken:
+                    return Reply(Outcome.SENT, link=post["url"])
+            if not page or page[-1]["created_at"].timestamp() < earliest:
+                return Reply(Outcome.ABSENT)
+            ids = {str(post["id"]) for post in page}
+            if ids <= seen:  # The server ignores max_id, so this page is all that it will show.
+                count = account.get("statuses_count") or 0
+                if count <= len(seen) and (count or len(page) < _SHORTEST_FULL_PAGE):
+                    return Reply(Outcome.ABSENT)
                 break
-            before = posts[-1]["id"]
-        return None
+            seen |= ids
+            before = page[-1]["id"]
+        return Reply(Outcome.UNSURE, "the server does not list the account's posts far enough back")

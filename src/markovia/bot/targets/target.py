@@ -1,102 +1,99 @@
-"""What every service's adapter offers, and what an answer from one means."""
+"""What every service's adapter offers."""
 
 from __future__ import annotations
 
 import os
 import re
-import time
 from abc import ABC, abstractmethod
-from collections import deque
-from collections.abc import Mapping
-from datetime import datetime
-from enum import Enum, auto
+from collections.abc import Callable, Container
 from hashlib import sha256
 from typing import Any, ClassVar, NamedTuple
 from urllib.parse import urlsplit
 
-import regex
-
+from markovia.bot import settings
+from markovia.bot.targets import replies
+from markovia.bot.targets.replies import Outcome, Reply
 from markovia.errors import OptionError, needing_extra
 from markovia.views.plain import harmless
 
-URL = re.compile(r"https?://[^\s<>]*[^\s<>.,;:!?)'\"]")
-
-_NEVER_CONNECTED = {"NewConnectionError", "ConnectTimeoutError", "ConnectError", "ConnectTimeout"}
-_USUAL_PAUSE = 60  # seconds, where a service does not say
-
 
 class Parcel(NamedTuple):
+    """One post as one target is sent it."""
+
     body: str
     warning: str
+    visibility: str
     uuid: str
     created: float
     tried: float | None  # when it may have gone out already
 
 
-class Outcome(Enum):
-    SENT = auto()
-    UNSURE = auto()
-    LATER = auto()  # surely not posted
-    BARRED = auto()  # nor will it be, until the owner mends something
-    REFUSED = auto()  # this post never will be
+def is_safe_address(url: object) -> bool:
+    """Secrets are sent to it, so only this machine may be reached without TLS."""
+    try:
+        parts = urlsplit(str(url))
+        is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
+        return bool(parts.hostname) and parts.port != 0 and (parts.scheme == "https" or is_local)
+    except ValueError:
+        return False
 
 
-class Reply(NamedTuple):
-    outcome: Outcome
-    problem: str = ""
-    link: str | None = None
-    pause_until: float = 0
-
-
-def graphemes(text: str) -> int:
-    return len(regex.findall(r"\X", text))
-
-
-def check_address(url: str, name: str) -> None:
-    parts = urlsplit(url)
-    is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
-    if not parts.hostname or not (parts.scheme == "https" or is_local):
-        raise OptionError(f"{name} must be an https:// address, since secrets are sent to it.")
+_KINDS = {
+    "service": settings.TEXT,
+    "name": settings.FILLED,
+    "link": settings.FLAG,
+    "timeout": settings.number("seconds, above 0 and up to 3,600", lambda value: 0 < value <= 3600),
+    "limit": settings.whole(1, 1_000_000),
+    "url": settings.Kind("an https:// address", is_safe_address),
+    "handle": settings.FILLED,
+    "visibility": settings.one_of("public", "unlisted", "private", "direct"),
+}
+PUBLIC = ("public", "unlisted")
 
 
 class Target(ABC):
     service: ClassVar[str]
-    own_settings: ClassVar[dict[str, Any]]
+    defaults: ClassVar[dict[str, Any]]  # the service's own settings; None where one must be given
     secret_names: ClassVar[tuple[str, ...]]
-    can_retry: ClassVar[bool] = False  # whether sending again can never post twice
-    limit_headers: ClassVar[str] = "x-ratelimit"
+    can_look: ClassVar[bool] = False  # whether `look` can tell if a post arrived
+    is_idempotent: ClassVar[bool] = False  # whether sending again can never post twice
 
-    def __init__(self, settings: dict[str, Any]) -> None:
-        self.settings = settings
-        self.name: str = settings["name"]
+    def __init__(self, table: dict[str, Any]) -> None:
+        shared: dict[str, Any] = {"service": self.service, "name": self.service}
+        defaults = shared | {"link": True, "timeout": 30} | self.defaults
+        place = f"the {self.service} target"
+        kinds = {name: _KINDS[name] for name in defaults}
+        self.settings: dict[str, Any] = defaults | settings.checked(table, kinds, place)
+        for name, value in self.settings.items():
+            if value is None:
+                raise OptionError(f"{place} needs its {name}.")
+        self.name: str = self.settings["name"]
+        self.visibility: str = self.settings.get("visibility", "public")
+        self.is_public = self.visibility in PUBLIC
+        # A target named "second" has its secrets in SECOND_TOKEN, and so on.
+        self.variable_prefix = re.sub(r"\W", "_", self.name).upper()
         self.client: Any = None
-        self.responses: deque[Any] = deque(maxlen=1)  # where a client hides the headers
-        if "url" in settings:
-            check_address(settings["url"], f"the {self.service} target's url")
-
-    @classmethod
-    def defaults(cls) -> dict[str, Any]:
-        shared = {"service": cls.service, "name": cls.service, "link": True, "timeout": 30.0}
-        return shared | cls.own_settings
+        self.response: Any = None  # the last one, where a client hides the status and headers
 
     def variables(self) -> list[str]:
-        """A target named "second" has its secrets in SECOND_TOKEN, and so on."""
-        prefix = re.sub(r"\W", "_", self.name).upper()
-        return [f"{prefix}_{name}" for name in self.secret_names]
+        return [f"{self.variable_prefix}_{name}" for name in self.secret_names]
 
     def secrets(self) -> list[str]:
         return [os.environ.get(variable, "").strip() for variable in self.variables()]
 
-    def fingerprint(self) -> str:
-        return sha256(repr(self.secrets()).encode()).hexdigest()[:8]
+    def account(self) -> str:
+        """A name for the account that gives no secret away. Pauses are kept under it."""
+        return f"{self.service} {sha256(repr(self.secrets()).encode()).hexdigest()[:8]}"
 
-    def censored(self, message: str) -> str:
+    def without_secrets(self, message: str) -> str:
         for secret in filter(None, self.secrets()):
-            for part in (secret, secret.partition("?")[0].rstrip("/").rpartition("/")[2]):
-                message = message.replace(part, "…") if part else message
-        return harmless(message)[:300]
+            webhook_token = secret.partition("?")[0].rstrip("/").rpartition("/")[2]
+            for part in filter(None, (secret, webhook_token)):
+                message = message.replace(part, "…")
+        return harmless(message)[:400]
 
     def body(self, text: str, warning: str, link: str) -> str:
+        """All that is sent as the post's text: its words, its warning and its page's link."""
         text = self.dressed(text, warning)
         return f"{text}\n\n{link}" if link and self.settings["link"] else text
 
@@ -104,6 +101,7 @@ class Target(ABC):
         return f"CW: {warning}\n\n{text}" if warning else text
 
     def room(self, warning: str, link: str) -> int:
+        """The length that is left for a post's own words."""
         return int(self.settings["limit"]) - self.length(self.body("", warning, link), warning)
 
     def fits(self, body: str, warning: str) -> bool:
@@ -114,15 +112,19 @@ class Target(ABC):
 
     @abstractmethod
     def length(self, body: str, warning: str) -> int:
-        """As the service counts it."""
+        """The length as the service counts it."""
 
     @abstractmethod
     def connect(self) -> Any:
-        """The service's client. Nothing is sent yet."""
+        """Make the service's client. Nothing is sent yet."""
 
     @abstractmethod
     def send(self, parcel: Parcel) -> Reply:
         """Post once. A failure of the connection is raised."""
+
+    def look(self, parcel: Parcel, taken: Container[str]) -> Reply:
+        """Find out whether a post arrived. The links in `taken` are those of other posts."""
+        return Reply(Outcome.UNSURE, "the service cannot be asked whether it arrived")
 
     def prepare(self) -> None:
         for variable, secret in zip(self.variables(), self.secrets(), strict=True):
@@ -132,60 +134,27 @@ class Target(ABC):
             self.client = self.client or self.connect()
 
     def watch(self, session: Any) -> None:
-        """Keep a `requests` session's last response."""
-        session.hooks["response"].append(lambda response, **_: self.responses.append(response))
+        """Keep each response that a `requests` session gets."""
 
-    def judge_last(self, detail: str = "", link: str | None = None) -> Reply:
-        return self.judge(self.responses[0].status_code, self.responses[0].headers, detail, link)
+        def keep(response: Any, **_: object) -> None:
+            self.response = response
 
-    def attempt(self, parcel: Parcel) -> Reply:
-        try:
-            reply = self.send(parcel)
-        except Exception as error:  # each client has its own, and their texts may hold secrets
-            causes = _causes(error)
-            if _NEVER_CONNECTED.intersection(causes):
-                return Reply(Outcome.LATER, "the service cannot be reached")
-            return Reply(Outcome.UNSURE, f"there was no clear answer ({causes[-1]})")
-        return reply._replace(problem=self.censored(reply.problem))
+        session.hooks["response"].append(keep)
 
-    def judge(
-        self, status: int, headers: Mapping[str, str], detail: str, link: str | None = None
-    ) -> Reply:
-        is_spent = status == 429 or headers.get(f"{self.limit_headers}-remaining") == "0"
-        until = _moment(headers.get(f"{self.limit_headers}-reset")) if is_spent else 0
-        answer = f"{status}, {detail}" if detail else str(status)
-        if status < 300:
-            return Reply(Outcome.SENT, link=link, pause_until=until)
-        if status == 429:
-            return Reply(Outcome.LATER, "the rate limit was reached", pause_until=until)
-        if status >= 500 or status == 408:
-            return Reply(Outcome.UNSURE, f"the service failed ({answer})")
-        if status in (400, 413, 422):
-            return Reply(Outcome.REFUSED, f"the service refused the post ({answer})")
+    def judge(self, response: Any, detail: object) -> Reply:
+        """The meaning of a response that holds no post."""
         remedy = f"check {', '.join(self.variables())} and the account"
-        return Reply(Outcome.BARRED, f"the service refused the bot ({answer}); {remedy}")
+        return replies.of_status(response.status_code, response.headers, str(detail or ""), remedy)
 
+    def sent(self, response: Any, link: str | None) -> Reply:
+        until = replies.pause_until(response.status_code, response.headers)
+        return Reply(Outcome.SENT, link=link, pause_until=until)
 
-def _causes(error: BaseException | None) -> list[str]:
-    names: list[str] = []
-    while error is not None and len(names) < 20:
-        names.append(type(error).__name__)
-        error = error.__cause__ or error.__context__
-    return names
-
-
-def _moment(written: str | None) -> float:
-    """Epoch seconds, or ISO 8601 as Mastodon has it."""
-    for parse in (float, lambda text: datetime.fromisoformat(text).timestamp()):
+    def attempt(self, request: Callable[[], Reply]) -> Reply:
+        """Run `send` or `look`, and turn whatever happens into a reply."""
+        self.response = None
         try:
-            return min(parse(written or ""), time.time() + 86_400)
-        except ValueError:
-            continue
-    return time.time() + _USUAL_PAUSE
-
-
-def json_of(response: Any) -> dict[str, Any]:
-    try:
-        return dict(response.json())
-    except (ValueError, TypeError):
-        return {}
+            reply = request()
+        except Exception as error:  # each client has its own
+            reply = replies.of_error(error)
+        return reply._replace(problem=self.without_secrets(reply.problem))

@@ -9,32 +9,35 @@ from typing import Any, ClassVar
 
 import regex
 
-from markovia.bot.targets.target import URL, Outcome, Parcel, Reply, Target, json_of
+from markovia.bot.targets import x_links
+from markovia.bot.targets.replies import Outcome, Reply, json_of
+from markovia.bot.targets.target import Parcel, Target
 
-_LINK = re.compile(rf"{URL.pattern}|(?<![\w@])(?:[A-Za-z0-9-]+\.)+[a-z]{{2,}}\b(?:/\S*)?")
 _LINK_LENGTH = 23
 _EMOJI = regex.compile(r"\p{Emoji_Presentation}|\p{Emoji}\ufe0f|\u20e3")
 _LIGHT = re.compile("[\0-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037]")
 
 
+def _weight(grapheme: str) -> int:
+    """An emoji weighs 2 however it is made. So does each character outside a few ranges."""
+    if _EMOJI.search(grapheme):
+        return 2
+    return 2 * len(grapheme) - len(_LIGHT.findall(grapheme))
+
+
 class X(Target):
     service = "x"
-    own_settings: ClassVar = {"url": "https://api.x.com", "link": False, "limit": 280}
+    defaults: ClassVar = {"url": "https://api.x.com", "link": False, "limit": 280}
     secret_names = ("API_KEY", "API_SECRET", "ACCESS_TOKEN", "ACCESS_SECRET")
-    limit_headers = "x-rate-limit"
 
     def length(self, body: str, warning: str) -> int:
-        def as_link(match: re.Match[str]) -> str:  # a bare name may turn out to be no domain
-            return "x" * (_LINK_LENGTH if "://" in match[0] else max(_LINK_LENGTH, len(match[0])))
-
-        text = _LINK.sub(as_link, unicodedata.normalize("NFC", body))
-        return sum(
-            2 if _EMOJI.search(one) else 2 * len(one) - len(_LIGHT.findall(one))
-            for one in regex.findall(r"\X", text)
-        )
+        text = unicodedata.normalize("NFC", body)
+        for start, end in reversed(x_links.links_in(text)):
+            text = text[:start] + "x" * _LINK_LENGTH + text[end:]
+        return sum(map(_weight, regex.findall(r"\X", text)))
 
     def is_costly(self, text: str) -> bool:
-        return not self.settings["link"] and bool(_LINK.search(text))
+        return not self.settings["link"] and bool(x_links.links_in(text))
 
     def connect(self) -> Any:
         import xdk
@@ -49,17 +52,17 @@ class X(Target):
         return client
 
     def send(self, parcel: Parcel) -> Reply:
-        import requests
-
-        self.responses.clear()
         try:
             self.client.posts.create({"text": parcel.body})
-        except requests.HTTPError:
-            answer = json_of(self.responses[0])
-            detail = str(answer.get("detail") or answer.get("title", ""))
-            reply = self.judge_last(detail)
-            return (
-                reply._replace(outcome=Outcome.REFUSED) if "duplicate" in detail.lower() else reply
-            )
-        number = json_of(self.responses[0])["data"]["id"]
-        return self.judge_last(link=f"https://x.com/i/web/status/{number}")
+        except (OSError, ValueError):  # an HTTP error, or an answer that the client cannot parse
+            if self.response is None:
+                raise
+        answer = json_of(self.response)
+        if self.response.ok and (number := (answer.get("data") or {}).get("id")):
+            return self.sent(self.response, f"https://x.com/i/web/status/{number}")
+        detail = str(answer.get("detail") or answer.get("title") or "")
+        reply = self.judge(self.response, detail)
+        if reply.outcome is Outcome.REJECTED and "duplicate" in detail.lower():
+            # After a try that got no answer, the duplicate is this very post.
+            return Reply(Outcome.SENT) if parcel.tried else reply._replace(outcome=Outcome.REFUSED)
+        return reply

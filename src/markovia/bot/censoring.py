@@ -1,0 +1,135 @@
+"""Keep contact details, mentions and banned words out of posts, and off the pages.
+
+A post that has one is not sent. A page prints `[…]` in its place.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from markovia.text import scripts
+from markovia.views.story import Story
+
+if TYPE_CHECKING:
+    from markovia.bot.targets import Target
+
+HAS_CONTACT = "has an e-mail address or a phone number"
+MENTIONS = "mentions someone"
+IS_BANNED = "says a banned word"
+COSTS_MORE = "has a link, for which X charges more"
+
+_GAP = "[…]"
+_HIDDEN = "\0"  # no story holds this character
+
+# Services disagree on what may come before a mention (X takes RT@bob), so none is allowed.
+_MENTION = re.compile(r"[@＠]\w|<@")
+# The ending may be missing, since a quotation can be cut anywhere.
+_EMAIL = re.compile(r"(?i)(?<![\w.%+'-])[\w.%+'-]+(?:[@＠]| ?[\[(]at[\])] ?)[\w-]+(?:\.[\w-]+)*")
+_DIGIT_GROUPS = re.compile(r"[+(]{0,2}\d(?:[\s().‐‑–/-]{0,3}\d)*")
+_DAY = r"(?:19|20)\d\d[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-](?:19|20)\d\d"
+_YEAR = r"(?:1[5-9]|20)\d\d"
+_DATE = re.compile(rf"\(?(?:(?:{_DAY})(?: \d\d?)?|{_YEAR}(?:\D{{1,3}}{_YEAR})+)")
+_FEWEST_DIGITS = 7
+
+
+def _contacts(text: str) -> Iterator[tuple[int, int]]:
+    """Where a text has an e-mail address, or digits that may be a phone number."""
+    for address in _EMAIL.finditer(text):
+        yield address.span()
+    for groups in _DIGIT_GROUPS.finditer(text):
+        is_long = sum(map(str.isdigit, groups[0])) >= _FEWEST_DIGITS
+        is_cut = text[: groups.start()] in ("…", "… ") or text[groups.end() :] == "…"
+        if (is_long and not _DATE.fullmatch(groups[0])) or (is_cut and len(groups[0]) > 2):
+            yield groups.span()
+
+
+def _banned(text: str, phrases: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Where a text says one of the phrases, in any case, as whole words."""
+    for phrase in phrases:
+        forms = {unicodedata.normalize(form, phrase) for form in ("NFC", "NFD")}
+        spellings = (r"[\s_-]+".join(map(re.escape, form.split())) for form in forms)
+        pattern = re.sub("['’]", "['’]", "|".join(spellings))
+        if not scripts.has_unspaced(phrase):
+            pattern = rf"(?<![^\W_])(?:{pattern})(?![^\W_])"
+        for found in re.finditer(pattern, text, re.IGNORECASE):
+            yield found.span()
+
+
+def fault_of(text: str, banned: Sequence[str], targets: Sequence[Target]) -> str | None:
+    """Why a text must not be sent, if there is a reason."""
+    if any(_contacts(text)):
+        return HAS_CONTACT
+    if _MENTION.search(text):
+        return MENTIONS
+    if any(_banned(text, banned)):
+        return IS_BANNED
+    if any(target.is_costly(text) for target in targets):
+        return COSTS_MORE
+    return None
+
+
+def is_clean(text: str, banned: Sequence[str]) -> bool:
+    """Whether a page may print a text as it is."""
+    return not any(_contacts(text)) and not any(_banned(text, banned))
+
+
+def borrows_contact(story: Story) -> bool:
+    """Whether a post took even a part of an address or a number from a source that it quotes."""
+    return any(
+        _HIDDEN in _hidden([source["before"], source["words"], source["after"]], ())[1]
+        for span in story["spans"]
+        for source in span["sources"]
+        if "words" in source
+    )
+
+
+def censored(story: Story, banned: Sequence[str]) -> Story:
+    """A story as a page may show it."""
+    spans = [
+        span | {"sources": [_censored_source(source, banned) for source in span["sources"]]}
+        for span in story["spans"]
+    ]
+    return story | {"spans": spans, "steps": [_censored_step(s, banned) for s in story["steps"]]}
+
+
+def _hidden(pieces: list[str], banned: Sequence[str]) -> list[str]:
+    """The pieces of one text, with each character that must not be shown replaced."""
+    text = "".join(pieces)
+    for start, end in [*_contacts(text), *_banned(text, banned)]:
+        text = text[:start] + _HIDDEN * (end - start) + text[end:]
+    hidden = []
+    for piece in pieces:
+        hidden.append(text[: len(piece)])
+        text = text[len(piece) :]
+    return hidden
+
+
+def _censored_source(source: dict[str, Any], banned: Sequence[str]) -> dict[str, Any]:
+    if "words" not in source:
+        return source
+    shown = dict(source)
+    for fields in (["before", "words", "after"], ["author"], ["title"]):
+        pieces = _hidden([source[field] for field in fields], banned)
+        for field, piece in zip(fields, pieces, strict=True):
+            shown[field] = re.sub(f"{_HIDDEN}+", _GAP, piece)
+    link = source["link"] or ""
+    is_authors = shown["author"] != source["author"] and source["author"].lstrip("+") in link
+    # A post's link ends in a long number, so digits alone do not count against one.
+    if is_authors or _EMAIL.search(link.replace("%40", "@")) or any(_banned(link, banned)):
+        shown["link"] = None
+    return shown
+
+
+def _censored_step(step: dict[str, Any], banned: Sequence[str]) -> dict[str, Any]:
+    def may_show(other: dict[str, Any]) -> bool:
+        if other["marker"] or other["text"] == step["text"]:
+            return True
+        may_begin_contact = re.search(r"[@＠]|\+\d|\d{3}", other["text"])
+        said = " ".join([*step["context"], other["text"]])
+        return not may_begin_contact and not any(_banned(said, banned))
+
+    others = list(filter(may_show, step["others"]))
+    return step | {"others": others, "more": step["more"] + len(step["others"]) - len(others)}

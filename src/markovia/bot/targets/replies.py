@@ -1,0 +1,119 @@
+"""What a service's answer, or the lack of one, means for a post."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+_USUAL_PAUSE = 60  # seconds, where a service does not say
+_LONGEST_PAUSE = 7 * 86_400
+_LIMIT_HEADERS = (
+    "x-ratelimit",  # Mastodon and Discord
+    "ratelimit",  # Bluesky
+    "x-rate-limit",  # X, with the next two
+    "x-user-limit-24hour",
+    "x-app-limit-24hour",
+)
+
+
+class Outcome(Enum):
+    SENT = auto()  # The service has the post.
+    ABSENT = auto()  # We looked, and the service does not have it.
+    UNSURE = auto()  # It may have arrived.
+    SLOW = auto()  # It may have arrived, or the service may still be working on it.
+    LATER = auto()  # It did not arrive, and the service may soon be ready.
+    BARRED = auto()  # No post will be taken until the owner mends the account or the set-up.
+    REJECTED = auto()  # It was turned down, either for its text or for the set-up.
+    REFUSED = auto()  # It was turned down for its text.
+
+
+class Reply(NamedTuple):
+    outcome: Outcome
+    problem: str = ""
+    link: str | None = None
+    pause_until: float = 0
+
+
+def of_status(status: int, headers: Mapping[str, str], detail: str, remedy: str) -> Reply:
+    """The meaning of an answer that holds no post. `headers` must be found by lower-case names."""
+    until = pause_until(status, headers)
+    answer = f"{status}, {detail.rstrip('.')}" if detail else str(status)
+    if status == 429:
+        return Reply(Outcome.LATER, "the rate limit was reached", pause_until=until)
+    if status < 300:
+        return Reply(Outcome.UNSURE, f"the answer ({answer}) held no post", pause_until=until)
+    if status >= 500 or status == 408:
+        outcome = Outcome.SLOW if status in (504, 524) else Outcome.UNSURE
+        return Reply(outcome, f"the service failed ({answer})", pause_until=until)
+    if status in (400, 403, 409, 413, 422):
+        return Reply(Outcome.REJECTED, f"the service said no ({answer})", pause_until=until)
+    problem = f"the service refused the bot ({answer}); {remedy}"
+    return Reply(Outcome.BARRED, problem, pause_until=until)
+
+
+def pause_until(status: int, headers: Mapping[str, str]) -> float:
+    """The time before which the service wants no more requests, or 0."""
+    moments = [_moment(headers.get("retry-after"), is_delay=True)] if status >= 400 else []
+    for limit in _LIMIT_HEADERS:
+        remaining = headers.get(f"{limit}-remaining")
+        if remaining == "0" or (status == 429 and remaining is None):
+            moments.append(_moment(headers.get(f"{limit}-reset"), is_delay=False))
+    until = max(moments, default=0)
+    if status == 429 and not until:
+        return time.time() + _USUAL_PAUSE
+    return min(until, time.time() + _LONGEST_PAUSE)
+
+
+def _moment(written: str | None, is_delay: bool) -> float:
+    """Read seconds, an ISO 8601 time as Mastodon writes it, or an HTTP date."""
+    from email.utils import parsedate_to_datetime
+
+    if not written:
+        return 0
+    with suppress(ValueError):
+        return float(written) + (time.time() if is_delay else 0)
+    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+        with suppress(ValueError):
+            return parse(written).timestamp()
+    return 0
+
+
+def of_error(error: BaseException) -> Reply:
+    """The meaning of a client's exception. Its text is left out, since it may hold a secret."""
+    causes = list(_causes(error))
+    name = type(causes[-1]).__name__
+    if any(map(_came_before_sending, causes)):
+        return Reply(Outcome.LATER, f"the service cannot be reached ({name})")
+    is_slow = any("Timeout" in type(cause).__name__ for cause in causes)
+    return Reply(Outcome.SLOW if is_slow else Outcome.UNSURE, f"there was no clear answer ({name})")
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _came_before_sending(error: BaseException) -> bool:
+    """An error's class does not tell: a TLS error can come in the handshake or in the answer.
+
+    The place does. urllib3 resolves, connects and shakes hands in `connect`, and httpcore in
+    `_connect`; a bad address or proxy fails earlier still.
+    """
+    places = {frame.f_code.co_name for frame, _ in traceback.walk_tb(error.__traceback__)}
+    return not places.isdisjoint(("connect", "_connect", "prepare_request", "get_adapter"))
+
+
+def json_of(response: Any) -> dict[str, Any]:
+    try:
+        content = response.json()
+    except ValueError:
+        return {}
+    return content if isinstance(content, dict) else {}

@@ -1,0 +1,138 @@
+"""The posts that have not gone out: say what waits, and let the owner retry or drop them."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+
+from markovia.bot.config import Config
+from markovia.bot.delivery import pause_note
+from markovia.bot.log import Delivery, Log
+from markovia.errors import OptionError
+
+_MOST_LISTED = 12
+
+
+def follow_renamed_targets(config: Config, log: Log) -> None:
+    """A waiting post goes with its target to a new name, where only one target can be meant."""
+    names = {target.name for target in config.targets}
+    strays = [delivery for delivery in log.unsettled() if delivery.target not in names]
+    for delivery in strays:
+        others = log.deliveries("post = ?", delivery.post)
+        known = {other.target for other in others}
+        gone = {other.target for other in others if other.service == delivery.service} - names
+        new = [
+            target.name
+            for target in config.targets
+            if target.service == delivery.service and target.name not in known
+        ]
+        if len(gone) == len(new) == 1:
+            _rename(log, delivery, new[0])
+
+
+def _rename(log: Log, delivery: Delivery, name: str) -> None:
+    log.run(
+        "update deliveries set target = ? where post = ? and target = ?",
+        *(name, delivery.post, delivery.target),
+    )
+
+
+def retry(config: Config, log: Log, number: int, name: str | None) -> None:
+    """Let a post wait again for each target that lacks it, or for the one with that name."""
+    targets = {target.name: target for target in config.targets}
+    if name is not None and name not in targets:
+        raise OptionError(
+            f"{config.path} has no target {name!r}. It has: {', '.join(targets) or 'none'}."
+        )
+    deliveries = _deliveries(log, number)
+    if name is not None and name not in {delivery.target for delivery in deliveries}:
+        strays = [one for one in deliveries if one.target not in targets and one.state != "sent"]
+        if len(strays) == 1:
+            _rename(log, strays[0], name)
+            deliveries = _deliveries(log, number)
+    unsent = [one for one in deliveries if one.state != "sent" and name in (None, one.target)]
+    if not unsent:
+        raise OptionError(f"Post {number} has gone to every target that it was made for.")
+    if not (unsent := [delivery for delivery in unsent if delivery.target in targets]):
+        raise OptionError(
+            f"Post {number} waits for a target that {config.path} no longer has. "
+            "Name the one that takes its place with --target."
+        )
+    for delivery in unsent:
+        log.update(delivery._replace(state="pending"))
+        pause = pause_note(targets[delivery.target])
+        if log.note(pause, [0])[0] == math.inf:
+            log.remove_note(pause)
+
+
+def drop(log: Log, number: int, name: str | None) -> list[str]:
+    """Stop waiting to send a post. Gives the names of the targets that it will not go to."""
+    unsettled = [
+        delivery
+        for delivery in _deliveries(log, number)
+        if delivery.state in ("pending", "unknown", "refused") and name in (None, delivery.target)
+    ]
+    if not unsettled:
+        raise OptionError(f"Post {number} is not waiting for {name or 'any target'}.")
+    for delivery in unsettled:
+        log.update(delivery._replace(state="dropped"))
+    return [delivery.target for delivery in unsettled]
+
+
+def _deliveries(log: Log, number: int) -> list[Delivery]:
+    post = log.post(number) if 0 < number <= log.size() else None
+    if post is None:
+        raise OptionError(f"There is no post {number}. The bot has made {log.size():,}.")
+    if not post.text:
+        raise OptionError(f"Post {number} was withdrawn, since it had forgotten words.")
+    return log.deliveries("post = ?", number)
+
+
+def problems(config: Config, log: Log, failed: list[Delivery]) -> list[str]:
+    """What went wrong in this run, with what happens next."""
+    lines = []
+    for delivery in failed:
+        sequel = {
+            "pending": "It waits",
+            "refused": f"It is not sent again, unless you run: markovia bot retry {delivery.post}",
+            "unknown": "It may or may not have been posted",
+        }[delivery.state]
+        lines.append(f"{delivery.target}, post {delivery.post}: {delivery.problem}. {sequel}.")
+    names = {target.name for target in config.targets}
+    for (name, state), numbers in _unsettled_by_target(log).items():
+        if state == "pending" and name not in names:
+            lines.append(
+                f"{config.path} no longer has the target {name!r}. To send post {numbers[0]} to "
+                f"another, run: markovia bot retry {numbers[0]} --target NAME. "
+                f"To give it up, run: markovia bot drop {numbers[0]} --target {name}"
+            )
+    return lines
+
+
+def summary(log: Log) -> list[str]:
+    """Every post that still waits, whether for a target or for the owner."""
+    lines = []
+    for (name, state), numbers in _unsettled_by_target(log).items():
+        if state == "pending":
+            lines.append(f"Still waiting for {name}: {_posts(numbers)}.")
+        else:
+            lines.append(
+                f"Nobody can tell whether {_posts(numbers)} reached {name}. Look there, then run "
+                f"markovia bot retry {numbers[0]} if it is missing, or markovia bot drop "
+                f"{numbers[0]} if it is not."
+            )
+    return lines
+
+
+def _unsettled_by_target(log: Log) -> dict[tuple[str, str], list[int]]:
+    numbers = defaultdict(list)
+    for delivery in log.unsettled():
+        numbers[delivery.target, delivery.state].append(delivery.post)
+    return numbers
+
+
+def _posts(numbers: list[int]) -> str:
+    listing = ", ".join(map(str, numbers[:_MOST_LISTED]))
+    if len(numbers) > _MOST_LISTED:
+        listing += f" and {len(numbers) - _MOST_LISTED:,} more"
+    return f"posts {listing}" if len(numbers) > 1 else f"post {listing}"
