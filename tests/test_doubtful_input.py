@@ -223,9 +223,9 @@ def test_a_path_or_an_open_file_is_not_learned_as_words(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("opening", ["\ufefftext\nTea", "text\nCafé", "text\n" + "“Tea” – " * 50])
 @pytest.mark.parametrize("name", ["a.txt", "a.csv"])
-def test_utf8_with_a_stray_byte_is_refused_with_its_line(texts, opening, name):
+def test_utf8_with_stray_bytes_is_refused_with_its_line(texts, opening, name):
     with pytest.raises(InputError, match=r"line 3: not valid utf-8.*--encoding"):
-        texts(opening.encode() + b"\nIt\x92s hot.\n", name)
+        texts(opening.encode() + b"\nIt\x92s \x93hot\x94.\n", name)
 
 
 @pytest.mark.parametrize("text", ["It’s a naïve idea.", "Price: £5", "It is a naïve idea."])

@@ -108,7 +108,7 @@ def _refuse_damaged_utf8(data: bytes, name: str) -> None:
     text = data.decode("utf-8", "ignore")
     sound = len(text) - len(text.encode("ascii", "ignore"))
     broken = len(data.decode("utf-8", "replace")) - len(text)
-    if sound >= broken or data.startswith(codecs.BOM_UTF8):
+    if (sound and broken <= max(sound, 5)) or data.startswith(codecs.BOM_UTF8):
         decode(data, "utf-8", name)  # its error gives the line
 
 
