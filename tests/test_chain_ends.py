@@ -134,6 +134,11 @@ def test_what_is_no_series_is_refused(data, message):
         Chain.fit(data)
 
 
+def test_a_frame_is_not_taken_for_a_matrix():
+    with pytest.raises(InputError, match="frames"):
+        Chain(Frame())
+
+
 def test_an_unknown_kind_of_end_is_refused():
     with pytest.raises(OptionError, match="'exit', 'cut'"):
         Chain.fit(VISITS, ends="stop")

@@ -30,12 +30,16 @@ def chain_of(tmp_path):
         "1,1,2 1,2,3 2,1,1",
         "day,level 1,2 2,1 3,3",
         "day,level 1,2 2,1",
+        "1,1,5,2 1,2,4,3 2,1,7,1 2,2,3,1",
+        "id,state,end 1,a,0 1,b,1 2,a,1",
         "day,sky 1,sun 2,rain",
         "ticket,status t1,open t1,done t2,open",
         "user,page,n ann,home,1 ann,cart,2",
         "a,b,c ann,home,1 ann,cart,2",
         "start,end,activity 2027-01-01,2027-01-02,rest 2027-01-02,2027-01-05,work",
         "start,end,activity 0,5,rest 5,9,work",
+        '{"day":[1,2,3],"sky":["sun","rain","sun"]}',
+        '{"day":{"0":1,"1":2,"2":3},"grade":{"0":2,"1":2,"2":1}}',
         "day,sky,rain 1,sun,0 2,rain,4",
     ],
 )
@@ -67,6 +71,8 @@ def test_what_may_be_an_event_log_is_refused(chain_of, rows):
         "a,b a,3,1 b,1,1",
         "a,b 75,25 50,50",
         "from,to,weight,notes a,a,3,stays a,b,1 b,a,1 b,b,1",
+        "from,to,n a,a,3~000 a,b,1~000 b,a,1 b,b,1 Total,,4002",
+        '{"from":["a","a","b","b"],"to":["a","b","a","b"],"n":[3,1,1,1]}',
         "ticket_id,from,to 7,a,a 7,a,a 7,a,a 7,a,b 8,b,a 9,b,b",
         "from,to,year a,a,2020 a,a,2021 a,a,2022 a,b,2023 b,a,2020 b,b,2024",
     ],
@@ -98,6 +104,8 @@ def test_states_may_be_numbers(chain_of, rows):
         (",sun,rain sun,0.9,0.1 sun,0.5,0.5", "two rows for 'sun'"),
         (",sun,rain sun,0.9,O.1 rain,0.5,0.5", "'O.1'"),
         (",a,b,Total a,3,1,9 b,1,1,2", "'Total'"),
+        (",a,b a,,0.3 b,0.5,0.5", "row 'a' has an empty cell"),
+        ("from;to;n a;b;1.200 a;c;300", "may be 1200"),
         ("state,next a,b b,NA b,a", "'NA'"),
     ],
 )
@@ -115,6 +123,7 @@ def test_a_slip_is_named(chain_of, rows, message):
         ",a,b a,0.7,0.4 b,0.3,0.6",
         ",a,b,c a,0.66,0.2,0 b,0.16,0.3,0 c,0.16,0.5,0",
         "0.9,0.5 0.1,0.5",
+        "from,to,p a,a,.9 a,b,.5 b,a,.1 b,b,.5",
     ],
 )
 def test_a_matrix_by_columns_is_told_to_transpose(chain_of, rows):

@@ -57,6 +57,9 @@ def test_groups_that_are_not_in_doubt(read, rows, expected):
         "who,status ann,a ann,b bob,a bob,b",
         "who,status ann,a ann,a bob,b bob,b",
         "t,who,status 1,ann,a 2,bob,a 3,ann,b 4,bob,b",
+        "ip,time,url 1.2.3.4,10:00,a 1.2.3.5,10:01,b 1.2.3.4,10:02,c",
+        "acct,status 101,a 102,a 101,b 102,c",
+        "team,date,result x,2027-01-01,a y,2027-01-02,b x,2027-01-03,b y,2027-01-04,a",
         "konto,status 7,a 7,b 4,a 4,b",
         "city,date,sky x,2027-01-01,a y,2027-01-01,b x,2027-01-02,b y,2027-01-02,b",
         "plot,year,cover 1,2020,a 2,2020,b 1,2021,b 2,2021,b",
@@ -94,6 +97,9 @@ def test_the_options_settle_the_groups(read):
         ("month", "2026-12 2027-01 2027-02"),
         ("time", "2026-Q4 2027-Q1 2027-Q2"),
         ("year,month,day", "2026,12,31 2027,1,1 2027,1,2"),
+        ("year,quarter", "2026,Q3 2026,Q4 2027,Q1"),
+        ("year,month", "2026,Dec 2027,Jan 2027,February"),
+        ("time", "2027-01-01~09:00~EST 2027-01-01~10:00~EST 2027-01-01~08:00~PST"),
         ("date,hour", "2027-01-01,23 2027-01-02,1 2027-01-02,10"),
         ("date,ts", "2027-01-01,5 2027-01-01,6 2027-01-02,7"),
     ],
@@ -107,6 +113,8 @@ def test_a_column_of_times_is_used(read, name, times):
     "rows",
     [
         "rank,state 20,b 30,c 10,a",
+        "created,state 46402.5,b 46403.25,c 46401.5,a",
+        "fecha,state 20270103,b 20270109,c 20270101,a",
         "jour,state 2,b 3,c 1,a",
         "x,state 1800000020,b 1800000035,c 1800000010,a",
         "month,state 11,a 12,b 1,c",
@@ -160,6 +168,15 @@ def test_a_mark_that_resembles_the_states_is_asked_about(read):
 
 def test_a_gap_without_a_time_stays_where_it_is_and_a_total_is_none(read):
     assert read("day,mm,sky 1,0.5,a ,0.1, 3,0.2,b Total,0.8,") == "a b"
+
+
+def test_a_row_of_units_is_no_gap_but_a_first_row_with_a_time_is(read):
+    assert read("day,mm,sky ,-, 1,0.5,a 3,0.2,c 2,0.1,b") == "abc"
+    assert read("day,mm,sky 2,, 1,0.5,a 3,0.2,c") == "a c"
+
+
+def test_a_blank_line_in_a_single_column_is_a_gap(read):
+    assert read("sky a  b c") == "a bc"
 
 
 def test_a_gap_is_no_exit(tmp_path):

@@ -68,3 +68,10 @@ def test_the_commands_need_consent(cli, tmp_path, command):
     refused = cli(*command.split(), fails=True)
     assert "--allow-private" in refused.stderr and "zebra" not in refused.stdout + refused.stderr
     assert "zebra" in cli(*command.split(), "--allow-private").stdout
+
+
+def test_a_table_of_messages_between_people_is_a_private_chain(tmp_path):
+    (path := tmp_path / "table.csv").write_text("from,to,message\nann,bob,Hi\nbob,ann,Hello")
+    assert Chain(path).is_private
+    path.write_text("from,to,value\nhome,chat,2\nchat,home,1")
+    assert not Chain(path).is_private

@@ -44,8 +44,8 @@ class Chain:
             from markovia.chain import files
 
             table = files.read(os.fspath(table))
-        elif hasattr(table, "columns") and hasattr(table, "to_dict"):  # a DataFrame
-            table = table.to_dict("index")
+        else:
+            table = writing_down.without_frame(table)
         if labels is not None and isinstance(table, Mapping | Edges):
             raise OptionError("labels name a matrix's states, and this table names its own.")
         if isinstance(table, Mapping):

@@ -11,12 +11,12 @@ from collections import defaultdict
 from typing import Any
 
 from markovia.chain import writing_down
-from markovia.chain.matrix_tables import EVENT_LOG_HINT, Row, are_probabilities
+from markovia.chain.matrix_tables import EVENT_LOG_HINT, TOTALS, Row, are_probabilities
 from markovia.chain.writing_down import Edges, number_in, weight_of
 from markovia.errors import InputError, MarkoviaWarning
-from markovia.readers import event_names, moments
-from markovia.readers.columns import plain
+from markovia.readers import chats, event_names, moments
 from markovia.readers.missing import is_missing_mark
+from markovia.readers.names import plain
 
 _SOURCES = {"from", "source", "src", "state", "current", "fromstate", "start", "origin"}
 _SOURCES |= {"currentstate", "prev", "previous", "before", "old"}
@@ -40,13 +40,21 @@ def with_named_columns(head: Row, body: list[Row]) -> Edges | None:
     spare = [column for column in range(len(head)) if column not in (source, target, weight)]
     if _are_spells(head, body, source, target, spare):
         raise InputError(
-            f"{head[source]!r} and {head[target]!r} seem to hold times. {EVENT_LOG_HINT} "
-            "If they hold states, keep only those columns and the weights."
+            f"{head[source]!r} and {head[target]!r} seem to hold times or measurements. "
+            f"{EVENT_LOG_HINT} If they hold states, keep only them and the weights."
         )
     if weight is None:
         weight = _weight_column(head, body, spare)
     columns = [column for column in (source, target, weight) if column is not None]
-    return of_rows([[row[column] for column in columns] for row in body])
+    return _under(head, [[row[column] for column in columns] for row in body])
+
+
+def _under(head: Row, rows: list[Row]) -> Edges:
+    """The edges, which are private if the header is that of messages between people."""
+    edges = _of_rows(rows)
+    names = tuple(str(name) for name in head if plain(name) not in _WEIGHTS)
+    edges.states.is_private = chats.sign_in_names(names, are_texts=False) is not None
+    return edges
 
 
 def _first_named(head: Row, names: set[str]) -> int | None:
@@ -60,8 +68,10 @@ def _are_spells(head: Row, body: list[Row], source: int, target: int, spare: lis
         return False
     if any(map(moments.look_like_moments, ends)):
         return True
-    if moments.are_numbers(ends[0]) != moments.are_numbers(ends[1]):
-        return not set(ends[0]) & set(ends[1]) and len(set(ends[1])) > 2
+    if set(ends[0]).isdisjoint(ends[1]) and plain(head[source]) != "from":
+        is_mixed = moments.are_numbers(ends[0]) != moments.are_numbers(ends[1])
+        if is_mixed or any((number_in(cell) or 0) % 1 for cell in ends[0][:50]):
+            return True
     has_state = any(
         plain(head[column]) in ("state", "status")
         or not moments.are_numbers(row[column] for row in body)
@@ -102,7 +112,7 @@ def by_position(rows: list[Row], are_surely_edges: bool) -> Edges:
         if not (are_surely_edges or is_told or _show_that_they_are_edges(body)):
             raise InputError(_IN_DOUBT)
         if len(head) == 3 and _is_id_or_time(head[2]):
-            return of_rows([row[:2] for row in body])
+            return _under(head, [row[:2] for row in body])
         if len(head) == 2 and len(body) < 10:  # among more, an edge would have company
             warnings.warn(
                 f"The row {head[0]!r}, {head[1]!r} is taken for a header. If it is an edge, "
@@ -110,10 +120,10 @@ def by_position(rows: list[Row], are_surely_edges: bool) -> Edges:
                 MarkoviaWarning,
                 stacklevel=1,
             )
-        return of_rows(body)
+        return _under(head, body)
     if not (are_surely_edges or _show_that_they_are_edges(rows)):
         raise InputError(_IN_DOUBT)
-    return of_rows(rows)
+    return _of_rows(rows)
 
 
 def _has_header(head: Row, body: list[Row]) -> bool:
@@ -146,7 +156,10 @@ def _weights_are_probabilities(rows: list[Row]) -> bool:
     return are_probabilities(list(weights.values()))
 
 
-def of_rows(rows: list[Row]) -> Edges:
+def _of_rows(rows: list[Row]) -> Edges:
+    if rows and plain(rows[-1][0]) in TOTALS and rows[-1][1] == "":
+        rows = rows[:-1]
+    writing_down.check_thousands([weight for row in rows for weight in row[2:]])
     for row in rows:
         if "" in row or None in row:
             raise InputError(f"Row {row[0]!r} has an empty cell. Give each edge all its values.")
@@ -157,7 +170,10 @@ def of_rows(rows: list[Row]) -> Edges:
             f"some edges lead from or to {marks[0]!r}, which usually stands for a missing value. "
             "Remove those rows, or if it is a state, give it another name."
         )
-    return writing_down.of_triples(
+    edges = writing_down.of_triples(
         (source, target, weight_of(weight[0], source, target) if weight else 1)
         for source, target, *weight in rows
     )
+    if len(rows) == len(edges.states) ** 2 and edges.weights.max(initial=0) <= 1:
+        writing_down.check_as_matrix(edges)  # it is one, written out cell by cell
+    return edges

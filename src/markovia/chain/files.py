@@ -7,10 +7,11 @@ import unicodedata
 from typing import Any
 
 from markovia.chain import edge_tables, matrix_tables, writing_down
-from markovia.chain.matrix_tables import Row
+from markovia.chain.matrix_tables import EVENT_LOG_HINT, Row
 from markovia.chain.writing_down import Edges, number_in
 from markovia.errors import InputError
-from markovia.readers import delimited, records, streams
+from markovia.readers import delimited, records, separators, streams
+from markovia.readers.headers import filled
 
 _NO_CHAIN = (
     "this is neither a list of edges (from, to, weight) nor a square matrix. "
@@ -18,20 +19,29 @@ _NO_CHAIN = (
 )
 
 
-def read(path: str, encoding: str | None = None, private: bool | None = None) -> Edges:
+def read(
+    path: str,
+    encoding: str | None = None,
+    *,
+    separator: str | None = None,
+    private: bool | None = None,
+) -> Edges:
+    """The edges in a file. The options are those of `markovia.read`."""
     name = streams.name_of(path)
     with streams.opened(path) as stream:
         encoding, opening = streams.sniff(stream, encoding, name)
         if is_json := opening.lstrip().startswith(("{", "[")):
             content = records.parse(streams.decode(stream.read(), encoding, name), name)
         else:
-            blocks = delimited.row_blocks(stream, encoding, opening, name)
+            separator = separators.choose(opening, separator, name)
+            blocks = delimited.row_blocks(stream, encoding, opening, name, separator)
             content = [row for _, rows in blocks for row in rows]
     try:
         edges = _of_json(content) if is_json else _of_cells(content)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    edges.states.is_private = bool(private)
+    if private is not None:
+        edges.states.is_private = private
     return edges
 
 
@@ -49,7 +59,7 @@ def _of_json(value: Any) -> Edges:
             return writing_down.of_matrix(matrix, labels)
         edges = value.get("edges", value.get("links"))
         if not (edges and isinstance(edges, list) and isinstance(edges[0], dict | list)):
-            return writing_down.of_mapping(value)
+            return _of_columns(value) or writing_down.of_mapping(value)
         value = edges
     if value and all(isinstance(row, dict) for row in value):
         keys = list(dict.fromkeys(key for row in value for key in row))
@@ -61,11 +71,42 @@ def _of_json(value: Any) -> Edges:
     return _of_rows(value, are_surely_edges)
 
 
+def _of_columns(table: dict[str, Any]) -> Edges | None:
+    """A table that is stored column by column, as pandas does it, looks like a dict of states."""
+    columns = []
+    for column in table.values():
+        if isinstance(column, dict) and all(map(str.isdecimal, column)):
+            if not column.keys().isdisjoint(table):
+                return None
+            column = list(column.values())
+        if not isinstance(column, list) or any(isinstance(cell, list | dict) for cell in column):
+            return None
+        columns.append(column)
+    if len(columns) < 2 or len(set(map(len, columns))) > 1 or len(columns[0]) < 2:
+        return None
+    head, body = list(table), list(map(list, zip(*columns, strict=True)))
+    if any(str(cell) in table for row in body for cell in row):
+        return None
+    if edges := edge_tables.with_named_columns(head, body):
+        return edges
+    is_square = len(body) == len(head) and all(
+        number_in(cell) is not None for row in body for cell in row
+    )
+    if is_square and (
+        matrix_tables.are_probabilities(columns) or not matrix_tables.may_be_log(head, body)
+    ):
+        return None
+    raise InputError(
+        f"this may be a table with the columns {', '.join(head):.200}. {EVENT_LOG_HINT} "
+        "If those are states, write their moves as a list of edges."
+    )
+
+
 def _of_cells(rows: list[list[str]]) -> Edges:
     def label(cell: str) -> str:  # without the quote that keeps it from being a formula
         return re.sub(r"^'(?=[=+@-])", "", unicodedata.normalize("NFC", cell.strip()))
 
-    rows = [row for row in (list(map(label, row)) for row in rows) if any(row)]
+    rows = [row for row in (list(map(label, row)) for row in rows) if filled(row)]
     while len(rows) > 1 and rows[0][0] and not any(rows[0][1:]) and len(rows[-1]) > 1:  # a title
         rows = rows[1:]
     while len(rows) > 2 and _is_footnote(rows[-1]) and any(rows[0][1:]):
@@ -75,8 +116,8 @@ def _of_cells(rows: list[list[str]]) -> Edges:
         rows[0].insert(0, "")
     _check_widths(rows, width)
     rows = [row + [""] * (width - len(row)) for row in rows]
-    filled = [column for column in range(width) if any(row[column] for row in rows)]
-    return _of_rows([[row[column] for column in filled] for row in rows])
+    used = [column for column in range(width) if any(row[column] for row in rows)]
+    return _of_rows([[row[column] for column in used] for row in rows])
 
 
 def _is_footnote(row: Row) -> bool:

@@ -39,28 +39,34 @@ def fit(data: Iterable[Any], order: int, ends: str | None) -> Fit:
     if ends is not None and ends not in ENDS:
         raise OptionError(f"ends must be 'exit', 'cut' or None, not {ends!r}.")
     sequences = _sequences_in(data)
-    is_private = any(isinstance(one, PrivateSequence) for one in [data, *sequences])
+    kinds = {type(data), *map(type, sequences)}
     try:
-        absent = set(filter(is_absent, set(chain.from_iterable(sequences))))
+        items = dict.fromkeys(chain.from_iterable(sequences))
     except TypeError as error:
         raise InputError(f"A state must be a string, a number or a tuple: {error}.") from None
-    runs = [run for one in sequences for run in split_at_gaps(one, absent)]
+    runs = list(filter(None, sequences))
+    if absent := set(filter(is_absent, items)):
+        runs = [run for one in runs for run in split_at_gaps(one, absent)]
 
-    paths = [_states_along(run, order) for run in runs]
+    paths = runs if order == 1 else [_tuples_along(run, order) for run in runs]
     moves = Counter(chain.from_iterable(map(pairwise, paths)))
     stops = Counter(
-        path[-1] for path, run in zip(paths, runs, strict=True) if path and not run.ends_at_gap
+        path[-1]
+        for path, run in zip(paths, runs, strict=True)
+        if path and not (isinstance(run, Series) and run.ends_at_gap)
     )
+    resumed = sum(run.starts_at_gap for run in runs if isinstance(run, Series))
     unexplained: Counter[State] = Counter()
     if ends == "exit":
         moves.update({(state, END): count for state, count in stops.items() if state is not END})
-    elif ends is None and sum(not run.starts_at_gap for run in runs) > 1:
+    elif ends is None and len(runs) - resumed > 1:
         left = {source for source, target in moves if source != target}
         unexplained.update({state: count for state, count in stops.items() if state in left})
 
+    states = items if order == 1 and not absent else chain.from_iterable(paths)
     triples = ((source, target, count) for (source, target), count in moves.items())
-    edges = of_triples(triples, chain.from_iterable(paths), order)
-    edges.states.is_private = is_private
+    edges = of_triples(triples, states, order)
+    edges.states.is_private = any(issubclass(kind, PrivateSequence) for kind in kinds)
     return Fit(edges, unexplained)
 
 
@@ -73,26 +79,27 @@ def _sequences_in(data: Iterable[Any]) -> list[list[Any]]:
         raise InputError(_ACCEPTED)
     if isinstance(data, Series):
         return [data]
-    items = [data] if isinstance(data, Document) else list(data)
-    samples = {type(item): item for item in items}.values()
-    for item in samples:
-        refuse_frame(item)
-        if isinstance(item, Document):
-            raise InputError(
-                f"{_ACCEPTED} These are documents: train a model on them and use its chain, or "
-                "read an event log with state_column."
-            )
-    if any(hasattr(item, "tolist") or hasattr(item, "as_py") for item in samples):
+    items: list[Any] = [data] if isinstance(data, Document) else list(_as_python(data))
+    if any(hasattr(kind, "tolist") or hasattr(kind, "as_py") for kind in set(map(type, items))):
         items = list(map(_as_python, items))
-        samples = {type(item): item for item in items}.values()
-    kinds = {_is_sequence(item) for item in samples if _is_sequence(item) or item is not None}
-    if kinds != {True}:
+    kinds = set(map(type, items))
+    if Document in kinds:
+        raise InputError(
+            f"{_ACCEPTED} These are documents: train a model on them and use its chain, or "
+            "read an event log with state_column."
+        )
+    if not any(map(_is_sequence, kinds)) or not all(map(_is_sequence, kinds - {type(None)})):
         return [items]
-    return [item if isinstance(item, list) else list(item) for item in items if item is not None]
+    sequences = [item for item in items if item is not None]
+    if all(issubclass(kind, list) for kind in kinds):
+        return sequences
+    for sequence in sequences:
+        refuse_frame(sequence)
+    return [one if isinstance(one, list) else list(one) for one in sequences]
 
 
-def _is_sequence(item: object) -> bool:
-    return isinstance(item, Iterable) and not isinstance(item, str | bytes)
+def _is_sequence(kind: type) -> bool:
+    return issubclass(kind, Iterable) and not issubclass(kind, str | bytes)
 
 
 def _as_python(item: Any) -> Any:
@@ -103,8 +110,6 @@ def _as_python(item: Any) -> Any:
     return item
 
 
-def _states_along(run: list[Any], order: int) -> list[State]:
+def _tuples_along(run: list[Any], order: int) -> list[State]:
     """Above order 1, each state is a tuple of the last items."""
-    if order == 1:
-        return run
     return list(zip(*(run[start:] for start in range(order)), strict=False))

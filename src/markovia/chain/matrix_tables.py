@@ -11,13 +11,13 @@ from markovia.chain import writing_down
 from markovia.chain.writing_down import Edges, number_in
 from markovia.errors import InputError
 from markovia.readers import event_names
-from markovia.readers.columns import plain
+from markovia.readers.names import plain
 
 Row = list[Any]
 
 EVENT_LOG_HINT = "If it is an event log, name its --state-column."
 
-_TOTALS = ("total", "totals", "sum", "all", "grandtotal", "rowtotal", "rowsum")
+TOTALS = ("total", "totals", "sum", "all", "grandtotal", "rowtotal", "rowsum")
 _REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments", "description", "source")
 _WIDEST_LOG = 12  # columns; no wider table is square by chance
 
@@ -45,10 +45,21 @@ def labelled(head: Row, body: list[Row]) -> Edges | None:
             raise InputError(f"there are two rows for {label!r}. Keep one. {EVENT_LOG_HINT}")
         if same(label) in places:
             rows[same(label)] = weights
-        elif any(weights) and plain(label) not in _TOTALS:
+        elif any(weights) and plain(label) not in TOTALS:
             raise InputError(_mismatch(label, [name for name in names if same(name) not in known]))
+    _check_empty_cells(rows)
     terminal = [0] * len(names)
     return writing_down.of_matrix([rows.get(same(name), terminal) for name in names], names)
+
+
+def _check_empty_cells(rows: dict[str, Row]) -> None:
+    """An empty cell is 0, unless it leaves one row short where the others sum to one."""
+    short = [label for label, row in rows.items() if "" in row and 0 < _sum(row) < 0.97]
+    if short and are_probabilities([row for label, row in rows.items() if label not in short]):
+        raise InputError(
+            f"the row {short[0]!r} has an empty cell, and does not sum to one as the others do. "
+            "Fill it in, with 0 if there is no such move."
+        )
 
 
 def _label_column(head: Row, body: list[Row]) -> int | None:
@@ -104,7 +115,7 @@ def _without_summaries(
     numbers = [column for column in kept if _numbers_rows(head[column], column, body)]
     kept = [column for column in kept if column not in set(numbers) & set(rowless)]
     for column in kept[::-1]:
-        is_total = plain(head[column]) in _TOTALS
+        is_total = plain(head[column]) in TOTALS
         if not is_total and column not in rowless:
             continue
         others = [[row[one] for one in kept if one != column] for row in body]
@@ -154,7 +165,7 @@ def unlabelled(head: Row, body: list[Row]) -> Edges | None:
     if len(body) == len(head):
         if _is_stochastic(body):
             return writing_down.of_matrix(body, head)
-        if has_names and _may_be_log(head, body):
+        if has_names and may_be_log(head, body):
             raise InputError(
                 f"this may be a matrix or a log. {EVENT_LOG_HINT} "
                 "If it is a matrix, begin each row with its state."
@@ -162,14 +173,18 @@ def unlabelled(head: Row, body: list[Row]) -> Edges | None:
         return writing_down.of_matrix(body, head) if has_names or len(head) > 3 else None
     if has_names:
         return None
-    if len(head) <= 3 and not _is_stochastic([head, *body]):
+    ids, times = (
+        [number_in(row[column]) or 0 for row in (head, *body)] for column in (0, 1 % len(head))
+    )
+    if (len(head) <= 3 or _counts_within(ids, times)) and not _is_stochastic([head, *body]):
         raise InputError(
-            f"this may be a matrix or a list of edges. Add a header, or labels. {EVENT_LOG_HINT}"
+            "this may be a matrix, a list of edges or a log. Add a header, or labels. "
+            f"{EVENT_LOG_HINT}"
         )
     return writing_down.of_matrix([head, *body], None)
 
 
-def _may_be_log(head: Row, body: list[Row]) -> bool:
+def may_be_log(head: Row, body: list[Row]) -> bool:
     """Whether a square of numbers has what could be a column of ids or of times."""
     if len(head) > _WIDEST_LOG:
         return False

@@ -64,8 +64,12 @@ def _round_total_near(sums: Array) -> float | None:
 
 def _last_digit(weights: Array) -> float:
     """0.01 if the weights seem rounded to two decimals; 0 if they do not seem rounded."""
+
+    def are_rounded(some: Array, decimals: int) -> bool:
+        scaled = some * 10**decimals
+        return np.allclose(scaled, np.round(scaled), rtol=2e-7, atol=0)
+
     for decimals in range(5):
-        scaled = weights * 10**decimals
-        if np.allclose(scaled, np.round(scaled), rtol=2e-7, atol=0):
+        if are_rounded(weights[:100], decimals) and are_rounded(weights, decimals):
             return 10.0**-decimals
     return 0

@@ -15,6 +15,7 @@ from scipy import sparse
 from markovia.chain.orientation import check_rows_hold_moves
 from markovia.chain.states import State, States
 from markovia.errors import InputError
+from markovia.readers.frames import refuse_frame
 
 Edge = tuple[State, State, float]
 
@@ -28,10 +29,12 @@ class Edges(NamedTuple):
 
 def number_in(value: object) -> float | None:
     """A number, however it is written: `2/3`, `0,5`, `25%`. An empty cell is 0."""
-    if isinstance(value, str):
+    if isinstance(value, str) and not value.replace(".", "", 1).isdecimal():
         text = unicodedata.normalize("NFKC", value).strip().replace("⁄", "/").replace("−", "-")
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
             return None  # a thousand, or about one
+        if " " in text and re.fullmatch(r"\d{1,3}( \d{3})+([.,]\d+)?", text):
+            text = text.replace(" ", "")
         text = re.sub(r"\s*%$", "/100", text.replace(",", ".")) or "0"
         above, _, below = text.partition("/")
         try:
@@ -54,6 +57,25 @@ def weight_of(value: object, source: State, target: State) -> float:
     return weight
 
 
+def check_thousands(weights: Iterable[object]) -> None:
+    """Refuse 1.200 among whole numbers, where it may be twelve hundred."""
+    doubtful, has_whole = None, False
+    for weight in weights:
+        if not isinstance(weight, str):
+            return
+        if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", weight):
+            doubtful = weight
+        elif weight.isdecimal():
+            has_whole = has_whole or int(weight[:9]) > 0
+        elif weight:
+            return
+    if doubtful and has_whole:
+        raise InputError(
+            f"The weight {doubtful} may be {doubtful.replace('.', '')} or about "
+            f"{float(doubtful):.0f}. Write it without a mark for thousands, or add a decimal."
+        )
+
+
 def of_triples(triples: Iterable[Edge], first: Iterable[State] = (), order: int = 1) -> Edges:
     """States are numbered as they appear, beginning with `first`."""
     try:
@@ -68,6 +90,19 @@ def of_triples(triples: Iterable[Edge], first: Iterable[State] = (), order: int 
         raise InputError("A state is NaN, which equals nothing. Drop it or give it a name.")
     sources, targets, weights = np.array(rows, float).reshape(-1, 3).T
     return Edges(States(numbers, order), sources.astype(int), targets.astype(int), weights)
+
+
+def without_frame(table: Any) -> Any:
+    """A pandas frame as a dict of rows, if it is a matrix. What is no frame stays as it is."""
+    if not (hasattr(table, "columns") and hasattr(table, "iloc")):
+        refuse_frame(table)
+        return table
+    if not table.index.is_unique or set(table.index).isdisjoint(table.columns):
+        raise InputError(
+            "A frame is a chain only if its index and its columns name the same states. For an "
+            "event log or a list of edges, save it as CSV, and see state_column for the log."
+        )
+    return table.to_dict("index")
 
 
 def of_mapping(table: Mapping[State, Any]) -> Edges:
@@ -94,11 +129,13 @@ def of_mapping(table: Mapping[State, Any]) -> Edges:
     edges = of_triples([edge for item in table.items() for edge in row(*item)], table)
     if rows and all(isinstance(one, Mapping) and len(one) == len(edges.states) for one in rows):
         # Every row weighs every state, so this is a matrix, perhaps from a frame's to_dict().
-        shape = (len(edges.states),) * 2
-        check_rows_hold_moves(
-            sparse.coo_array((edges.weights, (edges.sources, edges.targets)), shape)
-        )
+        check_as_matrix(edges)
     return edges
+
+
+def check_as_matrix(edges: Edges) -> None:
+    places = (edges.sources, edges.targets)
+    check_rows_hold_moves(sparse.coo_array((edges.weights, places), (len(edges.states),) * 2))
 
 
 def of_matrix(matrix: Any, labels: Sequence[State] | None) -> Edges:
@@ -108,6 +145,7 @@ def of_matrix(matrix: Any, labels: Sequence[State] | None) -> Edges:
     ):
         try:
             cells = [list(row) for row in matrix]
+            check_thousands(cell for row in cells for cell in row)
             names = (
                 labels if labels is not None and len(labels) == len(cells) else range(len(cells))
             )

@@ -93,7 +93,8 @@ def _open_chain(paths: tuple[str, ...], series: bool, learning: dict[str, Any]) 
         _refuse(models.LEARNING.keys() | _LOG_OPTIONS, learning, "a table of transitions")
         if len(paths) > 1:
             raise OptionError("Give one table of transitions. For texts, name their --text-column.")
-        return Chain(files.read(paths[0], learning.get("encoding"), learning.get("private")))
+        options = {name: learning.get(name) for name in ("encoding", "separator", "private")}
+        return Chain(files.read(paths[0], **options))
     _refuse(_LOG_OPTIONS, learning, "text")
     return models.learn(paths, {"order": 1} | learning).chain
 

@@ -14,6 +14,7 @@ from markovia.readers.event_names import EPISODES, SUBJECTS, thing_named, words_
 class Column(NamedTuple):
     name: str
     cells: list[Any]  # with None for an empty one
+    is_first: bool = False  # in its table, where ids most often stand
 
 
 def by_name(columns: list[Column], states: list[Any], source: str) -> Column | None:
@@ -71,7 +72,7 @@ def check_one_series(
     """
     suspects = [one for one in columns if _may_tell_apart(one, states, times)]
     if is_regular:
-        suspects = [one for one in suspects if _has_long_blocks(one.cells)]
+        suspects = [one for one in suspects if one.is_first or _has_long_blocks(one.cells)]
     if suspects:
         ask(suspects, source)
 
@@ -90,7 +91,7 @@ def _may_tell_apart(column: Column, states: list[Any], times: list[Any] | None) 
         return 10 * column.cells.count(None) <= len(column.cells)
     if times is not None and len(set(times)) < len(times) and _is_key(column.cells, times):
         return True
-    return _has_long_blocks(column.cells) or _are_long(set(column.cells))
+    return column.is_first or _has_long_blocks(column.cells) or _are_long(set(column.cells))
 
 
 def ask(columns: list[Column], source: str) -> NoReturn:
@@ -124,6 +125,8 @@ def _repeats(column: Column) -> bool:
 
 def _restates(column: Column, states: list[Any]) -> bool:
     """Whether the column only says more about the state, as a page's id or section does."""
+    if 3 * len(set(states)) > 2 * len(states):
+        return False  # where states seldom repeat, any column would seem to
     return _decides(states, column.cells) and not is_in_blocks(column.cells)
 
 

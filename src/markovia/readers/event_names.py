@@ -43,6 +43,7 @@ HEADINGS = _words(
     "group session sessionid userid user caseid case sequence timestamp datetime time date step"
 )
 
+_HAPPENED = _words("created occurred logged recorded updated modified changed observed stamp")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
 
@@ -74,5 +75,7 @@ def is_id(name: object) -> bool:
 def is_time(name: object) -> bool:
     """Whether the name speaks of a moment, or of a place in a sequence."""
     words = set(words_of(name))
+    if words_of(name)[-1:] == ["at"] or not words.isdisjoint(_HAPPENED):
+        return words.isdisjoint(DURATIONS - {"on"}) and "by" not in words
     is_moment = not words.isdisjoint(MOMENTS | COUNTERS | POSITIONS | set(CALENDAR))
     return is_moment and words.isdisjoint(DURATIONS)

@@ -19,7 +19,9 @@ _DAY = 86_400  # seconds
 # A step back of this much may be the start of the next year, week or day.
 _WRAPS = {"quarter": 3, "month": 7, "week": 27, "day": 6, "hour": 12, "clock": _DAY // 2}
 _UNITS = (*CALENDAR[:4], "date", "day", "hour", "clock", "time", *CALENDAR[-2:])
-_UNIX_TIMES = [(5 * 10 ** (8 + digits), 3 * 10 ** (9 + digits)) for digits in (0, 3, 6, 9)]
+# Unix times, in seconds down to nanoseconds, and days written as 20270131.
+_TIME_RANGES = [(5 * 10 ** (8 + digits), 3 * 10 ** (9 + digits)) for digits in (0, 3, 6, 9)]
+_TIME_RANGES.append((1950_01_01, 2099_12_31))
 
 
 class Clock(NamedTuple):
@@ -133,7 +135,7 @@ def _is_surely_time(column: Column) -> bool:
     if bare and bare <= event_names.MOMENTS:
         return any(cell is not None for cell in column.cells)
     is_counter = len(bare) == 1 and bare <= event_names.COUNTERS | set(CALENDAR)
-    return is_counter and moments.are_numbers(column.cells) and None not in column.cells
+    return is_counter and moments.are_counts(column.cells) and None not in column.cells
 
 
 def _may_be_time(column: Column, sequences: list[Rows]) -> bool:
@@ -147,7 +149,7 @@ def _may_be_time(column: Column, sequences: list[Rows]) -> bool:
         numbers = list(map(int, column.cells))
     except (ValueError, TypeError):
         return False
-    if any(least <= min(numbers) and max(numbers) <= most for least, most in _UNIX_TIMES):
+    if any(least <= min(numbers) and max(numbers) <= most for least, most in _TIME_RANGES):
         return not event_names.is_id(column.name)
     return len(numbers) > 2 and all(_are_consecutive(numbers, rows) for rows in sequences)
 

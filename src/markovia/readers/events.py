@@ -13,6 +13,7 @@ them, and `missing` the values at which they break.
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
@@ -23,11 +24,12 @@ from markovia.errors import InputError
 from markovia.readers import event_groups, event_names, event_times
 from markovia.readers.event_groups import Column
 from markovia.readers.event_times import Clock, Rows
-from markovia.readers.marking import marked
 from markovia.readers.missing import is_absent, is_missing_mark, missing_among, split_at_gaps
 from markovia.readers.options import Job
 
 HEADINGS = event_names.HEADINGS
+
+_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum)\b")
 
 
 class Log(NamedTuple):
@@ -47,10 +49,12 @@ def sequences(log: Log, job: Job) -> list[list[Any]]:
     if gaps == len(states):
         return []
     columns = [
-        Column(name.strip(), cells) for name, cells in zip(log.names, log.columns, strict=True)
+        Column(name.strip(), log.columns[number], number == 0)
+        for number, name in enumerate(log.names)
     ]
     if gaps:
-        columns, states = _with_gaps_placed(columns, states, log.asked["state"])
+        columns, states = _without_margins(columns, states)
+        columns = _with_gaps_placed(columns, states)
     asked = {role: columns[number] for role, number in log.asked.items()}
     spare = [one for number, one in enumerate(columns) if number not in log.asked.values()]
 
@@ -75,8 +79,7 @@ def sequences(log: Log, job: Job) -> list[list[Any]]:
             rows = [own[::-1] for own in rows]
         rows = [event_times.in_order(own, clock.keys) for own in rows]
     missing = {None} if gaps else set()
-    runs = [run for own in rows for run in split_at_gaps(map(states.__getitem__, own), missing)]
-    return [marked(run, True) for run in runs] if log.is_private else [*runs]
+    return [run for own in rows for run in split_at_gaps(map(states.__getitem__, own), missing)]
 
 
 def _with_gaps(cells: list[Any], job: Job) -> list[Any]:
@@ -90,28 +93,36 @@ def _with_gaps(cells: list[Any], job: Job) -> list[Any]:
     return list(map(changes.get, cells, cells)) if changes else cells
 
 
-def _with_gaps_placed(
-    columns: list[Column], states: list[Any], state_column: int
-) -> tuple[list[Column], list[Any]]:
-    """Give each row that has no state a place among the events.
-
-    Where it lacks its time or group too, it takes that of the row above. A row of totals below
-    the last event is left out.
-    """
-    last = max(row for row, state in enumerate(states) if state is not None)
+def _without_margins(columns: list[Column], states: list[Any]) -> tuple[list[Column], list[Any]]:
+    """Leave out rows of units above the events, and of totals or notes below them."""
+    events = [row for row, state in enumerate(states) if state is not None]
+    margins = [*range(events[0]), *range(events[-1] + 1, len(states))]
+    if not margins:
+        return columns, states
+    usual = [{column.cells[row] for row in events} - {None} for column in columns]
     is_kept = [True] * len(states)
-    gaps = [row for row, state in enumerate(states) if state is None]
-    placed = []
-    for number, (name, cells) in enumerate(columns):
-        cells = list(cells)
-        for row in gaps if number != state_column else ():
-            if row > last and str(cells[row]).casefold().startswith(("total", "sum", "source")):
-                is_kept[row] = False
-            elif is_missing_mark(cells[row]):
-                cells[row] = cells[row - 1] if row else cells[states.index(states[last])]
-        placed.append(Column(name, cells))
-    kept = [Column(name, list(compress(cells, is_kept))) for name, cells in placed]
+    for row in margins:
+        cells = [column.cells[row] for column in columns]
+        is_placed = any(
+            cell in seen or str(cell)[0].isdigit() for cell, seen in zip(cells, usual, strict=True)
+        )
+        is_kept[row] = is_placed and not _TOTAL.match(str(cells[0]))
+    kept = [one._replace(cells=list(compress(one.cells, is_kept))) for one in columns]
     return kept, list(compress(states, is_kept))
+
+
+def _with_gaps_placed(columns: list[Column], states: list[Any]) -> list[Column]:
+    """A row that lacks its time or group, as well as its state, takes that of the row above."""
+    gaps = [row for row, state in enumerate(states) if state is None]
+    first = next(row for row, state in enumerate(states) if state is not None)
+    placed = []
+    for column in columns:
+        filled = list(column.cells)
+        for row in gaps:
+            if is_missing_mark(filled[row]):
+                filled[row] = filled[row - 1 if row else first]
+        placed.append(column._replace(cells=filled))
+    return placed
 
 
 def _rows_by_group(group: Column | None, size: int, job: Job) -> list[Rows]:

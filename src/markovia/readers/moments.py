@@ -14,7 +14,8 @@ from markovia.errors import InputError
 _DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([./-])(\d\d?)\2\d\d")
 _NUMBER = re.compile(r"\s*[-+]?\d+([.,]\d+)?([eE][-+]\d+)?\s*")
 _WHOLE_NUMBER = re.compile(r"\s*-?\d{1,30}\s*")
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
 _CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?\s?([ap]m)?"
 _DATE = (
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\.\d\d?\.\d{4}"
@@ -23,6 +24,10 @@ _DATE = (
 )
 # A period or step with its number: 2027-Q1, 2027-W05, week 3, t12.
 _NUMBERED = r"(\d{4})?[ -]?([^\W\d]+)[ -]?(\d+)"
+# Hours from UTC. A log that spans a change to summer time has two of these.
+_ZONES = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONES |= {"WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
+_ZONE_SECONDS = {name: 3600 * hours for name, hours in _ZONES.items()}
 _SAMPLE_SIZE = 50
 
 
@@ -88,10 +93,21 @@ def look_like_moments(values: Collection[Any]) -> bool:
 def sort_keys(values: Sequence[Any], order: str | None, name: str) -> list[float]:
     """A number for each time or step, by which they can be put in order."""
     distinct = list(dict.fromkeys(values))
-    keys = _numbers(distinct) or _numbered(distinct) or _timestamps(distinct, order, name)
+    keys = _counts(distinct) or _timestamps(distinct, order, name)
     if len(distinct) == len(values):
         return keys
     return list(map(dict(zip(distinct, keys, strict=True)).__getitem__, values))
+
+
+def are_counts(values: Iterable[Any]) -> bool:
+    """Whether a column counts in some unit, as 3, Q3 and March do."""
+    return bool(_counts(_sample(values)))
+
+
+def _counts(values: list[Any]) -> list[float] | None:
+    if values and all(re.fullmatch(_MONTH, str(value), re.IGNORECASE) for value in values):
+        return [1 + _MONTHS.index(value[:3].casefold()) for value in values]
+    return _numbers(values) or _numbered(values)
 
 
 def _numbers(values: list[Any]) -> list[float] | None:
@@ -157,7 +173,9 @@ def _parse(value: Any, day_first: bool) -> datetime:
 
     text = str(value)
     day_first = day_first and bool(_DAY_AND_MONTH.match(text))
-    return parser.parse(text, default=datetime(2000, 1, 1), dayfirst=day_first)
+    return parser.parse(
+        text, default=datetime(2000, 1, 1), dayfirst=day_first, tzinfos=_ZONE_SECONDS
+    )
 
 
 def _is_day_first(values: list[str], order: str | None, name: str) -> bool:
