@@ -38,7 +38,6 @@ class Log(NamedTuple):
     names: Sequence[str]
     columns: list[list[Any]]  # every column's cells, with None for an empty one
     asked: dict[str, int]  # the columns that the options name, by role
-    is_private: bool = False
 
 
 def sequences(log: Log, job: Job) -> list[list[Any]]:

@@ -114,5 +114,5 @@ def _sequences(
         for number, column in enumerate(cells):
             column.extend(_cells(block[str(number)]))
     asked = {role: column for role, column in chosen.items() if role in ROLES}
-    found = events.sequences(events.Log(names, cells, asked, job.is_private), job)
+    found = events.sequences(events.Log(names, cells, asked), job)
     return [marked(sequence, True) for sequence in found] if job.is_private else found
