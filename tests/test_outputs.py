@@ -147,6 +147,12 @@ def test_an_output_never_becomes_part_of_its_input(command, is_allowed):
     assert Path(command.split()[-1]).exists() == is_allowed
 
 
+@posix
+def test_a_link_that_leads_to_itself_is_explained():
+    Path("loop").symlink_to("loop")
+    assert "not a regular file" in run("train in.txt -o loop").stderr
+
+
 def test_add_and_forget_work_in_place():
     for command in ("add m.markov in.txt", "forget m.markov --text blue -o m.markov"):
         assert run(command).exit_code == 0

@@ -11,7 +11,7 @@ from markovia.storage import container, formats, model_file
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """A saved `Model` or `Classifier`, mapped rather than parsed; or ARPA, or markovify's JSON."""
+    """A saved `Model` or `Classifier`, or a model from ARPA or from markovify's JSON."""
     if not isinstance(path, str | os.PathLike):
         raise OptionError(f"load needs the path of a model file, not {path!r:.60}.")
     inputs = [os.path.abspath(path)]  # noqa: PTH100

@@ -27,7 +27,7 @@ def check_writable(path: str | os.PathLike[str]) -> None:
     with writing(path):
         if not target.parent.is_dir():
             raise ModelFileError(f"Cannot write {path}: there is no folder {Path(path).parent}.")
-        if Path(path).exists() and not target.is_file():
+        if (Path(path).exists() or target.is_symlink()) and not target.is_file():
             raise ModelFileError(f"Cannot write {path}: it is not a regular file. Name a file.")
         if target.exists() and not os.access(target, os.W_OK):
             raise ModelFileError(f"Cannot write {path}: it is read-only. Nothing was changed.")

@@ -18,7 +18,7 @@ _BAR = 32  # cells
 
 def _commonest(histogram: Histogram, top: int, allow_private: bool) -> list[tuple[Token, float]]:
     """Every view takes its tokens from here, so that none shows private ones unasked."""
-    need_consent(histogram.is_private, allow_private, "show the words of")
+    need_consent(histogram.is_private, allow_private, "show")
     return histogram.pairs[:top]
 
 
