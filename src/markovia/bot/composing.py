@@ -77,7 +77,8 @@ def _check_consent(config: Config, model: Model) -> None:
     if model._corpus.is_private and not config.allow_private:
         raise OptionError(
             "The sources hold private messages, and a post may give their words away. If everyone "
-            f"who wrote them agrees, set allow_private = true in {config.path}."
+            f"who wrote them agrees, set allow_private = true in {config.path}. "
+            "If they are public after all, set private = false under the source's path."
         )
     if not model._corpus.has_text and not config.generate.get("allow_copies"):
         raise OptionError(

@@ -80,12 +80,14 @@ def reading_options(source: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in source.items() if name not in ("path", "weight")}
 
 
-def as_setting(error: Exception, path: Path) -> str:
-    """A reader's message names an option of the command line. Add how a bot is given it."""
-    for option in re.findall(r"--(?:no-)?([a-z-]+)", str(error)):
-        if (name := option.replace("-", "_")) in settings.SOURCE:
-            return f"{error} In {path}, that is the setting {name}, under the source's path."
-    return str(error)
+def as_setting(message: str, path: Path) -> str:
+    """A reader's message may name an option of the command line. Add how a bot is given it."""
+    options = re.findall(r"--(?:no-)?([a-z-]+)", message)
+    names = [name for option in options if (name := option.replace("-", "_")) in settings.SOURCE]
+    if not names:
+        return message
+    listed = " or ".join(dict.fromkeys(names))
+    return f"{message} In {path}, that is the setting {listed}, under the source's path."
 
 
 def load(path: str | os.PathLike[str]) -> Config:

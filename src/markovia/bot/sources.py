@@ -8,8 +8,9 @@ from __future__ import annotations
 import glob
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import chdir, suppress
+from functools import cache
 from itertools import chain, compress
 from pathlib import Path
 from typing import Any
@@ -52,7 +53,7 @@ def saved_model(source: Source) -> Model:
     return load_model(source["path"])
 
 
-def documents_of(model: Model) -> list[Document]:
+def documents_of(model: Model) -> Iterator[Document]:
     from markovia.corpus import editing
 
     return editing.documents_of(model._corpus)
@@ -63,11 +64,14 @@ def current(config: Config, log: Log, keep: bool = True) -> Model | None:
     place = _place(config, log)
     with suppress(ModelFileError):
         return load_model(str(place))
+    tally = Tally()
     try:
-        model = learn(config, Forgotten(log), log)
+        model = learn(config, Forgotten(log), log, tally)
     except InputError as error:
-        raise InputError(as_setting(error, config.path)) from error
+        raise InputError(as_setting(str(error), config.path)) from error
     if keep:
+        if +tally.skipped or tally.private:
+            log.tell(as_setting(str(tally), config.path))
         clear_workshop(config)
         if model:
             _note_documents(log, model)
@@ -94,17 +98,17 @@ def clear_workshop(config: Config) -> None:
 
 def _note_documents(log: Log, model: Model) -> None:
     """A document can then be forgotten after it has left its file, or the file has gone."""
-    marks = {}
+    mark_of = cache(author_mark)
     rows = []
     for one in documents_of(model):
-        if one.author not in marks:
-            marks[one.author] = author_mark(one.author)
         lasting_id = one.id if isinstance(one.id, str) else ""  # a row's number does not last
-        rows.append((str(one.source or ""), lasting_id, marks[one.author], text_mark(one)))
+        rows.append((str(one.source or ""), lasting_id, mark_of(one.author), text_mark(one)))
     log.run_for_each("insert or ignore into learned values (?, ?, ?, ?)", rows)
 
 
-def learn(config: Config, forgotten: Forgotten, log: Log) -> Model | None:
+def learn(
+    config: Config, forgotten: Forgotten, log: Log, tally: Tally | None = None
+) -> Model | None:
     """Learn the sources together or, where any has a weight or is a model, mix them."""
     with chdir(config.path.parent):
         sources = [
@@ -113,13 +117,13 @@ def learn(config: Config, forgotten: Forgotten, log: Log) -> Model | None:
             if not (is_missing(source) and file_mark(source["path"]) in forgotten.marks)
         ]
         if not any("weight" in source or is_model(source["path"]) for source in sources):
-            return _train(config, sources, forgotten, log)
+            return _train(config, sources, forgotten, log, tally)
         models, weights = [], []
         for source in sources:
             if is_model(source["path"]):
                 model = _without_forgotten(source, forgotten, log)
             else:
-                model = _train(config, [source], forgotten, log)
+                model = _train(config, [source], forgotten, log, tally)
             if model and source.get("weight", 1):
                 models.append(model)
                 weights.append(source.get("weight", 1))
@@ -128,8 +132,9 @@ def learn(config: Config, forgotten: Forgotten, log: Log) -> Model | None:
     return models[0] if models else None
 
 
-def _train(config: Config, sources: list[Source], forgotten: Forgotten, log: Log) -> Model | None:
-    tally = Tally()
+def _train(
+    config: Config, sources: list[Source], forgotten: Forgotten, log: Log, tally: Tally | None
+) -> Model | None:
     documents: Iterable[Document] = chain.from_iterable(
         markovia.read(source["path"], tally=tally, **reading_options(source)) for source in sources
     )
@@ -138,10 +143,7 @@ def _train(config: Config, sources: list[Source], forgotten: Forgotten, log: Log
         documents = list(compress(every, _remaining(every, forgotten, log)))
         if not documents:
             return None
-    model = markovia.train(documents, **config.model)
-    if +tally.skipped or tally.read.keys() != {"text files"}:
-        log.tell(str(tally))
-    return model
+    return markovia.train(documents, **config.model)
 
 
 def _without_forgotten(source: Source, forgotten: Forgotten, log: Log) -> Model | None:
@@ -151,7 +153,7 @@ def _without_forgotten(source: Source, forgotten: Forgotten, log: Log) -> Model 
     if not model._corpus.has_text:
         return None if file_mark(source["path"]) in forgotten.marks else model
     if forgotten.marks:
-        flags = _remaining(documents_of(model), forgotten, log)
+        flags = _remaining(list(documents_of(model)), forgotten, log)
         if not all(flags):
             model = Model(Layers(editing.keeping(model._corpus, flags)))
     return model if model._corpus.sentences else None

@@ -49,7 +49,7 @@ def init(sources: tuple[str, ...], path: str) -> None:
         if sum(document.private for document in reading.documents(texts, {})):
             note(f"Some sources are private, so the bot will not post until {path} allows it.")
     except InputError as error:
-        if (advice := config.as_setting(error, Path(path))) == str(error):
+        if (advice := config.as_setting(str(error), Path(path))) == str(error):
             raise
         note(advice)  # the file is written all the same, since the answer belongs in it
     write_result(config.template(Path(path), sources), path)

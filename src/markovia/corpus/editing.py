@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -115,9 +115,9 @@ def _label(pieces: list[tuple[Shard, int]]) -> Document:
     return Document("", *(shard.details(number) or ()))
 
 
-def documents_of(corpus: Corpus) -> list[Document]:
+def documents_of(corpus: Corpus) -> Iterator[Document]:
     """Every document with its text, numbered as `keeping` numbers them."""
-    return [_label(pieces)._replace(text=_text(pieces)) for pieces in _pieces(corpus)]
+    return (_label(pieces)._replace(text=_text(pieces)) for pieces in _pieces(corpus))
 
 
 def select(corpus: Corpus, keep: bool, **fields: object) -> Corpus:
