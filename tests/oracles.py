@@ -40,6 +40,13 @@ def folded(corpus, min_count):
     return [[word if counts[word] >= min_count else UNKNOWN for word in s] for s in corpus]
 
 
+def shares(corpus, min_count, sentence):
+    """For each word and END, how much it gets of the probability of what it is counted as."""
+    counts = Counter(word for words in corpus for word in words)
+    rare = sum(count < min_count for count in counts.values())
+    return [1 if counts[word] >= min_count else 1 / (rare + 1) for word in sentence] + [1]
+
+
 def transitions(sentence, order):
     padded = [START] * order + list(sentence) + [END]
     return [(tuple(padded[at - order : at]), padded[at]) for at in range(order, len(padded))]

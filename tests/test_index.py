@@ -77,10 +77,11 @@ def test_steps(tmp_path, corpus, order, text, min_count):
     for model in built, reopened(built, tmp_path):
         steps = model.trace(" ".join(text)).steps
         assert [(step.context, step.token) for step in steps] == oracles.transitions(text, order)
-        for step, (context, token) in zip(steps, oracles.transitions(seen, order), strict=True):
+        moves, shares = oracles.transitions(seen, order), oracles.shares(corpus, min_count, text)
+        for step, (context, token), share in zip(steps, moves, shares, strict=True):
             count = table[context][token]
             assert step.count == count
-            assert step.probability == pytest.approx(count and count / table[context].total())
+            assert step.probability == pytest.approx(share * count / (table[context].total() or 1))
             assert [source.line for source in step.sources] == [
                 line
                 for line, sentence in enumerate(known, 1)

@@ -2,6 +2,7 @@ import json
 import math
 import re
 from concurrent.futures import ThreadPoolExecutor
+from operator import mul
 
 import pytest
 from hypothesis import given
@@ -17,6 +18,7 @@ from oracles import (
     lines,
     orders,
     reopened,
+    shares,
     transitions,
     words,
 )
@@ -24,6 +26,7 @@ from pytest import approx
 
 import markovia
 from markovia import END, START, UNKNOWN, Document, MarkoviaError
+from markovia.text import splitting
 from markovia.text.splitting import SPLITS, split_text
 
 KN = "kneser-ney"
@@ -49,7 +52,7 @@ def test_kneser_ney_equals_the_formulas(corpus, order, min_count, prune, query):
     oracle = KneserNey(folded(corpus, min_count), order, prune=prune)
     for sentence in (query, corpus[0]):
         score = model.score(" ".join(sentence))
-        expected = oracle.steps(sentence)
+        expected = list(map(mul, oracle.steps(sentence), shares(corpus, min_count, sentence)))
         assert [step.probability for step in score.steps] == approx(expected, rel=1e-5)
         assert [s.unknown for s in score.steps] == [w not in oracle.words for w in [*sentence, END]]
         assert score.log_prob == approx(sum(map(math.log, expected)), abs=1e-4)
@@ -64,6 +67,7 @@ def test_the_plain_chain_equals_counting(corpus, order, min_count, query):
     for sentence in (query, corpus[0]):
         steps = transitions([w if w in vocabulary else UNKNOWN for w in sentence], order)
         expected = [table[h][w] / (table[h].total() or 1) for h, w in steps]
+        expected = list(map(mul, expected, shares(corpus, min_count, sentence)))
         score = model.score(sentence, "none")
         assert [step.probability for step in score.steps] == approx(expected)
         assert score.probability == approx(math.prod(expected))
@@ -131,7 +135,10 @@ def test_one_and_many_and_the_steps_agree(tokens, split, lowercase):
 
 @given(st.text("aB .!?\"')\n;:。\u037e", max_size=12), st.sampled_from(SPLITS))
 def test_the_shortcut_never_skips_a_cut(text, split):
-    quick, thorough = (split_text(text + " " * padding, split, "en") for padding in (0, 600))
+    quick = split_text(text + " ", split, "en")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(splitting, "may_divide", lambda data, split: True)
+        thorough = split_text(text + " ", split, "en")
     assert list(filter(None, map(str.split, quick))) == list(filter(None, map(str.split, thorough)))
 
 

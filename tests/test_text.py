@@ -163,7 +163,9 @@ def test_speech_stays_with_its_speaker():
     ],
 )
 def test_gutenberg_wrapping_is_left_out(start, end):
-    book = f"\ufeffA licence.\n\n{start}\n\n{textwrap.fill(PROSE)}\n\n{end}\n\nMore licence.\n"
+    title = "The Project Gutenberg EBook of Tides"
+    book = f"\ufeff{title}\n\n{start}\n\n{textwrap.fill(PROSE)}\n\n{end}\n\n"
+    book += "See the Project Gutenberg License.\n"
     assert learned(book.replace("\n", "\r\n")) == learned(PROSE)
     assert learned(book + book) == learned(PROSE) * 2
 

@@ -12,6 +12,7 @@ from markovia.work import derived, need_memory
 if TYPE_CHECKING:
     from markovia.chain.rare import RareWords
     from markovia.chain.table import Table
+    from markovia.corpus.cutting import Cutter
     from markovia.scoring.ngrams import Ngrams
     from markovia.scoring.scores import Scoring
     from markovia.scoring.smoothed import Smoothed
@@ -90,14 +91,21 @@ class Layers:
     def smoothed(self) -> Smoothed:
         from markovia.scoring.smoothed import Smoothed
 
-        return Smoothed(self.corpus, self.ngrams)
+        return Smoothed(self.cutter, self.ngrams)
 
     @derived
     def _plain(self) -> Scoring:
         from markovia.scoring.plain import Plain
 
         folds = self.corpus.settings.min_count > 1
-        return Plain(self.corpus, self.chain[0], self.learned if folds else memoryview(b""))
+        return Plain(self.cutter, self.chain[0], self.learned if folds else memoryview(b""))
+
+    @derived
+    def cutter(self) -> Cutter:
+        """What cuts the texts that are asked about. It derives the chain only if it needs it."""
+        from markovia.corpus.cutting import Cutter
+
+        return Cutter(self.corpus, (lambda: self._plain.new_scorer()) if self.has_counts else None)
 
     def smooths(self, smoothing: str | None) -> bool:
         """None asks for the plain chain, where there is one."""

@@ -16,7 +16,6 @@ from markovia.errors import InputError, whole_number
 from markovia.generation.generator import Generator
 from markovia.generation.options import BatchOptions, Options
 from markovia.generation.terrain import Terrain
-from markovia.kernels.types import END
 from markovia.layers import Layers
 from markovia.scoring.results import Score, Scores
 from markovia.statistics import Stats
@@ -76,9 +75,9 @@ class Model:
         """An output around the prompt's rarest usable word; any output if it has none."""
         return self._generator.reply(prompt, seed_bits(seed), options)
 
-    def trace(self, text: Phrase) -> Trace:
+    def trace(self, text: Text) -> Trace:
         """Where each phrase and step of a text, or of a list of tokens, was learned."""
-        return self._corpus.tracer.of_text(text)
+        return self._corpus.tracer.of_text(text, self._layers.cutter)
 
     def count(self, phrase: Phrase) -> int:
         """The occurrences of exactly these tokens within one sentence."""
@@ -88,10 +87,9 @@ class Model:
     def _count(self) -> Callable[[Phrase], int]:
         return self._corpus.counter()
 
-    def is_copy(self, sentence: Phrase) -> bool:
-        """Whether the copy guard would reject a sentence."""
-        corpus = self._corpus
-        return corpus.finder.is_copy(corpus.guard(), [END, *corpus.vocabulary.ids(sentence), END])
+    def is_copy(self, sentence: Text) -> bool:
+        """Whether the copy guard would reject a sentence, or any sentence of a longer text."""
+        return self._layers.cutter.is_copy(sentence)
 
     def next(
         self, context: Phrase = "", smoothing: str | None = None, *, top: int | None = None

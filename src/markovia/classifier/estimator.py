@@ -19,7 +19,7 @@ from markovia.corpus.sorting import Array
 from markovia.corpus.streams import of_strings
 from markovia.errors import InputError, OptionError
 from markovia.storage import container, model_file, saving
-from markovia.text import tokenizers
+from markovia.text import splitting, tokenizers
 from markovia.text.document import Document
 from markovia.work import in_parallel, thread_count
 
@@ -110,7 +110,12 @@ class Classifier:
         return self._method
 
     def _stream(self, texts: list[str]) -> Array:
-        return self._fitted().as_learned(of_strings(self._method.corpus, texts)[0])
+        """The texts' ids, with END only before and after each text."""
+        corpus, splitter = self._fitted().corpus, splitting.splitter_for("document", "en")
+        streamed = of_strings(corpus, splitter, texts)
+        if streamed.counts.max() > 1:
+            streamed = of_strings(corpus, splitter, list(map(_learned_part, texts)))
+        return self._method.as_learned(streamed.stream)
 
     def decision_function(self, texts: Texts) -> Array:
         """Log odds: of the second of two labels, or else of each, but for a constant."""
@@ -153,6 +158,7 @@ class Classifier:
         if label is not None and label not in names:
             raise OptionError(f"There is no label {label!r}. The labels are {names!r:.200}.")
         number = int(odds.argmax()) if label is None else names.index(label)
+        text = _learned_part(text)
         return explanation.explain(
             self._method, text, self._stream([text]), names, odds, number, allow_private
         )
@@ -225,6 +231,11 @@ class Classifier:
         usual = Classifier().get_params()
         given = (f"{name}={one!r}" for name, one in self.get_params().items() if one != usual[name])
         return f"Classifier({', '.join(given)})"
+
+
+def _learned_part(text: str) -> str:
+    """A text without what learning leaves out, such as the licences of the books in it."""
+    return "\n".join(splitting.split_text(text, "document", "en"))
 
 
 def _batches(texts: list[str]) -> Iterator[list[str]]:

@@ -12,7 +12,7 @@ from markovia.corpus.settings import Settings
 from markovia.errors import InputError
 from markovia.text import gutenberg, splitting
 from markovia.text.document import Document
-from markovia.text.layout import JUDGED, Layout, layout_of
+from markovia.text.layout import JUDGED, Layout, plain_breaks
 from markovia.text.stretches import Flow, Stretch
 from markovia.work import drained
 
@@ -46,28 +46,61 @@ def _stretches(document: Document, settings: Settings, allowance: int) -> Iterat
     first = next(texts, "")
     size = budget.characters_within(allowance, first[:_BLOCK], settings)
     step = max(1, min(_BLOCK, size // 8))
-    blocks = (
-        splitting.utf8(text[at : at + step], document.source or "a document")
-        for text in chain([first], texts)
-        for at in range(0, len(text), step)
-    )
+    ranges: deque[tuple[int, int]] = deque()
+    blocks = _encoded(chain([first], texts), step, document.source or "a document", ranges)
     head = deque(_taken(blocks, JUDGED + _BLOCK))
-    opening = splitting.plain_breaks(b"".join(head))
-    layout = layout_of(opening, *(gutenberg.bodies(opening) or [(0, 0)])[0])
-    in_book: bool | None = gutenberg.is_download(opening) or None
-    size = size * len(head[0]) // min(step, len(first)) if first else size  # in bytes
+    opening = plain_breaks(b"".join(head))
+    layout = splitting.main_layout(splitting.splitter_for(None, settings.language).bodies(opening))
+    size = (
+        size * len(first[:step].encode(errors="replace")) // min(step, len(first))
+        if first
+        else size
+    )  # in bytes
     del opening, first
     every = chain(drained(head), blocks)
-    lines = 0
+    lines = start = 0
     for number, own in enumerate(_recut(every, size, document, settings, layout)):
+        end = start + sum(map(len, own))
         stretch = Stretch("", *document[1:])
-        stretch.blocks, stretch.layout, stretch.in_book = own, layout, in_book
+        stretch.blocks, stretch.layout = own, layout
+        stretch.bodies = _taken_ranges(ranges, start, end)
         stretch.goes_on, stretch.lines_before = number > 0, lines
-        lines += sum(block.count(b"\n") for block in own) or b"".join(own).count(b"\r")
-        if in_book is not None:
-            ends = [end for _, end in gutenberg.bodies(b"".join(own), in_book)]
-            in_book = sum(map(len, own)) in ends
+        has_returns = any(b"\r" in block for block in own)
+        plain = [plain_breaks(b"".join(own))] if has_returns else own
+        lines += sum(block.count(b"\n") for block in plain)
+        start = end
+        del plain
         yield stretch
+
+
+def _encoded(
+    texts: Iterator[str], step: int, name: str, ranges: deque[tuple[int, int]]
+) -> Iterator[bytes]:
+    """The texts as blocks of UTF-8. The byte ranges to learn are noted in `ranges` on the way."""
+    start = 0
+    for kind, text in gutenberg.passages(texts):
+        for at in range(0, len(text), step):
+            block = splitting.utf8(text[at : at + step], name)
+            end = start + len(block)
+            if kind is gutenberg.Kind.TEXT:
+                if ranges and ranges[-1][1] == start:
+                    start = ranges.pop()[0]
+                elif start == 0 and block.startswith(splitting.BOM):
+                    start = len(splitting.BOM)
+                ranges.append((start, end))
+            start = end
+            yield block
+
+
+def _taken_ranges(ranges: deque[tuple[int, int]], start: int, end: int) -> list[tuple[int, int]]:
+    """Take what lies before `end` from the ranges, and give it as counted from `start`."""
+    taken = []
+    while ranges and ranges[0][0] < end:
+        lo, hi = ranges.popleft()
+        taken.append((lo - start, min(hi, end) - start))
+        if hi > end:
+            ranges.appendleft((end, hi))
+    return taken
 
 
 def _taken(blocks: Iterator[bytes], size: int) -> Iterator[bytes]:

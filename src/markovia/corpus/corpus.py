@@ -11,7 +11,6 @@ from markovia.corpus.shard import Shard, Tokens
 from markovia.kernels.index import CopyGuard, Finder, Index
 from markovia.kernels.types import UNKNOWN
 from markovia.text.document import Document
-from markovia.text.splitting import split_text
 from markovia.text.vocabulary import Phrase, Vocabulary
 from markovia.work import derived
 
@@ -49,8 +48,17 @@ def own_ids_of(ids: Any, size: int) -> memoryview:
     return own.data
 
 
+def unknown_share(rare_words: int) -> float:
+    """One word's share of UNKNOWN's probability, where `min_count` has pooled so many words.
+
+    Each of them gets an equal share, and one more share is for the words that were never seen.
+    """
+    return 1 / (rare_words + 1)
+
+
 class Corpus:
     has_text = True
+    unlisted_words = 0  # the rare words that are missing from the vocabulary, as in ARPA
 
     def __init__(
         self, settings: Settings, parts: Sequence[Part], numbering: Numbering | None = None
@@ -140,19 +148,19 @@ class Corpus:
 
     @derived
     def usual_split(self) -> str:
-        """How to cut a text so that it is like the learned ones."""
+        """The split that was asked for, or else the one that made the most sentences."""
         return self.settings.split or max(
             sorted(self.split_counts), key=self.split_counts.__getitem__, default="sentence"
         )
 
     def manner(self) -> dict[str, Any]:
-        """How text is cut, and the private mark: what other tools' formats have no place for."""
+        """The settings and the private mark, which other tools' formats have no place for."""
         return {
             "tokenizer": self.settings.tokenizer.description(),
             "split": self.usual_split,
+            "splits": dict(self.split_counts),
             "language": self.settings.language,
+            "min_count": self.settings.min_count,
+            "prune": self.settings.prune,
             "private": self.is_private,
         }
-
-    def sentences_of(self, text: str) -> list[str]:
-        return split_text(text, self.usual_split, self.settings.language)

@@ -1,12 +1,41 @@
-"""Cut a text that is asked about just as the learned ones were cut."""
+"""Cut a text that is asked about just as the learned ones were cut.
+
+A model may have cut its documents in several ways. Learned together,
+
+    "a\\nb"      is a list, and gives     a | b
+    "Hi. Go."   is prose, and gives      Hi. | Go.
+
+and a post that carries `split="document"` stays whole. A text that is asked about is first cut as
+it would be if it were learned now. It may have come from a larger document, or have lost its own
+`split`, so if the chain cannot walk those sentences, the model's other ways are tried in turn.
+The first cut that the chain can walk is used; if there is none, the first stands.
+"""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable, Iterator
+from math import inf
 from typing import NamedTuple
 
 from markovia.corpus.corpus import Corpus
+from markovia.errors import InputError
+from markovia.kernels.scorer import Scorer
+from markovia.kernels.types import END
+from markovia.text import gutenberg
+from markovia.text.document import Document
+from markovia.text.layout import Layout
 from markovia.text.markers import Token
+from markovia.text.splitting import SPLITS, Splitter, check_split, may_divide, splitter_for, utf8
+from markovia.text.tokenizers import Matches
 from markovia.text.vocabulary import Phrase
+from markovia.work import derived
+
+Text = Phrase | Document
+
+# Whole words, before any character at which a unit might end.
+_OPENING = re.compile(r"""\s*[\w ,:;'"‘“()<>@#*/-]* """)
+_MOST_OPENING = 32  # bytes
 
 
 class Sentence(NamedTuple):
@@ -19,23 +48,156 @@ class Sentence(NamedTuple):
     closes: bool = True
 
 
-def cut_up(corpus: Corpus, text: Phrase) -> tuple[str, list[Sentence]]:
-    """A text, or tokens as they are printed; and its sentences that have any token."""
-    vocabulary = corpus.vocabulary
-    if not isinstance(text, str) or not vocabulary.is_text:
-        tokens = vocabulary.tokens_of(text)
+_Unit = tuple[int, int, list[int]]  # a sentence's start and end in bytes, and its ids
+
+
+class Cutter:
+    """`new_scorer` makes a scorer of the plain chain. It is None for a model without a chain."""
+
+    def __init__(self, corpus: Corpus, new_scorer: Callable[[], Scorer] | None) -> None:
+        self.corpus = corpus
+        self.new_scorer = new_scorer
+        self._vocabulary = corpus.vocabulary
+        settings, usual = corpus.settings, corpus.usual_split
+        self.splits = [split for split in SPLITS if split in corpus.split_counts or split == usual]
+        self.has_one_way = not new_scorer or (len(self.splits) == 1 and usual != "sentence")
+        # The first way to cut a plain string: by its layout, but only with a split that was used.
+        self.splitter = Splitter(
+            settings.split or ("sentence" if "sentence" in self.splits else usual),
+            settings.split or ("line" if "line" in self.splits else usual),
+            settings.language,
+        )
+
+    def sentence_ids(self, text: Text) -> list[list[int]]:
+        """The ids of each sentence that has any token."""
+        phrase = _without_details(text)
+        if isinstance(phrase, str) and self._vocabulary.is_text:
+            return [ids for _, _, ids in self._cut(utf8(phrase, "the text"), self.first_way(text))]
+        ids = self._vocabulary.ids(phrase)
+        return [ids] if ids else []
+
+    def cut_up(self, text: Text) -> tuple[str, list[Sentence]]:
+        """A text, or tokens as they are printed; and its sentences that have any token."""
+        phrase, tokenizer = _without_details(text), self._vocabulary.tokenizer
+        if not isinstance(phrase, str) or not self._vocabulary.is_text:
+            return self._of_tokens(self._vocabulary.tokens_of(phrase))
+        data = utf8(phrase, "the text")
+        sentences = []
+        byte = at = 0
+        for start, end, ids in self._cut(data, self.first_way(text)):
+            byte, at = start, at + len(data[byte:start].decode())
+            unit = data[start:end].decode()
+            offsets = [(at + lo, at + hi) for lo, hi in tokenizer.offsets(unit)]
+            sentences.append(Sentence(ids, tokenizer.tokens(unit), offsets))
+        return phrase, sentences
+
+    def is_copy(self, text: Text) -> bool:
+        """Whether the copy guard would reject any sentence of a text."""
+        finder, guard = self.corpus.finder, self.corpus.guard()
+
+        def rejects(ids: list[int]) -> bool:
+            return finder.is_copy(guard, [END, *ids, END])
+
+        phrase = _without_details(text)
+        whole = self._vocabulary.ids(phrase)
+        if not whole or rejects(whole):
+            return bool(whole)
+        if not isinstance(phrase, str) or not self._vocabulary.is_text:
+            return False
+        data, first = utf8(phrase, "the text"), self.first_way(text)
+        if not may_divide(data, self.splits[0]) and not may_divide(data, first.for_prose):
+            return False
+        if not self._can_walk(whole):
+            return any(rejects(ids) for _, _, ids in self._cut(data, first))
+        # One walk of the chain, such as an output, may look like several sentences. It is judged
+        # as one, unless it can be cut into nothing but copies.
+        cuts = (list(self._units(data, way)) for way in (first, *self._other_ways(data, first)))
+        return any(cut and all(rejects(ids) for _, _, ids in cut) for cut in cuts)
+
+    def _other_ways(self, data: bytes, first: Splitter) -> list[Splitter]:
+        """The model's ways to cut a text that may give other sentences than the first does."""
+        if self.has_one_way and first == self.splitter:
+            return []
+        if may_divide(data, "line"):
+            ways = [way for way in self._ways_for_lines if way != first]
+            if "sentence" in self.splits and gutenberg.has_sign(data):  # books of unlike layouts
+                ways.append(splitter_for("sentence", first.language))
+            return ways
+        # A single line is either cut into sentences or left whole.
+        was_whole = first.for_prose != "sentence"
+        split = self.splits[0] if was_whole else self.splits[-1]
+        return [splitter_for(split, first.language)] if was_whole == (split == "sentence") else []
+
+    def other_cut(self, data: bytes, first: Splitter) -> list[_Unit] | None:
+        """A cut in another way than the first, of which the chain can walk every sentence."""
+        if not self._can_open(data):  # which spares most new texts the search
+            return None
+        for way in self._other_ways(data, first):
+            cut = []
+            for unit in self._units(data, way):
+                if not self._can_walk(unit[2]):
+                    break
+                cut.append(unit)
+            else:
+                return cut
+        return None
+
+    @derived
+    def _ways_for_lines(self) -> list[Splitter]:
+        ways = [splitter_for(split, self.splitter.language) for split in self.splits]
+        if "sentence" in self.splits:
+            # A paragraph alone may not show whether its book's sentences run over line breaks.
+            ways[:1] = [ways[0]._replace(layout=one) for one in (Layout.WRAPPED, Layout.PARAGRAPHS)]
+        return ways
+
+    @derived
+    def _scorer(self) -> Scorer | None:
+        return self.new_scorer() if self.new_scorer else None
+
+    def _can_walk(self, ids: list[int]) -> bool:
+        return self._scorer is not None and self._scorer.sentence(ids)[0] > -inf
+
+    def _can_open(self, data: bytes) -> bool:
+        """Whether the chain can walk the words with which a text begins, however it is cut."""
+        opening = _OPENING.match(data[:_MOST_OPENING].decode(errors="ignore"))
+        is_pattern = isinstance(self._vocabulary.tokenizer, Matches)
+        if not opening or not self._scorer or is_pattern or gutenberg.has_sign(data):
+            return True
+        return all(odds for odds, _ in self._scorer.steps(self._vocabulary.ids(opening[0]))[:-1])
+
+    def first_way(self, text: Text) -> Splitter:
+        """How a text would be cut if it were learned now."""
+        settings = self.corpus.settings
+        if isinstance(text, Document) and text.split and not settings.split:
+            check_split(text.split)
+            return splitter_for(text.split, settings.language)
+        return self.splitter
+
+    def _cut(self, data: bytes, first: Splitter) -> list[_Unit]:
+        cut = list(self._units(data, first))
+        if not self._other_ways(data, first):
+            return cut
+        if all(self._can_walk(ids) for _, _, ids in cut):
+            return cut
+        return self.other_cut(data, first) or cut
+
+    def _units(self, data: bytes, way: Splitter) -> Iterator[_Unit]:
+        for start, end in way.spans(data):
+            if ids := self._vocabulary.ids(data[start:end].decode()):
+                yield start, end, ids
+
+    def _of_tokens(self, tokens: list[Token]) -> tuple[str, list[Sentence]]:
         offsets, at = [], 0
         for token in tokens:
             offsets.append((at, at + len(str(token))))
             at = offsets[-1][1] + 1
-        sentence = Sentence(vocabulary.ids(tokens), tokens, offsets)
+        sentence = Sentence(self._vocabulary.ids(tokens), tokens, offsets)
         return " ".join(map(str, tokens)), [sentence] if tokens else []
-    sentences = []
-    at = 0
-    for unit in corpus.sentences_of(text):
-        at = text.index(unit, at)
-        if tokens := vocabulary.tokenizer.tokens(unit):
-            offsets = [(at + lo, at + hi) for lo, hi in vocabulary.tokenizer.offsets(unit)]
-            sentences.append(Sentence(vocabulary.interner.look_up(tokens), tokens, offsets))
-        at += len(unit)
-    return text, sentences
+
+
+def _without_details(text: Text) -> Phrase:
+    if not isinstance(text, Document):
+        return text
+    if not isinstance(text.text, str):
+        raise InputError(f"The text of a Document must be a str, not {type(text.text).__name__}.")
+    return text.text

@@ -14,6 +14,7 @@ from markovia.corpus.settings import Settings
 from markovia.corpus.shard import DETAILS_BLOCK, Details, Shard, Texts, Tokens, pack_details
 from markovia.corpus.sorting import Array, sort_suffixes
 from markovia.kernels.types import END
+from markovia.readers.marking import PrivateSequence
 from markovia.text import splitting, values
 from markovia.text.document import Document
 from markovia.text.markers import Token
@@ -26,6 +27,7 @@ from markovia.work import report, warn_if_uncompiled
 SHARD_BYTES = 1 << 30
 
 _NO_DETAILS = Document("")[1:]
+_PRIVATE_DETAILS = Document("", private=True)[1:]
 
 
 class _Pile:
@@ -97,8 +99,8 @@ def from_documents(documents: Iterable[Document], settings: Settings) -> Iterato
         else:
             data = splitting.utf8(document.text, document.source or document.id or "a document")
         splitting.check_split(document.split)
-        split = settings.split or document.split
-        split = splitting.cut(data, split, settings.language, pile.size, pile.spans, stretch)
+        splitter = splitting.splitter_for(settings.split or document.split, settings.language)
+        split = splitter.cut(data, pile.size, pile.spans, stretch)
         details = document[1:]
         pile.add(data, SPLITS.index(split), None if details == _NO_DETAILS else details)
         del document, stretch  # or a book would stay in memory twice while it is indexed
@@ -137,10 +139,12 @@ def from_sequences(sequences: Iterable[Iterable[Token]], settings: Settings) -> 
         return list(map(stored.__getitem__, names))
 
     def filled() -> Iterator[list[str]]:
-        for tokens in filter(None, map(encoded, sequences)):
-            pile.spans.extend((0, 0))
-            pile.add(b"", SPLITS.index("document"), None)
-            yield tokens
+        for sequence in sequences:
+            if tokens := encoded(sequence):
+                details = _PRIVATE_DETAILS if isinstance(sequence, PrivateSequence) else None
+                pile.spans.extend((0, 0))
+                pile.add(b"", SPLITS.index("document"), details)
+                yield tokens
 
     yield pile.shard(*numbering.number_lists(filled(), settings.tokenizer))
 

@@ -9,6 +9,7 @@ from typing import NamedTuple, overload
 
 from markovia.corpus.shard import Shard
 from markovia.text.document import Document
+from markovia.text.layout import count_line_breaks
 
 
 class Source:
@@ -68,10 +69,10 @@ class Source:
 
     @property
     def line(self) -> int:
-        """The line of the document on which the phrase begins, from 1."""
+        """The line on which the phrase begins, from 1 at the top of the file or other text."""
         lead = self.sentence[: self.offsets[0][0]]
         earlier = self._before[1] + self._shard.lines_before * (self._document == 0)
-        return 1 + earlier + lead.count("\n") + lead.count("\r") - lead.count("\r\n")
+        return (self.details.line or 1) + earlier + count_line_breaks(lead)
 
     @property
     def link(self) -> str | None:

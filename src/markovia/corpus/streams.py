@@ -3,18 +3,28 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from markovia.corpus.corpus import Corpus
+from markovia.corpus.cutting import Cutter
 from markovia.corpus.numbering import known_ids
 from markovia.corpus.sorting import Array
 from markovia.errors import InputError
 from markovia.kernels.dividing import flag_divisible
 from markovia.kernels.types import END
-from markovia.text import splitting
+from markovia.text import gutenberg, splitting
+from markovia.text.splitting import SPLITS, Splitter
+
+
+class Streamed(NamedTuple):
+    stream: Array
+    counts: Array  # of each text's sentences
+    data: bytes
+    spans: Array  # each text's start and end in `data`
 
 
 def packed(texts: Sequence[str]) -> tuple[bytes, Array]:
@@ -30,24 +40,56 @@ def packed(texts: Sequence[str]) -> tuple[bytes, Array]:
     return data, np.stack([np.append(np.uint32(0), ends[:-1]), ends], axis=1)
 
 
-def of_strings(corpus: Corpus, texts: Sequence[str]) -> tuple[Array, Array]:
+def of_strings(corpus: Corpus, splitter: Splitter, texts: Sequence[str]) -> Streamed:
+    """The texts, all cut in one way. A text has at least one sentence, which may be empty."""
     data, spans = packed(texts)
-    split, language = corpus.usual_split, corpus.settings.language
-    divisible = np.zeros(len(texts), np.uint8)
-    flag_divisible(data, spans.ravel().data, splitting.SPLITS.index(split), divisible.data)
+    divisible = _divisible(data, spans, splitter.for_prose, splitter.for_lists)
     counts = np.ones(len(texts), np.int64)
     if divisible.any():
         pieces = array("I")
-        for number in np.flatnonzero(divisible).tolist():
+        for number, (lo, hi) in zip(
+            np.flatnonzero(divisible).tolist(), spans[divisible].tolist(), strict=True
+        ):
             before = len(pieces)
-            lo, hi = spans[number].tolist()
-            splitting.cut(data[lo:hi], split, language, lo, pieces)
+            splitter.cut(data[lo:hi], lo, pieces)
             if len(pieces) == before:
                 pieces.extend((0, 0))
             counts[number] = (len(pieces) - before) // 2
-        spans = spans.repeat(counts, axis=0)
-        spans[divisible.view(bool).repeat(counts)] = np.asarray(pieces).reshape(-1, 2)
-    return known_ids(data, spans, corpus.vocabulary), counts
+        units = spans.repeat(counts, axis=0)
+        units[divisible.repeat(counts)] = np.asarray(pieces).reshape(-1, 2)
+    else:
+        units = spans
+    return Streamed(known_ids(data, units, corpus.vocabulary), counts, data, spans)
+
+
+def _divisible(data: bytes, spans: Array, *splits: str) -> Array:
+    """Flags for the texts that one of the splits might not leave as they are."""
+    finest = min(map(SPLITS.index, splits))
+    if SPLITS[finest] == "document" and gutenberg.has_sign(data):
+        finest = SPLITS.index("line")  # a header or a footer is on lines of its own
+    flags = np.zeros(len(spans), np.uint8)
+    flag_divisible(data, spans.ravel().data, finest, flags.data)
+    return flags.view(bool)
+
+
+def recut(cutter: Cutter, streamed: Streamed) -> Iterator[tuple[int, list[list[int]]]]:
+    """The number and the sentences of each text that `cutter` would cut in another way."""
+    stream, counts, data, spans = streamed
+    if not cutter.new_scorer or cutter.has_one_way:
+        return
+    # Of a single split, only sentences can be cut in several ways, and only where lines break.
+    doubtful = _divisible(data, spans, *(cutter.splits if len(cutter.splits) > 1 else ["line"]))
+    if not doubtful.any():
+        return
+    sizes = np.diff(np.flatnonzero(stream == END))
+    tried = doubtful.repeat(counts) & (sizes > 1)
+    log_probs = np.empty(tried.sum())
+    cutter.new_scorer().sentences(stream[np.append(True, tried.repeat(sizes))].data, log_probs.data)
+    owners = np.arange(len(counts)).repeat(counts)[tried]
+    for number in np.unique(owners[np.isinf(log_probs)]).tolist():
+        text = data[slice(*spans[number].tolist())]
+        if cut := cutter.other_cut(text, cutter.splitter):
+            yield number, [ids for _, _, ids in cut]
 
 
 def of_lists(texts: Sequence[list[list[int]]]) -> tuple[Array, Array]:

@@ -21,11 +21,12 @@ class Summary(NamedTuple):
     longest: int = 0
     splits: dict[str, int] | None = None
     private: bool = False
+    unlisted_words: int = 0
 
     @classmethod
     def of(cls, corpus: Corpus) -> Summary:
         sizes = corpus.documents, corpus.sentences, corpus.tokens, corpus.longest
-        return cls(*sizes, dict(corpus.split_counts), corpus.is_private)
+        return cls(*sizes, dict(corpus.split_counts), corpus.is_private, corpus.unlisted_words)
 
 
 class Textless(Corpus):
@@ -38,6 +39,7 @@ class Textless(Corpus):
         self.parts = tuple(part._replace(shards=()) for part in parts)
         self.shards = []
         self.documents, self.sentences, self.tokens, self.longest = summary[:4]
+        self.unlisted_words = summary.unlisted_words
         vars(self).update(
             vocabulary=vocabulary,
             split_counts=Counter(summary.splits or {}),

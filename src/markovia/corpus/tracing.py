@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from markovia.corpus.corpus import Corpus
-from markovia.corpus.cutting import Sentence, cut_up
+from markovia.corpus.corpus import Corpus, unknown_share
+from markovia.corpus.cutting import Cutter, Sentence, Text
 from markovia.corpus.shard import Tokens
 from markovia.corpus.sources import Hits, Sources
 from markovia.kernels.index import Finder
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
 from markovia.text import markers
 from markovia.text.markers import Token
-from markovia.text.vocabulary import Phrase
 from markovia.work import derived
 
 
@@ -149,8 +148,13 @@ class Tracer:
         index = corpus.link_index(tokens, [memoryview(b"").cast("I")] * len(tokens))
         return _View(Finder(index), tokens, folded.data)
 
-    def of_text(self, text: Phrase) -> Trace:
-        return Trace(self, *cut_up(self._corpus, text))
+    @derived
+    def _unknown_share(self) -> float:
+        folding = self._learned.folding
+        return unknown_share(folding[FIRST_WORD:].tolist().count(UNKNOWN) if folding else 0)
+
+    def of_text(self, text: Text, cutter: Cutter) -> Trace:
+        return Trace(self, *cutter.cut_up(text))
 
     def of_ids(self, text: str, ids: list[int]) -> Trace:
         """Trace an output from its own ids, which have START and END where they were walked."""
@@ -246,6 +250,8 @@ class Tracer:
             if probability is None:
                 before = self._hits(self._learned, phrase[:-1])
                 probability = self._weight(hits) / self._weight(before) if sources else 0.0
+                if phrase[-1] == UNKNOWN:
+                    probability *= self._unknown_share
             context = tuple(tokens[max(0, at - self._order) : at])
             yield Step(context, tokens[at], len(sources), probability, sources, backed_off)
 

@@ -42,6 +42,7 @@ class Scorer:
     """Scratch space for scoring with `trie` or, if there is none, with the plain chain.
 
     `learned` flags the ids that the plain chain has; it is empty if that is all of them.
+    A token that counts as UNKNOWN gets `unknown_share` of UNKNOWN's probability.
     """
 
     trie: Trie | None
@@ -49,6 +50,7 @@ class Scorer:
     learned: Bytes
     state: i64
     order: i64
+    unknown_share: f64
     window: i64
     probabilities: MutableF64s
     factors: MutableF64s
@@ -63,7 +65,15 @@ class Scorer:
     total: MutableF64s
     lock: cython.pymutex
 
-    def __init__(self, trie: Trie | None, graph: Graph | None, learned: Bytes, order: i64) -> None:
+    def __init__(
+        self,
+        trie: Trie | None,
+        graph: Graph | None,
+        learned: Bytes,
+        order: i64,
+        unknown_share: f64 = 1.0,
+    ) -> None:
+        self.unknown_share = unknown_share
         self.trie = trie
         self.graph = graph
         self.learned = learned
@@ -177,6 +187,9 @@ class Scorer:
             self.matched[at] = 0
         self.trie.keep_known(self.tokens, hi - base)
         self._add_part(self.trie, hi - base)
+        if self.unknown_share < 1:
+            for at in range(hi - base):
+                self.probabilities[at] *= self.unknown_share if self.tokens[at] == UNKNOWN else 1.0
         return base
 
     @cython.cfunc
@@ -192,7 +205,10 @@ class Scorer:
         state: i64 = self.state
         edge: i64 = self.graph.find(state, token)
         self.state = END if edge < 0 else self.graph.targets[edge]
-        return 0 if edge < 0 else self.graph.probability(state, edge)
+        if edge < 0:
+            return 0
+        share: f64 = self.unknown_share if token == UNKNOWN else 1.0
+        return share * self.graph.probability(state, edge)
 
     @cython.cfunc
     @cython.nogil

@@ -24,4 +24,6 @@ def documents(export: dict[str, Any], job: Job) -> Iterator[Document]:
             continue
         text, number, author = mended(message["content"]), message["id"], message["author"]["name"]
         link, date = f"{links}/{number}", datetime.fromisoformat(message["timestamp"])
-        yield new_document((text, number, job.name, link, author, date, None, True, "document"))
+        yield new_document(
+            (text, number, job.name, link, author, date, None, True, "document", None)
+        )

@@ -13,12 +13,10 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markovia.errors import InputError
-from markovia.readers import streams
+from markovia.readers import plain, streams
 from markovia.readers.marking import marked
 from markovia.readers.options import ROLES, Job
-from markovia.readers.plain import as_document
 from markovia.text import stretches
-from markovia.text.document import Document
 
 if TYPE_CHECKING:
     from markovia.readers.bundles import Bundle
@@ -149,10 +147,10 @@ def of_sniffed(
         limit = stretches.most_bytes.get() if kind == "text" and len(head) >= streams.HEAD else None
         data = stream.read(limit(opening) if limit else -1)
         if stream.peek():  # too long to hold
-            flow = stretches.Flow(*_of_text(opening, job)._replace(text=""))
-            flow.blocks = streams.text_blocks(stream, encoding, job.name, data)
+            is_private = _is_private_text(opening, job)
+            blocks = streams.text_blocks(stream, encoding, job.name, data)
             del data
-            yield [flow]
+            yield from ([one] for one in plain.of_blocks(blocks, job.name, is_private))
             return
         is_unjudged = kind == "text" and len(data) > len(head)
         text = streams.decode(data, given if is_unjudged else encoding, job.name)
@@ -166,15 +164,15 @@ def of_sniffed(
 
             yield from x_archive.of_file(text, beside, job)
         else:
-            yield [_of_text(text, job)]
+            yield plain.of_text(text, job.name, _is_private_text(text, job))
 
 
-def _of_text(text: str, job: Job) -> Document:
+def _is_private_text(text: str, job: Job) -> bool:
+    """Also counts the file as read."""
     from markovia.readers import chats
 
     job.tally.read["text files"] += 1
-    is_private = job.private_because(chats.sign_in_text(text)).is_private
-    return as_document(text, job.name)._replace(private=is_private)
+    return job.private_because(chats.sign_in_text(text)).is_private
 
 
 def format_of(opening: str, job: Job) -> str:

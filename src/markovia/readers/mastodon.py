@@ -76,5 +76,16 @@ def documents(outbox: dict[str, Any], job: Job) -> Iterator[Document]:
                 datetime.fromisoformat(post["published"]),
             )
             yield new_document(
-                (text, number, job.name, link, author or None, date, None, private, "document")
+                (
+                    text,
+                    number,
+                    job.name,
+                    link,
+                    author or None,
+                    date,
+                    None,
+                    private,
+                    "document",
+                    None,
+                )
             )

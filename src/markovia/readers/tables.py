@@ -52,6 +52,7 @@ def read(
             _cells(block["label"]) if "label" in block else repeat(None),
             _privacy(block, job),
             repeat("document" if is_discord else None),
+            repeat(None),  # line
         ]
         done += len(texts)
         documents = list(map(new_document, zip(texts, *details, strict=False)))

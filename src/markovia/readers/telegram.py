@@ -39,7 +39,7 @@ def documents(export: dict[str, Any], job: Job) -> Iterator[Document]:
                     [date] = moments.if_iso([message.get("date")])
                 link, author = links and f"{links}{number}", message.get("from")
                 yield new_document(
-                    (mended(text), number, name, link, author, date, None, True, "document")
+                    (mended(text), number, name, link, author, date, None, True, "document", None)
                 )
 
 

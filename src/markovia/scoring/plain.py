@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from markovia.chain.table import Table
-from markovia.corpus.corpus import Corpus
+from markovia.corpus.corpus import unknown_share
+from markovia.corpus.cutting import Cutter
 from markovia.kernels.scorer import Scorer
-from markovia.kernels.types import END, START, UNKNOWN
+from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
 from markovia.scoring.scores import Scoring
 from markovia.text.markers import Token
 
@@ -13,13 +14,17 @@ from markovia.text.markers import Token
 class Plain(Scoring):
     """`learned` flags the ids that reach `min_count`. It is empty if all do."""
 
-    def __init__(self, corpus: Corpus, table: Table, learned: memoryview) -> None:
+    def __init__(self, cutter: Cutter, table: Table, learned: memoryview) -> None:
         self._table = table
         self._learned = learned
-        super().__init__(corpus)
+        super().__init__(cutter)
 
     def new_scorer(self) -> Scorer:
-        return Scorer(None, self._table.graph, self._learned, self.order)
+        share = unknown_share(self.rare_words)
+        return Scorer(None, self._table.graph, self._learned, self.order, share)
+
+    def _count_rare_words(self) -> int:
+        return bytes(self._learned[FIRST_WORD:]).count(0)
 
     def knows(self, token: int) -> bool:
         return token != UNKNOWN and (not self._learned or bool(self._learned[token]))
@@ -38,6 +43,8 @@ class Plain(Scoring):
                 state = self._state(tokens[max(0, at - self.order) : at])
                 if state is not None and (edge := graph.find(state, tokens[at])) >= 0:
                     probabilities[at] = graph.probability(state, edge)
+                    if tokens[at] == UNKNOWN:
+                        probabilities[at] *= unknown_share(self.rare_words)
         return [(p, min(self.order, at + 1) if p else 0) for at, p in enumerate(probabilities)]
 
     def followers(self, ids: list[int], top: int | None) -> dict[Token, float]:

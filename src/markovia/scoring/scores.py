@@ -7,40 +7,45 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from markovia.corpus.corpus import Corpus
-from markovia.corpus.cutting import Sentence, cut_up
+from markovia.corpus.cutting import Cutter, Sentence
+from markovia.corpus.cutting import Text as Text
 from markovia.errors import InputError
 from markovia.kernels.scorer import Scorer
 from markovia.kernels.types import END
+from markovia.readers.frames import refuse_frame
 from markovia.scoring.results import Score, Scores, ScoreStep
-from markovia.text import markers
+from markovia.text import gutenberg, markers
 from markovia.text.document import Document
 from markovia.text.markers import Token
 from markovia.text.splitting import SPLITS
-from markovia.text.vocabulary import Phrase
 from markovia.work import in_parallel
 
 if TYPE_CHECKING:
     from markovia.corpus.sorting import Array
 
-Text = Phrase | Document
-
+_LINE, _DOCUMENT = SPLITS.index("line"), SPLITS.index("document")
 _BATCH_CHARACTERS = 1 << 18
 
 
 class Scoring(ABC):
-    def __init__(self, corpus: Corpus) -> None:
-        self.corpus = corpus
+    def __init__(self, cutter: Cutter) -> None:
+        self.corpus = corpus = cutter.corpus
         self.vocabulary = vocabulary = corpus.vocabulary
         self.order = corpus.settings.order
+        self.rare_words = self._count_rare_words() if corpus.settings.min_count > 1 else 0
+        self._cutter = cutter
         self._scorer = self.new_scorer()
-        self._split = SPLITS.index(corpus.usual_split)
+        self._split = SPLITS.index(cutter.splits[0])
         is_scanned = vocabulary.is_text and vocabulary.tokenizer.keeps_ascii_chunks
         self._scanner = vocabulary.scanner() if is_scanned else None
         self._lowercase = vocabulary.tokenizer.lowercase
 
     @abstractmethod
     def new_scorer(self) -> Scorer: ...
+
+    @abstractmethod
+    def _count_rare_words(self) -> int:
+        """How many learned words `min_count` has pooled in UNKNOWN."""
 
     @abstractmethod
     def knows(self, token: int) -> bool:
@@ -53,27 +58,33 @@ class Scoring(ABC):
     def score(self, text: Text) -> Score:
         log_prob, size = 0.0, 0
         if self._scanner and type(text) is str and text.isascii():
+            split = self._split
+            if split == _DOCUMENT and gutenberg.has_sign(text):
+                split = _LINE  # a header or a footer is on lines of its own
             words = text.lower() if self._lowercase else text
-            log_prob, size = self._scorer.line(self._scanner, words, self._split)
+            log_prob, size = self._scorer.line(self._scanner, words, split)
         if not size:
-            text = _checked(text)
-            for ids in self._sentence_ids(text):
-                part, steps = self._scorer.sentence(ids)
-                log_prob, size = log_prob + part, size + steps
+            text = self._checked(text)
+            log_prob, size = self._total(self._sentence_ids(text))
         return Score(log_prob, size, text, self._explain)
 
-    def _sentence_ids(self, text: Phrase) -> list[list[int]]:
+    def _total(self, sentences: list[list[int]]) -> tuple[float, int]:
+        log_prob, size = 0.0, 0
+        for ids in sentences:
+            part, steps = self._scorer.sentence(ids)
+            log_prob, size = log_prob + part, size + steps
+        return log_prob, size
+
+    def _sentence_ids(self, text: Text) -> list[list[int]]:
         """A text without tokens is one empty sentence."""
-        is_text = isinstance(text, str) and self.vocabulary.is_text
-        units = self.corpus.sentences_of(text) if is_text else [text]  # type: ignore[arg-type]
-        return list(filter(None, map(self.vocabulary.ids, units))) or [[]]
+        return self._cutter.sentence_ids(text) or [[]]
 
     def weigh(self, ids: list[int]) -> list[tuple[float, int]]:
         """For each id of a sentence, and END: its probability and the context that matched."""
         return self._scorer.steps(ids)
 
-    def _explain(self, asked: Phrase) -> tuple[str, list[ScoreStep]]:
-        text, sentences = cut_up(self.corpus, asked)
+    def _explain(self, asked: Text) -> tuple[str, list[ScoreStep]]:
+        text, sentences = self._cutter.cut_up(asked)
         steps = []
         for sentence in sentences or [Sentence([], [], [])]:
             tokens = [markers.START] * self.order + [*sentence.tokens, markers.END]
@@ -87,43 +98,52 @@ class Scoring(ABC):
         return text, steps
 
     def batches(self, texts: Iterable[Text], threads: int | None) -> Iterator[Scores]:
+        refuse_frame(texts)
         if isinstance(texts, str | bytes | Document) or not isinstance(texts, Iterable):
             raise InputError("score_many takes a list of texts. For one text, use score.")
         return in_parallel("Scoring", self.batch, _batched(iter(texts)), threads)
 
     def batch(self, texts: Sequence[Any]) -> Scores:
-        import numpy as np
-
         from markovia.corpus import streams
 
         if not (are_strings := set(map(type, texts)) == {str}):
-            texts = list(map(_checked, texts))
+            texts = list(map(self._checked, texts))
             are_strings = set(map(type, texts)) == {str}
-        if are_strings and self.vocabulary.is_text:
-            stream, counts = streams.of_strings(self.corpus, texts)
-        else:
-            stream, counts = streams.of_lists(list(map(self._sentence_ids, texts)))
+        if not are_strings or not self.vocabulary.is_text:
+            return self._of_stream(*streams.of_lists(list(map(self._sentence_ids, texts))))
+        streamed = streams.of_strings(self.corpus, self._cutter.splitter, texts)
+        scores = self._of_stream(streamed.stream, streamed.counts)
+        for number, sentences in streams.recut(self._cutter, streamed):
+            scores.log_probs[number], scores.sizes[number] = self._total(sentences)
+        return scores
+
+    def _of_stream(self, stream: Array, counts: Array) -> Scores:
+        import numpy as np
+
         sizes = np.diff(np.flatnonzero(stream == END))
         log_probs = np.empty(len(sizes))
         self.new_scorer().sentences(stream.data, log_probs.data)
-        return (
-            Scores(log_probs, sizes)
-            if len(sizes) == len(counts)
-            else _summed(log_probs, sizes, counts)
-        )
+        if len(sizes) == len(counts):
+            return Scores(log_probs, sizes)
+        return _summed(log_probs, sizes, counts)
 
-
-def _checked(text: Text) -> Phrase:
-    if isinstance(text, Document):
-        return text.text
-    if isinstance(text, str):
-        return str(text)
-    if isinstance(text, bytes | bytearray) or not isinstance(text, Iterable):
-        raise InputError(f"Cannot score {text!r:.60}. Pass text, a Document or a list of tokens.")
-    tokens = list(text)
-    if any(token is markers.START or token is markers.END for token in tokens):
-        raise InputError("Leave START and END out of the tokens: scoring adds them.")
-    return tokens
+    def _checked(self, text: Text) -> Text:
+        """A str or a list of tokens; or a Document, if its own split changes how it is cut."""
+        if isinstance(text, Document):
+            if text.split and self._cutter.first_way(text) != self._cutter.splitter:
+                return text
+            return self._checked(text.text)
+        if isinstance(text, str):
+            return str(text)
+        refuse_frame(text)
+        if isinstance(text, bytes | bytearray) or not isinstance(text, Iterable):
+            raise InputError(
+                f"Cannot score {text!r:.60}. Pass text, a Document or a list of tokens."
+            )
+        tokens = list(text)
+        if any(token is markers.START or token is markers.END for token in tokens):
+            raise InputError("Leave START and END out of the tokens: scoring adds them.")
+        return tokens
 
 
 def _batched(texts: Iterator[Text]) -> Iterator[list[Text]]:

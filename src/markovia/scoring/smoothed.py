@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from markovia.corpus.corpus import Corpus
+from markovia.corpus.corpus import unknown_share
+from markovia.corpus.cutting import Cutter
 from markovia.kernels.backoff import Cursor, running_totals
 from markovia.kernels.scorer import Scorer
 from markovia.kernels.trie import Trie
-from markovia.kernels.types import START, UNKNOWN
+from markovia.kernels.types import FIRST_WORD, START, UNKNOWN
 from markovia.scoring.ngrams import Ngrams
 from markovia.scoring.scores import Scoring
 from markovia.text.markers import Token
@@ -22,15 +23,20 @@ _NO_TOTALS = memoryview(b"").cast("d")
 
 
 class Smoothed(Scoring):
-    def __init__(self, corpus: Corpus, ngrams: Sequence[Ngrams]) -> None:
+    def __init__(self, cutter: Cutter, ngrams: Sequence[Ngrams]) -> None:
         self._ngrams = ngrams
         self._tries: list[Trie] = []
-        for part, tables in zip(corpus.parts, ngrams, strict=True):
+        for part, tables in zip(cutter.corpus.parts, ngrams, strict=True):
             self._tries.append(tables.trie(part.weight, self._tries[-1] if self._tries else None))
-        super().__init__(corpus)
+        super().__init__(cutter)
 
     def new_scorer(self) -> Scorer:
-        return Scorer(self._tries[-1], None, memoryview(b""), self.order)
+        share = unknown_share(self.rare_words)
+        return Scorer(self._tries[-1], None, memoryview(b""), self.order, share)
+
+    def _count_rare_words(self) -> int:
+        alone = self._ngrams[0].probabilities[FIRST_WORD : len(self.vocabulary)]
+        return alone.tolist().count(0) + self.corpus.unlisted_words
 
     def knows(self, token: int) -> bool:
         return token != UNKNOWN and self.alone(token) > 0

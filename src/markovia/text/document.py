@@ -10,6 +10,7 @@ class Document(NamedTuple):
     """One post, row, message or book.
 
     `split` says how to cut this document when `train` is given no `split` of its own.
+    `line` is the line of `source` on which the text begins, where that is not the first.
     """
 
     text: str
@@ -21,6 +22,7 @@ class Document(NamedTuple):
     label: str | float | None = None
     private: bool = False
     split: str | None = None
+    line: int | None = None
 
     def __repr__(self) -> str:
         text = self.text if len(self.text) <= 60 else self.text[:59] + "…"

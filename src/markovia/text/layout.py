@@ -1,7 +1,8 @@
 """Tell what a document's line breaks mean."""
 
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import chain, pairwise
+from typing import AnyStr
 
 JUDGED = 1 << 22  # bytes at the beginning, so that a stream is judged as a whole text is
 _SAMPLE = 6_000  # bytes, taken at each of a few places
@@ -18,6 +19,21 @@ class Layout(Enum):
     FEW_LINES = auto()  # probably a list, but too short to be sure
 
 
+def plain_breaks(text: AnyStr) -> AnyStr:
+    """The text with every line break written as a line feed. No offset moves."""
+    if isinstance(text, str):
+        return text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
+    return text.replace(b"\r\n", b" \n").replace(b"\r", b"\n") if b"\r" in text else text
+
+
+def count_line_breaks(text: str) -> int:
+    """A line ends with LF, with CR, or with both."""
+    breaks = text.count("\n")
+    if "\r" in text:
+        breaks += text.count("\r") - text.count("\r\n")
+    return breaks
+
+
 def layout_of(data: bytes, lo: int, hi: int) -> Layout:
     hi = min(hi, lo + JUDGED)
     lines = _sample_lines(data, lo, hi) if data.find(b"\n", lo, hi) >= 0 else []
@@ -27,17 +43,19 @@ def layout_of(data: bytes, lo: int, hi: int) -> Layout:
     breaks = [(line, after) for line, after in pairwise(lines) if line and after]
     if breaks and _is_wrapped(lines, filled, breaks):
         return Layout.WRAPPED
-    in_long_lines = sum(len(line.encode()) for line in filled if len(line) > _PARAGRAPH)
-    size = sum(len(line.encode()) for line in filled)
+    size = _size(filled)
     ended = [line for line in filled if _ends_sentence(line) or _is_cut_prose(line)]
-    in_ended_lines = sum(len(line.encode()) for line in ended)
-    if in_ended_lines > 0.5 * size and (
-        in_long_lines > 0.15 * size
+    if _size(ended) > 0.5 * size and (
+        _size([line for line in filled if len(line) > _PARAGRAPH]) > 0.15 * size
         or len(breaks) < 0.5 * (len(filled) - 1)
         or sum(line[0].isspace() or line[0] in "「“—–" for line in filled) > 0.5 * len(filled)
     ):
         return Layout.PARAGRAPHS
     return Layout.LIST if len(filled) >= 8 else Layout.FEW_LINES
+
+
+def _size(lines: list[str]) -> int:
+    return len("".join(lines).encode())
 
 
 def _sample_lines(data: bytes, lo: int, hi: int) -> list[str]:
@@ -50,8 +68,8 @@ def _sample_lines(data: bytes, lo: int, hi: int) -> list[str]:
             for at in range(lo, hi - _SAMPLE + 1, stride)
         ]
     # A window may cut a character in two.
-    lines = (line.decode(errors="ignore") for window in windows for line in window.splitlines())
-    return [line.rstrip() for line in lines]
+    text = b"\n".join(chain.from_iterable(map(bytes.splitlines, windows)))
+    return list(map(str.rstrip, text.decode(errors="ignore").split("\n")))
 
 
 def _ends_sentence(line: str) -> bool:
@@ -66,16 +84,18 @@ def _is_cut_prose(line: str) -> bool:
 def _is_wrapped(lines: list[str], filled: list[str], breaks: list[tuple[str, str]]) -> bool:
     """Wrapped lines break in mid-sentence, in a text that does have sentences."""
     unfinished = [(line, after) for line, after in breaks if not _ends_sentence(line)]
-    last_lines = [line for line, after in pairwise([*lines, ""]) if line and not after]
     if len(unfinished) < 0.5 * len(breaks) or not any(map(_ends_sentence, filled)):
         return False
     width = sorted(map(len, filled))[int(0.9 * len(filled))]
-    full = sum(len(line) + len(after.split()[0][:15]) >= 0.85 * width for line, after in breaks)
-    if 25 <= width <= 132 and full >= 0.7 * len(breaks) and len(breaks) >= 3:
-        return True
+    if 25 <= width <= 132 and len(breaks) >= 3:
+        filling = [len(line) + len(after.split(None, 1)[0][:15]) for line, after in breaks]
+        if sum(size >= 0.85 * width for size in filling) >= 0.7 * len(breaks):
+            return True
     # Verse, and prose wrapped by hand: sentences end where the paragraphs do.
+    last_lines = [line for line, after in pairwise([*lines, ""]) if line and not after]
+    if sum(map(_ends_sentence, last_lines)) < 0.6 * len(last_lines):
+        return False
+    if len(last_lines) >= max(3, len(filled) / 30):
+        return True
     continued = sum(after.lstrip()[0].islower() for _, after in unfinished)
-    return sum(map(_ends_sentence, last_lines)) >= 0.6 * len(last_lines) and (
-        len(last_lines) >= max(3, len(filled) / 30)
-        or (continued >= 0.5 * len(unfinished) and not filled[0].lstrip()[0].islower())
-    )
+    return continued >= 0.5 * len(unfinished) and not filled[0].lstrip()[0].islower()

@@ -25,4 +25,4 @@ class Stretch(Document):
     goes_on: bool  # from an earlier stretch
     lines_before: int
     layout: Layout
-    in_book: bool | None  # None unless the text is a Project Gutenberg download
+    bodies: list[tuple[int, int]]  # the byte ranges that are no Gutenberg header or footer
