@@ -12,18 +12,20 @@ from typing import IO, Any, NoReturn
 import numpy as np
 
 from markovia.corpus import numbering
-from markovia.corpus.corpus import Part
+from markovia.corpus.corpus import Part, unknown_share
 from markovia.corpus.settings import HIGHEST_ORDER, Settings
 from markovia.corpus.sorting import Array
 from markovia.corpus.textless import Summary, Textless
-from markovia.errors import ModelFileError
+from markovia.errors import ModelFileError, OptionError, whole_number
 from markovia.kernels.arpa import read_rows
 from markovia.kernels.lexicon import Interner
 from markovia.kernels.suffixes import translate
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
 from markovia.layers import Layers
 from markovia.scoring.ngrams import Level, assemble
-from markovia.storage.arpa_writing import COMMENT, SPECIALS, unescaped
+from markovia.storage import manner
+from markovia.storage.arpa_words import SPECIALS, unescaped, values_of_words
+from markovia.storage.arpa_writing import COMMENT
 from markovia.text import tokenizers, values
 from markovia.text.vocabulary import Vocabulary
 from markovia.work import in_order, report
@@ -103,9 +105,21 @@ def read(file: IO[bytes], name: str) -> Layers:
             if line.startswith(COMMENT):
                 ours = dict(json.loads(line.removeprefix(COMMENT)))
         tokenizer = tokenizers.restore(ours["tokenizer"]) if ours else tokenizers.Verbatim(False)
-        settings = Settings(1, tokenizer, ours.get("split", "line"), 1, ours.get("language", "en"))
-        settings = settings.checked()
-    except (ValueError, LookupError, TypeError, re.error, RecursionError):
+        settings = manner.settings_in(ours, 1, tokenizer)
+        summary = Summary(
+            splits=manner.splits_in(ours) if settings.split is None else None,
+            private=bool(ours.get("private")),
+            unlisted_words=whole_number("rare_words", ours.get("rare_words", 0), 0, 2**32),
+        )
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        re.error,
+        RecursionError,
+        OverflowError,
+        OptionError,
+    ):
         lines.fail("Markovia's comment makes no sense")
     counts: list[int] = []
     while match := re.fullmatch(
@@ -117,7 +131,7 @@ def read(file: IO[bytes], name: str) -> Layers:
 
     sections = _sections(lines, line, counts)
     ids, odds, backoffs = next(sections)
-    vocabulary, own_ids = _vocabulary(lines, settings, bool(ours))
+    vocabulary, own_ids = _vocabulary(lines, settings, ours)
     level, backoffs = _unigrams(lines, (own_ids[ids], odds, backoffs), len(vocabulary))
     levels = [level]
 
@@ -131,23 +145,32 @@ def read(file: IO[bytes], name: str) -> Layers:
         list(in_order("Arranging n-grams", pool, arrange, sections, 2))
     if len(levels) == 1:
         levels.append(_level(lines, lines.rows(2, 0), levels, np.ones_like(backoffs))[0])
-    summary = Summary(private=bool(ours.get("private")))
+    if summary.unlisted_words:  # the file has one word's share of <unk>, and our tables the whole
+        for level in levels:
+            level.probabilities[level.words == UNKNOWN] /= unknown_share(summary.unlisted_words)
     settings = settings._replace(order=len(levels) - 1)
     corpus = Textless(settings, [Part(None, 1.0, ())], vocabulary, summary)
     return Layers(corpus, ngrams=[assemble(levels)])
 
 
 def _sections(lines: _Lines, line: str, counts: list[int]) -> Iterator[Rows]:
+    """Each length's rows. What follows them is checked first, as a wrong count explains most."""
+    headings = [f"\\{size}-grams:" for size in range(1, len(counts) + 1)] + ["\\end\\"]
+    if line != headings[0]:
+        lines.fail(f"expected {headings[0]}, but found {line[:80]!r}")
     for size, count in enumerate(counts, 1):
-        if line != f"\\{size}-grams:":
-            lines.fail(f"expected \\{size}-grams:, but found {line[:80]!r}")
-        yield lines.rows(size, count)
-        line = lines.next()
-    if line != "\\end\\":
-        lines.fail(f"expected \\end\\, but found {line[:80]!r}")
+        rows = lines.rows(size, count)
+        if (line := lines.next()) != headings[size]:
+            problem = f"expected {headings[size]}, but found {line[:80]!r}"
+            if re.match(r"-?[\d.]", line):
+                problem += f"; the header promises {count:,} {size}-grams, but there are more"
+            lines.fail(problem)
+        yield rows
 
 
-def _vocabulary(lines: _Lines, settings: Settings, ours: bool) -> tuple[Vocabulary, Array]:
+def _vocabulary(
+    lines: _Lines, settings: Settings, ours: dict[str, Any]
+) -> tuple[Vocabulary, Array]:
     """The words of the 1-grams, and the id of each of the interner's."""
     try:
         words = numbering.words_of(lines.interner)
@@ -159,12 +182,12 @@ def _vocabulary(lines: _Lines, settings: Settings, ours: bool) -> tuple[Vocabula
             lines.fail(f"there is no 1-gram for {SPECIALS[needed]}", at_line=False)
     tokens = [word for word in words if word not in _RESERVED]
     try:
-        if ours:
-            tokens = list(map(unescaped, tokens))
         if isinstance(settings.tokenizer, tokenizers.Values):
-            tokens = [values.encode(values.decode(token)) for token in tokens]
+            tokens = list(map(values.encode, values_of_words(tokens, ours.get("strings"))))
+        elif ours:
+            tokens = list(map(unescaped, tokens))
         stream, vocabulary = numbering.number_lists([tokens], settings.tokenizer)
-    except (ValueError, RecursionError):
+    except (ValueError, TypeError, RecursionError):
         lines.fail("a word is not written as Markovia's comment says", at_line=False)
     reserved[reserved == FIRST_WORD] = stream[1:-1]
     return vocabulary, np.concatenate([np.zeros(FIRST_WORD, np.uint32), reserved])

@@ -3,33 +3,23 @@
 from __future__ import annotations
 
 import json
-import re
 from typing import IO
 
 import numpy as np
 
+from markovia.corpus.corpus import unknown_share
 from markovia.corpus.numbering import starts_of
 from markovia.corpus.sorting import Array
 from markovia.errors import OptionError
 from markovia.kernels.arpa import write_rows
-from markovia.kernels.types import FIRST_WORD, START
+from markovia.kernels.types import FIRST_WORD, START, UNKNOWN
 from markovia.layers import Layers
+from markovia.storage import arpa_words
 from markovia.work import in_parallel
 
-SPECIALS = ["</s>", "<s>", "<unk>"]  # by id
 COMMENT = "# markovia "
 
-_UNWRITABLE = re.compile(r"[\s\x00-\x1f\x7f]|^<(?=(?:/?s|unk|UNK)>\Z)|<(?=U\+[0-9A-F]*>)")
-_EMPTY = "<U+>"
 _ROWS_AT_ONCE = 1 << 17
-
-
-def escaped(token: str) -> str:
-    return _UNWRITABLE.sub(lambda match: f"<U+{ord(match[0]):04X}>", token) or _EMPTY
-
-
-def unescaped(word: str) -> str:
-    return re.sub(r"<U\+([0-9A-F]{4})?>", lambda m: chr(int(m[1], 16)) if m[1] else "", word)
 
 
 def write(layers: Layers, file: IO[bytes]) -> None:
@@ -40,10 +30,16 @@ def write(layers: Layers, file: IO[bytes]) -> None:
             "Export each part, or train one model on all the text."
         )
     [ngrams] = layers.ngrams
-    vocabulary = corpus.vocabulary
-    tokens = [vocabulary.stored(number) for number in range(FIRST_WORD, len(vocabulary))]
-    written = list(map(escaped, tokens))
-    spellings = [word.encode() for word in SPECIALS + written]
+    vocabulary, comment = corpus.vocabulary, corpus.manner()
+    tokens = list(map(vocabulary.token, range(FIRST_WORD, len(vocabulary))))
+    if vocabulary.is_text:
+        written = arpa_words.escaped(tokens)
+    else:
+        written, comment["strings"] = arpa_words.words_of_values(tokens)
+    # Other tools give any word that they do not know all of <unk>, so it is one word's share.
+    comment["rare_words"] = layers.smoothed.rare_words if corpus.settings.min_count > 1 else 0
+    share = np.float32(unknown_share(comment["rare_words"]))
+    spellings = [word.encode() for word in arpa_words.SPECIALS + written]
     blob, offsets = b"".join(spellings), starts_of(np.array(list(map(len, spellings))))
 
     words, backoffs = np.asarray(ngrams.words), np.asarray(ngrams.backoffs)
@@ -63,11 +59,12 @@ def write(layers: Layers, file: IO[bytes]) -> None:
         for column in reversed(range(size)):
             ids[:, column], ancestors = words[ancestors], parents[ancestors]
         odds = np.where(nodes == START, np.float32(1), probabilities[nodes])
+        odds[ids[:, -1] == UNKNOWN] *= share
         onward = backoffs[nodes] if size < len(starts) - 1 else backoffs[:0]
         return write_rows(memoryview(blob), offsets.data, ids.ravel().data, odds.data, onward.data)
 
     sizes = [len(unigrams), *np.diff(starts)[1:]]
-    header = [COMMENT + json.dumps(corpus.manner())]
+    header = [COMMENT + json.dumps(comment)]
     header += ["\\data\\", *(f"ngram {n}={size}" for n, size in enumerate(sizes, 1)), ""]
     file.write("\n".join(header).encode())
     for size in range(1, len(starts)):

@@ -14,12 +14,12 @@ import numpy as np
 from markovia.chain import rows as chain_rows
 from markovia.corpus import learning, numbering
 from markovia.corpus.corpus import Corpus, Part
-from markovia.corpus.settings import Settings
 from markovia.corpus.textless import Summary, Textless
-from markovia.errors import MarkoviaWarning, ModelFileError, OptionError
+from markovia.errors import MarkoviaWarning, ModelFileError, OptionError, whole_number
 from markovia.kernels.types import END, FIRST_WORD, START
 from markovia.layers import Layers
 from markovia.readers.records import parse
+from markovia.storage import manner
 from markovia.text import tokenizers, values
 from markovia.text.document import Document
 from markovia.text.tokenizers import Values
@@ -29,22 +29,31 @@ _BEGIN, _END = "___BEGIN__", "___END__"
 
 def read(text: str, name: str) -> Layers:
     whole = parse(text, name)
+    if isinstance(whole, str):  # json.dump(model.to_json(), file) wraps the model in a string
+        whole = parse(whole, name)
     try:
         model = whole if isinstance(whole, dict) else {"chain": whole}
         pairs = parse(model["chain"], name) if isinstance(model["chain"], str) else model["chain"]
-        counted = _counted(pairs, model.get("markovia", {}))
+        ours = model.get("markovia", {})
+        counted = _counted(pairs, ours)
         if not (sentences := model.get("parsed_sentences")):
             return counted
-        settings = counted.corpus.settings
+        # The sentences are learned as lines, so the split to remember is the usual one of the rest.
+        splits = counted.corpus.split_counts.most_common()
+        split = counted.corpus.settings.split or next(one for one, _ in splits if one != "line")
+        settings = counted.corpus.settings._replace(split=split)
         join = settings.tokenizer.join if "markovia" in model else " ".join
         lines = "\n".join(map(join, sentences))
         document = Document(lines, source=name, private=counted.corpus.is_private)
         learned = Layers(
             Corpus(settings, [Part(None, 1.0, (learning.from_lines(document, settings),))])
         )
+        min_count = whole_number("min_count", ours.get("min_count", 1), 1, 2**31)
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError, re.error) as error:
         raise ModelFileError(f"{name} is not a whole markovify model: {error}.") from error
     if _arrays(learned) == _arrays(counted):
+        if min_count > 1:
+            return Layers(learned.corpus.under(settings._replace(min_count=min_count)))
         return learned
     warnings.warn(
         f"The counts in {name} are not those of its sentences, as happens after a weighted "
@@ -96,10 +105,9 @@ def _counted(pairs: list[Any], ours: dict[str, Any]) -> Layers:
     table = chain_rows.table_of(rows, np.array(weights, float))
     sentences = round(table.visits()[START])
     tokens = round(sum(weights)) - sentences
-    summary = Summary(0, sentences, tokens, 0, {"line": sentences}, bool(ours.get("private")))
-    settings = Settings(
-        order, tokenizer, ours.get("split", "line"), 1, ours.get("language", "en")
-    ).checked()
+    splits = manner.splits_in(ours) or {"line": sentences}
+    summary = Summary(0, sentences, tokens, 0, splits, bool(ours.get("private")))
+    settings = manner.settings_in(ours, order, tokenizer)._replace(min_count=1)  # as counted
     return Layers(
         Textless(settings, [Part(None, 1.0, ())], vocabulary, summary), chain=(table, None)
     )
@@ -116,8 +124,9 @@ def _fitting_tokenizer(words: list[str]) -> tokenizers.Tokenizer:
 
 def write(layers: Layers, file: IO[bytes], counts_only: bool) -> None:
     corpus = layers.corpus
-    if corpus.settings.min_count > 1:  # markovify has no UNKNOWN
-        layers = Layers(corpus.under(corpus.settings._replace(min_count=1)))
+    has_sentences = corpus.has_text and corpus.vocabulary.is_text and not counts_only
+    if corpus.settings.min_count > 1:
+        layers = _without_min_count(corpus, has_sentences)
     table, vocabulary = layers.chain[0], corpus.vocabulary
     tokens = list(map(vocabulary.token, range(FIRST_WORD, len(vocabulary))))
     for token in tokens:
@@ -135,13 +144,34 @@ def write(layers: Layers, file: IO[bytes], counts_only: bool) -> None:
         else:  # the compiled form, because keys would turn numbers into strings
             options = [followers[lo:hi], list(accumulate(counts[lo:hi]))]
         pairs.append((contexts[state], options))
-    has_sentences = corpus.has_text and vocabulary.is_text and not counts_only
     model = {
         "state_size": corpus.settings.order,
         "chain": json.dumps(pairs),
         "parsed_sentences": list(_sentences(corpus, names)) if has_sentences else None,
     }
     file.write(json.dumps(model | {"markovia": corpus.manner()}).encode())
+
+
+def _without_min_count(corpus: Corpus, has_sentences: bool) -> Layers:
+    """markovify has no UNKNOWN, so it gets every word's own counts.
+
+    `load` pools the rare words again, which it can do only from the sentences of a single corpus.
+    """
+    min_count = corpus.settings.min_count
+    has_breaks = b"\n" in bytes(corpus.vocabulary.blob)  # the sentences are read back as lines
+    if not has_sentences or len(corpus.parts) > 1 or has_breaks:
+        raise OptionError(
+            f"This export to markovify's JSON would lose min_count={min_count}, as markovify has "
+            "no unknown word. Export to .markov, or give every word its own counts with "
+            "--min-count 1, which in Python is model.derive(min_count=1)."
+        )
+    warnings.warn(
+        f"markovify has no unknown word, so it will ignore min_count={min_count} and use every "
+        "word's own counts. Markovia applies min_count again when it loads the file.",
+        MarkoviaWarning,
+        stacklevel=5,
+    )
+    return Layers(corpus.under(corpus.settings._replace(min_count=1)))
 
 
 def _sentences(corpus: Corpus, names: Any) -> Iterator[list[str]]:
