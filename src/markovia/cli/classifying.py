@@ -139,7 +139,7 @@ def predict(
     if sys.stdout.isatty() and not wants_json:
         allow_private = True  # what its owner reads in a terminal is not passed on to anyone
     job = partial(_predictions, fitted, wants_json, top if explain else 0, allow_private)
-    batches = lines.batches(inputs, text, field, learning)
+    batches = lines.batches(inputs, text, field, learning, fitted._fitted().corpus.vocabulary)
     for rows, texts in lines.each("Labelling", job, batches, cluster, not inputs):
         for row, one in zip(rows, texts, strict=False):
             table = labels.explanation_table(fitted.explain(one, allow_private=allow_private), top)

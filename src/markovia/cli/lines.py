@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 
+from markovia.cli.arguments import files_among
+from markovia.cli.console import note
 from markovia.readers import lines, streams
 from markovia.readers.lines import Batch as Batch
+from markovia.readers.options import Tally
 from markovia.storage.formats import is_model
+from markovia.text.vocabulary import Vocabulary
 from markovia.work import in_parallel
 
-READING = ("encoding", "format", "header", "text_column")
-
-_LIKE_A_PATH = re.compile(r"\S*([/\\]\S*|\w\.[A-Za-z]\w{0,4})")
+READING = ("encoding", "format", "header", "separator", "text_column")
 
 inputs_argument = click.argument("inputs", metavar="[FILE|TEXT]...", nargs=-1)
-text_option = click.option("--text", multiple=True, help="This text, even if it names a file.")
+text_option = click.option(
+    "--text", multiple=True, help="A text, even if it is or looks like a file's name."
+)
 field_option = click.option("--field", help="The text's field in JSON Lines, or column in a table.")
 
 
@@ -58,18 +60,24 @@ def each(
 
 
 def batches(
-    inputs: Sequence[str], literal: Sequence[str], field: str | None, options: Any
+    inputs: Sequence[str],
+    literal: Sequence[str],
+    field: str | None,
+    options: Any,
+    vocabulary: Vocabulary,
 ) -> Iterator[Batch]:
+    """Every argument is checked before the first batch. The reader's tally is noted at the end."""
+    if not inputs and not literal:
+        inputs = ["-"]
+    files, tally = files_among(inputs, vocabulary), Tally()
     if literal:
         yield Batch(texts := list(literal), texts)
-    for given in inputs or ["-"] * (not literal):
+    for given in inputs:
         if given == "-" and sys.stdin.isatty():
             yield from (Batch(texts := [line.rstrip("\n")], texts) for line in sys.stdin)
-        elif given == "-" or _LIKE_A_PATH.fullmatch(given) or _exists(given):
-            yield from lines.read(given, field, options)
+        elif given in files:
+            yield from lines.read(given, field, options, tally)
         else:
             yield Batch(texts := [given], texts)
-
-
-def _exists(given: str) -> bool:
-    return 0 < len(given.encode(errors="replace")) < 255 and Path(given).exists()
+    if any(tally.read.values()) or any(tally.skipped.values()):
+        note(str(tally))

@@ -64,9 +64,10 @@ def score(
     job = _Job(opened, smoothing, bounds, wants_json, steps, shades)
     seen = kept = size = 0
     log_prob = 0.0
-    for done in lines.each(
-        "Scoring", job.run, lines.batches(inputs, text, field, reading), cluster, not inputs
-    ):
+    if not cluster:
+        opened._layers.scoring(smoothing)  # a model that cannot score says so before any reading
+    batches = lines.batches(inputs, text, field, reading, opened._corpus.vocabulary)
+    for done in lines.each("Scoring", job.run, batches, cluster, not inputs):
         if done.to_shade is None:
             emit(done.lines)
         else:
@@ -75,9 +76,8 @@ def score(
         size, log_prob = size + done.size, log_prob + done.log_prob
     if seen != 1 or bounds:
         perplexity = f", perplexity {perplexity_of(log_prob, size):,.2f}" if size else ""
-        note(
-            f"Scored {counted(seen, 'line')}{perplexity}" + f"; kept {kept:,}" * bool(bounds) + "."
-        )
+        passed = f"; kept {kept:,}" if bounds else ""
+        note(f"Scored {counted(seen, 'line')}{perplexity}{passed}.")
 
 
 class _Done(NamedTuple):
