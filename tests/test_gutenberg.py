@@ -134,3 +134,8 @@ def test_real_books_learn_together_as_they_do_apart(data, tmp_path):
     assert [one.author for one in markovia.read(joined)][1::2] == authors and all(authors)
     [source] = together.trace("Y-o-u-u Tom-Aunt Polly").spans[0].sources
     assert re.search(b"Y-o-u-u Tom-Aunt", joined.read_bytes().split(b"\n")[source.line - 1])
+
+
+def test_the_documents_of_other_files_have_no_line(data):
+    for path in sorted((data / "exports").iterdir()):
+        assert {document.line for document in markovia.read(path)} == {None}, path.name

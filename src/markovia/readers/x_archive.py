@@ -140,7 +140,7 @@ def _posts(entries: Any, user: str | None, beside: Beside, job: Job) -> Iterator
                         (u["shortUrl"], u["expandedUrl"]) for u in note["core"].get("urls", ())
                     ]
             details = number, job.name, _link(user, number), user, date, None, number in circle
-            yield new_document((_expanded(text, links), *details, "document"))
+            yield new_document((_expanded(text, links), *details, "document", None))
 
 
 def _messages(entries: Any, user: str | None, account: str | None, job: Job) -> Iterator[Document]:
