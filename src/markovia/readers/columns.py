@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from markovia.errors import InputError
-from markovia.readers import events
+from markovia.readers import event_names
 from markovia.readers.names import plain as plain
 from markovia.readers.options import ROLES, Job
 
@@ -36,7 +36,7 @@ def headings(job: Job) -> set[str]:
     """The names by which a header row can be known."""
     asked = [plain(name) for role in ROLES if (name := job.column(role)) and not name.isdecimal()]
     usual = (name for names in _USUAL.values() for name in names)
-    return {*asked, *usual, *_OTHER_HEADINGS.split(), *events.HEADINGS}
+    return {*asked, *usual, *_OTHER_HEADINGS.split(), *event_names.HEADINGS}
 
 
 def is_text_name(name: str) -> bool:
@@ -106,7 +106,7 @@ def _text_column(names: Sequence[str], samples: dict[int, list[Any]], job: Job) 
     if len(exact := [n for n in usual if plain(names[n]) == "text"]) == 1:
         return exact[0]
     others = {name for role, known in _USUAL.items() if role != "text" for name in known}
-    others |= events.HEADINGS
+    others |= event_names.HEADINGS
     rivals = [n for n in usual if sizes[n]] or [n for n in sizes if plain(names[n]) not in others]
     rivals = sorted(filter(sizes.get, rivals), key=sizes.__getitem__, reverse=True)
     close = [number for number in rivals if 2 * sizes[number] > sizes[rivals[0]]] or usual

@@ -21,13 +21,11 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 from markovia.errors import InputError
-from markovia.readers import event_groups, event_names, event_times
+from markovia.readers import event_groups, event_times
 from markovia.readers.event_groups import Column
 from markovia.readers.event_times import Clock, Rows
 from markovia.readers.missing import is_absent, is_missing_mark, missing_among, split_at_gaps
 from markovia.readers.options import Job
-
-HEADINGS = event_names.HEADINGS
 
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum)\b")
 

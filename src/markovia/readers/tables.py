@@ -7,7 +7,7 @@ from functools import partial
 from itertools import count, repeat
 from typing import Any
 
-from markovia.readers import chats, columns, events, moments
+from markovia.readers import chats, columns, moments
 from markovia.readers.marking import marked
 from markovia.readers.options import ROLES, Job
 from markovia.text.document import Document
@@ -107,6 +107,8 @@ def mended(text: str) -> str:
 def _sequences(
     names: Sequence[str], chosen: dict[str, int], blocks: Iterable[Columns], job: Job
 ) -> list[list[Any]]:
+    from markovia.readers import events
+
     job = job.private_because(chats.sign_in_names(tuple(names), are_texts=False))
     cells: list[list[Any]] = [[] for _ in names]
     for block in blocks:
