@@ -6,7 +6,7 @@ import json
 import re
 import threading
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -30,7 +30,8 @@ class Services(ThreadingHTTPServer):
     """`mishaps[service]` lists the fates of its next posts.
 
     A fate is None for none, a status, a whole answer as (status, content, headers), or a post that
-    is kept while its answer is dropped ("drop") or comes too late ("stall").
+    is kept while its answer is dropped ("drop"), comes too late ("stall") or never ends
+    ("trickle"). A post that is "late" is kept only after the client has given up.
     """
 
     def __init__(self):
@@ -42,7 +43,7 @@ class Services(ThreadingHTTPServer):
         self.keys, self.calls = {}, []
         self.session_lasts, self.limit_lasts = 7200, 0.2
         self.honours_keys = self.honours_max_id = self.lets_read = True
-        self.page_size = 2
+        self.page_size, self.clock_lag = 2, timedelta(0)
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def texts(self, service):
@@ -75,7 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
             "id": str(number),
             "url": f"https://town.example/@bot/{number}",
             "content": content,
-            "created_at": datetime.now(UTC).isoformat(),
+            "created_at": (datetime.now(UTC) - self.server.clock_lag).isoformat(),
         }
 
     def do_GET(self):
@@ -125,7 +126,12 @@ class _Handler(BaseHTTPRequestHandler):
             }
             waiting = {"retry_after": server.limit_lasts} if mishap == 429 else {}
             return self.answer(mishap, {"error": "Mishap", **waiting}, headers)
+        if mishap == "late":
+            time.sleep(1.5)
         answer = self.accept(service, body | {"text": text})
+        while mishap == "trickle":
+            self.wfile.write(b"H")
+            time.sleep(0.05)
         if mishap == "stall":
             time.sleep(1.5)
         return None if mishap else self.answer(200, answer)

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from datetime import timedelta
 from email.utils import formatdate
 
 import pytest
@@ -131,6 +132,34 @@ def test_a_post_that_arrived_is_not_sent_again(bot, services, service, then):
     settings = bot(service)
     assert not post(settings).problems and states(settings) == ["sent"]
     assert services.mishaps[service] == [then] and len(services.posts[service]) == 1
+
+
+def test_a_slow_server_gets_time_to_finish(bot, services):
+    services.mishaps["mastodon"], services.honours_keys = ["late"], False
+    settings = bot("mastodon")
+    assert "may still be working" in post(settings).problems[0]
+    while running.retry(settings).problems:
+        time.sleep(0.1)
+    assert len(services.posts["mastodon"]) == 1
+
+
+def test_an_endless_answer_and_a_wrong_clock_double_nothing(bot, services, monkeypatch):
+    monkeypatch.setattr(targets.target, "_SPARE_SECONDS", 0)
+    services.mishaps["mastodon"], services.honours_keys = ["trickle"], False
+    services.clock_lag = timedelta(days=1)
+    settings = bot("mastodon")
+    assert not post(settings).problems and len(services.posts["mastodon"]) == 1
+
+
+def test_a_post_in_doubt_on_two_targets_is_retried_on_one(bot, services):
+    services.mishaps |= {"x": ["drop"], "discord": [503]}
+    settings = bot("x", "discord")
+    report = post(settings)
+    assert f"  1: {report.post.text:.80}" in report.notes
+    with pytest.raises(OptionError, match="--target: discord or x"):
+        running.retry(settings, 1)
+    running.retry(settings, 1, "discord")
+    assert len(services.posts["x"]) == len(services.posts["discord"]) == 1
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def test_posts_with_forgotten_words_go_and_the_others_stay(bot, table, services,
         notes = "\n".join(running.rebuild(settings).notes)
     else:
         notes = forget(settings, author="ZED")
-    assert re.search(r"post 2\.\n.*town.example/@bot/2\nWithdrew post 3", notes)
+    assert re.search(r"post 2,.*\n.*town.example/@bot/2\nWithdrew post 3", notes)
     running.retry(settings)
     assert states(settings) == ["sent", "sent", "dropped"] and len(services.posts["mastodon"]) == 2
     assert not files_with("zebras|quince|Elm|>with<|zed\\b", settings)
@@ -142,7 +142,18 @@ def test_a_forgotten_author_stays_forgotten_and_unnamed(bot, table):
     table(ANN, "Zed,something quite new")
     assert learned(settings) == [ANN] and not files_with("(?i)zed\\b", settings)
     table(ANN)
-    assert "Forgot 0 documents" in forget(settings, author="zed")
+    assert "nothing more" in forget(settings, author="zed")
+
+
+def test_a_phrase_can_be_forgotten_after_it_was_edited_away(bot, table):
+    settings = bot(source="p.csv")
+    say(settings, "zebras", "Street")
+    say(settings, "zebras", "noon")
+    table(ANN, ZED.replace("Elm Street", "town"))
+    say(settings, "we", "town")
+    forget(settings, text="elm")
+    assert not files_with("Elm", settings)
+    assert_whole(settings.site, 2)
 
 
 def test_an_author_can_be_forgotten_after_their_rows_were_deleted(bot, table):

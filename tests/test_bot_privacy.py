@@ -19,6 +19,7 @@ def published(settings):
     "text",
     [
         "write to jane.doe+bot@mail.example.org.",
+        "tom%40mail.example",
         "jane (at) example.org",
         "call +44 20 7946 0958 now",
         "(415) 555-0123",
@@ -45,6 +46,10 @@ def test_dates_and_amounts_are_no_phone_numbers(text):
         ("zebra", "A ZEBRA’s _stripes_", True),
         ("zebra", "_zebra_", True),
         ("zebra", "zebrafish", False),
+        ("zebra", "ze\xadbra", True),
+        ("zebra", "#MyZebraLives", True),
+        ("red zebra", "#redzebra", True),
+        ("ass", "#classic", False),
         ("don't go", "Don’t\ngo", True),
         ("café", "cafe\u0301", True),
         ("猫", "黒猫が寝る", True),

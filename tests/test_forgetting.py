@@ -73,6 +73,15 @@ def test_an_id_that_unlike_documents_share_asks_which():
     assert texts(model.forget(id=1, text="ICE  is")) == ["Tea is hot.", "Figs are sweet."]
 
 
+def test_a_phrase_is_whole_words_and_takes_no_book_by_surprise(chat):
+    with pytest.raises(InputError, match="the text 'old'"):
+        chat.forget(text="old")
+    book = chat.add(Document("Mary Ann sang. The end.", source="book.txt"))
+    with pytest.raises(InputError, match=r"book\.txt, which is one document"):
+        book.forget(text="Mary Ann")
+    assert texts(book.forget(text="Mary Ann", source="book.txt")) == texts(chat)
+
+
 def test_everything_can_be_forgotten(chat, tmp_path):
     chat.forget(source="chat.csv").save(tmp_path / "m.markov")
     assert b"Tea" not in (tmp_path / "m.markov").read_bytes()

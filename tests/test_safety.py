@@ -78,7 +78,7 @@ def test_an_id_that_two_files_use_needs_its_source():
         Document(text, number, source)
         for text, number, source in [("a", 1, "x"), ("b", 1, "y"), ("c", 2, "x"), ("c", 2, "y")]
     )
-    with pytest.raises(InputError, match="Both x and y"):
+    with pytest.raises(InputError, match="--source too: x, y"):
         model.forget(id=1)
     assert model.forget(id=1, source="y").stats().documents == 3
     assert model.forget(id=2).count("c") == 0

@@ -21,13 +21,16 @@ MENTIONS = "mentions someone"
 IS_BANNED = "says a banned word"
 COSTS_MORE = "has a link, for which X charges more"
 
+_INVISIBLE = r"[\xad\u200b-\u200d\u2060\ufeff]*"  # the soft hyphen, and characters without width
 _GAP = "[…]"
 _HIDDEN = "\0"  # no story holds this character
 
 # Services disagree on what may come before a mention (X takes RT@bob), so none is allowed.
 _MENTION = re.compile(r"[@＠]\w|<@")
 # The ending may be missing, since a quotation can be cut anywhere.
-_EMAIL = re.compile(r"(?i)(?<![\w.%+'-])[\w.%+'-]+(?:[@＠]| ?[\[(]at[\])] ?)[\w-]+(?:\.[\w-]+)*")
+_EMAIL = re.compile(
+    r"(?i)(?<![\w.%+'-])[\w.%+'-]+(?:[@＠]|%40| ?[\[(]at[\])] ?)[\w-]+(?:\.[\w-]+)*"
+)
 _DIGIT_GROUPS = re.compile(r"[+(]{0,2}\d(?:[\s().‐‑–/-]{0,3}\d)*")
 _DAY = r"(?:19|20)\d\d[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-](?:19|20)\d\d"
 _YEAR = r"(?:1[5-9]|20)\d\d"
@@ -46,14 +49,23 @@ def _contacts(text: str) -> Iterator[tuple[int, int]]:
             yield groups.span()
 
 
+def _pattern_of(phrase: str, between_words: str) -> str:
+    """A phrase however its accents and apostrophes are encoded, and whatever hides within it."""
+    spellings = []
+    for form in ("NFC", "NFD"):
+        words = unicodedata.normalize(form, phrase).split()
+        spellings.append(between_words.join(_INVISIBLE.join(map(re.escape, one)) for one in words))
+    return "(?:" + re.sub("['’]", "['’]", "|".join(spellings)) + ")"
+
+
 def _banned(text: str, phrases: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Where a text says one of the phrases, in any case, as whole words."""
     for phrase in phrases:
-        forms = {unicodedata.normalize(form, phrase) for form in ("NFC", "NFD")}
-        spellings = (r"[\s_-]+".join(map(re.escape, form.split())) for form in forms)
-        pattern = re.sub("['’]", "['’]", "|".join(spellings))
+        pattern = _pattern_of(phrase, r"[\s_-]+")
         if not scripts.has_unspaced(phrase):
-            pattern = rf"(?<![^\W_])(?:{pattern})(?![^\W_])"
+            # A hashtag runs its words together: #ZebraCrossing.
+            in_hashtag = rf"#(?:\w*?(?-i:(?=[A-Z])))?{_pattern_of(phrase, '')}(?-i:(?![a-z]))"
+            pattern = rf"(?<![^\W_]){pattern}(?![^\W_])|{in_hashtag}"
         for found in re.finditer(pattern, text, re.IGNORECASE):
             yield found.span()
 
@@ -118,7 +130,7 @@ def _censored_source(source: dict[str, Any], banned: Sequence[str]) -> dict[str,
     link = source["link"] or ""
     is_authors = shown["author"] != source["author"] and source["author"].lstrip("+") in link
     # A post's link ends in a long number, so digits alone do not count against one.
-    if is_authors or _EMAIL.search(link.replace("%40", "@")) or any(_banned(link, banned)):
+    if is_authors or _EMAIL.search(link) or any(_banned(link, banned)):
         shown["link"] = None
     return shown
 
@@ -127,7 +139,7 @@ def _censored_step(step: dict[str, Any], banned: Sequence[str]) -> dict[str, Any
     def may_show(other: dict[str, Any]) -> bool:
         if other["marker"] or other["text"] == step["text"]:
             return True
-        may_begin_contact = re.search(r"[@＠]|\+\d|\d{3}", other["text"])
+        may_begin_contact = re.search(r"[@＠]|%40|\+\d|\d{3}", other["text"])
         said = " ".join([*step["context"], other["text"]])
         return not may_begin_contact and not any(_banned(said, banned))
 

@@ -13,30 +13,30 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 from markovia.bot import censoring
 from markovia.bot.config import Config
 from markovia.bot.log import Delivery, Log, Post
 from markovia.bot.targets.replies import Outcome, Reply
-from markovia.bot.targets.target import PUBLIC, Parcel, Target
+from markovia.bot.targets.target import PUBLIC, Parcel, Target, in_background
 from markovia.errors import MarkoviaError
 
 _BACKLOG = 3  # older posts for a target in one run, so that catching up floods nobody
 _WAITS = (1, 3)  # seconds between tries
+_PATIENCE = 10  # A late post is awaited for so many times the timeout.
 _LONGEST_WAIT = 15  # for a rate limit; a longer one is left to a later run
 _MOST_PUBLIC_FIRST = ("public", "unlisted", "private", "direct")
 _WITHOUT_ANSWER = (Outcome.UNSURE, Outcome.SLOW)
 
 
 def deliver(config: Config, log: Log, insisted: int | None = None) -> list[Delivery]:
-    """Give each target its turn, side by side. Gives the deliveries that were tried and not sent.
+    """Give each target its turn, side by side. Gives the deliveries that were tried.
 
     The post whose number is `insisted` is sent even if nobody can tell whether it went out before.
     """
     turns = [_Turn(config, log, target, insisted) for target in config.targets]
-    with ThreadPoolExecutor(len(turns) or 1) as pool:
-        return [delivery for failed in pool.map(_Turn.take, turns) for delivery in failed]
+    results = [in_background(turn.take) for turn in turns]
+    return [delivery for result in results for delivery in result.result()]
 
 
 def pause_note(target: Target) -> str:
@@ -60,7 +60,7 @@ class _Turn:
             if delivery.state == "pending" and delivery.target == self._target.name
         ]
         waiting.sort(key=lambda delivery: delivery.post != self._insisted)
-        failed: dict[int, Delivery] = {}
+        tried: dict[int, Delivery] = {}
         rejected: list[Delivery] = []
         sendings = 0
         for delivery in waiting:
@@ -72,16 +72,15 @@ class _Turn:
             if outcome is not None and delivery.state == "sent":
                 while rejected:  # the set-up is sound, so the fault was their own
                     refused = self._log.update(rejected.pop()._replace(state="refused"))
-                    failed[refused.post] = refused
+                    tried[refused.post] = refused
             if outcome is Outcome.REJECTED:
                 rejected.append(delivery)
-            if delivery.state != "sent":
-                failed[delivery.post] = delivery
+            tried[delivery.post] = delivery
             # Each post sent to a failing service that cannot be asked would end as unknown.
             is_failing = outcome in _WITHOUT_ANSWER and not self._target.can_look
             if is_failing or outcome in (Outcome.LATER, Outcome.BARRED):
                 break
-        return list(failed.values())
+        return list(tried.values())
 
     def _deliver(self, delivery: Delivery) -> tuple[Delivery, Outcome | None]:
         """Try a few times. The outcome is None if the post was settled or held without sending."""
@@ -122,9 +121,17 @@ class _Turn:
         if reply.outcome is Outcome.SENT:
             return log.update(delivery._replace(state="sent", link=reply.link, problem=None)), False
         is_safe = target.is_idempotent and reply.outcome is not Outcome.LATER
-        if reply.outcome is Outcome.ABSENT or is_safe or is_insisted:
+        is_absent = reply.outcome is Outcome.ABSENT
+        if (is_absent and time.time() >= delivery.not_before) or is_safe or is_insisted:
             return delivery, True
-        problem = f"it may have gone out already, and looking for it failed: {reply.problem}"
+        if is_absent:
+            problem = "the service gave no answer in time, and may still be working on it"
+        else:
+            problem = (
+                f"it may have gone out already, and looking for it failed: {reply.problem}. "
+                f"Mend that, or look yourself and run markovia bot retry {post.number} --target "
+                f"{target.name} if it is missing, or the same with drop if it is not"
+            )
         return log.update(delivery._replace(problem=problem)), False
 
     def _send(self, delivery: Delivery, post: Post) -> tuple[Delivery, Outcome | None]:
@@ -149,6 +156,9 @@ class _Turn:
             delivery = delivery._replace(state="refused", problem=reply.problem)
         elif reply.outcome in _WITHOUT_ANSWER:
             delivery = sending._replace(problem=reply.problem)
+            if reply.outcome is Outcome.SLOW:
+                patience = _PATIENCE * target.settings["timeout"]
+                delivery = delivery._replace(not_before=time.time() + patience)
         else:
             delivery = delivery._replace(problem=reply.problem)
         return log.update(delivery), reply.outcome

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from contextlib import chdir
+from itertools import chain
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -39,13 +40,14 @@ def forget(config: Config, log: Log, fields: dict[str, Any]) -> None:
     forgotten = Forgotten(log)
     with log.transaction():
         with chdir(config.path.parent):
-            rows = _mark(config, log, forgotten, Selection(**fields))
+            selection = Selection(**fields)
+            rows = _mark(config, log, forgotten, selection)
         model = sources.learn(config, forgotten, log)
         forgotten.save(log)
         log.run_for_each(
             "delete from learned where (source, id, author, text) = (?, ?, ?, ?)", rows
         )
-        retelling.retell(config, log, model)
+        retelling.retell(config, log, model, selection)
 
 
 def _from_the_bot(config: Config, path: str) -> str:
@@ -65,8 +67,13 @@ def read_all(
         path = source["path"]
         is_named = selection is not None and selection.matches(Document("", source=path))
         may_lack_text = is_named or file_mark(path) in forgotten.marks
-        if may_lack_text and sources.is_missing(source):
-            continue
+        if sources.is_missing(source):
+            if may_lack_text:
+                continue
+            raise InputError(
+                f"The source {path} is missing, so nothing was changed. Put it back, take it out "
+                f"of {config.path.name}, or first forget --source {path}."
+            )
         if not is_model(path):
             found = list(markovia.read(path, **reading_options(source)))
         elif (model := sources.saved_model(source))._corpus.has_text or may_lack_text:
@@ -93,7 +100,8 @@ def _mark(config: Config, log: Log, forgotten: Forgotten, selection: Selection) 
     every_row = list(map(_Learned._make, log.run("select * from learned")))
     earlier = _earlier(every_row, selection, found)
 
-    for field, key in selection.unmatched([*found, *paths, *earlier.values()]):
+    quoted = retelling.texts_in(log) if "text" in selection.values else ()
+    for field, key in selection.unmatched(chain(found, paths, earlier.values(), quoted)):
         repeated = {"author": author_mark, "source": file_mark}.get(field)
         if not repeated or repeated(key) not in forgotten.marks:
             known = [Document("", source=row.source or None) for row in every_row]
@@ -106,8 +114,13 @@ def _mark(config: Config, log: Log, forgotten: Forgotten, selection: Selection) 
     forgotten.marks |= lasting_marks(selection, [*found, *paths, *earlier.values()])
     forgotten.add(found, documents)
     forgotten.marks |= {checksum("exact", *pair) for pair in texts}
-    log_line = counted(before - sum(forgotten.remaining(documents)[0]), "document")
-    log.tell(f"Forgot {log_line} of the {before:,} that the sources have now.")
+    if count := before - sum(forgotten.remaining(documents)[0]):
+        log.tell(
+            f"Forgot {counted(count, 'document')} of {before:,}. "
+            "The bot does not change its sources, so those files still have the text."
+        )
+    else:
+        log.tell("Forgot it. The sources had nothing more of it to leave out.")
     texts |= {(author_mark(one.author), text_mark(one)) for one in found}
     return [row for row in every_row if (row.author, row.text) in texts]
 
@@ -157,7 +170,9 @@ def follow_saved_models(config: Config, log: Log) -> None:
     has_lost = Counter(log.note("saved documents", [])) - Counter(saved)
     with log.transaction():
         if models and has_same_models and has_lost:
+            log.tell(f"Documents have left {' or '.join(paths)}, so the bot forgets them too.")
             retelling.retell(config, log, sources.learn(config, Forgotten(log), log))
+            log.run("delete from learned")  # those that remain are noted when next learned
         log.set_note("saved models", paths)
         log.set_note("saved documents", saved)
         log.set_note("saved models stamp", stamp)

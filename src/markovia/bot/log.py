@@ -36,6 +36,7 @@ _MIGRATIONS = (
     alter table posts add warning text not null default '';
     alter table posts add public integer not null default 1;
     alter table posts add shown integer not null default 1;
+    alter table deliveries add not_before real not null default 0;
     alter table deliveries add service text not null default '';
     alter table deliveries add visibility text not null default 'public';
     update deliveries set service = target where target in ('mastodon', 'bluesky', 'x', 'discord');
@@ -77,6 +78,7 @@ class Delivery(NamedTuple):
     problem: str | None = None
     service: str = ""
     visibility: str = "public"
+    not_before: float = 0  # until when a slow service may still be working on the last try
 
 
 def essence(text: str) -> str:

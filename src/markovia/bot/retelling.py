@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from markovia import Model
+import time
+from collections.abc import Iterator
+
+from markovia import Document, Model
 from markovia.bot.composing import story_of
 from markovia.bot.config import Config
 from markovia.bot.log import Log, Post
+from markovia.corpus.selection import Selection
 from markovia.text.matching import Matcher
 from markovia.views import story
 
@@ -13,12 +17,26 @@ from markovia.views import story
 _LOST_STEPS = 3
 
 
-def retell(config: Config, log: Log, model: Model | None) -> None:
+def texts_in(log: Log) -> Iterator[Document]:
+    """Every post, and every passage that a page quotes or offers as another choice."""
+    for post in log.every_post():
+        yield Document(post.text)
+        for span in post.story["spans"]:
+            quotations = (source for source in span["sources"] if "words" in source)
+            yield from (Document(one["before"] + one["words"] + one["after"]) for one in quotations)
+        for step in post.story["steps"]:
+            yield from (Document(other["text"]) for other in step["others"])
+
+
+def retell(
+    config: Config, log: Log, model: Model | None, selection: Selection | None = None
+) -> None:
     """Go through every post after forgetting. `model` has what remains, if anything does."""
     matcher = Matcher(model._corpus.vocabulary) if model else None
     news = []
     for post in log.every_post():
-        if not model or not matcher or _has_lost_word(post, model, matcher):
+        says_it = selection is not None and selection.matches(Document(post.text))
+        if says_it or not model or not matcher or _has_lost_word(post, model, matcher):
             news.append(_withdraw(log, post))
         elif not model._corpus.has_text:
             log.retell(post.number, post.story | story.without_sources(post.text))
@@ -52,13 +70,14 @@ def _has_lost_phrase(post: Post, model: Model) -> bool:
 
 def _withdraw(log: Log, post: Post) -> str:
     """Withdraw a post, and say where it is still to be seen."""
-    lines = [f"Withdrew post {post.number}."]
+    lines = [f"Withdrew post {post.number}, which has words that no remaining document has."]
     for delivery in log.deliveries("post = ?", post.number):
+        sent_at = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(delivery.tried or post.created))
         if delivery.state == "sent":
-            place = delivery.link or "there is no link to it"
+            place = delivery.link or f"it was sent at {sent_at}"
             lines.append(f"  It was published on {delivery.target}. Delete it there: {place}")
         elif delivery.tried:
-            lines.append(f"  It may have been published on {delivery.target}. Look for it there.")
+            lines.append(f"  It may have been published on {delivery.target}, at {sent_at}.")
     log.withdraw(post.number)
     return "\n".join(lines)
 

@@ -100,9 +100,10 @@ def _post(config: Config, log: logs.Log) -> Report:
 
 def _publish(config: Config, log: logs.Log, insisted: int | None = None) -> Report:
     site.update(config, log)  # first, so that a post's link leads somewhere
-    failed = delivery.deliver(config, log, insisted)
+    tried = delivery.deliver(config, log, insisted)
     site.update(config, log)
-    return _report(log)._replace(problems=waiting.problems(config, log, failed))
+    report = _report(log, *waiting.successes(tried))
+    return report._replace(problems=waiting.problems(config, log, tried))
 
 
 def _report(log: logs.Log, *notes: str) -> Report:
@@ -116,14 +117,8 @@ def retry(config: Config, number: int | None = None, target: str | None = None) 
     with _turn(config) as log:
         if number is not None:
             waiting.retry(config, log, number, target)
-        before = {(one.post, one.target) for one in log.unsettled()}
         report = _publish(config, log, number)
-        sent = [
-            f"Post {one.post} is on {one.target}."
-            for pair in sorted(before)
-            for one in log.deliveries("post = ? and target = ? and state = 'sent'", *pair)
-        ]
-        return report._replace(notes=[*sent, *report.notes] if before else ["No post is waiting."])
+        return report if report.notes or report.problems else Report(notes=["No post is waiting."])
 
 
 def drop(config: Config, number: int, target: str | None = None) -> Report:

@@ -48,9 +48,10 @@ def check(config: Config, log: Log) -> None:
         raise OptionError(f"Cannot write the site in {config.site}. Name another in {config.path}.")
     is_taken = any((config.site / name).exists() for name in ("index.html", "feed.xml"))
     if is_taken and _owner_of(config.site) not in ("", _owner(log)):
-        raise OptionError(
-            f"{config.site} holds another site. Name another folder in {config.path}."
-        )
+        remedy = f"Name another folder in {config.path}."
+        if not log.size():
+            remedy += f" If it is this bot's own, its log is missing: put {config.log} back."
+        raise OptionError(f"{config.site} holds another site. {remedy}")
 
 
 def update(config: Config, log: Log, everything: bool = False) -> None:

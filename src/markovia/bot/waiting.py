@@ -58,6 +58,12 @@ def retry(config: Config, log: Log, number: int, name: str | None) -> None:
             f"Post {number} waits for a target that {config.path} no longer has. "
             "Name the one that takes its place with --target."
         )
+    if len(unsent) > 1 and any(delivery.tried for delivery in unsent):
+        names = " or ".join(delivery.target for delivery in unsent)
+        raise OptionError(
+            f"Post {number} may have reached one of its targets already. "
+            f"Name the one that lacks it with --target: {names}."
+        )
     for delivery in unsent:
         log.update(delivery._replace(state="pending"))
         pause = pause_note(targets[delivery.target])
@@ -88,16 +94,26 @@ def _deliveries(log: Log, number: int) -> list[Delivery]:
     return log.deliveries("post = ?", number)
 
 
-def problems(config: Config, log: Log, failed: list[Delivery]) -> list[str]:
+def successes(tried: list[Delivery]) -> list[str]:
+    return [
+        f"Post {one.post} is on {one.target}" + (f": {one.link}" if one.link else ".")
+        for one in tried
+        if one.state == "sent"
+    ]
+
+
+def problems(config: Config, log: Log, tried: list[Delivery]) -> list[str]:
     """What went wrong in this run, with what happens next."""
     lines = []
-    for delivery in failed:
-        sequel = {
-            "pending": "It waits",
-            "refused": f"It is not sent again, unless you run: markovia bot retry {delivery.post}",
-            "unknown": "It may or may not have been posted",
-        }[delivery.state]
-        lines.append(f"{delivery.target}, post {delivery.post}: {delivery.problem}. {sequel}.")
+    for delivery in tried:
+        sequels = {
+            "pending": "It waits.",
+            "refused": "It is given up. If you mend the cause, send it with: "
+            f"markovia bot retry {delivery.post} --target {delivery.target}",
+            "unknown": "It may or may not have been posted.",
+        }
+        if sequel := sequels.get(delivery.state):
+            lines.append(f"{delivery.target}, post {delivery.post}: {delivery.problem}. {sequel}")
     names = {target.name for target in config.targets}
     for (name, state), numbers in _unsettled_by_target(log).items():
         if state == "pending" and name not in names:
@@ -115,12 +131,14 @@ def summary(log: Log) -> list[str]:
     for (name, state), numbers in _unsettled_by_target(log).items():
         if state == "pending":
             lines.append(f"Still waiting for {name}: {_posts(numbers)}.")
-        else:
-            lines.append(
-                f"Nobody can tell whether {_posts(numbers)} reached {name}. Look there, then run "
-                f"markovia bot retry {numbers[0]} if it is missing, or markovia bot drop "
-                f"{numbers[0]} if it is not."
-            )
+            continue
+        lines.append(f"Nobody can tell whether {_posts(numbers)} reached {name}. Look there for:")
+        posts = filter(None, map(log.post, numbers[:_MOST_LISTED]))
+        lines += (f"  {post.number}: {post.text:.80}" for post in posts)
+        lines.append(
+            f"If one is missing, run: markovia bot retry {numbers[0]} --target {name} (with its "
+            f"number). If it is there, run: markovia bot drop {numbers[0]} --target {name}"
+        )
     return lines
 
 

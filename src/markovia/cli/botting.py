@@ -46,7 +46,7 @@ def init(sources: tuple[str, ...], path: str) -> None:
             raise OptionError(f"The name {source!r} is not UTF-8, as {path} must be. Rename it.")
     texts = [source for source in sources if not is_model(source)]
     try:
-        if sum(document.private for document in reading.documents(texts, {})):
+        if texts and sum(document.private for document in reading.documents(texts, {})):
             note(f"Some sources are private, so the bot will not post until {path} allows it.")
     except InputError as error:
         if (advice := config.as_setting(str(error), Path(path))) == str(error):

@@ -6,6 +6,7 @@ Every value that is given must match a document, so a typing mistake never passe
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -13,6 +14,7 @@ from pathlib import PurePath
 
 from markovia.errors import InputError, OptionError
 from markovia.readers.filters import author_key
+from markovia.text import scripts
 from markovia.text.document import Document
 
 _MOST_LISTED = 10
@@ -22,6 +24,12 @@ TextOf = Callable[[int], str]  # gives a document's text, which is decoded only 
 
 def _text_key(text: object) -> str:
     return " ".join(str(text).casefold().split())
+
+
+def _has_words(text: str, phrase: str) -> bool:
+    """Whether a phrase stands as whole words, in a script that has spaces between them."""
+    whole = rf"(?<![^\W_]){re.escape(phrase)}(?![^\W_])"
+    return scripts.has_unspaced(phrase) or bool(re.search(whole, text))
 
 
 def _listed(values: Iterable[object]) -> str:
@@ -73,7 +81,7 @@ class Selection:
             return []
         if field == "text":
             text = _text_key(value)
-            return [phrase for phrase in wanted if phrase in text]
+            return [phrase for phrase in wanted if phrase in text and _has_words(text, phrase)]
         if field == "source":
             return [place for place in self._places(value) if place in wanted]
         key = author_key(value) if field == "author" else str(value)
@@ -89,6 +97,8 @@ class Selection:
         picked = {number for number, label in enumerate(labels) if self.matches(label)}
         if "id" in self.values:
             _check_ids(labels, picked, text_of)
+        if "text" in self.values and "source" not in self.values:
+            _check_not_whole_files(labels[number] for number in sorted(picked))
         if self.values.keys() == {"source"}:
             picked |= _copies_of_files(labels, picked, text_of)
         return picked
@@ -133,6 +143,16 @@ def _check_ids(labels: Sequence[Document], picked: set[int], text_of: TextOf) ->
         raise InputError(
             f"{len(numbers):,} documents have the id {shared_id}, so nothing was changed. {remedy}"
         )
+
+
+def _check_not_whole_files(documents: Iterable[Document]) -> None:
+    """Whoever names a few words may not expect a whole book to go with them."""
+    for document in documents:
+        if document.source and document.id is None:
+            raise InputError(
+                f"That text is in {document.source}, which is one document, so nothing was "
+                "changed. Take the words out of the file, or name all of it with --source."
+            )
 
 
 def _copies_of_files(labels: Sequence[Document], picked: set[int], text_of: TextOf) -> set[int]:

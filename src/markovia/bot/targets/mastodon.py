@@ -94,8 +94,7 @@ class Mastodon(Target):
         before = None
         for _ in range(_MOST_PAGES):
             page = self.client.account_statuses(account["id"], max_id=before, limit=_PAGE)
-            recent = [post for post in page if post["created_at"].timestamp() >= earliest]
-            for post in recent:
+            for post in page:
                 is_alike = _letters(text_of(post["content"] or "")) == _letters(parcel.body)
                 if is_alike and post["url"] not in taken:
                     return Reply(Outcome.SENT, link=post["url"])

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import re
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container
+from concurrent.futures import Future
 from hashlib import sha256
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from markovia.bot import settings
@@ -15,6 +17,26 @@ from markovia.bot.targets import replies
 from markovia.bot.targets.replies import Outcome, Reply
 from markovia.errors import OptionError, needing_extra
 from markovia.views.plain import harmless
+
+T = TypeVar("T")
+
+# A client's own timeout starts anew with each byte, so a whole `send` or `look` has a limit too.
+_MOST_TIMEOUTS = 3
+_SPARE_SECONDS = 15  # for a client to load the rest of itself
+
+
+def in_background(work: Callable[[], T]) -> Future[T]:
+    """Start work on a thread that, unlike an executor's, does not keep the process from ending."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 class Parcel(NamedTuple):
@@ -44,7 +66,7 @@ _KINDS = {
     "link": settings.FLAG,
     "timeout": settings.number("seconds, above 0 and up to 3,600", lambda value: 0 < value <= 3600),
     "limit": settings.whole(1, 1_000_000),
-    "url": settings.Kind("an https:// address", is_safe_address),
+    "url": settings.Kind("a valid https:// address", is_safe_address),
     "handle": settings.FILLED,
     "visibility": settings.one_of("public", "unlisted", "private", "direct"),
 }
@@ -73,7 +95,12 @@ class Target(ABC):
         # A target named "second" has its secrets in SECOND_TOKEN, and so on.
         self.variable_prefix = re.sub(r"\W", "_", self.name).upper()
         self.client: Any = None
-        self.response: Any = None  # the last one, where a client hides the status and headers
+        self._attempt = threading.local()  # a request that was given up may still get its answer
+
+    @property
+    def response(self) -> Any:
+        """The last response of this attempt, where a client hides the status and headers."""
+        return getattr(self._attempt, "response", None)
 
     def variables(self) -> list[str]:
         return [f"{self.variable_prefix}_{name}" for name in self.secret_names]
@@ -137,13 +164,14 @@ class Target(ABC):
         """Keep each response that a `requests` session gets."""
 
         def keep(response: Any, **_: object) -> None:
-            self.response = response
+            self._attempt.response = response
 
         session.hooks["response"].append(keep)
 
     def judge(self, response: Any, detail: object) -> Reply:
         """The meaning of a response that holds no post."""
-        remedy = f"check {', '.join(self.variables())} and the account"
+        url = "the target's url, " if "url" in self.settings else ""
+        remedy = f"check {url}{', '.join(self.variables())} and the account"
         return replies.of_status(response.status_code, response.headers, str(detail or ""), remedy)
 
     def sent(self, response: Any, link: str | None) -> Reply:
@@ -152,9 +180,9 @@ class Target(ABC):
 
     def attempt(self, request: Callable[[], Reply]) -> Reply:
         """Run `send` or `look`, and turn whatever happens into a reply."""
-        self.response = None
+        limit = _MOST_TIMEOUTS * self.settings["timeout"] + _SPARE_SECONDS
         try:
-            reply = request()
+            reply = in_background(request).result(limit)
         except Exception as error:  # each client has its own
             reply = replies.of_error(error)
         return reply._replace(problem=self.without_secrets(reply.problem))
