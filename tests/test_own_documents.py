@@ -4,6 +4,7 @@ import math
 import random
 import re
 import textwrap
+import weakref
 
 import pytest
 from oracles import reopened
@@ -107,6 +108,12 @@ def test_each_text_is_cut_by_its_own_layout():
     assert model.score("New. Words.").size == model.score("new\nwords").size == 4
 
 
+def test_a_list_goes_by_line_even_where_whole_posts_are_the_majority():
+    model = markovia.train([*[Document("Hi. Go.", split="document")] * 3, "a\nb"])
+    assert model.score_many(["x\ny", "No. Yes."]).sizes.tolist() == [4, 3]
+    assert [model.score(text).size for text in ("x\ny", "No. Yes.")] == [4, 3]
+
+
 def test_a_split_that_was_never_used_is_never_tried():
     model = markovia.train("a b\nHi.\nGo.", split="line")
     assert model.score("a\nb", "none").probability == 0
@@ -132,6 +139,23 @@ def test_a_text_is_a_copy_if_any_of_its_sentences_is():
     assert model.is_copy("Zebras graze all day long. Birds sing well.")
     assert not model.is_copy("The cat ran off. A dog sat down.")
     assert not model.is_copy("")
+
+
+def test_an_output_that_looks_like_two_sentences_is_judged_as_the_walk_that_it_was():
+    model = markovia.train('Ann said "I go now. Come and see" twice. We go now and then.', order=1)
+    text = "We go now. Come and then."
+    assert model.score(text, "none").probability > 0
+    assert model.score_many([text], "none").sizes.tolist() == [7]
+    assert not model.is_copy(text)
+
+
+def test_a_dropped_model_is_freed_at_once_and_its_scores_still_explain():
+    model = markovia.train(["a\nb", "Hi. Go."])
+    score, layers = model.score("b\nHi."), weakref.ref(model._layers)
+    assert model.is_copy("Go. Hi.")
+    del model
+    assert layers() is None
+    assert [step.token for step in score.steps][::2] == ["b", "Hi."]
 
 
 def test_steps_point_into_the_book_and_not_its_header():

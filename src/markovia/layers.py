@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import weakref
 from typing import TYPE_CHECKING, Any
 
 from markovia.corpus.corpus import Corpus
 from markovia.errors import InputError, OptionError
-from markovia.kernels.types import END, UNKNOWN
 from markovia.work import derived, need_memory
 
 if TYPE_CHECKING:
@@ -63,12 +63,9 @@ class Layers:
     @derived
     def learned(self) -> memoryview:
         """Flags for the ids that the chain tells apart; the rest count as UNKNOWN."""
-        import numpy as np
+        from markovia.scoring.plain import learned_flags
 
-        flags = np.zeros(len(self.corpus.vocabulary), np.uint8)
-        flags[self.chain[0].labels()] = 1
-        flags[[END, UNKNOWN]] = 1
-        return flags.data
+        return learned_flags(self.chain[0], len(self.corpus.vocabulary))
 
     def check_room_to_score(self, budget: int | None = None) -> None:
         from markovia.scoring.sizes import need_room
@@ -91,21 +88,34 @@ class Layers:
     def smoothed(self) -> Smoothed:
         from markovia.scoring.smoothed import Smoothed
 
-        return Smoothed(self.cutter, self.ngrams)
+        return Smoothed(self._lasting_cutter, self.ngrams)
 
     @derived
     def _plain(self) -> Scoring:
         from markovia.scoring.plain import Plain
 
         folds = self.corpus.settings.min_count > 1
-        return Plain(self.cutter, self.chain[0], self.learned if folds else memoryview(b""))
+        return Plain(
+            self._lasting_cutter, self.chain[0], self.learned if folds else memoryview(b"")
+        )
 
     @derived
     def cutter(self) -> Cutter:
         """What cuts the texts that are asked about. It derives the chain only if it needs it."""
-        from markovia.corpus.cutting import Cutter
+        from markovia.scoring.plain import cutter_for
 
-        return Cutter(self.corpus, (lambda: self._plain.new_scorer()) if self.has_counts else None)
+        layers = weakref.proxy(self)  # a cycle would keep a dropped model in memory
+        return cutter_for(self.corpus, (lambda: layers.chain[0]) if self.has_counts else None)
+
+    @derived
+    def _lasting_cutter(self) -> Cutter:
+        """The same, for scores, which explain themselves even after their model is dropped."""
+        from markovia.scoring.plain import cutter_for
+
+        if not self.has_counts:
+            return self.cutter
+        table = self.chain[0]
+        return cutter_for(self.corpus, lambda: table)
 
     def smooths(self, smoothing: str | None) -> bool:
         """None asks for the plain chain, where there is one."""

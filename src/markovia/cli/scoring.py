@@ -64,8 +64,6 @@ def score(
     job = _Job(opened, smoothing, bounds, wants_json, steps, shades)
     seen = kept = size = 0
     log_prob = 0.0
-    if not cluster:
-        opened._layers.scoring(smoothing)  # a model that cannot score says so before any reading
     batches = lines.batches(inputs, text, field, reading, opened._corpus.vocabulary)
     for done in lines.each("Scoring", job.run, batches, cluster, not inputs):
         if done.to_shade is None:

@@ -33,9 +33,14 @@ from markovia.work import derived
 
 Text = Phrase | Document
 
-# Whole words, before any character at which a unit might end.
-_OPENING = re.compile(r"""\s*[\w ,:;'"‘“()<>@#*/-]* """)
-_MOST_OPENING = 32  # bytes
+OPENING_WORDS = 4
+
+# A text's first few words, up to any character at which a unit might end. Beyond ASCII, it takes
+# accented Latin letters, Cyrillic and opening quotes.
+_OPENING = re.compile(
+    rb"""\s*(?:(?:[^\0- .!?\x7f-\xff]++|[\xc3-\xcc\xd0-\xd3].|\xe2\x80[\x98\x9c])++[ ]){1,%d}"""
+    % OPENING_WORDS
+)
 
 
 class Sentence(NamedTuple):
@@ -59,7 +64,9 @@ class Cutter:
         self.new_scorer = new_scorer
         self._vocabulary = corpus.vocabulary
         settings, usual = corpus.settings, corpus.usual_split
+        # The splits that the model has used, the finest first.
         self.splits = [split for split in SPLITS if split in corpus.split_counts or split == usual]
+        self._is_pattern = isinstance(settings.tokenizer, Matches)
         self.has_one_way = not new_scorer or (len(self.splits) == 1 and usual != "sentence")
         # The first way to cut a plain string: by its layout, but only with a split that was used.
         self.splitter = Splitter(
@@ -107,12 +114,17 @@ class Cutter:
         data, first = utf8(phrase, "the text"), self.first_way(text)
         if not may_divide(data, self.splits[0]) and not may_divide(data, first.for_prose):
             return False
-        if not self._can_walk(whole):
-            return any(rejects(ids) for _, _, ids in self._cut(data, first))
         # One walk of the chain, such as an output, may look like several sentences. It is judged
-        # as one, unless it can be cut into nothing but copies.
-        cuts = (list(self._units(data, way)) for way in (first, *self._other_ways(data, first)))
-        return any(cut and all(rejects(ids) for _, _, ids in cut) for cut in cuts)
+        # as one, unless it can be cut into nothing but learned sentences.
+        is_one_walk = not may_divide(data, "line") and self._can_walk(whole)
+        if not is_one_walk and any(rejects(ids) for *_, ids in self._cut(data, first)):
+            return True
+        return any(self._is_learned(data, way) for way in (first, *self._other_ways(data, first)))
+
+    def _is_learned(self, data: bytes, way: Splitter) -> bool:
+        """Whether a cut has sentences, and the corpus holds each of them whole."""
+        counts = (self.corpus.finder.count([END, *ids, END]) for *_, ids in self._units(data, way))
+        return next(counts, 0) > 0 and all(counts)
 
     def _other_ways(self, data: bytes, first: Splitter) -> list[Splitter]:
         """The model's ways to cut a text that may give other sentences than the first does."""
@@ -123,15 +135,26 @@ class Cutter:
             if "sentence" in self.splits and gutenberg.has_sign(data):  # books of unlike layouts
                 ways.append(splitter_for("sentence", first.language))
             return ways
-        # A single line is either cut into sentences or left whole.
-        was_whole = first.for_prose != "sentence"
-        split = self.splits[0] if was_whole else self.splits[-1]
-        return [splitter_for(split, first.language)] if was_whole == (split == "sentence") else []
+        # A single line is either cut into sentences or left whole. Even a model of nothing but
+        # sentences may walk it whole, since one of its outputs can look like several.
+        if first.for_prose == "sentence":
+            return [splitter_for("line", first.language)]
+        return [splitter_for("sentence", first.language)] if "sentence" in self.splits else []
+
+    def can_open(self, data: bytes, ids: list[int]) -> bool:
+        """False if the chain cannot walk the words with which a text begins, however it is cut.
+
+        That spares most new texts the search for another cut. `ids` are the first sentence's.
+        """
+        opening = _OPENING.match(data)
+        if not opening or not self._scorer or self._is_pattern:
+            return True
+        ids = ids[: len(opening[0].split())]
+        probability, _ = self._scorer.steps(ids)[len(ids) - 1]  # 0 from the first impossible step
+        return probability > 0 or gutenberg.has_sign(data)
 
     def other_cut(self, data: bytes, first: Splitter) -> list[_Unit] | None:
         """A cut in another way than the first, of which the chain can walk every sentence."""
-        if not self._can_open(data):  # which spares most new texts the search
-            return None
         for way in self._other_ways(data, first):
             cut = []
             for unit in self._units(data, way):
@@ -157,14 +180,6 @@ class Cutter:
     def _can_walk(self, ids: list[int]) -> bool:
         return self._scorer is not None and self._scorer.sentence(ids)[0] > -inf
 
-    def _can_open(self, data: bytes) -> bool:
-        """Whether the chain can walk the words with which a text begins, however it is cut."""
-        opening = _OPENING.match(data[:_MOST_OPENING].decode(errors="ignore"))
-        is_pattern = isinstance(self._vocabulary.tokenizer, Matches)
-        if not opening or not self._scorer or is_pattern or gutenberg.has_sign(data):
-            return True
-        return all(odds for odds, _ in self._scorer.steps(self._vocabulary.ids(opening[0]))[:-1])
-
     def first_way(self, text: Text) -> Splitter:
         """How a text would be cut if it were learned now."""
         settings = self.corpus.settings
@@ -175,7 +190,13 @@ class Cutter:
 
     def _cut(self, data: bytes, first: Splitter) -> list[_Unit]:
         cut = list(self._units(data, first))
-        if not self._other_ways(data, first):
+        if not cut or (self.has_one_way and first == self.splitter):
+            return cut
+        start, end, ids = cut[0]
+        is_one_sentence = end - start == len(data) and first.for_prose == "sentence"
+        if is_one_sentence and not may_divide(data, "line"):  # every way leaves it whole
+            return cut
+        if not self.can_open(data, ids):
             return cut
         if all(self._can_walk(ids) for _, _, ids in cut):
             return cut

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from markovia.corpus.corpus import Corpus
-from markovia.corpus.cutting import Cutter
+from markovia.corpus.cutting import OPENING_WORDS, Cutter
 from markovia.corpus.numbering import known_ids
 from markovia.corpus.sorting import Array
 from markovia.errors import InputError
@@ -43,7 +43,8 @@ def packed(texts: Sequence[str]) -> tuple[bytes, Array]:
 def of_strings(corpus: Corpus, splitter: Splitter, texts: Sequence[str]) -> Streamed:
     """The texts, all cut in one way. A text has at least one sentence, which may be empty."""
     data, spans = packed(texts)
-    divisible = _divisible(data, spans, splitter.for_prose, splitter.for_lists)
+    finest = min(splitter.for_prose, splitter.for_lists, key=SPLITS.index)
+    divisible = _divisible(data, spans, finest)
     counts = np.ones(len(texts), np.int64)
     if divisible.any():
         pieces = array("I")
@@ -62,13 +63,12 @@ def of_strings(corpus: Corpus, splitter: Splitter, texts: Sequence[str]) -> Stre
     return Streamed(known_ids(data, units, corpus.vocabulary), counts, data, spans)
 
 
-def _divisible(data: bytes, spans: Array, *splits: str) -> Array:
-    """Flags for the texts that one of the splits might not leave as they are."""
-    finest = min(map(SPLITS.index, splits))
-    if SPLITS[finest] == "document" and gutenberg.has_sign(data):
-        finest = SPLITS.index("line")  # a header or a footer is on lines of its own
+def _divisible(data: bytes, spans: Array, split: str) -> Array:
+    """Flags for the texts that a split might not leave as they are."""
+    if split == "document" and gutenberg.has_sign(data):
+        split = "line"  # a header or a footer is on lines of its own
     flags = np.zeros(len(spans), np.uint8)
-    flag_divisible(data, spans.ravel().data, finest, flags.data)
+    flag_divisible(data, spans.ravel().data, SPLITS.index(split), flags.data)
     return flags.view(bool)
 
 
@@ -77,17 +77,26 @@ def recut(cutter: Cutter, streamed: Streamed) -> Iterator[tuple[int, list[list[i
     stream, counts, data, spans = streamed
     if not cutter.new_scorer or cutter.has_one_way:
         return
-    # Of a single split, only sentences can be cut in several ways, and only where lines break.
-    doubtful = _divisible(data, spans, *(cutter.splits if len(cutter.splits) > 1 else ["line"]))
+    doubtful = _divisible(data, spans, cutter.splits[0])
+    if cutter.splitter.for_prose == "sentence":  # one sentence on one line has no other cut
+        doubtful &= (counts > 1) | _divisible(data, spans, "line")
     if not doubtful.any():
         return
-    sizes = np.diff(np.flatnonzero(stream == END))
+    ends = np.flatnonzero(stream == END)
+    sizes = np.diff(ends)
     tried = doubtful.repeat(counts) & (sizes > 1)
     log_probs = np.empty(tried.sum())
     cutter.new_scorer().sentences(stream[np.append(True, tried.repeat(sizes))].data, log_probs.data)
     owners = np.arange(len(counts)).repeat(counts)[tried]
-    for number in np.unique(owners[np.isinf(log_probs)]).tolist():
-        text = data[slice(*spans[number].tolist())]
+    failed = np.unique(owners[np.isinf(log_probs)])
+    openings = ends[(counts.cumsum() - counts)[failed]] + 1  # each text's first token
+    for number, (lo, hi), at in zip(
+        failed.tolist(), spans[failed].tolist(), openings.tolist(), strict=True
+    ):
+        text, ids = data[lo:hi], stream[at : at + OPENING_WORDS].tolist()
+        ids = ids[: ids.index(END)] if END in ids else ids
+        if ids and not cutter.can_open(text, ids):
+            continue
         if cut := cutter.other_cut(text, cutter.splitter):
             yield number, [ids for _, _, ids in cut]
 

@@ -2,13 +2,40 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache
+
 from markovia.chain.table import Table
-from markovia.corpus.corpus import unknown_share
+from markovia.corpus.corpus import Corpus, unknown_share
 from markovia.corpus.cutting import Cutter
 from markovia.kernels.scorer import Scorer
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
 from markovia.scoring.scores import Scoring
 from markovia.text.markers import Token
+
+
+def learned_flags(table: Table, size: int) -> memoryview:
+    """Flags for the ids below `size` that a chain tells apart; the rest count as UNKNOWN."""
+    import numpy as np
+
+    flags = np.zeros(size, np.uint8)
+    flags[table.labels()] = 1
+    flags[[END, UNKNOWN]] = 1
+    return flags.data
+
+
+def cutter_for(corpus: Corpus, get_table: Callable[[], Table] | None) -> Cutter:
+    """A cutter that tries cuts on a chain, if there is one. It asks for the chain only then."""
+    if get_table is None:
+        return Cutter(corpus, None)
+
+    @cache
+    def learned() -> memoryview:
+        if corpus.settings.min_count == 1:
+            return memoryview(b"")
+        return learned_flags(get_table(), len(corpus.vocabulary))
+
+    return Cutter(corpus, lambda: Scorer(None, get_table().graph, learned(), corpus.settings.order))
 
 
 class Plain(Scoring):

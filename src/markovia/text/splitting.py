@@ -100,6 +100,7 @@ class Splitter(NamedTuple):
     def bodies(self, data: bytes) -> list[Body]:
         """All but Gutenberg's headers and footers and a byte order mark. Breaks must be plain."""
         is_judged = self.for_prose == "sentence" or self.for_prose != self.for_lists
+        is_judged = is_judged and may_divide(data, "line")  # a single line is a paragraph
         found = []
         for lo, hi in gutenberg.bodies(data):
             if data.startswith(BOM, lo):
