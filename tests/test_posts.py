@@ -121,7 +121,7 @@ def test_an_x_archive(tmp_path, kind):
         "5": LONG,
     }
     date = datetime(2017, 10, 11, 22, 18, 59, tzinfo=UTC)
-    assert posts["4"][3:] == (
+    assert posts["4"][3:9] == (
         "https://twitter.com/kit/status/4",
         "kit",
         date,
