@@ -9,7 +9,7 @@ import pytest
 from references import DOCS, PAGES
 
 ROOT = DOCS.parent
-MANUAL = sorted([ROOT / "README.md", *DOCS.glob("*.md")])
+MANUAL = sorted([ROOT / "README.md", ROOT / "CHANGELOG.md", *DOCS.glob("*.md")])
 
 
 def blocks(page):
