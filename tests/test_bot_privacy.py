@@ -140,6 +140,13 @@ def test_stricter_settings_reach_old_pages_and_waiting_posts(bot, services, tmp_
     assert all(name.endswith(".markov") for name in files_with("Zed Q", settings))
 
 
+def test_posts_under_a_content_warning_are_left_out(bot, tmp_path):
+    (tmp_path / "p.csv").write_text("text,spoiler_text\nThe butler did it.,ending\n")
+    with pytest.raises(MarkoviaError, match="the setting include_warned"):
+        post(bot(source="p.csv", rest=COPIES))
+    assert post(bot(source="p.csv", rest=f"include_warned = true\n{COPIES}")).post
+
+
 def test_only_its_owner_can_read_the_log(bot):
     settings = bot()
     for _ in range(2):

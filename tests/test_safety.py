@@ -1,5 +1,6 @@
 """Nothing is overwritten, left behind or shown that the user did not ask for."""
 
+import copy
 import os
 import subprocess
 import sys
@@ -106,3 +107,13 @@ def test_closed_streams_and_full_disks(tmp_path, examples, line, status, message
 def test_any_true_flag_makes_a_model_private(flag):
     documents = [Document("a"), Document("b", 1, split="line"), Document("c", private=flag)]
     assert markovia.train(documents)._corpus.is_private == bool(flag)
+
+
+def test_a_copy_of_an_output_can_be_traced(examples):
+    sample = markovia.train(examples[0]).generate(seed=1)
+    assert all(copied(sample).trace().spans for copied in (copy.copy, copy.deepcopy))
+
+
+def test_a_folders_name_is_not_made_a_file(tmp_path):
+    with pytest.raises(markovia.ModelFileError, match="names a folder"):
+        markovia.train("Tea is hot.", output=f"{tmp_path}/models/")

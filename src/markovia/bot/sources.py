@@ -68,7 +68,8 @@ def current(config: Config, log: Log, keep: bool = True) -> Model | None:
     try:
         model = learn(config, Forgotten(log), log, tally)
     except InputError as error:
-        raise InputError(as_setting(str(error), config.path)) from error
+        message = f"{error} {tally}" if +tally.skipped else str(error)  # all may have been skipped
+        raise InputError(as_setting(message, config.path)) from error
     if keep:
         if +tally.skipped or tally.private:
             log.tell(as_setting(str(tally), config.path))

@@ -32,6 +32,13 @@ class Sample(Output):
         """Its text and tokens travel, but not the model behind it."""
         return _Travelled, (self.text, self.tokens)
 
+    def __copy__(self) -> Sample:
+        """It never changes, so it is its own copy, which can still be traced."""
+        return self
+
+    def __deepcopy__(self, memo: object) -> Sample:
+        return self
+
     def __str__(self) -> str:
         return self.text
 

@@ -37,6 +37,8 @@ def check_output(path: Location, kind: Kind, inputs: Sequence[Location] = ()) ->
     """
     if os.fspath(path) == "-":
         raise ModelFileError("A model cannot go to standard output. Name a file.")
+    if os.fspath(path).endswith(("/", os.sep)):
+        raise ModelFileError(f"Cannot write {path}: that names a folder. Name a file.")
     atomic.check_writable(path)
     target = Path(path)
     conflict = _conflict(target, kind)
