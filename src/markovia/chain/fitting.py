@@ -14,8 +14,10 @@ from collections.abc import Iterable, Mapping, Set
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
-from markovia.chain.states import State
-from markovia.chain.writing_down import Edges, of_triples
+import numpy as np
+
+from markovia.chain.states import State, States
+from markovia.chain.writing_down import Edges
 from markovia.errors import InputError, OptionError
 from markovia.readers.frames import refuse_frame
 from markovia.readers.marking import PrivateSequence
@@ -64,10 +66,17 @@ def fit(data: Iterable[Any], order: int, ends: str | None) -> Fit:
         unexplained.update({state: count for state, count in stops.items() if state in left})
 
     states = items if order == 1 and not absent else chain.from_iterable(paths)
-    triples = ((source, target, count) for (source, target), count in moves.items())
-    edges = of_triples(triples, states, order)
+    edges = _edges(moves, chain(states, [END] if ends == "exit" and stops else []), order)
     edges.states.is_private = any(issubclass(kind, PrivateSequence) for kind in kinds)
     return Fit(edges, unexplained)
+
+
+def _edges(moves: Counter[tuple[State, State]], states: Iterable[State], order: int) -> Edges:
+    numbers = {state: number for number, state in enumerate(dict.fromkeys(states))}
+    pairs = np.fromiter(map(numbers.__getitem__, chain.from_iterable(moves)), int)
+    return Edges(
+        States(numbers, order), pairs[::2], pairs[1::2], np.fromiter(moves.values(), float)
+    )
 
 
 def _sequences_in(data: Iterable[Any]) -> list[list[Any]]:
