@@ -198,3 +198,87 @@ def test_shuffled_logs_give_back_their_sequences(read, seed):
     generator.shuffle(rows)
     found = read("seen_at,visitor_id,page " + " ".join(rows))
     assert sorted(found.split()) == sorted(" ".join(sequences).replace("_", " ").split())
+
+
+def test_several_columns_make_one_group(read, cli, tmp_path):
+    rows = "user,session,page u,1,a v,1,c u,1,b v,1,d u,2,e"
+    with pytest.raises(InputError, match="Repeat that option"):
+        read(rows)
+    assert read(rows, group_column=["user", "session"]) == "ab cd e"
+    with pytest.warns(markovia.MarkoviaWarning, match="add --group-column 'user'"):
+        assert read(rows, group_column="session") == "acbd e"
+    options = ["--state-column", "page", "--group-column", "user", "--group-column", "session"]
+    table = cli("graph", str(tmp_path / "log.csv"), "--csv", *options)
+    assert "group 'user' and 'session'" in table.stderr
+
+
+def test_an_id_is_the_same_as_a_number_and_as_a_string(tmp_path):
+    events = [{"session": one, "page": page} for one, page in [(1, "a"), ("1", "b"), (2, "c")]]
+    (path := tmp_path / "log.json").write_text(json.dumps(events))
+    assert list(markovia.read(path, state_column="page")) == [["a", "b"], ["c"]]
+
+
+def test_interleaved_series_are_asked_about_although_each_keeps_its_state(read):
+    days = " ".join(f"x,2027-01-0{day},a y,2027-01-0{day},b" for day in range(1, 8))
+    with pytest.raises(InputError, match="'location' may tell"):
+        read(f"location,date,sky {days}")
+
+
+@pytest.mark.parametrize("mark", ["", "NULL", "NA"])
+def test_events_without_a_group_are_left_out_once_its_column_is_named(read, mark):
+    rows = f"user,page u1,a {mark},x u1,b {mark},y u2,c"
+    with pytest.raises(InputError, match="--group-column 'user' to leave"):
+        read(rows)
+    tally = markovia.Tally()
+    assert read(rows, group_column="user", tally=tally) == "ab c"
+    assert tally.skipped["events without a group"] == 2
+
+
+def test_a_region_may_be_called_na(read):
+    assert read("region,sky NA,a EU,c NA,b", group_column="region") == "ab c"
+
+
+@pytest.mark.parametrize("name", ["elapsed", "minutes", "days_since_signup"])
+def test_time_passed_that_is_out_of_order_is_asked_about(read, name):
+    rows = f"{name},state 20,b 35,c 0,a"
+    with pytest.raises(InputError, match="--time-column"):
+        read(rows)
+    assert read(rows, time_column=name) == "abc"
+    assert read(f"{name},state 0,a 20,b 35,c") == "abc"
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("date", "{0}-01-{1:02}"),
+        ("year,month,day", "{0},1,{1}"),
+        ("month", "{0}-{1:02}"),
+        ("date,time", "{0}-01-01,{1}:00"),
+    ],
+)
+def test_a_regular_series_breaks_where_rows_are_absent(read, name, form):
+    rows = [
+        f"{form.format(year, step)},{state}"
+        for year, state in [(2024, "a"), (2026, "b")]
+        for step in range(1, 13)
+    ]
+    log = f"{name},sky {' '.join(rows)}"
+    assert read(log) == f"{'a' * 12} {'b' * 12}"
+    assert " " not in read(log, time_column="", group_column="")
+
+
+def test_trading_days_and_irregular_events_do_not_break(read):
+    for days in ([day for day in range(1, 29) if day % 7 < 5], [1, 2, 3, 20]):
+        rows = " ".join(f"2027-01-{day:02},a" for day in days)
+        assert read(f"date,trend {rows}") == "a" * len(days)
+
+
+@pytest.mark.parametrize("form", ["10/{}/2023:13:55:36~-0700", "[10/{}/2023:13:55:36~+0000]"])
+def test_a_web_servers_times_are_read(read, form):
+    first, second, third = map(form.format, ["Oct", "Nov", "Dec"])
+    assert read(f"seen,page {third},c {first},a {second},b") == "abc"
+
+
+def test_the_date_that_is_cited_is_one_in_doubt(read):
+    with pytest.raises(InputError, match="'01/02/2024'"):
+        read("time,page 03/03/2024,c 01/02/2024,a 02/01/2024,b")

@@ -21,7 +21,6 @@ _COLUMNS = {
     "link": "a link to the original",
     "label": "the label",
     "state": "an event log's states",
-    "group": "the sequence that an event belongs to",
     "time": "the order of events",
 }
 _FLAG = {"is_flag": True, "default": None}
@@ -31,6 +30,11 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     **{
         f"{role}_column": {"metavar": "NAME", "help": f"Holds {what}."}
         for role, what in _COLUMNS.items()
+    },
+    "group_column": {
+        "multiple": True,
+        "metavar": "NAME",
+        "help": "Holds the sequence that an event belongs to. Repeat it if several do together.",
     },
     "header": {"default": None, "help": "Whether a CSV names its columns. [default: judged]"},
     "separator": {

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple, NoReturn
 
-from markovia.errors import InputError
+from markovia.errors import InputError, MarkoviaWarning
 from markovia.readers import event_names, moments
 from markovia.readers.event_names import EPISODES, SUBJECTS, thing_named, words_of
 
@@ -85,11 +86,15 @@ def _may_tell_apart(column: Column, states: list[Any], times: list[Any] | None) 
     is_label = not moments.are_numbers(column.cells)
     if not (is_label or moments.are_whole_numbers(column.cells)):
         return False  # a measurement
-    if not _repeats(column) or _restates(column, states):
+    if not _repeats(column):
         return False
-    if is_label:  # every event has its id, but few have a remark
-        return 10 * column.cells.count(None) <= len(column.cells)
+    if is_label and 10 * column.cells.count(None) > len(column.cells):
+        return False  # every event has its id, but few have a remark
     if times is not None and len(set(times)) < len(times) and _is_key(column.cells, times):
+        return True
+    if _restates(column, states):
+        return False
+    if is_label:
         return True
     return column.is_first or _has_long_blocks(column.cells) or _are_long(set(column.cells))
 
@@ -98,8 +103,26 @@ def ask(columns: list[Column], source: str) -> NoReturn:
     names = " or ".join(repr(column.name) for column in columns[:6])
     raise InputError(
         f"{source}: the column {names} may tell several sequences apart. Name the one that does "
-        "with --group-column, or pass --group-column '' if all rows are one series."
+        "with --group-column. Repeat that option if it takes several columns, as when each user's "
+        "sessions are numbered from 1. Or pass --group-column '' if all rows are one series."
     )
+
+
+def warn_of_shared_sessions(group: Column, others: list[Column], source: str) -> None:
+    """The column that the user named stands, since two people may really share a session."""
+    if thing_named(group.name) not in ("session", "visit"):
+        return
+    for other in others:
+        if thing_named(other.name) not in SUBJECTS:
+            continue
+        pairs = {pair for pair in zip(group.cells, other.cells, strict=True) if None not in pair}
+        if len(pairs) > len({session for session, _ in pairs}):
+            warnings.warn(
+                f"{source}: events with the same {group.name!r} differ in {other.name!r}. If those "
+                f"are different sequences, add --group-column {other.name!r}.",
+                MarkoviaWarning,
+                stacklevel=1,
+            )
 
 
 def is_in_blocks(cells: list[Any]) -> bool:

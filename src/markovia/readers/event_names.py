@@ -6,44 +6,47 @@ import re
 import unicodedata
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
 # Things that are one sequence by their nature.
-EPISODES = _words("session case trace sequence episode journey visit trajectory")
+EPISODES = word_set("session case trace sequence episode journey visit trajectory")
 # Things whose state is commonly followed over time.
-SUBJECTS = _words(
+SUBJECTS = word_set(
     """user username customer client visitor member account person patient subject participant
     individual respondent student employee player animal household ticket issue order loan borrower
     obligor issuer company firm entity device machine sensor vehicle station ticker game match run
     trial trip conversation thread group uid sid pid"""
 )
-ID_WORDS = _words("id uuid guid key no nr num number ref code name")
+ID_WORDS = word_set("id uuid guid key no nr num number ref code name")
 # An id of one of these belongs to a single row.
-ROWS = _words("event row record log line entry")
+ROWS = word_set("event row record log line entry")
 
-MOMENTS = _words("timestamp datetime time date ts when epoch")
+MOMENTS = word_set("timestamp datetime time date ts when epoch")
 # Words that stand beside a moment's, as in `created_at` or `timestamp_utc`.
-MOMENT_DETAILS = _words(
+MOMENT_DETAILS = word_set(
     """utc gmt local iso unix s ms us ns sec secs seconds millis stamp at event log created
     occurred logged recorded"""
 )
-COUNTERS = _words("step t seq period tick turn round wave frame")
-POSITIONS = _words("sequence order position pos index idx rank visit trial age")
+COUNTERS = word_set("step t seq period tick turn round wave frame")
+POSITIONS = word_set("sequence order position pos index idx rank visit trial age")
 CALENDAR = ("year", "quarter", "month", "week", "day", "hour", "minute", "second")
-DURATIONS = _words(
+DURATIONS = word_set(
     """spent duration elapsed response reaction load wait waiting dwell taken total avg mean per
     count length on in to zone since"""
+)
+TIME_UNITS = word_set(
+    "ms millis milliseconds secs seconds mins minutes hours days weeks months years"
 )
 SEASONS = frozenset([*CALENDAR, "season", "weekday", "dow", "dayofweek", "weekend", "holiday"])
 
 # Whole names by which a log's header row can be known.
-HEADINGS = _words(
+HEADINGS = word_set(
     "group session sessionid userid user caseid case sequence timestamp datetime time date step"
 )
 
-_HAPPENED = _words("created occurred logged recorded updated modified changed observed stamp")
+_HAPPENED = word_set("created occurred logged recorded updated modified changed observed stamp")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
 
@@ -70,6 +73,12 @@ def is_id(name: object) -> bool:
     """Whether the name says that the column identifies something."""
     is_followed = thing_named(name) in EPISODES | SUBJECTS
     return is_followed or not {"id", "uuid", "guid"}.isdisjoint(words_of(name))
+
+
+def is_time_passed(name: object) -> bool:
+    """Whether it may be the time since a start, as `elapsed`, `minutes` or `days_since_signup`."""
+    words = set(words_of(name))
+    return bool(words & {"elapsed", "since", "offset"}) or (bool(words) and words <= TIME_UNITS)
 
 
 def is_time(name: object) -> bool:

@@ -41,7 +41,7 @@ def named(column: Column, others: list[Column], job: Job) -> Clock:
     """The column that the user named. A date is joined by its time of day, and the reverse."""
     clock = _clock(column, job)
     partners = {"date": ("clock",), "clock": ("date",), "time": ("date",)}.get(clock.unit, ())
-    found = [one for one in others if _unit(one) in partners and _is_surely_time(one)]
+    found = [one for one in others if unit_of(one) in partners and _is_surely_time(one)]
     if len(found) > 1:
         found = [one for one in found if words_of(one.name) in (["date"], ["time"])]
     if len(found) == 1 and (clock.unit != "date" or _are_days(clock.keys)):
@@ -141,7 +141,7 @@ def _is_surely_time(column: Column) -> bool:
 def _may_be_time(column: Column, sequences: list[Rows]) -> bool:
     if None in column.cells:
         return False
-    if event_names.is_time(column.name):
+    if event_names.is_time(column.name) or event_names.is_time_passed(column.name):
         return any(character.isdigit() for character in str(column.cells[0]))
     if not moments.are_whole_numbers(column.cells[:50]):
         return False
@@ -159,7 +159,7 @@ def _are_consecutive(numbers: list[int], rows: Rows) -> bool:
     return len(own) == len(rows) == max(own) - min(own) + 1
 
 
-def _unit(column: Column) -> str:
+def unit_of(column: Column) -> str:
     if moments.look_like_clocks(column.cells):
         return "clock"
     if moments.look_like_dates(column.cells):
@@ -174,7 +174,7 @@ def _clock(column: Column, job: Job) -> Clock:
         if cell is None or cell != cell:
             raise InputError(f"{source}: event {number:,} has no time. Fill it in.")
     keys = moments.sort_keys(column.cells, job.options.get("date_order"), source)
-    return Clock([column], keys, _unit(column))
+    return Clock([column], keys, unit_of(column))
 
 
 def _with_parts_joined(clocks: list[Clock]) -> list[Clock]:
@@ -204,7 +204,7 @@ def _joined(parts: list[Clock]) -> Clock:
 
 def _may_wrap(clock: Clock, sequences: list[Rows]) -> bool:
     """Whether 11, 12, 1, 2 are in order after all, since nothing says which year each is in."""
-    wrap = _WRAPS.get(_unit(clock.columns[0]))
+    wrap = _WRAPS.get(unit_of(clock.columns[0]))
     if wrap is None:
         return False
     keys = clock.keys if len(clock.columns) == 1 else [key[0] for key in clock.keys]

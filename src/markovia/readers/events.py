@@ -8,7 +8,7 @@
     t2      3    done
 
 `event_groups` finds the column that tells sequences apart, `event_times` the one that orders
-them, and `missing` the values at which they break.
+them, and `missing` and `event_gaps` the places at which they break.
 """
 
 from __future__ import annotations
@@ -16,15 +16,16 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import Any, NamedTuple
 
 from markovia.errors import InputError
-from markovia.readers import event_groups, event_times
+from markovia.readers import event_gaps, event_groups, event_times
+from markovia.readers.columns import named
 from markovia.readers.event_groups import Column
 from markovia.readers.event_times import Clock, Rows
-from markovia.readers.missing import is_absent, is_missing_mark, missing_among, split_at_gaps
+from markovia.readers.missing import is_missing_mark, missing_among, split_at_gaps
 from markovia.readers.options import Job
 
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum)\b")
@@ -40,27 +41,27 @@ class Log(NamedTuple):
 
 def sequences(log: Log, job: Job) -> list[list[Any]]:
     """The unbroken runs of states of each group of events, in the order of their times."""
-    states = _with_gaps(log.columns[log.asked["state"]], job)
+    cells = list(map(_spelled_alike, log.columns))
+    states = _with_gaps(cells[log.asked["state"]], job)
     gaps = states.count(None)
     job.tally.skipped["missing states"] += gaps
     if gaps == len(states):
         return []
     columns = [
-        Column(name.strip(), log.columns[number], number == 0)
-        for number, name in enumerate(log.names)
+        Column(name.strip(), cells[number], number == 0) for number, name in enumerate(log.names)
     ]
     if gaps:
         columns, states = _without_margins(columns, states)
         columns = _with_gaps_placed(columns, states)
     asked = {role: columns[number] for role, number in log.asked.items()}
+    groups = [columns[named(name, log.names, job)] for name in job.columns("group") if name]
     spare = [one for number, one in enumerate(columns) if number not in log.asked.values()]
 
-    group = asked.get("group")
     may_guess_group = job.column("group") is None  # an empty name asks for none
-    if may_guess_group:
-        group = event_groups.by_name(spare, states, job.name)
-    spare = [one for one in spare if one is not group]
-    rows = _rows_by_group(group, len(states), job)
+    if may_guess_group and (found := event_groups.by_name(spare, states, job.name)):
+        groups = [found]
+    spare = [one for one in spare if not any(one is group for group in groups)]
+    rows = _rows_by_group(groups, len(states), job)
 
     clock = None
     if "time" in asked:
@@ -68,15 +69,40 @@ def sequences(log: Log, job: Job) -> list[list[Any]]:
     elif job.column("time") is None:
         clock = event_times.find(spare, rows, job)
     if may_guess_group:
-        _check_grouping(group, clock, spare, states, rows, job)
+        _check_grouping(groups, clock, spare, states, rows, job)
+    elif len(groups) == 1:
+        event_groups.warn_of_shared_sessions(groups[0], spare, job.name)
 
-    job.tally.read[_description(asked["state"], group, clock)] += len(states) - states.count(None)
+    after_gaps: set[int] = set()
     if clock:
         if event_times.is_newest_first(clock, rows):
             rows = [own[::-1] for own in rows]
         rows = [event_times.in_order(own, clock.keys) for own in rows]
-    missing = {None} if gaps else set()
-    return [run for own in rows for run in split_at_gaps(map(states.__getitem__, own), missing)]
+        after_gaps = event_gaps.rows_after_gaps(clock, rows)
+        job.tally.skipped["moves across absent rows of a regular series"] += len(after_gaps)
+    missing = {None} if gaps or after_gaps else set()
+    runs: list[list[Any]] = [
+        run for own in rows for run in split_at_gaps(_states_in(own, states, after_gaps), missing)
+    ]
+    job.tally.read[_description(asked["state"], groups, clock)] += sum(map(len, runs))
+    return runs
+
+
+def _states_in(rows: Rows, states: list[Any], after_gaps: set[int]) -> Iterator[Any]:
+    """The states of some rows, with None where rows are absent."""
+    for row in rows:
+        if row in after_gaps:
+            yield None
+        yield states[row]
+
+
+def _spelled_alike(cells: list[Any]) -> list[Any]:
+    """JSON may have 1 in one event and "1" in another, which are the same in any other table."""
+    kinds = set(map(type, cells))
+    if str not in kinds or kinds.isdisjoint((int, float)):
+        return cells
+    texts = {cell for cell in cells if isinstance(cell, str)}
+    return [str(cell) if cell is not None and str(cell) in texts else cell for cell in cells]
 
 
 def _with_gaps(cells: list[Any], job: Job) -> list[Any]:
@@ -122,24 +148,34 @@ def _with_gaps_placed(columns: list[Column], states: list[Any]) -> list[Column]:
     return placed
 
 
-def _rows_by_group(group: Column | None, size: int, job: Job) -> list[Rows]:
-    if group is None:
+def _rows_by_group(groups: list[Column], size: int, job: Job) -> list[Rows]:
+    """The rows that agree in all these columns. An event without a group is in no sequence."""
+    if not groups:
         return [list(range(size))]
-    rows: defaultdict[Any, Rows] = defaultdict(list)
-    for row, cell in enumerate(group.cells):
-        rows[cell].append(row)
-    for cell, own in rows.items():
-        # Whoever names the column has seen it, and NA is also a country.
-        if is_absent(cell) or (job.column("group") is None and is_missing_mark(cell)):
-            raise InputError(
-                f"{job.name}, column {group.name!r}: event {own[0] + 1:,} has no group. "
-                "Fill it in, or choose with --group-column."
-            )
+    rows: defaultdict[tuple[Any, ...], Rows] = defaultdict(list)
+    for row, key in enumerate(zip(*(group.cells for group in groups), strict=True)):
+        rows[key].append(row)
+    for place, group in enumerate(groups):
+        marks = _missing_ids({key[place] for key in rows})
+        for key in [key for key in rows if key[place] in marks]:
+            if job.column("group") is None:
+                raise InputError(
+                    f"{job.name}, column {group.name!r}: event {rows[key][0] + 1:,} has no group. "
+                    f"Fill it in, or pass --group-column {group.name!r} to leave such events out."
+                )
+            job.tally.skipped["events without a group"] += len(rows.pop(key))
     return list(rows.values())
 
 
+def _missing_ids(ids: set[Any]) -> set[Any]:
+    marks = set(filter(is_missing_mark, ids))
+    if "NA" in marks and all(re.fullmatch("[A-Z]{2,5}", str(one)) for one in ids - marks):
+        marks.remove("NA")  # among such codes, it is a country or a region
+    return marks
+
+
 def _check_grouping(
-    group: Column | None,
+    groups: list[Column],
     clock: Clock | None,
     spare: list[Column],
     states: list[Any],
@@ -147,7 +183,7 @@ def _check_grouping(
     job: Job,
 ) -> None:
     """Refuse to join events that may belong to different sequences."""
-    if group is None:
+    if not groups:
         used = clock.columns if clock else []
         event_groups.check_one_series(
             [one for one in spare if not any(one is column for column in used)],
@@ -159,15 +195,15 @@ def _check_grouping(
     if clock and event_times.restarts(clock, rows):
         raise InputError(
             f"{job.name}: the same times come round again in {clock.name}, so several sequences "
-            "may be mixed. Name the column that tells them apart with --group-column ('' for "
-            "none), or pass --time-column '' to keep the order of the file."
+            "may be mixed. Name the column that tells them apart with --group-column (repeat it "
+            "for several; '' for none), or pass --time-column '' to keep the file's order."
         )
 
 
-def _description(state: Column, group: Column | None, clock: Clock | None) -> str:
+def _description(state: Column, groups: list[Column], clock: Clock | None) -> str:
     used = [f"state {state.name!r}"]
-    if group:
-        used.append(f"group {group.name!r}")
+    if groups:
+        used.append("group " + " and ".join(repr(group.name) for group in groups))
     if clock:
         used.append(f"time {clock.name}")
     return f"events ({', '.join(used)})"

@@ -19,9 +19,12 @@ _MONTH = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
 _CLOCK = r"\d\d?:\d\d(:\d\d([.,]\d+)?)?\s?([ap]m)?"
 _DATE = (
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(\d\d)?|\d\d?\.\d\d?\.\d{4}"
-    rf"|([a-z]+,? )?(\d\d?[ -]{_MONTH}|{_MONTH} \d\d?(st|nd|rd|th)?),?[ -]\d\d+)([T ,:].*)?"
+    rf"|([a-z]+,? )?(\[?\d\d?[ /-]{_MONTH}|{_MONTH} \d\d?(st|nd|rd|th)?),?[ /-]\d\d+)"
+    r"([T ,:].*)?"
     rf"|\d{{4}}-(0\d|1[012])|{_MONTH}[ -]\d{{4}}"
 )
+# As web servers write it: [10/Dec/2023:13:55:36 -0700]
+_SERVER_TIME = re.compile(r"^\[?(\d\d?/[A-Za-z]{3}/\d{4}):([^\]]+)\]?$")
 # A period or step with its number: 2027-Q1, 2027-W05, week 3, t12.
 _NUMBERED = r"(\d{4})?[ -]?([^\W\d]+)[ -]?(\d+)"
 # Hours from UTC. A log that spans a change to summer time has two of these.
@@ -171,7 +174,7 @@ def _parse(value: Any, day_first: bool) -> datetime:
         return datetime.fromtimestamp(number / 1000 if number > 1e11 else number, UTC)
     from dateutil import parser
 
-    text = str(value)
+    text = _SERVER_TIME.sub(r"\1 \2", str(value))
     day_first = day_first and bool(_DAY_AND_MONTH.match(text))
     return parser.parse(
         text, default=datetime(2000, 1, 1), dayfirst=day_first, tzinfos=_ZONE_SECONDS
@@ -180,7 +183,8 @@ def _parse(value: Any, day_first: bool) -> datetime:
 
 def _is_day_first(values: list[str], order: str | None, name: str) -> bool:
     matches = list(filter(None, map(_DAY_AND_MONTH.match, values)))
-    if order or all(int(match[1]) == int(match[3]) for match in matches):
+    matches = [match for match in matches if int(match[1]) != int(match[3])]
+    if order or not matches:
         return order == "day-first"
     day_first = any(int(match[1]) > 12 or match[2] == "." for match in matches)
     if day_first == any(int(match[3]) > 12 for match in matches):

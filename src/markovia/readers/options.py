@@ -27,7 +27,7 @@ class ReadOptions(TypedDict, total=False):
     date_column: str | None
     label_column: str | None
     state_column: str | None
-    group_column: str | None
+    group_column: str | list[str] | tuple[str, ...] | None
     time_column: str | None
     missing: str | list[str] | tuple[str, ...] | None
     date_order: str | None
@@ -88,9 +88,16 @@ class Job(NamedTuple):
         self.note_private(reason)
         return self._replace(is_private=True)
 
-    def column(self, role: str) -> str | None:
+    def columns(self, role: str) -> list[str]:
+        """The columns that are named for a role. Only an event log's groups may take several."""
         given = self.options.get(f"{role}_column")
-        return None if given is None else str(given)
+        if role == "group" and isinstance(given, list | tuple):
+            return list(map(str, given))
+        return [] if given is None else [str(given)]
+
+    def column(self, role: str) -> str | None:
+        """The first of those, if any."""
+        return next(iter(self.columns(role)), None)
 
     def admits_private(self) -> bool:
         """Whether a private post is to be read. If not, it is counted as skipped."""

@@ -140,8 +140,8 @@ def _within(path: str, job: Job) -> Job:
     """Inside the list `messages`, the column `messages.text` is called `text`."""
     options: Any = dict(job.options)
     for role in ROLES:
-        if asked := job.column(role):
-            options[f"{role}_column"] = None if asked == path else asked.removeprefix(f"{path}.")
+        inner = [asked.removeprefix(f"{path}.") for asked in job.columns(role) if asked != path]
+        options[f"{role}_column"] = inner if len(inner) > 1 else next(iter(inner), None)
     return job._replace(options=options)
 
 
