@@ -166,3 +166,54 @@ def test_states_that_look_alike_are_pointed_out(chain_of, other):
 def test_marks_that_mean_something_are_not_pointed_out():
     states = ["A", "A+", "A-", "C", "C#", "1", "-1", "1.5", "15", ".5", "5", ".", ","]
     assert Chain.fit(states).states == states
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "page,previous_page",
+        "new_status,old_status",
+        "page,referrer",
+        "ToState,FromState",
+        "next,current",
+        "curr,prev",
+        "state,prev_state",
+        "status_after,status_before",
+    ],
+)
+def test_the_header_tells_the_direction(chain_of, names):
+    first, second = names.split(",")
+    backward = chain_of(f"{names},count b,a,3 c,a,1 a,b,5")
+    forward = chain_of(f"{second},{first},trip_count a,b,3 a,c,1 b,a,5")
+    unweighed = chain_of(f"{names} b,a b,a b,a c,a a,b")
+    assert [one.probability("a", "b") for one in (backward, forward, unweighed)] == [0.75] * 3
+
+
+@pytest.mark.parametrize("header", ["child,parent,count", "x,y,weight", "prev,current,next"])
+def test_a_header_that_tells_no_direction_is_refused(chain_of, header):
+    with pytest.raises(InputError, match="from,to,weight"):
+        chain_of(f"{header} a,b,3 b,a,1")
+
+
+@pytest.mark.parametrize("first_row", ["x,y", "start,x"])
+def test_a_first_row_that_may_be_an_edge_is_refused(chain_of, first_row):
+    with pytest.raises(InputError, match="put the header above it"):
+        chain_of(first_row + " a,b b,a" * 10)
+
+
+@pytest.mark.parametrize("ends", ["from,to", "page,referrer"])
+@pytest.mark.parametrize("name", ["days", "cost", "n_days", "p_value", "time_spent"])
+def test_numbers_that_are_not_named_as_weights_are_refused(chain_of, ends, name):
+    with pytest.raises(InputError, match=f"'{name}'.*call it weight"):
+        chain_of(f"{ends},{name} a,b,10 b,a,1")
+
+
+@pytest.mark.parametrize(
+    ("view", "name"),
+    [("--heatmap", "h.csv"), ("--csv", "x.svg"), ("--dot", "x.SVG"), ("--heatmap", "h.png")],
+)
+def test_an_ending_of_another_kind_is_refused(cli, tmp_path, view, name):
+    (table := tmp_path / "table.csv").write_text("from,to\na,b\nb,a")
+    result = cli("graph", str(table), view, "-o", str(tmp_path / name), fails=True)
+    assert f"{view} writes" in result.stderr
+    assert not (tmp_path / name).exists()

@@ -316,10 +316,11 @@ def test_a_first_edge_is_not_lost_to_the_header(tmp_path):
     (path := tmp_path / "e.csv").write_text("start,end,1\nstart,mid,3\nmid,end,1")
     assert Chain(path).probability("start", "mid") == 0.75
     path.write_text("to,from,2020\na,b,1\nc,b,3")
-    assert Chain(path).probability("b", "c") == 0.75
+    with pytest.raises(InputError, match=r"'2020'.*call it weight"):
+        Chain(path)
     path.write_text("a,b\nc,d\nd,c")
-    with pytest.warns(markovia.MarkoviaWarning, match="taken for a header"):
-        assert Chain(path).states == ["c", "d"]
+    with pytest.raises(InputError, match="put the header above it"):
+        Chain(path)
 
 
 def test_the_word_end_is_not_the_marker_in_a_written_table(cli, tmp_path):

@@ -2,27 +2,23 @@
 
 An event log has the same shape, so something must show that the rows are edges: the header,
 two columns that share their states' names, or weights that are each state's probabilities.
+A header must also say which way the edges lead.
 """
 
 from __future__ import annotations
 
-import warnings
 from collections import defaultdict
 from typing import Any
 
-from markovia.chain import writing_down
+from markovia.chain import edge_names, writing_down
 from markovia.chain.matrix_tables import EVENT_LOG_HINT, TOTALS, Row, are_probabilities
 from markovia.chain.writing_down import Edges, number_in, weight_of
-from markovia.errors import InputError, MarkoviaWarning
+from markovia.errors import InputError
 from markovia.readers import chats, event_names, moments
 from markovia.readers.missing import is_missing_mark
 from markovia.readers.names import plain
 
-_SOURCES = {"from", "source", "src", "state", "current", "fromstate", "start", "origin"}
-_SOURCES |= {"currentstate", "prev", "previous", "before", "old"}
-_TARGETS = {"to", "target", "dst", "next", "nextstate", "tostate", "end", "destination"}
-_TARGETS |= {"dest", "after", "new"}
-_WEIGHTS = {"weight", "probability", "prob", "p", "count", "n", "value", "frequency", "freq"}
+_USUAL_STATES = {"start", "end", "new", "old"}  # which also tell a direction in a header
 _IN_DOUBT = (
     f"this may be an event log, and not a list of edges. {EVENT_LOG_HINT} "
     "If it lists edges, give it the header from,to,weight (or from,to)."
@@ -31,34 +27,38 @@ _IN_DOUBT = (
 
 def with_named_columns(head: Row, body: list[Row]) -> Edges | None:
     """The edges under a header that says which columns they lead from and to; otherwise None."""
-    source, target, weight = (_first_named(head, role) for role in (_SOURCES, _TARGETS, _WEIGHTS))
-    if source is None or target is None:
+    pairs = edge_names.directed_pairs(head)
+    if not pairs:
         return None
+    source, target = pairs[0]
     is_weighed = len(head) == 3 and head[2] and number_in(head[2]) is not None
-    if is_weighed and any(cell in head[:2] for row in body for cell in row[:2]):
+    may_be_edge = is_weighed or (len(head) == 2 and edge_names.subject(head[source]))
+    if may_be_edge and any(cell in head[:2] for row in body for cell in row[:2]):
         return None  # the first row is an edge between states called start and end, say
-    spare = [column for column in range(len(head)) if column not in (source, target, weight)]
+    if len(pairs) > 1:
+        return None  # previous, current and next, say
+    spare = [
+        column
+        for column, name in enumerate(head)
+        if column not in (source, target) and not edge_names.is_weight(name)
+    ]
     if _are_spells(head, body, source, target, spare):
         raise InputError(
             f"{head[source]!r} and {head[target]!r} seem to hold times or measurements. "
             f"{EVENT_LOG_HINT} If they hold states, keep only them and the weights."
         )
-    if weight is None:
-        weight = _weight_column(head, body, spare)
-    columns = [column for column in (source, target, weight) if column is not None]
-    return _under(head, [[row[column] for column in columns] for row in body])
+    return _in_columns(head, body, source, target)
 
 
-def _under(head: Row, rows: list[Row]) -> Edges:
+def _in_columns(head: Row, body: list[Row], source: int, target: int) -> Edges:
     """The edges, which are private if the header is that of messages between people."""
-    edges = _of_rows(rows)
-    names = tuple(str(name) for name in head if plain(name) not in _WEIGHTS)
+    spare = [column for column in range(len(head)) if column not in (source, target)]
+    weight = _weight_column(head, body, spare)
+    columns = [source, target] if weight is None else [source, target, weight]
+    edges = _of_rows([[row[column] for column in columns] for row in body])
+    names = tuple(str(name) for name in head if not edge_names.is_weight(name))
     edges.states.is_private = chats.sign_in_names(names, are_texts=False) is not None
     return edges
-
-
-def _first_named(head: Row, names: set[str]) -> int | None:
-    return next((column for column, name in enumerate(head) if plain(name) in names), None)
 
 
 def _are_spells(head: Row, body: list[Row], source: int, target: int, spare: list[int]) -> bool:
@@ -77,21 +77,34 @@ def _are_spells(head: Row, body: list[Row], source: int, target: int, spare: lis
         or not moments.are_numbers(row[column] for row in body)
         for column in spare
     )
-    return has_state and plain(head[source]) == "start" and moments.are_numbers(ends[0])
+    return (
+        has_state and "start" in event_names.words_of(head[source]) and moments.are_numbers(ends[0])
+    )
 
 
 def _weight_column(head: Row, body: list[Row], spare: list[int]) -> int | None:
-    found = [
+    """The column that is named for weights. Other numbers may as well be durations or prices."""
+    named = [column for column in spare if edge_names.is_weight(head[column])]
+    for usual in ("weight", "probability", "prob", "count"):
+        for column in named:
+            if plain(head[column]) == usual:
+                return column
+    if len(named) == 1:
+        return named[0]
+    doubtful = named or [
         column
         for column in spare
-        if head[column] != ""
+        if (head[column] != "" or column > 0)  # a first column without a name numbers the rows
         and not _is_id_or_time(head[column])
         and any(row[column] and number_in(row[column]) is not None for row in body)
     ]
-    if len(found) > 1:
-        doubt = " or ".join(repr(head[column]) for column in found)
-        raise InputError(f"the weights may be in {doubt}. Call their column weight.")
-    return found[0] if found else None
+    if doubtful:
+        names = " or ".join(repr(head[column]) for column in doubtful)
+        raise InputError(
+            f"the column {names} may or may not say how often each move is made. If it does, "
+            "call it weight. If not, remove it, and each row counts once."
+        )
+    return None
 
 
 def _is_id_or_time(name: Any) -> bool:
@@ -100,30 +113,31 @@ def _is_id_or_time(name: Any) -> bool:
 
 def ends_in_weights(head: Row) -> bool:
     """Whether a header such as `i,j,count` names no states, however square the table is."""
-    return len(head) == 3 and plain(head[2]) in _WEIGHTS - {"p", "n", "value"}
+    return (
+        len(head) == 3
+        and edge_names.is_surely_weight(head[2])
+        and not any(map(edge_names.is_surely_weight, head[:2]))
+    )
 
 
 def by_position(rows: list[Row], are_surely_edges: bool) -> Edges:
     """The edges in rows of two or three cells, under a header of other words or under none."""
     head, *body = rows
-    if _has_header(head, body):
-        is_weighed = len(head) == 3 and plain(head[2]) in _WEIGHTS - {"value"}
-        is_told = is_weighed and not any(map(_is_id_or_time, head[:2]))
-        if not (are_surely_edges or is_told or _show_that_they_are_edges(body)):
-            raise InputError(_IN_DOUBT)
-        if len(head) == 3 and _is_id_or_time(head[2]):
-            return _under(head, [row[:2] for row in body])
-        if len(head) == 2 and len(body) < 10:  # among more, an edge would have company
-            warnings.warn(
-                f"The row {head[0]!r}, {head[1]!r} is taken for a header. If it is an edge, "
-                "put the header from,to above it.",
-                MarkoviaWarning,
-                stacklevel=1,
-            )
-        return _under(head, body)
-    if not (are_surely_edges or _show_that_they_are_edges(rows)):
+    has_header = _has_header(head, body)
+    if not (are_surely_edges or _show_that_they_are_edges(body if has_header else rows)):
         raise InputError(_IN_DOUBT)
-    return _of_rows(rows)
+    if not has_header:
+        return _of_rows(rows)
+    first, second = map(edge_names.side, head[:2])
+    may_be_edge = len(head) == 2 and not _USUAL_STATES.isdisjoint(map(plain, head))
+    has_third_side = len(head) == 3 and edge_names.side(head[2]) != 0
+    if first == second or may_be_edge or has_third_side:
+        raise InputError(
+            f"the first row, {', '.join(map(str, head)):.200}, does not say which way the edges "
+            "lead. Make the header from,to,weight (or from,to), in the order that fits the "
+            f"columns; if that row is an edge, put the header above it. {EVENT_LOG_HINT}"
+        )
+    return _in_columns(head, body, 0, 1) if first < second else _in_columns(head, body, 1, 0)
 
 
 def _has_header(head: Row, body: list[Row]) -> bool:

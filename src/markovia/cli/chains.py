@@ -35,6 +35,24 @@ _options = models.gathering(
 )
 _KINDS = {"csv": Kind.TABLE, "table": Kind.TABLE, "dot": Kind.DOT}
 _VIEWS = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".csv": "csv"}
+# Endings that promise a kind of file which `graph` never writes.
+_OTHER_ENDINGS = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".eps", ".html", ".json"}
+_OTHER_ENDINGS |= {".tsv", ".xls", ".xlsx", ".gz", ".zip"}
+
+
+def _view_for(output: str, view: str | None) -> str:
+    """The view that is asked for, or else the one that the file's ending names. They must agree."""
+    ending = Path(output).suffix.lower()
+    if view is None:
+        if ending not in _VIEWS:
+            raise OptionError(
+                f"Cannot tell what to write to {output}. End it in .svg, .dot or .csv."
+            )
+        return _VIEWS[ending]
+    written = {"heatmap": "svg", "table": "csv"}.get(view, view)
+    if ending in _OTHER_ENDINGS or _VIEWS.get(ending, written) != written:
+        raise OptionError(f"--{view} writes {written.upper()}, so end {output} in .{written}.")
+    return view
 
 
 def _is_piped_table() -> bool:
@@ -129,8 +147,8 @@ def graph(
     """
     from markovia.views import matrix
 
-    if output and not (view := view or _VIEWS.get(Path(output).suffix.lower())):
-        raise OptionError(f"Cannot tell what to write to {output}. End it in .svg, .dot or .csv.")
+    if output:
+        view = _view_for(output, view)
     kind = _KINDS.get(view or "svg", Kind.PICTURE)
     models.check_result(output, paths, kind)
     chain = _open_chain(paths, series, learning)
