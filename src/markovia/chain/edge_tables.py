@@ -64,7 +64,8 @@ def _in_columns(head: Row, body: list[Row], source: int, target: int) -> Edges:
 def _are_spells(head: Row, body: list[Row], source: int, target: int, spare: list[int]) -> bool:
     """Whether each row tells from when to when something else was in some state."""
     ends = [[row[column] for row in body] for column in (source, target)]
-    if not spare or not body:
+    has_subject = bool(edge_names.subject(head[source]))  # as start_date or price_before has
+    if not body or not (spare or has_subject):
         return False
     if any(map(moments.look_like_moments, ends)):
         return True
