@@ -40,6 +40,8 @@ def chain_of(tmp_path):
         "start,end,activity 0,5,rest 5,9,work",
         '{"day":[1,2,3],"sky":["sun","rain","sun"]}',
         '{"day":{"0":1,"1":2,"2":3},"grade":{"0":2,"1":2,"2":1}}',
+        "start_date,end_date 2027-01-01,2027-01-03 2027-01-03,2027-01-08",
+        "temp_before,temp_after,sky 3,4,sun 4,7,rain",
         "day,sky,rain 1,sun,0 2,rain,4",
     ],
 )

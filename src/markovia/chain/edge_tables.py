@@ -78,9 +78,8 @@ def _are_spells(head: Row, body: list[Row], source: int, target: int, spare: lis
         or not moments.are_numbers(row[column] for row in body)
         for column in spare
     )
-    return (
-        has_state and "start" in event_names.words_of(head[source]) and moments.are_numbers(ends[0])
-    )
+    may_be_measured = has_subject or plain(head[source]) == "start"
+    return has_state and may_be_measured and moments.are_numbers(ends[0])
 
 
 def _weight_column(head: Row, body: list[Row], spare: list[int]) -> int | None:
