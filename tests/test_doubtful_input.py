@@ -31,6 +31,7 @@ def json_lines(rows):
     [
         "ann,Good morning\nbob,Nice to see you",
         "user,Good morning\nbot,Nice to see you",
+        "pos,Great\n" + "\n".join(["neg,Nice to see you"] * 12),
         "ann,Hello\nbob,Nice to see you",
         "ann,How are you today?\nbob,Nice to see you",
     ],
@@ -52,7 +53,7 @@ def test_a_first_row_in_doubt_names_the_option(texts, table):
         "product,review_text",
         "Post ID,Post text",
         "id,Favourite saying",
-        "wer,was",
+        "Source,Comments",
     ],
 )
 def test_a_plain_header_needs_no_option(texts, header):

@@ -180,7 +180,7 @@ def test_the_command_says_what_it_read_and_learns_nothing_from_a_bad_file(cli, t
     ("content", "expected"),
     [
         ("Ann,Hello there friend\nBob,How are you today\nAnn,Fine thanks", "Hello How Fine"),
-        ("wer,was\nann,Guten Morgen allerseits\nuser,Hallo\nann,Gut danke dir", "Guten Hallo Gut"),
+        ("wer,text\nann,Guten Morgen allerseits\nuser,Hallo\nann,Gut danke dir", "Guten Hallo Gut"),
         ("Author,Ann Smith\nid,text\n1,Hello there you.\n2,Bye now.", "Hello Bye"),
         (
             "Timestamp,What did you think of it?\n1/2/2027 9:00,Fine\n1/3/2027 9:00,Poor",

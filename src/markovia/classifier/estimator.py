@@ -13,7 +13,7 @@ from markovia.classifier import examples, explanation
 from markovia.classifier.chains import Chains
 from markovia.classifier.method import Lessons, Method
 from markovia.classifier.weighted import Weighted
-from markovia.corpus import counting, editing
+from markovia.corpus import counting, editing, intake
 from markovia.corpus.settings import Settings
 from markovia.corpus.sorting import Array
 from markovia.corpus.streams import of_strings
@@ -65,8 +65,10 @@ class Classifier:
 
     def fit(self, texts: Texts, labels: Iterable[Any] | None = None) -> Self:
         """Without `labels`, the texts must be `Document`s that have their own."""
+        listed = examples.listed(texts)
+        private = intake.is_chat(listed)
         given = [
-            one if isinstance(one, Document) else Document(one) for one in examples.listed(texts)
+            one if isinstance(one, Document) else Document(one, private=private) for one in listed
         ]
         labels = [one.label for one in given] if labels is None else labels
         classes, numbers = examples.classes_of(labels, len(given))

@@ -6,7 +6,7 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Set
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
 from markovia.errors import InputError
@@ -15,6 +15,7 @@ from markovia.readers.frames import refuse_frame
 from markovia.readers.marking import check_private, marked
 from markovia.text.document import Document
 from markovia.text.markers import Token
+from markovia.text.stretches import Flow
 
 Item: TypeAlias = "str | os.PathLike[str] | Document"
 Data: TypeAlias = "Item | Iterable[Item] | Iterable[Iterable[Token]]"
@@ -42,7 +43,7 @@ def sort_out(data: Data) -> tuple[bool, Iterator[Any]]:
     """Whether the data is text, and its documents or else its token lists."""
     refuse_frame(data)
     _refuse_open_file(data)
-    is_private = _looks_private(data)
+    is_private = isinstance(data, str) and chats.sign_in_text(data) is not None
     if isinstance(data, str) and _is_surely_path(data):
         raise _path_error(data)
     if isinstance(data, _TEXT_KINDS):
@@ -53,18 +54,22 @@ def sort_out(data: Data) -> tuple[bool, Iterator[Any]]:
     first = next(items, "")
     if isinstance(first, str) and _is_file(first):
         raise _path_error(first)
-    if isinstance(first, _TEXT_KINDS):
-        return True, _documents(chain([first], items), is_private)
-    return False, _sequences(chain([first], items))
+    if not isinstance(first, _TEXT_KINDS):
+        return False, _sequences(chain([first], items))
+    opening = [first]
+    # A reader's documents may be long and are read as they are learned, so none is taken early.
+    if not (isinstance(first, Document) and isinstance(data, Iterator)):
+        for item in islice(items, chats.TEXTS_EXAMINED - 1):
+            opening.append(item)
+            if isinstance(item, Flow):
+                break
+    return True, _documents(chain(opening, items), is_private or is_chat(opening))
 
 
-def _looks_private(data: object) -> bool:
-    """Whether a string, or a list of them, is a chat that the caller read from its file."""
-    if isinstance(data, str):
-        return chats.sign_in_text(data) is not None
-    if isinstance(data, list | tuple):
-        return chats.sign_in_cells([one for one in data[:20] if isinstance(one, str)]) is not None
-    return False
+def is_chat(items: list[Any]) -> bool:
+    """Whether the first strings are the lines of a chat that the caller read from its file."""
+    strings = [one for one in items[: chats.TEXTS_EXAMINED] if isinstance(one, str)]
+    return chats.sign_in_cells(strings) is not None
 
 
 def _refuse_open_file(data: object) -> None:

@@ -38,9 +38,10 @@ def folder(path: str, deep: bool = True) -> Bundle:
     names: list[str] = []
     for parent, folders, files in os.walk(path, onerror=refuse):
         folders[:] = [name for name in folders if deep and not _is_hidden(name)]
-        inner = Path(parent).relative_to(path)
-        names += ((inner / name).as_posix() for name in files if Path(parent, name).is_file())
-    return Bundle(path, _visible(names), lambda name: streams.opened(str(Path(path, name))), False)
+        # Names are joined as strings, since making a Path costs as much as reading a small file.
+        inner = "".join(f"{part}/" for part in Path(parent).relative_to(path).parts)
+        names += (inner + name for name in files if os.path.isfile(f"{parent}/{name}"))  # noqa: PTH113
+    return Bundle(path, _visible(names), lambda name: streams.opened(f"{path}/{name}"), False)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from itertools import pairwise
 from markovia.readers.names import plain
 
 _EXAMINED = 8000  # characters at each end of a text
+TEXTS_EXAMINED = 20  # at the start of many
 
 _NAME = r"(?!INFO|DEBUG|WARN|ERROR)[^\s:,;\"][^\n:;\"]{0,40}"
 _MONTH = r"[^\W\d]{3,9}"
@@ -34,7 +35,11 @@ _CHAT_LINES = (
     rf"{_DATE},? {_TIME}\] \S|{_NAME}, \[{_DATE},? {_TIME}\]",
     # Copied from an app: "Ann — Today at 23:55", "Ann  11:55 PM", "Ann (23:55): Hello"
     rf"{_NAME}(?: — [\w ./,]{{0,20}}|  \[?){_TIME}\]?\s*$",
+    # The same, with the time on a line of its own or a short one. A screenplay's scene is not one.
+    r"\d\d?:\d\d\]?\s*$|(?!INT\.|EXT\.).{0,40}\d:\d\d\W?[AaPp]\.?[Mm]\.?(?:\].{0,40})?\s*$",
     rf"{_NAME} [(\[]\d\d?:\d\d[^\n]{{0,8}}[)\]]:",
+    # A table's rows: "2024-01-12 10:00:00,Ann,Hello"
+    r'[-\d./]{8,10}[ T,;"]{1,3}\d\d?:\d\d[^\n,;|]{0,16}[,;|]"?[^\W\d][^\n,;|]{0,40}[,;|]',
     # LINE and WeeChat, with tabs around the name, and KakaoTalk: "[Ann] [23:55] Hello"
     rf"(?:{_DATE} )?\d\d?:\d\d(?::\d\d)?\t[^\t\n]{{1,40}}\t\S|{_NAME}\] \[\D{{0,4}}{_TIME}\] ",
 )
@@ -49,12 +54,14 @@ _MARKUP = r'class="(?:message (?:default|service)|chatlog)|\.chatlog\b|<smses\b'
 # A table is a chat if it has a name from every group in one of these rows.
 _SAID = "message msg"
 _TEXT = f"{_SAID} text body content contents subject value"
+_WITHIN_NAMES = "sender|recipient|receiver|fromme$|(?:remote|from|chat)jid"  # as in key_from_me
 _CHAT_COLUMNS = (
-    ("sender recipient receiver participants",),  # the first three also within a name
-    ("fromid fromuser touser fromme isfromme chatid chatname threadts clientmsgid",),
+    ("sender recipient receiver participants remotejid fromjid chatjid",),
+    ("fromid fromuser touser fromme chatid chatname threadts clientmsgid",),
     ("messages chat chats conversation conversations dms directmessages",),
     ("from to absender empfänger expéditeur destinataire remitente destinatario", _TEXT),
     ("phone phonenumber contact channel channelid channelname room guild sentat", _TEXT),
+    ("incoming outgoing isoutgoing handleid", _TEXT),  # a phone's database
     ("role", "content"),  # a conversation with an assistant
     ("user username userid author authorid nick nickname name conversationid", _SAID),
     ("user username userid", "ts", _TEXT),  # Slack
@@ -64,6 +71,11 @@ _CHAT_COLUMNS = (
     ("authorid attachments reactions", "author", "date", "content"),  # DiscordChatExporter
     ("id", "timestamp", "contents"),  # Discord's own data package
 )
+
+# The cells of a chat that has no header.
+_ADDRESS = r"\+\d[\d ()-]{6,20}|[\w.+-]{1,64}@[\w.-]{4,64}"
+_SPEAKER = r"@?[^\W\d][\w .'#-]{0,30}"
+_MOMENT = r".{0,24}\d:\d\d.{0,20}|1\d{9}(?:\d{3}|\.\d+)?"  # the second counts from 1970
 
 # Columns that say of each row whether it is private, with the values that say so.
 _YES = r"true|t|yes|y|1(\.0)?"
@@ -93,7 +105,7 @@ def sign_in_lines(text: str) -> str | None:
 
 def _has_headers(text: str, other: str) -> bool:
     """Whether one paragraph has both a line that says who wrote it, and the other header."""
-    return any(
+    return text.count(": ") > 1 and any(
         all(re.search(f"(?m)^[> *]*(?:{header})", paragraph) for header in (_FROM, other))
         for paragraph in text.replace("\r\n", "\n").split("\n\n")
         if paragraph.count(": ") > 1
@@ -116,14 +128,22 @@ def sign_in_text(text: str) -> str | None:
 
 def sign_in_cells(texts: Sequence[str]) -> str | None:
     """Of the first few of many texts. A newsgroup's posts have headers too, but no recipient."""
-    openings = [text[:1000] for text in texts[:20]]
+    openings = [text[:1000] for text in texts[:TEXTS_EXAMINED]]
     if any(_has_headers(one, _TO) for one in openings[:3]):
         return "it has the headers of an e-mail"
     return sign_in_lines("\n".join(openings))
 
 
 def sign_in_rows(rows: list[list[str]]) -> str | None:
-    """Of a table without a header, in which `ann,bob` and `bob,ann` may be sender and recipient."""
+    """Of a table without a header, whose columns are known only by their values."""
+    widest = max(map(len, rows))
+    columns = list(zip(*(row for row in rows if len(row) == widest), strict=True))
+    if any(_all_match(_ADDRESS, column) for column in columns):
+        return "one of its columns holds phone numbers or addresses"
+    speakers = [one for one in columns if _all_match(_SPEAKER, one) and _take_turns(one)]
+    if speakers and any(_all_match(_MOMENT, column) for column in columns):
+        return "its rows have a time and a name, as a chat's do"
+    # With `ann,bob` in one row and `bob,ann` in another, they write to each other.
     pairs = {
         (at, *pair)
         for row in rows
@@ -135,12 +155,20 @@ def sign_in_rows(rows: list[list[str]]) -> str | None:
     return None
 
 
+def _all_match(pattern: str, cells: Sequence[str]) -> bool:
+    return any(cells) and all(re.fullmatch(pattern, cell) for cell in cells if cell)
+
+
+def _take_turns(names: Sequence[str]) -> bool:
+    return 1 < len(set(names)) <= max(2, len(names) * 2 / 3)
+
+
 @lru_cache(16)  # asked again for each block of rows
 def sign_in_names(names: tuple[str, ...], are_texts: bool = True) -> str | None:
     """Of a table's columns. Each part of a path such as `sender.name` counts."""
     written = {plain(part): part.strip() for name in names for part in name.split(".")}
     for name in names:
-        if person := re.search("sender|recipient|receiver", plain(name)):
+        if person := re.search(_WITHIN_NAMES, plain(name)):
             written[person[0]] = name.strip()
     if written.keys() == {"author", "date", "content"}:
         return "it has the columns of a Discord export"

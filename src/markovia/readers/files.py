@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markovia.errors import InputError
-from markovia.readers import plain, streams
+from markovia.readers import chats, plain, streams
 from markovia.readers.marking import marked
 from markovia.readers.options import ROLES, Job
 from markovia.text import stretches
@@ -27,6 +27,7 @@ _BY_SUFFIX = {".csv": "csv", ".tsv": "csv", ".json": "json", ".jsonl": "jsonl", 
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".rst")
 _COMPRESSED = re.compile(r"(?i)\.(gz|bz2|xz)$")
 _X_POSTS = re.compile(r"tweets?(-part\d+)?\.js")
+_TABLE_OPTIONS = ("separator", *(f"{role}_column" for role in ROLES))
 _FILTERS = ("author", "since", "until", "strip_links", "strip_mentions", "strip_hashtags")
 
 
@@ -144,6 +145,10 @@ def of_sniffed(
 
         yield from records.of_lines(streams.line_batches(stream, encoding, job.name), job)
     else:
+        if kind == "text" and not job.options.get("format") and _may_be_table(opening):
+            from markovia.readers.separators import refuse_table
+
+            refuse_table(opening, job)
         limit = stretches.most_bytes.get() if kind == "text" and len(head) >= streams.HEAD else None
         data = stream.read(limit(opening) if limit else -1)
         if stream.peek():  # too long to hold
@@ -167,10 +172,14 @@ def of_sniffed(
             yield plain.of_text(text, job.name, _is_private_text(text, job))
 
 
+def _may_be_table(opening: str) -> bool:
+    """In prose a space follows a comma, and a table that is drawn in Markdown opens with a bar."""
+    first_line = opening[:1000].lstrip().partition("\n")[0]
+    return not first_line.startswith("|") and bool(re.search(r'[,;|]"?\w|\t', first_line))
+
+
 def _is_private_text(text: str, job: Job) -> bool:
     """Also counts the file as read."""
-    from markovia.readers import chats
-
     job.tally.read["text files"] += 1
     return job.private_because(chats.sign_in_text(text)).is_private
 
@@ -188,5 +197,5 @@ def format_of(opening: str, job: Job) -> str:
     if re.match(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|"\[?\{\\"', opening):
         return "json"
     is_chat = re.match(r'"?AuthorID"?[,;]"?Author\b', opening)
-    is_asked = job.options.get("separator") or any(map(job.column, ROLES))
+    is_asked = any(map(job.options.get, _TABLE_OPTIONS))
     return "csv" if is_chat or is_asked else "text"

@@ -11,7 +11,6 @@ from markovia.readers.options import ROLES, Job
 Row = list[str]
 
 _MOST_TITLE_ROWS = 20
-_ENOUGH_PHRASES = 8  # below a single word, for that to be a heading rather than a short text
 _FIGURE = re.compile(r"[-+]?\d[\d.,/:TZ +-]*([AP]M.*)?|https?://.*")
 _MISSING = re.compile(r"(?i)n/?a|nan|null|none|unknown|[-?]+")
 
@@ -53,6 +52,16 @@ def place(rows: list[Row], job: Job) -> tuple[int, bool]:
     return at, bool(told or verdict)
 
 
+def is_surely_header(rows: list[Row], job: Job) -> bool:
+    """Whether the first row has usual names, and each row below has a cell for each of them."""
+    names, headings = rows[0], columns.headings(job)
+    if filled(names) < 2 or set(map(len, rows[1:])) != {len(names)}:
+        return False
+    usual = [name for name in names if _is_usual(name, headings)]
+    is_named = 2 * len(usual) > filled(names) or any(map(columns.is_text_name, usual))
+    return is_named and _is_header(names, rows[1:], headings, job) is True
+
+
 def _is_title(above: Row, header: Row) -> bool:
     """A row that lacks only one cell may as well be data."""
     return len(above) != len(header) or filled(above) < max(1, filled(header) - 1)
@@ -60,7 +69,8 @@ def _is_title(above: Row, header: Row) -> bool:
 
 def _is_usual(cell: str, headings: set[str]) -> bool:
     """Whether a cell is a usual name, or made of such, as `Post text` and `review_id` are."""
-    if columns.plain(cell) in headings:
+    name = columns.plain(cell)
+    if name in headings or name.removesuffix("s") in headings:
         return True
     words = cell.split()
     return bool(words) and all(columns.plain(one.split("_")[-1]) in headings for one in words)
@@ -93,11 +103,9 @@ def _is_header(row: Row, rest: list[Row], headings: set[str], job: Job) -> bool 
         return None if any(" " in cell for cell, _ in above_text) else True
     if any(_is_sentence(cell) for cell, _ in pairs):
         return False
-    if above_text and all(" " not in cell for cell, _ in pairs):
-        cell, below = above_text[0]
-        is_only_lowercase = cell.islower() and all(one[0].isupper() for one in below)
-        return True if len(below) >= (3 if is_only_lowercase else _ENOUGH_PHRASES) else None
-    return False if len(pairs) == 1 else None  # a single column loses nothing by that
+    if len(pairs) == 1 and (" " in pairs[0][0] or not above_text):
+        return False  # a single column loses nothing by that
+    return None
 
 
 def _mostly(truths: list[bool]) -> bool:

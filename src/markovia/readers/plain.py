@@ -50,13 +50,17 @@ def _divided(blocks: Iterable[str], file: Document) -> Iterator[tuple[Document, 
 def _with_details(blocks: Iterable[str], file: Document) -> Iterator[tuple[Document, str]]:
     details = file
     breaks, after_footer = 0, False
+    uncounted: list[str] = []  # most files hold one book, whose lines need never be counted
     for kind, text in gutenberg.passages(blocks):
-        line = breaks + 1 if breaks else None
+        is_new = kind is Kind.HEADER or (kind is Kind.TEXT and after_footer)
+        if is_new or len(uncounted) > 2:
+            breaks += sum(map(count_line_breaks, uncounted))
+            uncounted.clear()
+        if is_new:
+            details = file._replace(line=breaks + 1 if breaks else None)
         if kind is Kind.HEADER:
             author, url = gutenberg.author_and_link(text)
-            details = file._replace(url=url, author=author, line=line)
-        elif kind is Kind.TEXT and after_footer:
-            details = file._replace(line=line)
+            details = details._replace(url=url, author=author)
         yield details, text
-        breaks += count_line_breaks(text)
+        uncounted.append(text)
         after_footer = kind is Kind.FOOTER

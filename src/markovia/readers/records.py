@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import Any
 
 from markovia.errors import InputError
-from markovia.readers import chats, columns, shapes, tables
+from markovia.readers import chats, columns, nesting, shapes, tables
 from markovia.readers.options import ROLES, Job
 
 _ROWS_AT_ONCE = 1024
@@ -45,7 +45,7 @@ def of_json(text: str, job: Job) -> Iterator[list[Any]]:
     elif "activitystreams" in str(whole.get("@context")):
         job.tally.skipped["other files of a post archive"] += 1
     else:
-        yield from _of_rows(shapes.rows_of(value), job)
+        yield from _of_rows(shapes.rows_of(value, job), job)
 
 
 def _of_service(service: str, export: dict[str, Any], job: Job) -> list[Any]:
@@ -132,17 +132,8 @@ def _of_rows(rows: Iterable[Any], job: Job, depth: int = 0) -> Iterator[list[Any
             yield from _table(blocks, sample, fields, job)
             return
         job = job.private_because(chats.sign_in_names(tuple(map(".".join, fields))))
-        entries = chain.from_iterable(shapes.entries(block, inner) for block in blocks)
-        yield from _of_rows(entries, _within(".".join(inner), job), depth + 1)
-
-
-def _within(path: str, job: Job) -> Job:
-    """Inside the list `messages`, the column `messages.text` is called `text`."""
-    options: Any = dict(job.options)
-    for role in ROLES:
-        inner = [asked.removeprefix(f"{path}.") for asked in job.columns(role) if asked != path]
-        options[f"{role}_column"] = inner if len(inner) > 1 else next(iter(inner), None)
-    return job._replace(options=options)
+        entries, job = nesting.rows_within(blocks, sample, inner, job)
+        yield from _of_rows(entries, job, depth + 1)
 
 
 def _table(

@@ -12,7 +12,8 @@ from itertools import chain, islice
 from typing import Any
 
 from markovia.errors import InputError, OptionError
-from markovia.readers.headers import filled
+from markovia.readers.headers import filled, is_surely_header
+from markovia.readers.options import Job
 
 DECLARATION = re.compile(r'"?sep=(.)"?[ \r]*\n')  # Excel's first line
 _NONE = "\x1f"  # stands for no separator, since no text has it
@@ -48,11 +49,31 @@ def choose(opening: str, told: str | None, name: str) -> str:
     return best[0]
 
 
-def _fit(lines: list[str], separator: str) -> float:
-    """About the share of the first rows that have the usual width."""
+def refuse_table(opening: str, job: Job) -> None:
+    """A table that is read as plain text would have its header and its ids learned as words."""
+    lines = io.StringIO(opening, None).readlines()
+    for separator in "\t,;|":
+        rows = _first_rows(lines, separator)
+        if len(rows) > 2:
+            rows.pop()  # the opening may end within it
+        if rows and is_surely_header(rows, job):
+            raise InputError(
+                f"{job.name} opens like a table, with the columns {', '.join(rows[0]):.200}. Pass "
+                "--format csv to read its rows, or --format text to learn it as it stands. Among "
+                "other files, give it a name that ends in .csv."
+            )
+
+
+def _first_rows(lines: list[str], separator: str) -> list[list[str]]:
     rows: list[list[str]] = []
     with suppress(csv.Error):  # it is reported, with its line, when the rows are read
         rows.extend(filter(filled, islice(reader(lines, separator), 100)))
+    return rows
+
+
+def _fit(lines: list[str], separator: str) -> float:
+    """About the share of the first rows that have the usual width."""
+    rows = _first_rows(lines, separator)
     widths = Counter(map(len, rows))
     width = max(widths, key=lambda width: (widths[width], width), default=1)
     if width == 1:

@@ -2,17 +2,19 @@
 
 {"count": 1, "data": [{"text": "Tea"}]}    the list `data`
 {"text": {"0": "Tea"}}                     a table by columns, as pandas writes it
+{"daily": {"day": [1], "sky": ["sun"]}}    a table by columns, under a key
+{"values": [["id", "text"], [1, "Tea"]]}   a spreadsheet's rows
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, repeat
+from itertools import chain, repeat, zip_longest
 from typing import Any
 
 from markovia.errors import InputError
-from markovia.readers import chats, columns
+from markovia.readers import chats, columns, headers
 from markovia.readers.options import Job
 
 Keys = tuple[str, ...]  # the way to a nested field
@@ -20,8 +22,10 @@ Keys = tuple[str, ...]  # the way to a nested field
 DEEPEST_FIELD = 4
 
 
-def rows_of(value: Any) -> list[Any]:
+def rows_of(value: Any, job: Job) -> list[Any]:
     """The rows of a table that is written by columns or by ids, or else the value as one row."""
+    if isinstance(value, list) and job.column("state"):
+        return [_with_records(row, job) if isinstance(row, dict) else row for row in value]
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
     inner = list(value.values())
@@ -38,11 +42,51 @@ def rows_of(value: Any) -> list[Any]:
         with suppress(TypeError):
             names = list(map(str, value["columns"]))
             return [dict(zip(names, row, strict=False)) for row in value["data"]]
-    if inner and all(isinstance(one, list) for one in inner) and len(set(map(len, inner))) == 1:
-        is_flat = not any(isinstance(cell, dict) for one in inner for cell in one[:1])
-        if is_flat:  # a list for each column
-            return [dict(zip(value, row, strict=True)) for row in zip(*inner, strict=True)]
-    return [value]
+    asked = job.column("state")
+    if len(inner) > 1 and all(isinstance(one, list) and _has_field(one, asked) for one in inner):
+        return [{"events": one} for one in inner]  # sequences by their ids
+    return _of_columns(value) or [_with_records(value, job)]
+
+
+def _with_records(wrapper: dict[str, Any], job: Job) -> dict[str, Any]:
+    """The object, with each table under one of its keys written as a list of records."""
+    tables = {}
+    for name, value in wrapper.items():
+        if isinstance(value, dict) and len(value) > 1:
+            tables[name] = _of_columns(value) or value
+        elif name == "values" and isinstance(value, list) and set(map(type, value)) == {list}:
+            by_column = wrapper.get("majorDimension") == "COLUMNS"  # as Google Sheets may write
+            tables[name] = _of_cells(zip_longest(*value) if by_column else value, job)
+    return wrapper | tables if tables else wrapper
+
+
+def _of_columns(table: dict[str, Any]) -> list[dict[str, Any]]:
+    """The records of an object that has a list for each column. Any other object has none."""
+    lists = list(table.values())
+    if not all(isinstance(one, list) and one and not isinstance(one[0], dict) for one in lists):
+        return []
+    if len(set(map(len, lists))) > 1:
+        return []
+    return [dict(zip(table, row, strict=True)) for row in zip(*lists, strict=True)]
+
+
+def _of_cells(cells: Iterable[Iterable[Any]], job: Job) -> list[dict[str, Any]]:
+    """The records of a spreadsheet's rows, which may lack their last cells."""
+    rows = [["" if cell is None else str(cell) for cell in row] for row in cells]
+    if not any(map(headers.filled, rows[:100])):
+        return []
+    at, has_header = headers.place(rows[:100], job)
+    job.tally.skipped["rows above the header"] += sum(map(any, rows[:at]))
+    numbers = [str(number + 1) for number in range(max(map(len, rows)))]
+    names = numbers
+    if has_header:  # a column without a name of its own goes by its number
+        named = zip_longest(rows[at], numbers)
+        names = [name if name and rows[at].count(name) == 1 else number for name, number in named]
+    return [dict(zip_longest(names, row)) for row in rows[at + has_header :]]
+
+
+def _has_field(entries: list[Any], name: str | None) -> bool:
+    return any(isinstance(entry, dict) and name in entry for entry in entries[:100])
 
 
 def fields(rows: Iterable[dict[str, Any]]) -> list[Keys]:
@@ -63,18 +107,6 @@ def column(rows: list[Any], keys: Keys) -> list[Any]:
     return values
 
 
-def entries(rows: list[Any], keys: Keys) -> Iterator[Any]:
-    """What a list within each row holds. An entry is as private as the row around it."""
-    names = list(dict.fromkeys(chain.from_iterable(rows)))
-    marking = [names[at] for at in chats.marking_columns(names).values()]
-    for row, found in zip(rows, column(rows, keys), strict=True):
-        found = found if isinstance(found, list) else [found]
-        marks = {name: row[name] for name in marking if name in row}
-        if marks:
-            found = [marks | (one if isinstance(one, dict) else {"text": one}) for one in found]
-        yield from found
-
-
 def list_of_texts(rows: list[Any], own_fields: list[Keys], job: Job) -> Keys | None:
     """The list within these records that holds their text, unless a field of their own does."""
     values = {keys: column(rows, keys) for keys in own_fields}
@@ -89,6 +121,15 @@ def list_of_texts(rows: list[Any], own_fields: list[Keys], job: Job) -> Keys | N
                 return keys
         if columns.plain(asked) in own:
             return None
+        holders = [keys for keys, inside in lists.items() if _has_field(inside, asked)]
+        if len(holders) == 1:
+            return holders[0]
+        if holders:
+            paths = " or ".join(".".join((*keys, asked)) for keys in holders)
+            option = "--text-column" if job.column("text") else "--state-column"
+            raise InputError(
+                f"{job.name} has {asked!r} in several lists. Give {option} one of {paths:.300}."
+            )
     texts = [keys for keys, inside in lists.items() if any(map(_holds_text, inside[:100]))]
     messages = [keys for keys in texts if chats.sign_in_names(keys[-1:])]
     if len(messages) == 1 and "text" not in own:  # whatever stands beside it describes the chat

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import codecs
 import io
+import math
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,7 +18,10 @@ _COMPRESSIONS = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\x00": "lzma"} | {
     b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)
 }
 HEAD = 1 << 22  # bytes by which a stream is judged
-_SURE = 0.4  # the confidence from which chardet's best guess needs no comparing
+_SURE = 0.4  # the confidence from which chardet's best guess is seldom wrong
+_SLIGHT = 0.1  # and the one below which it shows nothing
+_COMMONEST = "Windows-1252"
+_CONTROL = "[\x80-\x9f]"  # no text has these, so an encoding that gives them is not the right one
 _BLOCK = 1 << 20
 _LONGEST_LINE = 1 << 28  # characters
 MOST_EXPANSION = 300  # real text shrinks about tenfold at most
@@ -92,8 +97,11 @@ def detect(data: bytes, name: str) -> str:
     """The encoding that chardet finds. Where that may be wrong, the file is refused."""
     import chardet
 
-    era = chardet.EncodingEra.MODERN_WEB
-    guesses = chardet.detect_all(data, True, encoding_era=era, max_bytes=len(data) or 1)
+    era = chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME
+    # Windows-1252 reads all that ISO-8859-1 does, and the curly quotes that may come later.
+    guesses = chardet.detect_all(
+        data, True, encoding_era=era, max_bytes=len(data) or 1, exclude_encodings=["iso-8859-1"]
+    )
     encoding = guesses[0]["encoding"]
     if encoding is None:
         raise InputError(f"{name} is not a text file. Save or export it as plain text.")
@@ -115,15 +123,27 @@ def _refuse_damaged_utf8(data: bytes, name: str) -> None:
 def _refuse_close_guesses(data: bytes, guesses: list[Any], name: str) -> None:
     """A few accents cannot tell similar encodings apart: `naïve` is `naļve` in another."""
     best, score = guesses[0]["encoding"], guesses[0]["confidence"]
-    for guess in guesses[1:] if score < _SURE else ():
+    for guess in guesses[1:]:
         rival = guess["encoding"]
-        closeness = 0.3 if rival == "Windows-1252" else 0.9  # that one is by far the commonest
-        is_close = rival and guess["confidence"] >= closeness * score
-        if is_close and data.decode(rival, "replace") != data.decode(best, "replace"):
+        if not rival or guess["confidence"] < score * _closeness(best, rival, score):
+            continue
+        text = data.decode(rival, "replace")
+        if text != data.decode(best, "replace") and not re.search(_CONTROL, text):
             raise InputError(
                 f"{name} is not UTF-8, and may be in {best} or in {rival}. "
                 "Name the right one with --encoding."
             )
+
+
+def _closeness(best: str, rival: str, score: float) -> float:
+    """The share of the best guess's confidence from which a rival raises a doubt."""
+    is_sure = score >= _SURE
+    if rival == _COMMONEST and not is_sure:
+        return 0.3 if score >= _SLIGHT else 0
+    if rival == _COMMONEST or (best, rival) == (_COMMONEST, "iso8859-15"):  # ½ in one is œ
+        return 0.95
+    is_rare = best == _COMMONEST and not rival.startswith("Windows")  # these tie on one accent
+    return math.inf if is_sure or is_rare else 0.9
 
 
 @contextmanager

@@ -44,10 +44,7 @@ _MARKER = rf"""(?x) (?<![^\n\ufeff*]) [ ]* (?:
     | (?P<last_line> (?i:End[ ]of[ ](?:th(?:e|is)[ ])?) Project[ ]Gutenberg {_OF_A_BOOK} .*
                      (?: (?:\n.*\S.*){{0,2}}? \s* (?P<then_end> {_END} ) )? )
     )"""
-_NOTICE = (
-    r"(?P<quoted>distributed:\s+)?This e[Bb]ook is for the use of anyone"
-    r"|Copyright laws are changing all over"
-)
+_NOTICES = ("This e[Bb]ook is for the use of anyone", "Copyright laws are changing all over")
 _TITLE = rf"\*{{0,80}}(?i:(?:This is )?The )?Project Gutenberg{_OF_A_BOOK}"
 _FIELDS = r"(?m)^\ufeff?(?:Title|Author): .*\n(?:\s*(?:[A-Z][\w ]{2,30}: |  |\[).*\n)*\s*\Z"
 _CREDIT = r"""(?ix) \s*
@@ -172,15 +169,22 @@ def _lines_with_signs(text: str, at: int) -> Iterator[tuple[int, int]]:
         for sign in (*_SIGNS, "Project Gutenberg"):
             place = start - 1
             while (place := text.find(sign, place + 1, start + _REACH + len(sign) - 1)) >= 0:
-                places.append(place)
+                # The licence names Gutenberg in many lines, but none begins "End of".
+                if sign in _SIGNS or "end of" in text[max(0, place - 12) : place].lower():
+                    places.append(place)
         for place in sorted(places):
             yield max(at, place - _SIGN_REACH), place + 40
 
 
 def _notices(text: str, lo: int, hi: int) -> list[int]:
     """Where each header's notice begins. The licence quotes the notice, which does not count."""
-    found = re.compile(_NOTICE).finditer(text, lo, hi)
-    return [notice.start() for notice in found if not notice["quoted"]]
+    # A pattern that begins with plain words is found many times faster than a choice of two.
+    starts = [one.start() for words in _NOTICES for one in re.compile(words).finditer(text, lo, hi)]
+    return sorted(
+        start
+        for start in starts
+        if not text[max(lo, start - _SIGN_REACH) : start].rstrip().endswith("distributed:")
+    )
 
 
 def _header_start(text: str, at: int, marker: re.Match[str]) -> int:

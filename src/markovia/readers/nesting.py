@@ -1,0 +1,83 @@
+"""Make rows of the lists within JSON records, without losing the record around each.
+
+    {"user": "ann", "events": [{"page": "home"}, {"page": "cart"}]}
+
+gives a row for each page. An option may name `user` too, and the two pages are one sequence.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from markovia.errors import InputError
+from markovia.readers import chats, event_names, shapes
+from markovia.readers.names import plain
+from markovia.readers.options import ROLES, Job
+from markovia.readers.shapes import Keys
+
+_LIST_NUMBER = "(list)"  # the column that tells one record's list from the next
+
+
+def rows_within(
+    blocks: Iterable[list[Any]], sample: list[Any], keys: Keys, job: Job
+) -> tuple[Iterator[Any], Job]:
+    """The entries of each record's list, and the job with its columns named as they have them."""
+    path = ".".join(keys)
+    options: Any = dict(job.options)
+    outer = {plain(".".join(field)): field for field in shapes.fields(sample) if field != keys}
+    inherited: dict[str, Keys] = {}
+
+    def inner_name(asked: str, role: str) -> str | None:
+        if asked == path:  # its entries are the texts or the states, or hold the texts
+            return "text" if role == "state" else None
+        if asked.startswith(f"{path}.") or plain(asked) not in outer:
+            return asked.removeprefix(f"{path}.")
+        # An event's own `id` must not hide the `id` of the record that groups it.
+        name = f"{asked} (outer)" if role == "group" and len(sample) > 1 else asked
+        inherited[name] = outer[plain(asked)]
+        return name
+
+    for role in filter(job.column, ROLES):
+        names = [inner_name(asked, role) for asked in job.columns(role)]
+        options[f"{role}_column"] = names if len(names) > 1 else names[0]
+    is_numbered = bool(job.column("state")) and job.column("group") in (None, _LIST_NUMBER)
+    if is_numbered:
+        is_wrapper = len(sample) == 1
+        options["group_column"] = None if is_wrapper else _LIST_NUMBER
+        is_numbered = not is_wrapper
+    lists: Iterable[list[Any]]
+    lists = chain.from_iterable(_lists(block, keys, inherited) for block in blocks)
+    if is_numbered:
+        lists = _numbered(lists, any(event_names.is_id(field[-1]) for field in outer.values()), job)
+    return chain.from_iterable(lists), job._replace(options=options)
+
+
+def _lists(records: list[Any], keys: Keys, inherited: dict[str, Keys]) -> Iterator[list[Any]]:
+    """Each record's entries, with the fields that they inherit, and as private as the record."""
+    names = list(dict.fromkeys(chain.from_iterable(records)))
+    marks = {names[at]: (names[at],) for at in chats.marking_columns(names).values()}
+    columns = {name: shapes.column(records, field) for name, field in (marks | inherited).items()}
+    for at, found in enumerate(shapes.column(records, keys)):
+        shared = {name: values[at] for name, values in columns.items() if values[at] is not None}
+        entries = found if isinstance(found, list) else [found]
+        yield [shared | (one if isinstance(one, dict) else {"text": one}) for one in entries]
+
+
+def _numbered(lists: Iterable[list[Any]], have_ids: bool, job: Job) -> Iterator[list[Any]]:
+    """Records without ids may be mere pages of one log, in which several users are mixed."""
+    followed = event_names.EPISODES if have_ids else event_names.EPISODES | event_names.SUBJECTS
+    is_group: dict[str, bool] = {}
+    for number, entries in enumerate(lists):
+        for name in entries[0] if entries else ():
+            if name not in is_group:
+                is_group[name] = (
+                    event_names.is_id(name) and event_names.thing_named(name) in followed
+                )
+            if is_group[name] and 1 < len({str(one.get(name)) for one in entries}) < len(entries):
+                raise InputError(
+                    f"{job.name}: each list may be one sequence, or {name!r} may tell several "
+                    "apart. Name that field, or one beside the list, with --group-column."
+                )
+        yield [entry | {_LIST_NUMBER: number} for entry in entries]
