@@ -98,16 +98,15 @@ def detect(data: bytes, name: str) -> str:
     import chardet
 
     era = chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME
-    # Windows-1252 reads all that ISO-8859-1 does, and the curly quotes that may come later.
-    guesses = chardet.detect_all(
-        data, True, encoding_era=era, max_bytes=len(data) or 1, exclude_encodings=["iso-8859-1"]
-    )
+    guesses = chardet.detect_all(data, True, encoding_era=era, max_bytes=len(data) or 1)
     encoding = guesses[0]["encoding"]
     if encoding is None:
         raise InputError(f"{name} is not a text file. Save or export it as plain text.")
     if encoding != "ascii" and not encoding.lower().startswith("utf"):
         _refuse_damaged_utf8(data, name)
-        _refuse_close_guesses(data, guesses, name)
+        if data.decode(encoding, "replace") == data.decode(_COMMONEST, "replace"):
+            encoding = _COMMONEST  # it also has the curly quotes that may come after the head
+        _refuse_close_guesses(data, encoding, guesses, name)
     return "utf-8" if encoding == "ascii" else encoding
 
 
@@ -120,9 +119,9 @@ def _refuse_damaged_utf8(data: bytes, name: str) -> None:
         decode(data, "utf-8", name)  # its error gives the line
 
 
-def _refuse_close_guesses(data: bytes, guesses: list[Any], name: str) -> None:
+def _refuse_close_guesses(data: bytes, best: str, guesses: list[Any], name: str) -> None:
     """A few accents cannot tell similar encodings apart: `naïve` is `naļve` in another."""
-    best, score = guesses[0]["encoding"], guesses[0]["confidence"]
+    score = guesses[0]["confidence"]
     for guess in guesses[1:]:
         rival = guess["encoding"]
         if not rival or guess["confidence"] < score * _closeness(best, rival, score):
