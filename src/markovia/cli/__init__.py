@@ -7,27 +7,52 @@ import os
 import signal
 import sys
 import warnings
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Any
 
 import click
 
 import markovia
-from markovia.cli import (
-    botting,
-    chains,
-    classifying,
-    generating,
-    inspecting,
-    learning,
-    scoring,
-    serving,
-)
 from markovia.cli.console import note, progress_bars
 from markovia.kernels.buffers import COMPILED
 
+# Each command's module. Only the one that is run is imported, to keep start-up short.
+_MODULES = {
+    "train": "learning",
+    "add": "learning",
+    "forget": "learning",
+    "derive": "learning",
+    "mix": "learning",
+    "export": "learning",
+    "generate": "generating",
+    "trace": "inspecting",
+    "next": "inspecting",
+    "stats": "inspecting",
+    "score": "scoring",
+    "graph": "chains",
+    "analyze": "chains",
+    "classifier": "classifying",
+    "serve": "serving",
+    "bot": "botting",
+}
+
 
 class _Commands(click.Group):
-    """Turns what the library raises and warns into one message each."""
+    """Loads the commands, and turns what the library raises and warns into one message each."""
+
+    def _load(self, names: Iterable[str]) -> None:
+        for name in names:
+            for command in import_module(f"markovia.cli.{_MODULES[name]}").COMMANDS:
+                self.add_command(command)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        self._load(_MODULES)
+        return super().list_commands(ctx)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        self._load([cmd_name] if cmd_name in _MODULES else _MODULES)  # all, to suggest one
+        return super().get_command(ctx, cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -64,11 +89,6 @@ def commands() -> None:
 
     A command that takes a MODEL also takes text files, and learns them on the spot.
     """
-
-
-for _module in (learning, generating, inspecting, scoring, chains, classifying, serving, botting):
-    for _command in _module.COMMANDS:
-        commands.add_command(_command)
 
 
 def main() -> None:
