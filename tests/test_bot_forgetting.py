@@ -99,6 +99,15 @@ def test_a_forgotten_phrase_goes_though_each_of_its_words_remains(bot, table):
     assert "Withdrew post 1" in forget(settings, author="zed")
 
 
+def test_a_withdrawn_post_is_not_made_again_when_its_words_come_back(bot, table):
+    settings = bot(source="p.csv")
+    say(settings, "zebras", "noon")
+    forget(settings, author="zed")
+    table(ANN, "bob,zebras eat bread in bed")
+    rules = {"start": "zebras", "end": "noon", "allow_copies": True}
+    assert "was posted before" in post(settings._replace(generate=rules)).problems[0]
+
+
 def test_other_posts_are_credited_afresh(bot, table):
     table("zed,we eat bread at noon", "zed,we eat bread at noon", "ann,we eat bread at noon")
     settings = bot(source="p.csv")

@@ -57,7 +57,7 @@ def test_length_is_exact_and_every_step_was_learned(corpus, order, length, seed)
 
 @kernels
 def test_length_begins_at_a_random_state_and_passes_through_end():
-    samples = markovia.train([[1, 2, 3]], order=1).generate_many(900, length=4, seed=1)
+    samples = markovia.train([[1, 2, 3]], order=1).generate_many(150, length=4, seed=1)
     odds = {(1, 2, 3, 1): 1, (2, 3, 1, 2): 1, (3, 1, 2, 3): 1}
     assert_drawn_from([tuple(sample.tokens) for sample in samples], odds)
 

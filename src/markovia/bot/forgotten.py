@@ -137,14 +137,14 @@ class Forgotten:
         return numbers
 
     def _is_edited(self, document: Document) -> bool:
-        """Whether a document has at least half of the pairs that set a forgotten one apart."""
+        """Whether a document has most of the pairs that set a forgotten one apart."""
         words, by_pair = _words(document), self._sketches_by_pair
         shared = Counter(number for pair in _pairs(words) for number in by_pair.get(pair, ()))
         for number, count in shared.items():
             sketch = self._sketches[number]
             is_same_author = sketch.author == author_mark(document.author)
             fewest = _FEWEST_PAIRS if is_same_author else _FEWEST_PAIRS_OF_OTHERS
-            is_alike = count >= max(fewest, len(sketch.pairs) / 2)
+            is_alike = count >= fewest and 2 * count > len(sketch.pairs)
             if is_alike and len(words) <= _MOST_GROWTH * sketch.words:
                 return True
         return False

@@ -12,6 +12,8 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from xxhash import xxh3_64_hexdigest
+
 from markovia.errors import ModelFileError
 from markovia.views.story import Story
 
@@ -85,6 +87,11 @@ def essence(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
+def _essence_checksum(text: str) -> str:
+    """What stays of a withdrawn post, so that it is not made again if its words come back."""
+    return xxh3_64_hexdigest(essence(text).encode(errors="replace"))
+
+
 class Log:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
@@ -131,7 +138,8 @@ class Log:
         return self.post(self.size())
 
     def holds(self, text: str) -> bool:
-        return bool(self.run("select 1 from posts where essence = ?", essence(text)))
+        query = "select 1 from posts where essence in (?, ?)"
+        return bool(self.run(query, essence(text), _essence_checksum(text)))
 
     def record(
         self, number: int, story: Story, text: str, warning: str, public: bool, to: list[Delivery]
@@ -155,18 +163,19 @@ class Log:
     def keep_off_the_site(self, number: int) -> None:
         self.run("update posts set public = 0, paged = 0 where number = ? and public", number)
 
-    def withdraw(self, number: int) -> None:
+    def withdraw(self, post: Post) -> None:
         """Erase a post's words. Its number and its links stay, so the number is never reused."""
         with self.transaction():
             self.run(
-                "update posts set text = '', essence = uuid, story = '{}', public = 0, paged = 0, "
+                "update posts set text = '', essence = ?, story = '{}', public = 0, paged = 0, "
                 "finished = 1 where number = ?",
-                number,
+                _essence_checksum(post.text),
+                post.number,
             )
             self.run(
                 "update deliveries set body = '', problem = null, "
                 "state = iif(state = 'sent', state, 'dropped') where post = ?",
-                number,
+                post.number,
             )
 
     def deliveries(self, condition: str, *values: object) -> list[Delivery]:

@@ -78,7 +78,7 @@ def _withdraw(log: Log, post: Post) -> str:
             lines.append(f"  It was published on {delivery.target}. Delete it there: {place}")
         elif delivery.tried:
             lines.append(f"  It may have been published on {delivery.target}, at {sent_at}.")
-    log.withdraw(post.number)
+    log.withdraw(post)
     return "\n".join(lines)
 
 
