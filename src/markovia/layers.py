@@ -29,15 +29,14 @@ class Layers:
         self.corpus = corpus
         vars(self).update((name, layer) for name, layer in ready.items() if layer)
         self.origin: Any = None  # the file that holds it all, if one does
-        self.is_empty = corpus.has_text and not corpus.sentences  # all was forgotten
-        self.has_counts = (corpus.has_text and not self.is_empty) or self.holds("chain")
+        self.has_counts = (corpus.has_text and not corpus.is_empty) or self.holds("chain")
 
     def holds(self, layer: str) -> bool:
         return layer in vars(self)
 
     @derived
     def chain(self) -> tuple[Table, RareWords | None]:
-        if self.is_empty:
+        if self.corpus.is_empty:
             raise InputError("This model has forgotten all its text. Give it some with add.")
         if not self.has_counts:
             raise OptionError(

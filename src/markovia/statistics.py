@@ -96,7 +96,7 @@ class Stats:
         self.sentences = corpus.sentences
         self.tokens = corpus.tokens
         self.keys = len(corpus.vocabulary) - FIRST_WORD  # distinct tokens
-        if layers.is_empty:
+        if corpus.is_empty:
             self.states = self.transitions = 0
         elif layers.has_counts:
             self.states, self.transitions = len(layers.chain[0]) - 1, len(layers.chain[0].targets)
@@ -129,7 +129,7 @@ class Stats:
         from markovia.corpus.counting import token_counts
 
         corpus = self._layers.corpus
-        if corpus.has_text and not self._layers.is_empty:
+        if corpus.has_text and not corpus.is_empty:
             counts = token_counts(corpus)
         else:  # this says so if there is no chain to count from
             table = Terrain(self._layers).forward
@@ -141,7 +141,7 @@ class Stats:
     @derived
     def orders(self) -> list[OrderStats]:
         """Orders 1 to 5. Empty for a model without its text."""
-        if self._layers.is_empty or not self._layers.corpus.has_text:
+        if self._layers.corpus.is_empty or not self._layers.corpus.has_text:
             return []
         return [self._at(order) for order in range(1, 6)]
 

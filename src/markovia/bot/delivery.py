@@ -18,14 +18,13 @@ from markovia.bot import censoring
 from markovia.bot.config import Config
 from markovia.bot.log import Delivery, Log, Post
 from markovia.bot.targets.replies import Outcome, Reply
-from markovia.bot.targets.target import PUBLIC, Parcel, Target, in_background
+from markovia.bot.targets.target import PUBLIC, VISIBILITIES, Parcel, Target, in_background
 from markovia.errors import MarkoviaError
 
 _BACKLOG = 3  # older posts for a target in one run, so that catching up floods nobody
 _WAITS = (1, 3)  # seconds between tries
 _PATIENCE = 10  # A late post is awaited for so many times the timeout.
 _LONGEST_WAIT = 15  # for a rate limit; a longer one is left to a later run
-_MOST_PUBLIC_FIRST = ("public", "unlisted", "private", "direct")
 _WITHOUT_ANSWER = (Outcome.UNSURE, Outcome.SLOW)
 
 
@@ -137,7 +136,7 @@ class _Turn:
     def _send(self, delivery: Delivery, post: Post) -> tuple[Delivery, Outcome | None]:
         """Send once, under the stricter of the post's own settings and today's."""
         config, log, target = self._config, self._log, self._target
-        visibility = max(delivery.visibility, target.visibility, key=_MOST_PUBLIC_FIRST.index)
+        visibility = max(delivery.visibility, target.visibility, key=VISIBILITIES.index)
         if visibility not in PUBLIC:
             log.keep_off_the_site(post.number)
         link = config.link(post.number) if post.public and visibility in PUBLIC else ""

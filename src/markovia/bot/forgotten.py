@@ -82,9 +82,9 @@ class Forgotten:
 
     def add(self, gone: Sequence[Document], every: Sequence[Document]) -> None:
         """Forget some of the documents, and their copies by the same author."""
-        gone = list({_content_mark(document): document for document in gone}.values())
-        fresh = [document for document in gone if _content_mark(document) not in self.marks]
-        self.marks.update(map(_content_mark, fresh))
+        by_mark = {_content_mark(document): document for document in gone}
+        fresh = [document for mark, document in by_mark.items() if mark not in self.marks]
+        self.marks.update(by_mark)
         own_pairs = {pair for document in fresh for pair in _pairs(_words(document))}
         own_links = {document.url for document in fresh if document.url}
         for document in every:
@@ -114,6 +114,8 @@ class Forgotten:
 
     def remaining(self, documents: Sequence[Document]) -> tuple[list[bool], int]:
         """Whether each document may be learned, and how many were left out only for a likeness."""
+        if not self.marks:
+            return [True] * len(documents), 0
         sure = list(map(self.holds, documents))
         files = {source: file_mark(source) for source in {one.source for one in documents}}
         # A forgotten file that has grown is still that file. Another at its path is not.

@@ -157,7 +157,7 @@ def _without_forgotten(source: Source, forgotten: Forgotten, log: Log) -> Model 
         flags = _remaining(list(documents_of(model)), forgotten, log)
         if not all(flags):
             model = Model(Layers(editing.keeping(model._corpus, flags)))
-    return model if model._corpus.sentences else None
+    return None if model._corpus.is_empty else model
 
 
 def _remaining(documents: list[Document], forgotten: Forgotten, log: Log) -> list[bool]:

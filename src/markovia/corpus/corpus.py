@@ -76,6 +76,11 @@ class Corpus:
         if numbering:
             vars(self)["numbering"] = numbering
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether all its text has been forgotten."""
+        return self.has_text and not self.sentences
+
     def labels(self) -> Iterator[Document]:
         return (document for shard in self.shards for document in shard.labels())
 

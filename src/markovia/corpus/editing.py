@@ -74,7 +74,7 @@ def add(corpus: Corpus, data: Data, name: str | None) -> Corpus:
         raise InputError(f"This model learned {kind}, so it can only add {kind}.")
     parts = list(corpus.parts)
     number = names.index(name) if name in names else 0
-    earlier = parts[number].shards if corpus.sentences else ()
+    earlier = () if corpus.is_empty else parts[number].shards
     parts[number] = parts[number]._replace(shards=_settled(earlier + added))
     return Corpus(corpus.settings, parts)
 
@@ -169,7 +169,7 @@ def mixed_parts(
             raise OptionError(f"There are {len(corpora)} models but {len(given)} {option}.")
     if not all(hasattr(w, "__float__") and 0 <= w < math.inf for w in weights) or not any(weights):
         raise OptionError(f"Weights must be finite, not negative and not all zero: {weights}.")
-    if any(corpus.has_text and not corpus.sentences for corpus in corpora):
+    if any(corpus.is_empty for corpus in corpora):
         raise InputError("One of the models has forgotten all its text. Leave it out of the mix.")
     for corpus in corpora[1:]:
         _check_alike(corpora[0].settings, corpus.settings)

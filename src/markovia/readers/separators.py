@@ -16,6 +16,7 @@ from markovia.readers.headers import filled, is_surely_header
 from markovia.readers.options import Job
 
 DECLARATION = re.compile(r'"?sep=(.)"?[ \r]*\n')  # Excel's first line
+_USUAL = "\t,;|"
 _NONE = "\x1f"  # stands for no separator, since no text has it
 _NAMED = {"tab": "\t", "\\t": "\t", "none": _NONE}
 _QUOTED = r'"(?:[^"]|"")*"'
@@ -34,7 +35,7 @@ def choose(opening: str, told: str | None, name: str) -> str:
     if declared := DECLARATION.match(opening):
         return declared[1]
     lines = io.StringIO(opening, None).readlines()
-    fits = {separator: _fit(lines, separator) for separator in "\t,;|"}
+    fits = {separator: _fit(lines, separator) for separator in _USUAL}
     best = [separator for separator, fit in fits.items() if fit == max(fits.values())]
     if fits[best[0]] < 0.5 and "," in best:  # a single column
         return ","
@@ -52,7 +53,7 @@ def choose(opening: str, told: str | None, name: str) -> str:
 def refuse_table(opening: str, job: Job) -> None:
     """A table that is read as plain text would have its header and its ids learned as words."""
     lines = io.StringIO(opening, None).readlines()
-    for separator in "\t,;|":
+    for separator in _USUAL:
         rows = _first_rows(lines, separator)
         if len(rows) > 2:
             rows.pop()  # the opening may end within it

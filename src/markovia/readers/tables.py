@@ -21,6 +21,7 @@ _DISCORD = (
     {"author", "date", "content", "authorid"},
     {"id", "timestamp", "contents", "attachments"},
 )
+_HAS_PRIVATE_ROWS = "it has rows that are marked as not public"
 # The exporter's CSV has no message type. Only its fixed wordings tell a notice from a message.
 _EXPORTER_COLUMNS = ["AuthorID", "Author", "Date", "Content", "Attachments", "Reactions"]
 _EXPORTER_NOTICES = {"Pinned a message.", "Joined the server.", "Changed the channel icon."}
@@ -70,7 +71,7 @@ def _privacy(block: Columns, job: Job) -> Iterable[bool]:
     """Whether each row is private."""
     if job.is_private or not (private := chats.private_rows(block)):
         return repeat(job.is_private)
-    job.note_private("it has rows that are marked as not public")
+    job.note_private(_HAS_PRIVATE_ROWS)
     return map(private.__contains__, count())
 
 
@@ -113,7 +114,7 @@ def _sequences(
     cells: list[list[Any]] = [[] for _ in names]
     for block in blocks:
         if chats.private_rows(block):
-            job = job.private_because("it has rows that are marked as not public")
+            job = job.private_because(_HAS_PRIVATE_ROWS)
         for number, column in enumerate(cells):
             column.extend(_cells(block[str(number)]))
     asked = {role: column for role, column in chosen.items() if role in ROLES}

@@ -99,7 +99,7 @@ def export(
     from markovia.storage.outputs import check_output
 
     corpus = layers.corpus
-    if layers.is_empty:
+    if corpus.is_empty:
         raise InputError("This model has forgotten all its text, so there is nothing to export.")
     has_sentences = corpus.has_text and corpus.vocabulary.is_text
     kind = export_kind(path, counts_only or not has_sentences)

@@ -60,6 +60,8 @@ def is_safe_address(url: object) -> bool:
         return False
 
 
+PUBLIC = ("public", "unlisted")
+VISIBILITIES = (*PUBLIC, "private", "direct")  # from the widest audience to the narrowest
 _KINDS = {
     "service": settings.TEXT,
     "name": settings.FILLED,
@@ -68,9 +70,8 @@ _KINDS = {
     "limit": settings.whole(1, 1_000_000),
     "url": settings.Kind("a valid https:// address", is_safe_address),
     "handle": settings.FILLED,
-    "visibility": settings.one_of("public", "unlisted", "private", "direct"),
+    "visibility": settings.one_of(*VISIBILITIES),
 }
-PUBLIC = ("public", "unlisted")
 
 
 class Target(ABC):
