@@ -15,13 +15,11 @@ import atheris
 PARSERS = [
     "markovia.readers",
     "markovia.storage",
-    "markovia.chain.files",
-    "markovia.chain.writing_down",
+    "markovia.chains.chain_files",
+    "markovia.chains.constructors",
 ]
 with atheris.instrument_imports(include=PARSERS):
     import markovia
-    from markovia.chain import files  # noqa: F401
-    from markovia.readers import bundles, delimited, discord, filters, mastodon, telegram, x_archive  # noqa: F401
     from markovia.storage import arpa_reading, container, markovify_json  # noqa: F401
 
 FOLDER = Path(tempfile.mkdtemp(prefix="markovia-fuzz-"))

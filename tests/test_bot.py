@@ -16,10 +16,10 @@ from services import SECRET
 
 import markovia
 from markovia import MarkoviaError, OptionError
-from markovia.bot import config, running, schedule, settings
+from markovia.bot import config, config_checks, running, schedule
 from markovia.bot import log as logs
-from markovia.generation.options import Options
-from markovia.readers.options import ReadOptions
+from markovia.generation.request import Options
+from markovia.readers.job import ReadOptions
 
 pytestmark = quiet_clients
 COMMAND = [sys.executable, "-m", "markovia", "bot"]
@@ -187,7 +187,7 @@ def test_a_bad_setting_is_named_on_loading(bot, top, rest, message):
 
 
 @pytest.mark.parametrize(
-    ("kinds", "options"), [(settings.SOURCE, ReadOptions), (settings.GENERATE, Options)]
+    ("kinds", "options"), [(config_checks.SOURCE, ReadOptions), (config_checks.GENERATE, Options)]
 )
 def test_every_option_is_a_setting_and_no_flag_takes_text(kinds, options):
     for_event_logs = {"state_column", "group_column", "time_column", "missing"}

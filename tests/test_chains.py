@@ -13,7 +13,7 @@ from scipy import sparse
 
 import markovia
 from markovia import END, START, AnalysisError, Chain, InputError, MarkoviaError
-from markovia.chain import files
+from markovia.chains import chain_files
 
 LUNCH = {
     "tacos": {"pasta": 1, "soup": 1},
@@ -225,7 +225,7 @@ def test_labels_stay_text(cli, tmp_path):
     (tmp_path / "in.json").write_text(json.dumps(table))
     cli("graph", "in.json", "-o", "out.csv")
     assert ",'=1+1," in (tmp_path / "out.csv").read_text()
-    assert Chain(files.read(str(tmp_path / "out.csv"), "utf-8")).states == names
+    assert Chain(chain_files.read(str(tmp_path / "out.csv"), "utf-8")).states == names
 
 
 def test_a_large_chain_is_drawn_in_part(examples):

@@ -14,16 +14,16 @@ from oracles import RAW, corpora, lines, orders
 
 import markovia
 from markovia import Document, MarkoviaError, ModelFileError
-from markovia.cluster import assembly, budget, pieces, spilling, stages, training
 from markovia.readers import streams
 from markovia.storage import container
+from markovia.training import assembly, budget, in_memory, on_disk, pieces, stages
 
 
 def shrink(patch, piece=20_000):
     """Make any data too large for memory."""
-    patch.setattr(training, "_SURELY_FITS", 0)
+    patch.setattr(in_memory, "_SURELY_FITS", 0)
     patch.setattr(budget, "MOST_AT_ONCE", 1)
-    patch.setattr(spilling, "LARGEST_PIECE", piece)
+    patch.setattr(on_disk, "LARGEST_PIECE", piece)
     patch.setattr(stages, "SAMPLE_EVERY", 2)
 
 
@@ -202,7 +202,7 @@ def test_a_cluster_gives_the_same_model_even_if_a_worker_dies(
     cloudpickle.register_pickle_by_value(__import__(__name__))
     client.wait_for_workers(2)
     client.run(die_once, stage, str(tmp_path / "killed"))
-    monkeypatch.setattr(spilling, "LARGEST_PIECE", 80_000)
+    monkeypatch.setattr(on_disk, "LARGEST_PIECE", 80_000)
     model = markovia.train(examples, order=3, cluster=client, output=tmp_path / "m.markov")
     assert (tmp_path / "killed").exists() == bool(stage) and len(model._corpus.shards) > 4
     assert_same(markovia.load(tmp_path / "m.markov"), markovia.train(examples, order=3))

@@ -11,7 +11,7 @@ from oracles import RAW, assert_drawn_from, learn, lines, places
 
 import markovia
 from markovia import GenerationError, MarkoviaWarning
-from markovia.generation.options import Limits
+from markovia.generation.request import Limits
 
 kernels = pytest.mark.kernels
 

@@ -10,9 +10,10 @@ from hypothesis import given
 from oracles import RAW, corpora, learn
 
 import markovia
-from markovia import MarkoviaError, work
+from markovia import MarkoviaError
+from markovia.common import work
 from markovia.generation import plan
-from markovia.scoring import kneser_ney, sizes
+from markovia.ngram import kneser_ney, table_sizes
 from markovia.storage import export_sizes
 
 
@@ -42,7 +43,7 @@ def never(*_):
 
 @given(corpora)
 def test_ngrams_are_counted_exactly_at_the_powers_of_two(corpus):
-    found = sizes.level_sizes(learn(corpus, order=7)._layers.chain[0], 7)
+    found = table_sizes.level_sizes(learn(corpus, order=7)._layers.chain[0], 7)
     padded = [["<s>", *sentence, "</s>"] for sentence in corpus]
     for n in (1, 2, 4, 8):
         ngrams = {tuple(one[at : at + n]) for one in padded for at in range(len(one) - n + 1)}

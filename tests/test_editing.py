@@ -10,7 +10,7 @@ from oracles import RAW, as_text, corpora, lines, orders, reopened
 
 import markovia
 from markovia import Document, GenerationError, InputError, OptionError
-from markovia.corpus import editing, learning
+from markovia.corpus import building, editing
 
 
 def answers(model):
@@ -60,7 +60,7 @@ def test_derive(tmp_path, texts, order):
 
 def test_much_text_makes_several_shards(monkeypatch, examples):
     whole = markovia.train(examples)
-    monkeypatch.setattr(learning, "SHARD_BYTES", 1000)
+    monkeypatch.setattr(building, "SHARD_BYTES", 1000)
     sharded = markovia.train(examples)
     assert len(sharded._corpus.shards) == 2
     assert sharded.generate_many(50, seed=1) == whole.generate_many(50, seed=1)

@@ -12,7 +12,8 @@ from oracles import corpora, learn, orders, places, reopened, sentences
 
 import markovia
 from markovia import END, START, UNKNOWN, Document
-from markovia.corpus import counting, numbering, sorting
+from markovia.corpus import numbering, suffix_arrays
+from markovia.ngram import counting
 
 pytestmark = pytest.mark.kernels
 
@@ -20,9 +21,9 @@ pytestmark = pytest.mark.kernels
 @pytest.mark.parametrize("block", [4, 1 << 16])
 @given(st.lists(st.lists(st.integers(3, 5), min_size=1, max_size=40), min_size=1, max_size=8))
 def test_suffixes_are_sorted(monkeypatch, block, corpus):
-    monkeypatch.setattr(sorting, "_BLOCK", block)
+    monkeypatch.setattr(suffix_arrays, "_BLOCK", block)
     stream = [0] + [token for sentence in corpus * 2 for token in [*sentence, 0]]
-    suffixes, _ = sorting.sort_suffixes(np.array(stream, np.uint32), 6)
+    suffixes, _ = suffix_arrays.sort_suffixes(np.array(stream, np.uint32), 6)
 
     def up_to_end(at):
         return stream[at : stream.index(0, at + 1) + 1], at

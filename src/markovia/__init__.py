@@ -3,9 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from markovia.corpus.sources import Source
-from markovia.corpus.tracing import Span, Step, Trace
-from markovia.errors import (
+from markovia.common.errors import (
     AnalysisError,
     GenerationError,
     InputError,
@@ -14,24 +12,26 @@ from markovia.errors import (
     ModelFileError,
     OptionError,
 )
+from markovia.corpus.sources import Source
+from markovia.corpus.tracing import Span, Step, Trace
 from markovia.generation.sample import Sample
 from markovia.loading import load
 from markovia.model import Model, mix, train
+from markovia.ngram.scores import Score, Scores, ScoreStep
+from markovia.ngram.statistics import Histogram, Stats
 from markovia.readers import read
-from markovia.readers.options import Tally
-from markovia.scoring.results import Score, Scores, ScoreStep
-from markovia.statistics import Histogram, Stats
+from markovia.readers.job import Tally
 from markovia.text.document import Document
 from markovia.text.markers import END, START, UNKNOWN
 
 if TYPE_CHECKING:
-    from markovia.chain.chain import Chain
+    from markovia.chains.chain import Chain
     from markovia.classifier.estimator import Classifier
     from markovia.classifier.evaluation import evaluate
     from markovia.classifier.examples import bin_labels
 
 _ON_SCIPY = {
-    "Chain": "markovia.chain.chain",
+    "Chain": "markovia.chains.chain",
     "Classifier": "markovia.classifier.estimator",
     "evaluate": "markovia.classifier.evaluation",
     "bin_labels": "markovia.classifier.examples",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from markovia.errors import ModelFileError, OptionError
+from markovia.common.errors import ModelFileError, OptionError
 from markovia.model import Model
 from markovia.storage import container, formats, model_file
 

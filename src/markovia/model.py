@@ -10,27 +10,27 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
+from markovia.common.errors import InputError, whole_number
+from markovia.common.work import derived, seed_bits
 from markovia.corpus.settings import Settings
 from markovia.corpus.textless import Textless
-from markovia.errors import InputError, whole_number
 from markovia.generation.generator import Generator
-from markovia.generation.options import BatchOptions, Options
-from markovia.generation.terrain import Terrain
-from markovia.layers import Layers
-from markovia.scoring.results import Score, Scores
-from markovia.statistics import Stats
+from markovia.generation.request import BatchOptions, Options
+from markovia.generation.walk_index import Terrain
+from markovia.ngram.contents import Layers
+from markovia.ngram.scores import Score, Scores
+from markovia.ngram.statistics import Stats
 from markovia.storage import container, formats, model_file
 from markovia.text import tokenizers
-from markovia.work import derived, seed_bits
 
 if TYPE_CHECKING:
     import re
 
-    from markovia.chain.chain import Chain
-    from markovia.corpus.intake import Data
+    from markovia.chains.chain import Chain
     from markovia.corpus.tracing import Trace
     from markovia.generation.sample import Sample
-    from markovia.scoring.scores import Text
+    from markovia.ngram.scoring import Text
+    from markovia.readers.intake import Data
     from markovia.text.markers import Token
     from markovia.text.vocabulary import Phrase
 
@@ -126,7 +126,7 @@ class Model:
     @derived
     def chain(self) -> Chain:
         """The chain itself, to analyse or draw. Its END leads back to START."""
-        from markovia.chain.chain import Chain
+        from markovia.chains.chain import Chain
 
         corpus = self._corpus
         return Chain._of_model(
@@ -139,7 +139,7 @@ class Model:
         `private` marks the new data, as it does in `train`.
         """
         from markovia.corpus import editing
-        from markovia.corpus.intake import with_privacy
+        from markovia.readers.intake import with_privacy
 
         data = with_privacy(data, private)
         return Model(Layers(editing.add(self._corpus, data, part)))
@@ -248,8 +248,8 @@ def train(
     `private` marks all the data as private or as public. By default, files that look like chats
     are private, and each `Document` keeps its own mark.
     """
-    from markovia.cluster import training
-    from markovia.corpus.intake import with_privacy
+    from markovia.readers.intake import with_privacy
+    from markovia.training import in_memory
 
     inputs = _paths_among(data)
     if output is not None:
@@ -261,7 +261,7 @@ def train(
     settings = Settings(order, tokenizer, split, min_count, language, prune)  # type: ignore[arg-type]
     path = None if output is None else Path(output)
     data = with_privacy(data, private)
-    layers = training.learn(data, settings.checked(), memory, cluster, path, counts_only)
+    layers = in_memory.learn(data, settings.checked(), memory, cluster, path, counts_only)
     if counts_only and layers.corpus.has_text:
         layers = Layers(Textless.of(layers.corpus), chain=layers.chain)
     model = Model(layers, inputs)
@@ -286,7 +286,7 @@ def mix(
     names: Sequence[str] | None = None,
 ) -> Model:
     """One model of several. Weights are shares of the sentences, whatever each one's size."""
-    from markovia import mixing
+    from markovia.ngram import mixing
 
     models = list(models)
     if not all(isinstance(model, Model) for model in models):

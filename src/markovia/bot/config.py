@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import markovia
-from markovia.bot import censoring, settings, targets
-from markovia.errors import OptionError
+from markovia.bot import censoring, config_checks, targets
+from markovia.common.errors import OptionError
 from markovia.storage.formats import is_model
 from markovia.views.story import web_link
 
@@ -83,7 +83,9 @@ def reading_options(source: dict[str, Any]) -> dict[str, Any]:
 def as_setting(message: str, path: Path) -> str:
     """A reader's message may name an option of the command line. Add how a bot is given it."""
     options = re.findall(r"--(?:no-)?([a-z-]+)", message)
-    names = [name for option in options if (name := option.replace("-", "_")) in settings.SOURCE]
+    names = [
+        name for option in options if (name := option.replace("-", "_")) in config_checks.SOURCE
+    ]
     if not names:
         return message
     listed = " or ".join(dict.fromkeys(names))
@@ -100,8 +102,8 @@ def load(path: str | os.PathLike[str]) -> Config:
 
 
 def _parse(path: Path, table: dict[str, Any]) -> Config:
-    top = settings.checked(table, settings.TOP, "the file")
-    site = settings.checked(top.get("site", {}), settings.SITE, "[site]")
+    top = config_checks.checked(table, config_checks.TOP, "the file")
+    site = config_checks.checked(top.get("site", {}), config_checks.SITE, "[site]")
     config = Config(
         path=path,
         title=top.get("title", "Markovia"),
@@ -111,7 +113,7 @@ def _parse(path: Path, table: dict[str, Any]) -> Config:
         allow_private=top.get("allow_private", False),
         show_private=top.get("show_private", False),
         sources=_sources(top.get("sources", [])),
-        model=settings.checked(top.get("model", {}), settings.MODEL, "[model]"),
+        model=config_checks.checked(top.get("model", {}), config_checks.MODEL, "[model]"),
         generate=_generate(top.get("generate", {})),
         site=path.parent / site.get("folder", "site"),
         address=_address(site.get("address", "")),
@@ -133,7 +135,9 @@ def _seconds(every: str) -> float:
 
 
 def _sources(tables: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    sources = [settings.checked(table, settings.SOURCE, "[[sources]]") for table in tables]
+    sources = [
+        config_checks.checked(table, config_checks.SOURCE, "[[sources]]") for table in tables
+    ]
     if not sources or any(source.get("path", "-") == "-" for source in sources):
         raise OptionError("each of the [[sources]] needs a file's path, and there must be one.")
     if not any(source.get("weight", 1) for source in sources):
@@ -144,7 +148,7 @@ def _sources(tables: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _generate(table: dict[str, Any]) -> dict[str, Any]:
-    options = settings.checked(table, settings.GENERATE, "[generate]")
+    options = config_checks.checked(table, config_checks.GENERATE, "[generate]")
     for least, most in (("min_tokens", "max_tokens"), ("min_chars", "max_chars")):
         if most in options and options.get(least, 0) > options[most]:
             raise OptionError(f"{least} in [generate] is more than {most}.")

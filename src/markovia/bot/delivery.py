@@ -19,7 +19,7 @@ from markovia.bot.config import Config
 from markovia.bot.log import Delivery, Log, Post
 from markovia.bot.targets.replies import Outcome, Reply
 from markovia.bot.targets.target import PUBLIC, VISIBILITIES, Parcel, Target, in_background
-from markovia.errors import MarkoviaError
+from markovia.common.errors import MarkoviaError
 
 _BACKLOG = 3  # older posts for a target in one run, so that catching up floods nobody
 _WAITS = (1, 3)  # seconds between tries

@@ -21,7 +21,7 @@ from markovia.bot.forgotten import Forgotten, author_mark, checksum, file_mark, 
 from markovia.bot.log import Log
 from markovia.corpus.selection import Selection
 from markovia.storage.formats import is_model
-from markovia.views.plain import counted
+from markovia.views.wording import counted
 
 
 class _Learned(NamedTuple):

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
-from markovia.errors import ModelFileError
+from markovia.common.errors import ModelFileError
 from markovia.views.story import Story
 
 # Each script takes a log to the next format. A new log runs them all.

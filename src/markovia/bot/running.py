@@ -14,7 +14,7 @@ from markovia.bot import composing, delivery, forgetting, retelling, site, sourc
 from markovia.bot import log as logs
 from markovia.bot.config import Config
 from markovia.bot.upgrading import upgrade
-from markovia.views.plain import counted
+from markovia.views.wording import counted
 
 _CLOCK_ERROR = 60  # seconds; a post from further in the future was made under a wrong clock
 

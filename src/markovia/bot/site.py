@@ -19,11 +19,11 @@ from markovia.bot import censoring
 from markovia.bot.config import Config
 from markovia.bot.forgotten import checksum
 from markovia.bot.log import FORMAT, Log, Post
-from markovia.errors import OptionError
+from markovia.common.errors import OptionError
 from markovia.storage.atomic import replacing
-from markovia.views.plain import harmless
 from markovia.views.story import web_link
 from markovia.views.templating import render
+from markovia.views.wording import harmless
 
 _PER_PAGE = 20
 _MARK = ".markovia-site"

@@ -20,10 +20,10 @@ from markovia import Document, InputError, Model, ModelFileError, OptionError, T
 from markovia.bot.config import Config, as_setting, reading_options
 from markovia.bot.forgotten import Forgotten, author_mark, checksum, file_mark, text_mark
 from markovia.bot.log import Log
-from markovia.layers import Layers
 from markovia.loading import load_model
+from markovia.ngram.contents import Layers
 from markovia.storage.formats import is_model
-from markovia.views.plain import counted
+from markovia.views.wording import counted
 
 Source = dict[str, Any]  # the settings of one of the [[sources]]
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from markovia.bot.config import Config
 from markovia.bot.delivery import pause_note
 from markovia.bot.log import Delivery, Log
-from markovia.errors import OptionError
+from markovia.common.errors import OptionError
 
 _MOST_LISTED = 12
 

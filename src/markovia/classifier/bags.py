@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovia.corpus.sorting import Array
-from markovia.kernels import margins
+from markovia.common.work import in_parallel
+from markovia.corpus.suffix_arrays import Array
+from markovia.kernels import linear_model
 from markovia.kernels.types import END, START
-from markovia.scoring.ngrams import Ngrams
-from markovia.work import in_parallel
+from markovia.ngram.backoff_tables import Ngrams
 
 _TOKENS_AT_ONCE = 1 << 17
 
@@ -22,13 +22,15 @@ class Bags(NamedTuple):
     def sums(self, texts: Array, table: Array) -> Array:
         """For each of some texts, the sum of its features' rows."""
         sums = np.zeros((len(texts), table.shape[1]), np.float32)
-        margins.add_up(*self, texts.astype(np.uint32).data, table.ravel().data, sums.ravel().data)
+        linear_model.add_up(
+            *self, texts.astype(np.uint32).data, table.ravel().data, sums.ravel().data
+        )
         return sums
 
     def counts(self, texts: Array, labels: Array, shape: tuple[int, int]) -> Array:
         """For each feature and label, how many of some texts have both."""
         table = np.zeros(shape, np.float32)
-        margins.count(
+        linear_model.count(
             *self, texts.astype(np.uint32).data, labels.data, table.ravel().data, shape[1]
         )
         return table
@@ -52,7 +54,7 @@ def bags_of(ngrams: Ngrams, stream: Array, threads: int | None = None) -> Bags:
         nodes = nodes_of(ngrams, stretch).ravel()
         seen = np.zeros(len(ngrams.words) // 32 + 1, np.uint32)
         starts, features = np.zeros(bounds[1] - bounds[0] + 1, np.uint32), np.empty_like(nodes)
-        margins.gather(stretch.data, nodes.data, seen.data, starts.data, features.data)
+        linear_model.gather(stretch.data, nodes.data, seen.data, starts.data, features.data)
         return np.diff(starts), features[: starts[-1]]
 
     ends = np.flatnonzero(stream == END)

@@ -10,18 +10,20 @@ import numpy as np
 from scipy.special import softmax
 
 from markovia.classifier import examples, explanation
-from markovia.classifier.chains import Chains
+from markovia.classifier.bayes import Chains
 from markovia.classifier.method import Lessons, Method
 from markovia.classifier.weighted import Weighted
-from markovia.corpus import counting, editing, intake
+from markovia.common.errors import InputError, OptionError
+from markovia.common.work import in_parallel, thread_count
+from markovia.corpus import editing
+from markovia.corpus.id_streams import of_strings
 from markovia.corpus.settings import Settings
-from markovia.corpus.sorting import Array
-from markovia.corpus.streams import of_strings
-from markovia.errors import InputError, OptionError
+from markovia.corpus.suffix_arrays import Array
+from markovia.ngram import counting
+from markovia.readers import intake
 from markovia.storage import container, model_file, saving
 from markovia.text import splitting, tokenizers
 from markovia.text.document import Document
-from markovia.work import in_parallel, thread_count
 
 Texts = Iterable[str | Document]
 

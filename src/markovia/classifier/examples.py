@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from markovia.chain.writing_down import number_in
-from markovia.corpus.sorting import Array
-from markovia.errors import InputError, OptionError
+from markovia.chains.constructors import number_in
+from markovia.common.errors import InputError, OptionError
+from markovia.common.work import seed_bits
+from markovia.corpus.suffix_arrays import Array
 from markovia.readers.frames import refuse_frame
 from markovia.text.document import Document
-from markovia.work import seed_bits
 
 MOST_LABELS = 1000
 

@@ -8,11 +8,11 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from markovia.classifier.method import Method
+from markovia.common.privacy import need_consent
 from markovia.corpus.corpus import Corpus
-from markovia.corpus.sorting import Array
 from markovia.corpus.sources import Source
+from markovia.corpus.suffix_arrays import Array
 from markovia.kernels.types import END
-from markovia.privacy import need_consent
 
 _EXAMPLES = 3
 _MOST_LOOKED_AT = 5000  # occurrences

@@ -6,11 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from markovia.common.work import derived
 from markovia.corpus.corpus import Corpus
-from markovia.corpus.counting import folding
-from markovia.corpus.sorting import Array, frequencies
+from markovia.corpus.suffix_arrays import Array, frequencies
 from markovia.kernels.types import UNKNOWN
-from markovia.work import derived
+from markovia.ngram.counting import folding
 
 
 class Lessons(NamedTuple):

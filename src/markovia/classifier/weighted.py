@@ -16,16 +16,16 @@ import numpy as np
 from markovia.classifier import calibration
 from markovia.classifier.bags import Bags, bags_of, nodes_of
 from markovia.classifier.method import Lessons, Method, Push
+from markovia.common.errors import InputError
+from markovia.common.work import in_parallel, report
 from markovia.corpus.corpus import Corpus
-from markovia.corpus.counting import derive_chain
-from markovia.corpus.sorting import Array
-from markovia.errors import InputError
-from markovia.kernels import margins
+from markovia.corpus.suffix_arrays import Array
+from markovia.kernels import linear_model
 from markovia.kernels.types import FIRST_WORD
-from markovia.scoring.kneser_ney import estimate
-from markovia.scoring.ngrams import Ngrams
-from markovia.scoring.sizes import need_room
-from markovia.work import in_parallel, report
+from markovia.ngram.backoff_tables import Ngrams
+from markovia.ngram.counting import derive_chain
+from markovia.ngram.kneser_ney import estimate
+from markovia.ngram.table_sizes import need_room
 
 _SMALL = 400_000  # tokens; above it, n-grams seen once are dropped
 _CHEAP = 25e6  # sums in a pass; above it, one fold is held out rather than five
@@ -169,7 +169,7 @@ class _Trainer:
                 one.ravel().data for one in (turns, self._labels, self._scales, trust, curvatures)
             )
             moving = (one.ravel().data for one in (duals, weights, sums))
-            if margins.descend(*self.bags, *fixed, 0.5 / firmness, *moving) < _SETTLED:  # type: ignore[call-arg, arg-type]
+            if linear_model.descend(*self.bags, *fixed, 0.5 / firmness, *moving) < _SETTLED:  # type: ignore[call-arg, arg-type]
                 break
         return weights
 

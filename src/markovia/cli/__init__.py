@@ -19,22 +19,22 @@ from markovia.kernels.buffers import COMPILED
 
 # Each command's module. Only the one that is run is imported, to keep start-up short.
 _MODULES = {
-    "train": "learning",
-    "add": "learning",
-    "forget": "learning",
-    "derive": "learning",
-    "mix": "learning",
-    "export": "learning",
-    "generate": "generating",
-    "trace": "inspecting",
-    "next": "inspecting",
-    "stats": "inspecting",
-    "score": "scoring",
-    "graph": "chains",
-    "analyze": "chains",
-    "classifier": "classifying",
-    "serve": "serving",
-    "bot": "botting",
+    "train": "train",
+    "add": "train",
+    "forget": "train",
+    "derive": "train",
+    "mix": "train",
+    "export": "train",
+    "generate": "generate",
+    "trace": "inspect",
+    "next": "inspect",
+    "stats": "inspect",
+    "score": "score",
+    "graph": "analyze",
+    "analyze": "analyze",
+    "classifier": "classify",
+    "serve": "serve",
+    "bot": "bot",
 }
 
 

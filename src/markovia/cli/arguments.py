@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from markovia.cli.console import note
-from markovia.errors import InputError
+from markovia.common.errors import InputError
 from markovia.kernels.types import UNKNOWN
 from markovia.text.scripts import has_unspaced
 from markovia.text.vocabulary import Vocabulary

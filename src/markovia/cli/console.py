@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from markovia import work
+from markovia.common import work
 from markovia.storage.kinds import Kind
-from markovia.views.plain import harmless
+from markovia.views.wording import harmless
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

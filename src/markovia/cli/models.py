@@ -15,13 +15,13 @@ import markovia
 from markovia import Model, OptionError
 from markovia.cli import reading
 from markovia.cli.console import note
-from markovia.layers import SMOOTHINGS
 from markovia.loading import load_model
+from markovia.ngram.contents import SMOOTHINGS
 from markovia.storage.formats import is_model
 from markovia.storage.kinds import Kind
 from markovia.text.splitting import SPLITS
 from markovia.text.tokenizers import NAMES
-from markovia.views.plain import summary
+from markovia.views.wording import summary
 
 Command = Callable[..., None]
 

@@ -10,7 +10,7 @@ import click
 import markovia
 from markovia import InputError, Tally
 from markovia.cli.console import note
-from markovia.readers.options import DATE_ORDERS, FORMATS, ReadOptions
+from markovia.readers.job import DATE_ORDERS, FORMATS, ReadOptions
 from markovia.storage.formats import is_model
 
 _COLUMNS = {

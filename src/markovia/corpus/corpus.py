@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from markovia.common.work import derived
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard, Tokens
-from markovia.kernels.index import CopyGuard, Finder, Index
+from markovia.kernels.suffix_search import CopyGuard, Finder, Index
 from markovia.kernels.types import UNKNOWN
 from markovia.text.document import Document
 from markovia.text.vocabulary import Phrase, Vocabulary
-from markovia.work import derived
 
 if TYPE_CHECKING:
     from markovia.corpus.tracing import Tracer

@@ -18,9 +18,10 @@ from collections.abc import Callable, Iterator
 from math import inf
 from typing import NamedTuple
 
+from markovia.common.errors import InputError
+from markovia.common.work import derived
 from markovia.corpus.corpus import Corpus
-from markovia.errors import InputError
-from markovia.kernels.scorer import Scorer
+from markovia.kernels.token_probabilities import Scorer
 from markovia.kernels.types import END
 from markovia.text import gutenberg
 from markovia.text.document import Document
@@ -29,7 +30,6 @@ from markovia.text.markers import Token
 from markovia.text.splitting import SPLITS, Splitter, check_split, may_divide, splitter_for, utf8
 from markovia.text.tokenizers import Matches
 from markovia.text.vocabulary import Phrase
-from markovia.work import derived
 
 Text = Phrase | Document
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from markovia.corpus import learning
+from markovia.common.errors import InputError, OptionError
+from markovia.corpus import building
 from markovia.corpus.corpus import Corpus, Part
-from markovia.corpus.intake import Data, sort_out
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard
-from markovia.errors import InputError, OptionError
+from markovia.readers.intake import Data, sort_out
 from markovia.text.document import Document
 from markovia.text.tokenizers import Values, Words
 
@@ -54,7 +54,7 @@ def nothing_to_learn(settings: Settings) -> InputError:
 
 
 def shards_of(is_text: bool, items: Iterable[Any], settings: Settings) -> tuple[Shard, ...]:
-    make = learning.from_documents if is_text else learning.from_sequences
+    make = building.from_documents if is_text else building.from_sequences
     return tuple(shard for shard in make(items, settings) if shard.sentences)
 
 
@@ -86,12 +86,12 @@ def _settled(shards: tuple[Shard, ...]) -> tuple[Shard, ...]:
         first > 0
         and not shards[first].goes_on
         and shards[first - 1].size < _GROWTH * sum(shard.size for shard in shards[first:])
-        and sum(len(shard.texts.text) for shard in shards[first - 1 :]) < learning.SHARD_BYTES
+        and sum(len(shard.texts.text) for shard in shards[first - 1 :]) < building.SHARD_BYTES
     ):
         first -= 1
     if first == len(shards) - 1:
         return shards
-    return (*shards[:first], learning.from_shards(shards[first:]))
+    return (*shards[:first], building.from_shards(shards[first:]))
 
 
 def _pieces(corpus: Corpus) -> list[list[tuple[Shard, int]]]:
@@ -148,12 +148,12 @@ def keeping(corpus: Corpus, flags: Sequence[bool]) -> Corpus:
             end = start + shard.documents
             kept = np.array(flags[start:end], bool)
             if kept.any():
-                shards.append(shard if kept.all() else learning.from_shards([shard], [kept]))
+                shards.append(shard if kept.all() else building.from_shards([shard], [kept]))
         if shards := [shard for shard in shards if shard.sentences]:
             parts.append(part._replace(shards=tuple(shards)))
     if not parts:
         first = corpus.shards[0]
-        empty = learning.from_shards([first], [np.zeros(first.documents, bool)])
+        empty = building.from_shards([first], [np.zeros(first.documents, bool)])
         parts = [Part(None, 1.0, (empty,))]
     return Corpus(corpus.settings, _as_shares(parts))
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from markovia.corpus.shard import Shard
-from markovia.corpus.sorting import Array
+from markovia.corpus.suffix_arrays import Array
 
 
 class Followers(NamedTuple):

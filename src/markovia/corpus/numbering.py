@@ -8,14 +8,14 @@ from itertools import chain
 
 import numpy as np
 
-from markovia.corpus.sorting import Array, frequencies, zeros
-from markovia.kernels import ordering
-from markovia.kernels import suffixes as kernel
-from markovia.kernels.lexicon import Interner, Scanner
+from markovia.common.work import in_parallel, report, thread_count
+from markovia.corpus.suffix_arrays import Array, frequencies, zeros
+from markovia.kernels import suffix_sorting as kernel
+from markovia.kernels import word_sorting
+from markovia.kernels.token_ids import Interner, Scanner
 from markovia.kernels.types import END, FIRST_WORD
 from markovia.text.tokenizers import Matches, Tokenizer, Values
 from markovia.text.vocabulary import Vocabulary
-from markovia.work import in_parallel, report, thread_count
 
 _SPANS_AT_ONCE = 1 << 15  # between chances to report progress and to notice Ctrl-C
 _WORTH_A_THREAD = 1 << 21  # bytes
@@ -191,9 +191,11 @@ def _sorted_table(interner: Interner, used: Array) -> tuple[bytes, Array, Array]
     table = memoryview(blob or b" "), offsets.data
     words = (np.flatnonzero(used[FIRST_WORD:]) + FIRST_WORD).astype(np.uint32)
     prefixes = np.empty(len(words), np.uint64)
-    ordering.write_prefixes(*table, words.data, prefixes.data)
+    word_sorting.write_prefixes(*table, words.data, prefixes.data)
     words = words[order := prefixes.argsort()]
-    ordering.Sorter(*table, words.data, np.empty_like(words).data).break_ties(prefixes[order].data)
+    word_sorting.Sorter(*table, words.data, np.empty_like(words).data).break_ties(
+        prefixes[order].data
+    )
     order = np.concatenate([np.arange(FIRST_WORD, dtype=np.uint32), words])
     new_ids = np.zeros(interner.size, np.uint32)
     new_ids[order] = np.arange(len(order), dtype=np.uint32)
@@ -201,7 +203,7 @@ def _sorted_table(interner: Interner, used: Array) -> tuple[bytes, Array, Array]
     sizes = np.diff(offsets)[order]
     moved = np.empty(sizes.sum(), np.uint8)
     new_offsets = starts_of(sizes)
-    ordering.gather_runs(memoryview(blob), offsets[order].data, new_offsets.data, moved.data)
+    word_sorting.gather_runs(memoryview(blob), offsets[order].data, new_offsets.data, moved.data)
     return moved.tobytes(), new_offsets, new_ids
 
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import PurePath
 
-from markovia.errors import InputError, OptionError
+from markovia.common.errors import InputError, OptionError
 from markovia.readers.filters import author_key
 from markovia.text import scripts
 from markovia.text.document import Document

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from markovia.errors import OptionError, whole_number
+from markovia.common.errors import OptionError, whole_number
 from markovia.text import splitting, tokenizers
 
 HIGHEST_ORDER = 1000

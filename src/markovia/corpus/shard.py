@@ -9,11 +9,11 @@ from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
-from markovia.errors import InputError
+from markovia.common.errors import InputError
+from markovia.common.work import derived
 from markovia.text.document import Document
 from markovia.text.splitting import SPLITS
 from markovia.text.vocabulary import Vocabulary
-from markovia.work import derived
 
 DETAILS_BLOCK = 256  # documents whose details share one JSON array
 _STRIDE = 16_384  # bytes between checkpoints

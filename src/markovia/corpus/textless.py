@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
+from markovia.common.errors import InputError
 from markovia.corpus.corpus import Corpus, Part
 from markovia.corpus.settings import Settings
-from markovia.errors import InputError
 from markovia.text.vocabulary import Vocabulary
 
 

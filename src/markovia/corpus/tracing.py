@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from markovia.common.work import derived
 from markovia.corpus.corpus import Corpus, unknown_share
 from markovia.corpus.cutting import Cutter, Sentence, Text
 from markovia.corpus.shard import Tokens
 from markovia.corpus.sources import Hits, Sources
-from markovia.kernels.index import Finder
+from markovia.kernels.suffix_search import Finder
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
 from markovia.text import markers
 from markovia.text.markers import Token
-from markovia.work import derived
 
 
 class Step(NamedTuple):
@@ -134,8 +134,8 @@ class Tracer:
             return self._written
         import numpy as np
 
-        from markovia.corpus.counting import folding, model_ids
-        from markovia.corpus.sorting import sort_suffixes
+        from markovia.corpus.suffix_arrays import sort_suffixes
+        from markovia.ngram.counting import folding, model_ids
 
         folded = folding(corpus)
         tokens = []
@@ -198,7 +198,7 @@ class Tracer:
 
     @derived
     def _model_ids(self) -> list[Any]:
-        from markovia.corpus.counting import model_ids
+        from markovia.ngram.counting import model_ids
 
         shards = self._corpus.shards
         return (

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from markovia.errors import GenerationError
+from markovia.common.errors import GenerationError
 from markovia.generation import phrases
-from markovia.generation.maker import Stuck
-from markovia.generation.options import Request
-from markovia.generation.terrain import Terrain
+from markovia.generation.request import Request
+from markovia.generation.sampler import Stuck
+from markovia.generation.walk_index import Terrain
 from markovia.kernels.types import COPY, EXCLUDED, NOT_BLENDED, PHRASE_MISSING
 
 _ENDLESS = 1000  # tokens in a mean sentence; walks so long nearly always copy somewhere

@@ -9,13 +9,13 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
-from markovia.errors import GenerationError, MarkoviaWarning, whole_number
-from markovia.generation.options import Request, Words, parse
+from markovia.common.errors import GenerationError, MarkoviaWarning, whole_number
+from markovia.common.work import need_memory, seed_bits
 from markovia.generation.phrases import Exclusion
 from markovia.generation.plan import Plan
+from markovia.generation.request import Request, Words, parse
 from markovia.generation.sample import Sample
-from markovia.generation.terrain import Terrain
-from markovia.work import need_memory, seed_bits
+from markovia.generation.walk_index import Terrain
 
 _MOST_OUTPUTS = 10**12
 _PER_SAMPLE = 170  # bytes of an output, besides its text and ids

@@ -6,12 +6,12 @@ from array import array
 from collections.abc import Callable, Iterator
 from itertools import count, repeat
 
-from markovia.generation.maker import Maker, Stuck
-from markovia.generation.options import Limits, Request, Rules
+from markovia.generation.request import Limits, Request, Rules
 from markovia.generation.sample import Sample
-from markovia.generation.terrain import Terrain
-from markovia.kernels.graph import derive_seed
-from markovia.kernels.judge import NO_LIMIT
+from markovia.generation.sampler import Maker, Stuck
+from markovia.generation.walk_index import Terrain
+from markovia.kernels.constraints import NO_LIMIT
+from markovia.kernels.random_walks import derive_seed
 from markovia.kernels.types import FIRST_WORD, HALF_WORD, TOO_LONG, TOO_SHORT
 
 _ROUNDS = 60  # of quick tries at the whole passage

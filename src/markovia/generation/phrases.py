@@ -5,11 +5,11 @@ from __future__ import annotations
 from array import array
 from itertools import accumulate, chain
 
-from markovia.errors import GenerationError
-from markovia.generation.options import Rules, Words
-from markovia.generation.terrain import Terrain
-from markovia.kernels.judge import Phrases
-from markovia.kernels.paths import Waypoint
+from markovia.common.errors import GenerationError
+from markovia.generation.request import Rules, Words
+from markovia.generation.walk_index import Terrain
+from markovia.kernels.constraints import Phrases
+from markovia.kernels.phrase_paths import Waypoint
 from markovia.kernels.types import ANYWHERE, AT_END, AT_START, NOWHERE
 
 Slots = list[list[int]]  # for each word of a phrase, the ids that may fill it

@@ -9,17 +9,17 @@ from functools import lru_cache, partial
 
 from xxhash import xxh3_64_intdigest
 
-from markovia.errors import MarkoviaWarning, OptionError
+from markovia.common.errors import MarkoviaWarning, OptionError
+from markovia.common.work import in_parallel, need_memory, report
+from markovia.generation.chain_sampler import LISTING_STEPS, SentenceMaker
 from markovia.generation.failures import explain
-from markovia.generation.maker import Maker, Stuck
-from markovia.generation.options import Request
 from markovia.generation.passage import PassageMaker
 from markovia.generation.phrases import Exclusion, required
+from markovia.generation.request import Request
 from markovia.generation.sample import Sample
-from markovia.generation.sentence import LISTING_STEPS, SentenceMaker
-from markovia.generation.terrain import Terrain
-from markovia.kernels.graph import chance_of, derive_seed
-from markovia.work import in_parallel, need_memory, report
+from markovia.generation.sampler import Maker, Stuck
+from markovia.generation.walk_index import Terrain
+from markovia.kernels.random_walks import chance_of, derive_seed
 
 _PLAIN_BATCH = 1024
 _BATCH = 64  # where an output may take long: small, so that Ctrl-C is noticed
@@ -76,7 +76,7 @@ class Plan:
         self._passages = None
         kind: Callable[..., Maker] = SentenceMaker
         if request.rules.smoothed:
-            from markovia.generation.smoothed import SmoothedMaker as kind
+            from markovia.generation.smoothed_sampler import SmoothedMaker as kind
         if request.sentences == 1 and request.length is None:
             self._sentences = kind(terrain, request.rules, exclusion)
             self._limits, self._budget = self._sentences.bounded(request.limits)

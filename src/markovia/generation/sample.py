@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from markovia.errors import OptionError
-from markovia.kernels.sampler import Output
+from markovia.common.errors import OptionError
+from markovia.kernels.rejection_sampling import Output
 from markovia.kernels.types import FIRST_WORD
 
 if TYPE_CHECKING:

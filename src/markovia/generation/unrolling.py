@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from markovia.chain.table import Table
-from markovia.generation.options import Limits
+from markovia.generation.request import Limits
 from markovia.kernels.types import END, FIRST_WORD, GLUE_LEFT, GLUE_RIGHT, START
+from markovia.ngram.transitions import Table
 from markovia.text.vocabulary import Vocabulary
 
 _MOST_EDGES = 4_000_000

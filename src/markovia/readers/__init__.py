@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any, Unpack
 
-from markovia.errors import OptionError
-from markovia.readers.options import DATE_ORDERS, FORMATS, Job, ReadOptions, Tally
+from markovia.common.errors import OptionError
+from markovia.readers.job import DATE_ORDERS, FORMATS, Job, ReadOptions, Tally
 
 Location = str | os.PathLike[str]
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from markovia.readers.names import plain
+from markovia.readers.column_names import plain
 
 _EXAMINED = 8000  # characters at each end of a text
 TEXTS_EXAMINED = 20  # at the start of many

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from markovia.errors import InputError
+from markovia.common.errors import InputError
 from markovia.readers import event_names
-from markovia.readers.names import plain as plain
-from markovia.readers.options import ROLES, Job
+from markovia.readers.column_names import plain as plain
+from markovia.readers.job import ROLES, Job
 
 # Each role's usual names, the surest first.
 _NAMES = {

@@ -12,10 +12,10 @@ from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
-from markovia.errors import InputError, MarkoviaWarning
+from markovia.common.errors import InputError, MarkoviaWarning
 from markovia.readers import chats, columns, headers, separators, streams, tables
 from markovia.readers.headers import Row, filled
-from markovia.readers.options import Job
+from markovia.readers.job import Job
 
 _ROWS_AT_ONCE = 256
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple, NoReturn
 
-from markovia.errors import InputError, MarkoviaWarning
-from markovia.readers import event_names, moments
+from markovia.common.errors import InputError, MarkoviaWarning
+from markovia.readers import dates, event_names
 from markovia.readers.event_names import EPISODES, SUBJECTS, thing_named, words_of
 
 
@@ -54,7 +54,7 @@ def _counts_events(column: Column, ids: list[Column], source: str) -> bool:
     words = words_of(column.name)
     if "id" in words or thing_named(column.name) not in event_names.POSITIONS:
         return False
-    if not moments.are_numbers(column.cells):
+    if not dates.are_numbers(column.cells):
         return False
     others = [one for one in ids if one is not column and _repeats(one)]
     if not _repeats(column) or any(_is_key(column.cells, other.cells) for other in others):
@@ -81,10 +81,10 @@ def check_one_series(
 def _may_tell_apart(column: Column, states: list[Any], times: list[Any] | None) -> bool:
     if not event_names.SEASONS.isdisjoint(words_of(column.name)):
         return False
-    if moments.look_like_moments(column.cells):
+    if dates.look_like_moments(column.cells):
         return False
-    is_label = not moments.are_numbers(column.cells)
-    if not (is_label or moments.are_whole_numbers(column.cells)):
+    is_label = not dates.are_numbers(column.cells)
+    if not (is_label or dates.are_whole_numbers(column.cells)):
         return False  # a measurement
     if not _repeats(column):
         return False

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
-from markovia.errors import InputError
-from markovia.readers import event_names, moments
+from markovia.common.errors import InputError
+from markovia.readers import dates, event_names
 from markovia.readers.event_groups import Column
 from markovia.readers.event_names import CALENDAR, words_of
-from markovia.readers.options import Job
+from markovia.readers.job import Job
 
 Rows = list[int]  # the rows of one sequence
 
@@ -117,7 +117,7 @@ def _candidates(columns: list[Column], sequences: list[Rows], job: Job) -> Itera
         try:
             yield _clock(column, job)._replace(is_sure=is_sure)
         except InputError as error:
-            if isinstance(error, moments.UnclearDates):
+            if isinstance(error, dates.UnclearDates):
                 raise
             if is_sure:
                 remedy = "Or name another --time-column; '' keeps the order of the file."
@@ -126,7 +126,7 @@ def _candidates(columns: list[Column], sequences: list[Rows], job: Job) -> Itera
 
 def _is_surely_time(column: Column) -> bool:
     words = set(words_of(column.name))
-    if moments.look_like_moments(column.cells):
+    if dates.look_like_moments(column.cells):
         if words & event_names.DURATIONS - {"on"} or words & {"birth", "dob", "due", "expiry"}:
             return False
         # A column that most events lack, such as when they were closed, is not their time.
@@ -135,7 +135,7 @@ def _is_surely_time(column: Column) -> bool:
     if bare and bare <= event_names.MOMENTS:
         return any(cell is not None for cell in column.cells)
     is_counter = len(bare) == 1 and bare <= event_names.COUNTERS | set(CALENDAR)
-    return is_counter and moments.are_counts(column.cells) and None not in column.cells
+    return is_counter and dates.are_counts(column.cells) and None not in column.cells
 
 
 def _may_be_time(column: Column, sequences: list[Rows]) -> bool:
@@ -143,7 +143,7 @@ def _may_be_time(column: Column, sequences: list[Rows]) -> bool:
         return False
     if event_names.is_time(column.name) or event_names.is_time_passed(column.name):
         return any(character.isdigit() for character in str(column.cells[0]))
-    if not moments.are_whole_numbers(column.cells[:50]):
+    if not dates.are_whole_numbers(column.cells[:50]):
         return False
     try:
         numbers = list(map(int, column.cells))
@@ -160,9 +160,9 @@ def _are_consecutive(numbers: list[int], rows: Rows) -> bool:
 
 
 def unit_of(column: Column) -> str:
-    if moments.look_like_clocks(column.cells):
+    if dates.look_like_clocks(column.cells):
         return "clock"
-    if moments.look_like_dates(column.cells):
+    if dates.look_like_dates(column.cells):
         return "date"
     words = [word for word in words_of(column.name) if word not in event_names.ID_WORDS]
     return words[0] if len(words) == 1 and words[0] in _UNITS else ""
@@ -173,7 +173,7 @@ def _clock(column: Column, job: Job) -> Clock:
     for number, cell in enumerate(column.cells, 1):
         if cell is None or cell != cell:
             raise InputError(f"{source}: event {number:,} has no time. Fill it in.")
-    keys = moments.sort_keys(column.cells, job.options.get("date_order"), source)
+    keys = dates.sort_keys(column.cells, job.options.get("date_order"), source)
     return Clock([column], keys, unit_of(column))
 
 

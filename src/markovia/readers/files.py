@@ -12,14 +12,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from markovia.errors import InputError
-from markovia.readers import chats, plain, streams
+from markovia.common.errors import InputError
+from markovia.readers import chats, streams, text_files
+from markovia.readers.job import ROLES, Job
 from markovia.readers.marking import marked
-from markovia.readers.options import ROLES, Job
 from markovia.text import stretches
 
 if TYPE_CHECKING:
-    from markovia.readers.bundles import Bundle
+    from markovia.readers.archives import Bundle
 
 Batches = Iterator[list[Any]]
 
@@ -53,7 +53,7 @@ def batches(paths: Iterable[str], job: Job) -> Batches:
 
 def _of_path(path: str, job: Job) -> Batches:
     if os.path.isdir(path):  # noqa: PTH112
-        from markovia.readers.bundles import folder
+        from markovia.readers.archives import folder
 
         yield from _of_bundle(folder(path), job)
     elif re.search(r"[*?[]", path) and not os.path.lexists(path):
@@ -72,7 +72,7 @@ def _of_path(path: str, job: Job) -> Batches:
             if head.startswith((b"PK\3\4", b"PK\5\6")) or (
                 head[257:262] == b"ustar" and b"\0" in head[:100]
             ):
-                from markovia.readers.bundles import archive
+                from markovia.readers.archives import archive
 
                 with archive(path, stream, is_wanted) as bundle:
                     yield from _of_bundle(bundle, job)
@@ -141,9 +141,9 @@ def of_sniffed(
 
         yield from delimited.read(stream, encoding, opening, job)
     elif kind == "jsonl":
-        from markovia.readers import records
+        from markovia.readers import json_records
 
-        yield from records.of_lines(streams.line_batches(stream, encoding, job.name), job)
+        yield from json_records.of_lines(streams.line_batches(stream, encoding, job.name), job)
     else:
         if kind == "text" and not job.options.get("format") and _may_be_table(opening):
             from markovia.readers.separators import refuse_table
@@ -155,21 +155,21 @@ def of_sniffed(
             is_private = _is_private_text(opening, job)
             blocks = streams.text_blocks(stream, encoding, job.name, data)
             del data
-            yield from ([one] for one in plain.of_blocks(blocks, job.name, is_private))
+            yield from ([one] for one in text_files.of_blocks(blocks, job.name, is_private))
             return
         is_unjudged = kind == "text" and len(data) > len(head)
         text = streams.decode(data, given if is_unjudged else encoding, job.name)
         del data, head
         if kind == "json":
-            from markovia.readers import records
+            from markovia.readers import json_records
 
-            yield from records.of_json(text, job)
+            yield from json_records.of_json(text, job)
         elif kind == "x":
             from markovia.readers import x_archive
 
             yield from x_archive.of_file(text, beside, job)
         else:
-            yield plain.of_text(text, job.name, _is_private_text(text, job))
+            yield text_files.of_text(text, job.name, _is_private_text(text, job))
 
 
 def _may_be_table(opening: str) -> bool:

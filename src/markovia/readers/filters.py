@@ -11,9 +11,9 @@ from typing import Any
 
 import regex
 
-from markovia.errors import OptionError
-from markovia.readers import moments
-from markovia.readers.options import Job
+from markovia.common.errors import OptionError
+from markovia.readers import dates
+from markovia.readers.job import Job
 from markovia.text.document import Document
 from markovia.text.stretches import Flow
 
@@ -81,7 +81,7 @@ def _by_date(batches: Iterable[list[Document]], job: Job) -> Iterator[list[Docum
         whole = list(group)
         dated = _kept(whole, [one for one in whole if one.date], "without a date", job)
         order = job.options.get("date_order")
-        times = moments.parse_all([one.date for one in dated], order, str(source))
+        times = dates.parse_all([one.date for one in dated], order, str(source))
         kept = [
             one
             for one, moment in zip(dated, times, strict=True)
@@ -94,7 +94,7 @@ def _by_date(batches: Iterable[list[Document]], job: Job) -> Iterator[list[Docum
 def _bound(name: str, value: object) -> date | None:
     if isinstance(value, str | int) and re.fullmatch(r"\d{4}", str(value)):
         value = f"{value}-01-01" if name == "since" else f"{value}-12-31"
-    [bound] = moments.if_iso([value])
+    [bound] = dates.if_iso([value])
     if bound is not None and not isinstance(bound, date):
         raise OptionError(f"{name} must be a date such as 2027-01-31, or a year, not {value!r}.")
-    return moments.parse_all([bound], None, name)[0] if isinstance(bound, datetime) else bound
+    return dates.parse_all([bound], None, name)[0] if isinstance(bound, datetime) else bound

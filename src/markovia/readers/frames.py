@@ -1,6 +1,6 @@
 """Refuse a data frame, which would otherwise be taken for the list of its columns."""
 
-from markovia.errors import InputError
+from markovia.common.errors import InputError
 
 
 def refuse_frame(data: object) -> None:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from markovia.errors import InputError
+from markovia.common.errors import InputError
 from markovia.readers import columns
-from markovia.readers.options import ROLES, Job
+from markovia.readers.job import ROLES, Job
 
 Row = list[str]
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from markovia.errors import InputError
+from markovia.common.errors import InputError
 from markovia.readers import files, streams
-from markovia.readers.options import Job, Tally
+from markovia.readers.job import Job, Tally
 
 
 class Batch(NamedTuple):
@@ -41,7 +41,7 @@ def read(path: str, field: str | None, options: Any, tally: Tally | None = None)
 
 
 def _records(lines: list[str], done: int, field: str, name: str) -> Batch:
-    from markovia.readers.records import parse
+    from markovia.readers.json_records import parse
     from markovia.readers.tables import mended
 
     batch = Batch([], [], are_records=True)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from markovia.errors import OptionError
-from markovia.readers.series import Series
+from markovia.common.errors import OptionError
 from markovia.text.document import Document
+from markovia.text.series import Series
 from markovia.text.stretches import Flow
 
 

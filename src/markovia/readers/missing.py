@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection, Iterable, Set
 from typing import Any
 
-from markovia.errors import InputError
-from markovia.readers.series import Series
+from markovia.common.errors import InputError
+from markovia.text.series import Series
 
 # How spreadsheets, databases, pandas, R, SAS, SPSS and Stata write that there is no value.
 _MISSING = re.compile(

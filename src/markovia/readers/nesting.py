@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from markovia.errors import InputError
+from markovia.common.errors import InputError
 from markovia.readers import chats, event_names, shapes
-from markovia.readers.names import plain
-from markovia.readers.options import ROLES, Job
+from markovia.readers.column_names import plain
+from markovia.readers.job import ROLES, Job
 from markovia.readers.shapes import Keys
 
 _LIST_NUMBER = "(list)"  # the column that tells one record's list from the next

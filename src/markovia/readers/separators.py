@@ -11,9 +11,9 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from markovia.errors import InputError, OptionError
+from markovia.common.errors import InputError, OptionError
 from markovia.readers.headers import filled, is_surely_header
-from markovia.readers.options import Job
+from markovia.readers.job import Job
 
 DECLARATION = re.compile(r'"?sep=(.)"?[ \r]*\n')  # Excel's first line
 _USUAL = "\t,;|"

@@ -13,9 +13,9 @@ from contextlib import suppress
 from itertools import chain, repeat, zip_longest
 from typing import Any
 
-from markovia.errors import InputError
+from markovia.common.errors import InputError
 from markovia.readers import chats, columns, headers
-from markovia.readers.options import Job
+from markovia.readers.job import Job
 
 Keys = tuple[str, ...]  # the way to a nested field
 

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from typing import IO, Any
 
-from markovia.errors import InputError
+from markovia.common.errors import InputError
 
 _COMPRESSIONS = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\x00": "lzma"} | {
     b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)

@@ -7,9 +7,9 @@ from functools import partial
 from itertools import count, repeat
 from typing import Any
 
-from markovia.readers import chats, columns, moments
+from markovia.readers import chats, columns, dates
+from markovia.readers.job import ROLES, Job
 from markovia.readers.marking import marked
-from markovia.readers.options import ROLES, Job
 from markovia.text.document import Document
 
 Columns = dict[str, list[Any]]  # some rows' values, by role
@@ -49,7 +49,7 @@ def read(
                 _cells(block[role]) if role in block else repeat(None)
                 for role in ("link", "author")
             ),
-            moments.if_iso(block["date"]) if block.get("date") else repeat(None),
+            dates.if_iso(block["date"]) if block.get("date") else repeat(None),
             _cells(block["label"]) if "label" in block else repeat(None),
             _privacy(block, job),
             repeat("document" if is_discord else None),

@@ -8,9 +8,9 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from markovia.errors import InputError
-from markovia.readers import bundles, records, streams
-from markovia.readers.options import Job
+from markovia.common.errors import InputError
+from markovia.readers import archives, json_records, streams
+from markovia.readers.job import Job
 from markovia.readers.tables import counted, mended, new_document
 from markovia.text.document import Document
 
@@ -27,10 +27,10 @@ _SAME_SECONDS = 2
 
 def _entries(text: str, name: str) -> Any:
     start = text.find("=") + 1
-    return records.parse(text[start:].rstrip("; \r\n"), name, text.count("\n", 0, start))
+    return json_records.parse(text[start:].rstrip("; \r\n"), name, text.count("\n", 0, start))
 
 
-def _reader(bundle: bundles.Bundle, folder: PurePosixPath) -> Beside:
+def _reader(bundle: archives.Bundle, folder: PurePosixPath) -> Beside:
     members = {PurePosixPath(name): name for name in bundle.names}
 
     def entries(stem: str) -> Any:
@@ -46,7 +46,7 @@ def _reader(bundle: bundles.Bundle, folder: PurePosixPath) -> Beside:
     return entries
 
 
-def of_folder(bundle: bundles.Bundle, folder: PurePosixPath, job: Job) -> Iterator[list[Document]]:
+def of_folder(bundle: archives.Bundle, folder: PurePosixPath, job: Job) -> Iterator[list[Document]]:
     beside = _reader(bundle, folder)
     job = job._replace(name=bundle.path)
     messages = [c for stem in _MESSAGES if job.options.get("include_private") for c in beside(stem)]
@@ -62,7 +62,7 @@ def of_file(text: str, folder: Path | None, job: Job) -> Iterator[list[Document]
         return
     beside: Beside = lambda _: []  # noqa: E731
     if folder:
-        beside = _reader(bundles.folder(str(folder), deep=False), PurePosixPath())
+        beside = _reader(archives.folder(str(folder), deep=False), PurePosixPath())
     entries = _entries(text, job.name)
     yield _documents([] if is_messages else entries, entries if is_messages else [], beside, job)
 
@@ -77,7 +77,7 @@ def _documents(posts: Any, conversations: Any, beside: Beside, job: Job) -> list
     except InputError:
         raise
     except (LookupError, TypeError, AttributeError, ValueError) as error:
-        raise records.unexpected(job, "X", error) from error
+        raise json_records.unexpected(job, "X", error) from error
 
 
 def _account(beside: Beside) -> tuple[str | None, str | None]:
@@ -187,5 +187,5 @@ def of_table(rows: Iterable[dict[str, str]], job: Job) -> list[Document]:
     except InputError:
         raise
     except (LookupError, ValueError) as error:
-        raise records.unexpected(job, "X", error) from error
+        raise json_records.unexpected(job, "X", error) from error
     return counted(found, _KIND, job)

@@ -11,24 +11,24 @@ from typing import IO, Any, NoReturn
 
 import numpy as np
 
+from markovia.common.errors import ModelFileError, OptionError, whole_number
+from markovia.common.work import in_order, report
 from markovia.corpus import numbering
 from markovia.corpus.corpus import Part, unknown_share
 from markovia.corpus.settings import HIGHEST_ORDER, Settings
-from markovia.corpus.sorting import Array
+from markovia.corpus.suffix_arrays import Array
 from markovia.corpus.textless import Summary, Textless
-from markovia.errors import ModelFileError, OptionError, whole_number
-from markovia.kernels.arpa import read_rows
-from markovia.kernels.lexicon import Interner
-from markovia.kernels.suffixes import translate
+from markovia.kernels.number_formatting import read_rows
+from markovia.kernels.suffix_sorting import translate
+from markovia.kernels.token_ids import Interner
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
-from markovia.layers import Layers
-from markovia.scoring.ngrams import Level, assemble
-from markovia.storage import manner
+from markovia.ngram.backoff_tables import Level, assemble
+from markovia.ngram.contents import Layers
+from markovia.storage import export_metadata
 from markovia.storage.arpa_words import SPECIALS, unescaped, values_of_words
 from markovia.storage.arpa_writing import COMMENT
 from markovia.text import tokenizers, values
 from markovia.text.vocabulary import Vocabulary
-from markovia.work import in_order, report
 
 _BLOCK = 1 << 22
 _LONGEST_LINE = 1 << 26
@@ -105,9 +105,9 @@ def read(file: IO[bytes], name: str) -> Layers:
             if line.startswith(COMMENT):
                 ours = dict(json.loads(line.removeprefix(COMMENT)))
         tokenizer = tokenizers.restore(ours["tokenizer"]) if ours else tokenizers.Verbatim(False)
-        settings = manner.settings_in(ours, 1, tokenizer)
+        settings = export_metadata.settings_in(ours, 1, tokenizer)
         summary = Summary(
-            splits=manner.splits_in(ours) if settings.split is None else None,
+            splits=export_metadata.splits_in(ours) if settings.split is None else None,
             private=bool(ours.get("private")),
             unlisted_words=whole_number("rare_words", ours.get("rare_words", 0), 0, 2**32),
         )

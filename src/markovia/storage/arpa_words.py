@@ -14,7 +14,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from markovia.errors import InputError
+from markovia.common.errors import InputError
 from markovia.text import values
 from markovia.text.markers import Token
 

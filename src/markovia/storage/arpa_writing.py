@@ -7,15 +7,15 @@ from typing import IO
 
 import numpy as np
 
+from markovia.common.errors import OptionError
+from markovia.common.work import in_parallel
 from markovia.corpus.corpus import unknown_share
 from markovia.corpus.numbering import starts_of
-from markovia.corpus.sorting import Array
-from markovia.errors import OptionError
-from markovia.kernels.arpa import write_rows
+from markovia.corpus.suffix_arrays import Array
+from markovia.kernels.number_formatting import write_rows
 from markovia.kernels.types import FIRST_WORD, START, UNKNOWN
-from markovia.layers import Layers
+from markovia.ngram.contents import Layers
 from markovia.storage import arpa_words
-from markovia.work import in_parallel
 
 COMMENT = "# markovia "
 

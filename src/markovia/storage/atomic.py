@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from markovia.errors import ModelFileError
+from markovia.common.errors import ModelFileError
 
 
 @contextmanager

@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
-from markovia.errors import ModelFileError
+from markovia.common.errors import ModelFileError
+from markovia.common.work import report
 from markovia.storage import snapshots
-from markovia.work import report
 
 FORMAT = 1
 

@@ -15,11 +15,11 @@ from pathlib import Path
 
 import numpy as np
 
-from markovia.errors import ModelFileError, OptionError
+from markovia.common.errors import ModelFileError, OptionError
+from markovia.common.work import need_memory
 from markovia.kernels.types import FIRST_WORD
-from markovia.layers import Layers
-from markovia.scoring.sizes import level_sizes
-from markovia.work import need_memory
+from markovia.ngram.contents import Layers
+from markovia.ngram.table_sizes import level_sizes
 
 _FIGURES = 20  # bytes of a row of ARPA, for its probability and its back-off weight
 _GZIP_RATIO = 4  # about what ARPA shrinks by

@@ -9,10 +9,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from markovia.common.errors import InputError, ModelFileError, OptionError
+from markovia.common.privacy import need_consent
 from markovia.corpus.textless import Textless
-from markovia.errors import InputError, ModelFileError, OptionError
-from markovia.layers import Layers
-from markovia.privacy import need_consent
+from markovia.ngram.contents import Layers
 from markovia.readers import streams
 from markovia.storage import container, model_file
 

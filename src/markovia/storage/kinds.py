@@ -10,7 +10,7 @@ import re
 from enum import Enum
 from typing import Any
 
-from markovia.errors import InputError, ModelFileError
+from markovia.common.errors import InputError, ModelFileError
 from markovia.readers import streams
 from markovia.storage import container
 

@@ -20,7 +20,7 @@ import weakref
 from contextlib import suppress
 from pathlib import Path
 
-from markovia.errors import MarkoviaWarning
+from markovia.common.errors import MarkoviaWarning
 
 _POLL_SECONDS = 0.1
 _MAP_FIXED = 0x10  # the mmap module does not name it

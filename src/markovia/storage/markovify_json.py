@@ -11,15 +11,15 @@ from typing import IO, Any
 
 import numpy as np
 
-from markovia.chain import rows as chain_rows
-from markovia.corpus import learning, numbering
+from markovia.common.errors import MarkoviaWarning, ModelFileError, OptionError, whole_number
+from markovia.corpus import building, numbering
 from markovia.corpus.corpus import Corpus, Part
 from markovia.corpus.textless import Summary, Textless
-from markovia.errors import MarkoviaWarning, ModelFileError, OptionError, whole_number
 from markovia.kernels.types import END, FIRST_WORD, START
-from markovia.layers import Layers
-from markovia.readers.records import parse
-from markovia.storage import manner
+from markovia.ngram import rows as chain_rows
+from markovia.ngram.contents import Layers
+from markovia.readers.json_records import parse
+from markovia.storage import export_metadata
 from markovia.text import tokenizers, values
 from markovia.text.document import Document
 from markovia.text.tokenizers import Values
@@ -46,7 +46,7 @@ def read(text: str, name: str) -> Layers:
         lines = "\n".join(map(join, sentences))
         document = Document(lines, source=name, private=counted.corpus.is_private)
         learned = Layers(
-            Corpus(settings, [Part(None, 1.0, (learning.from_lines(document, settings),))])
+            Corpus(settings, [Part(None, 1.0, (building.from_lines(document, settings),))])
         )
         min_count = whole_number("min_count", ours.get("min_count", 1), 1, 2**31)
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError, re.error) as error:
@@ -105,9 +105,11 @@ def _counted(pairs: list[Any], ours: dict[str, Any]) -> Layers:
     table = chain_rows.table_of(rows, np.array(weights, float))
     sentences = round(table.visits()[START])
     tokens = round(sum(weights)) - sentences
-    splits = manner.splits_in(ours) or {"line": sentences}
+    splits = export_metadata.splits_in(ours) or {"line": sentences}
     summary = Summary(0, sentences, tokens, 0, splits, bool(ours.get("private")))
-    settings = manner.settings_in(ours, order, tokenizer)._replace(min_count=1)  # as counted
+    settings = export_metadata.settings_in(ours, order, tokenizer)._replace(
+        min_count=1
+    )  # as counted
     return Layers(
         Textless(settings, [Part(None, 1.0, ())], vocabulary, summary), chain=(table, None)
     )
@@ -175,7 +177,7 @@ def _without_min_count(corpus: Corpus, has_sentences: bool) -> Layers:
 
 
 def _sentences(corpus: Corpus, names: Any) -> Iterator[list[str]]:
-    from markovia.corpus.counting import joined_stream
+    from markovia.ngram.counting import joined_stream
 
     stream = joined_stream(corpus)
     words = names[stream].tolist()

@@ -5,15 +5,15 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from markovia.chain.rare import RareWords
-from markovia.chain.table import Table
 from markovia.corpus.corpus import Corpus, Numbering, Part
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard, Texts, Tokens
 from markovia.corpus.textless import Summary, Textless
 from markovia.kernels.buffers import ascends
-from markovia.layers import Layers
-from markovia.scoring.ngrams import Ngrams
+from markovia.ngram.backoff_tables import Ngrams
+from markovia.ngram.contents import Layers
+from markovia.ngram.rare_words import RareWords
+from markovia.ngram.transitions import Table
 from markovia.storage import container
 from markovia.text import tokenizers
 from markovia.text.vocabulary import Vocabulary

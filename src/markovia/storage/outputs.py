@@ -15,7 +15,7 @@ from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 
-from markovia.errors import ModelFileError
+from markovia.common.errors import ModelFileError
 from markovia.storage import atomic
 from markovia.storage.kinds import Kind, kind_of, marked_table
 
@@ -105,7 +105,7 @@ def _matches(given: str) -> list[Path]:
 
 def _read_for(given: str) -> Iterator[os.stat_result]:
     """The identity of each file that is read for an input, by whatever link it is reached."""
-    from markovia.readers import bundles, files
+    from markovia.readers import archives, files
 
     if given == "-":
         with suppress(OSError, ValueError):  # it is closed, or is no file
@@ -113,7 +113,7 @@ def _read_for(given: str) -> Iterator[os.stat_result]:
         return
     for match in _matches(given):
         if match.is_dir():
-            names = filter(files.is_wanted, bundles.folder(str(match)).names)
+            names = filter(files.is_wanted, archives.folder(str(match)).names)
             yield from ((match / name).stat() for name in names)
         elif match.exists():
             yield match.stat()

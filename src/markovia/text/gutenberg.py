@@ -21,7 +21,7 @@ from enum import Enum, auto
 from itertools import chain, pairwise
 from typing import Any, AnyStr, NamedTuple
 
-from markovia.kernels.dividing import is_divisible
+from markovia.kernels.sentence_breaks import is_divisible
 from markovia.text.layout import plain_breaks
 
 # Every text that has a header or a footer holds one of these, shortly after a star.

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 import unicodedata
 
+from markovia.common.work import derived
 from markovia.kernels.types import FIRST_WORD, PUNCTUATION
 from markovia.text.markers import Token
 from markovia.text.tokenizers import Words
 from markovia.text.vocabulary import Vocabulary
-from markovia.work import derived
 
 
 def _folded(word: str) -> str:

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import sentencex
 
-from markovia.errors import InputError, OptionError
-from markovia.kernels.dividing import is_divisible
+from markovia.common.errors import InputError, OptionError
+from markovia.kernels.sentence_breaks import is_divisible
 from markovia.text import gutenberg
 from markovia.text.layout import Layout, layout_of, plain_breaks
 from markovia.text.stretches import Stretch

@@ -14,8 +14,8 @@ from functools import cache
 from itertools import accumulate
 from typing import Any
 
-from markovia.errors import OptionError
-from markovia.kernels.spelling import Lexicon
+from markovia.common.errors import OptionError
+from markovia.kernels.detokenizing import Lexicon
 from markovia.kernels.types import (
     GLUE_LEFT,
     GLUE_RIGHT,

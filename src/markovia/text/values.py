@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from markovia.errors import InputError
+from markovia.common.errors import InputError
 from markovia.text.markers import Token
 
 

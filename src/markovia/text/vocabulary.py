@@ -8,13 +8,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
-from markovia.kernels.lexicon import Interner, Scanner
-from markovia.kernels.spelling import Lexicon
+from markovia.common.work import derived
+from markovia.kernels.detokenizing import Lexicon
+from markovia.kernels.token_ids import Interner, Scanner
 from markovia.kernels.types import FIRST_WORD, UNKNOWN
 from markovia.text import values
 from markovia.text.markers import Marker, Token
 from markovia.text.tokenizers import Tokenizer, Values
-from markovia.work import derived
 
 Phrase = str | Sequence[Token]  # text to tokenize, or the tokens themselves
 

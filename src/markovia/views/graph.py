@@ -7,12 +7,12 @@ import threading
 from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, Any
 
-from markovia.chain import excerpts
+from markovia.chains import excerpts
 from markovia.text.markers import END, START
-from markovia.views.plain import label, odds
+from markovia.views.wording import label, odds
 
 if TYPE_CHECKING:
-    from markovia.chain.chain import Chain
+    from markovia.chains.chain import Chain
 
 _STYLE = """\
   graph [rankdir={direction}, bgcolor=white, pad=0.25, nodesep=0.3, ranksep=0.45, {font}, fontcolor="#59636e"]

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from markovia.corpus.sources import Source
-from markovia.views.plain import counted, harmless, label, one_line
+from markovia.views.wording import counted, harmless, label, one_line
 
 if TYPE_CHECKING:
     from markovia.classifier.evaluation import Evaluation

@@ -12,14 +12,14 @@ from rich.cells import cell_len
 from rich.table import Table
 from rich.text import Text
 
-from markovia.chain import excerpts
-from markovia.chain.states import spoken
-from markovia.privacy import need_consent
-from markovia.views.plain import label, odds
+from markovia.chains import excerpts
+from markovia.chains.states import spoken
+from markovia.common.privacy import need_consent
 from markovia.views.templating import render
+from markovia.views.wording import label, odds
 
 if TYPE_CHECKING:
-    from markovia.chain.chain import Chain
+    from markovia.chains.chain import Chain
 
 _WIDEST_CSV = 1000  # states; a larger chain is written as a list of edges
 

@@ -7,9 +7,9 @@ from bisect import bisect_right
 from rich.table import Table
 from rich.text import Text
 
-from markovia.scoring.results import Score, ScoreStep
+from markovia.ngram.scores import Score, ScoreStep
 from markovia.text.markers import END
-from markovia.views.plain import harmless
+from markovia.views.wording import harmless
 
 _BITS = (4, 8, 12, 16)
 _SHADES = (

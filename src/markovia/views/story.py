@@ -15,7 +15,7 @@ from markovia.corpus.sources import Source
 from markovia.corpus.tracing import Span, Trace
 from markovia.text.document import Document
 from markovia.text.markers import Marker, Token
-from markovia.views.plain import harmless, one_line
+from markovia.views.wording import harmless, one_line
 
 Story = dict[str, Any]
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from markovia.privacy import need_consent
-from markovia.statistics import Histogram, Stats
+from markovia.common.privacy import need_consent
+from markovia.ngram.statistics import Histogram, Stats
 from markovia.text.markers import Token
-from markovia.views.plain import counted, label, padded, percent, summary
 from markovia.views.templating import render
+from markovia.views.wording import counted, label, padded, percent, summary
 
 _BAR = 32  # cells
 

@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from markovia.views import plain, story
+from markovia.views import story, wording
 
 
 @cache
@@ -40,10 +40,10 @@ def environment() -> jinja2.Environment:
         auto_reload=False,
     )
     found.filters.update(
-        odds=plain.odds,
-        counted=plain.counted,
-        harmless=plain.harmless,
-        percent=plain.percent,
+        odds=wording.odds,
+        counted=wording.counted,
+        harmless=wording.harmless,
+        percent=wording.percent,
         direction=_direction,
     )
     found.globals.update(asset=_asset, script_hash=_script_hash, pieces_of=story.pieces_of)

@@ -21,7 +21,7 @@ from rich.text import Text
 
 from markovia.corpus.sources import Source
 from markovia.corpus.tracing import Span, Trace
-from markovia.views.plain import counted, credit, harmless, one_line, place
+from markovia.views.wording import counted, credit, harmless, one_line, place
 
 _COLOURS = ("cyan", "yellow", "magenta", "green", "bright_blue", "bright_red")
 _CONTEXT = 40  # cells on each side of the borrowed words, at most

@@ -11,13 +11,13 @@ from markupsafe import escape
 
 import markovia
 from markovia import END, START, Document, GenerationError, Model, OptionError, Stats
-from markovia.chain.excerpts import Excerpt
-from markovia.privacy import need_consent
+from markovia.chains.excerpts import Excerpt
+from markovia.common.privacy import need_consent
 from markovia.text.markers import Marker, Token
 from markovia.views import graph, page, records, story, summaries
-from markovia.views.plain import harmless, summary
 from markovia.views.templating import render
-from markovia.web.requests import MOST_TEXT
+from markovia.views.wording import harmless, summary
+from markovia.web.parameters import MOST_TEXT
 
 Answer = dict[str, Any]
 

@@ -17,10 +17,10 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from markovia import GenerationError, MarkoviaError, Model
-from markovia.privacy import need_consent
+from markovia.common.privacy import need_consent
 from markovia.views.records import as_json
 from markovia.views.templating import render
-from markovia.web import requests
+from markovia.web import parameters
 from markovia.web.actions import Actions, about
 
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
@@ -58,14 +58,14 @@ async def _parameters(request: Request) -> dict[str, Any]:
     if request.method != "POST":
         query = request.query_params
         return {name: all_ if len(all_ := query.getlist(name)) > 1 else all_[0] for name in query}
-    too_large = HTTPException(413, f"A request may have up to {requests.MOST_BODY:,} bytes.")
-    if int(request.headers.get("content-length", 0)) > requests.MOST_BODY:
+    too_large = HTTPException(413, f"A request may have up to {parameters.MOST_BODY:,} bytes.")
+    if int(request.headers.get("content-length", 0)) > parameters.MOST_BODY:
         raise too_large
     body = bytearray()
     try:
         async for chunk in request.stream():
             body += chunk
-            if len(body) > requests.MOST_BODY:
+            if len(body) > parameters.MOST_BODY:
                 raise too_large
         if isinstance(given := json.loads(body or "{}"), dict):
             return given
@@ -80,7 +80,7 @@ def create(model: Model, *, allow_private: bool = False, hosts: Iterable[str] = 
     if hosts:  # others can reach it, and its outputs may borrow from any document
         need_consent(model._corpus.is_private, allow_private, "share")
     actions = Actions(model, allow_private)
-    limits = {"most_corpus": requests.MOST_CORPUS, "most_text": requests.MOST_TEXT}
+    limits = {"most_corpus": parameters.MOST_CORPUS, "most_text": parameters.MOST_TEXT}
     is_mix = len(model._corpus.parts) > 1
     home = render("playground.html", title="Markovia", about=about(model), is_mix=is_mix, **limits)
 
@@ -88,10 +88,10 @@ def create(model: Model, *, allow_private: bool = False, hosts: Iterable[str] = 
         return HTMLResponse(home, headers=_HEADERS)
 
     async def api(request: Request) -> Response:
-        if (action := request.path_params["action"]) not in requests.PARAMETERS:
-            raise HTTPException(404, f"The API has: {', '.join(requests.PARAMETERS)}.")
+        if (action := request.path_params["action"]) not in parameters.PARAMETERS:
+            raise HTTPException(404, f"The API has: {', '.join(parameters.PARAMETERS)}.")
         try:
-            given = requests.parse(action, await _parameters(request))
+            given = parameters.parse(action, await _parameters(request))
             return _json(await run_in_threadpool(actions.answer, action, given))
         except MarkoviaError as error:
             return _json({"error": str(error)}, 422 if isinstance(error, GenerationError) else 400)

@@ -5,7 +5,7 @@ from markovia.bot.targets.discord import Discord
 from markovia.bot.targets.mastodon import Mastodon
 from markovia.bot.targets.target import Target
 from markovia.bot.targets.x import X
-from markovia.errors import OptionError
+from markovia.common.errors import OptionError
 
 __all__ = ["Target", "kind_of"]
 

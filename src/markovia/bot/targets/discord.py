@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from markovia.bot.targets.links import links_in
 from markovia.bot.targets.replies import Reply, json_of
 from markovia.bot.targets.target import Parcel, Target, is_safe_address
-from markovia.errors import OptionError
+from markovia.common.errors import OptionError
 
 _MARKUP = re.compile(r"[\\*_~`|<>#\[\]-]")
 _UNKNOWN_WEBHOOK = 10015

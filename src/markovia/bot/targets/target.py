@@ -12,11 +12,11 @@ from hashlib import sha256
 from typing import Any, ClassVar, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
-from markovia.bot import settings
+from markovia.bot import config_checks
 from markovia.bot.targets import replies
 from markovia.bot.targets.replies import Outcome, Reply
-from markovia.errors import OptionError, needing_extra
-from markovia.views.plain import harmless
+from markovia.common.errors import OptionError, needing_extra
+from markovia.views.wording import harmless
 
 T = TypeVar("T")
 
@@ -63,14 +63,16 @@ def is_safe_address(url: object) -> bool:
 PUBLIC = ("public", "unlisted")
 VISIBILITIES = (*PUBLIC, "private", "direct")  # from the widest audience to the narrowest
 _KINDS = {
-    "service": settings.TEXT,
-    "name": settings.FILLED,
-    "link": settings.FLAG,
-    "timeout": settings.number("seconds, above 0 and up to 3,600", lambda value: 0 < value <= 3600),
-    "limit": settings.whole(1, 1_000_000),
-    "url": settings.Kind("a valid https:// address", is_safe_address),
-    "handle": settings.FILLED,
-    "visibility": settings.one_of(*VISIBILITIES),
+    "service": config_checks.TEXT,
+    "name": config_checks.FILLED,
+    "link": config_checks.FLAG,
+    "timeout": config_checks.number(
+        "seconds, above 0 and up to 3,600", lambda value: 0 < value <= 3600
+    ),
+    "limit": config_checks.whole(1, 1_000_000),
+    "url": config_checks.Kind("a valid https:// address", is_safe_address),
+    "handle": config_checks.FILLED,
+    "visibility": config_checks.one_of(*VISIBILITIES),
 }
 
 
@@ -86,7 +88,7 @@ class Target(ABC):
         defaults = shared | {"link": True, "timeout": 30} | self.defaults
         place = f"the {self.service} target"
         kinds = {name: _KINDS[name] for name in defaults}
-        self.settings: dict[str, Any] = defaults | settings.checked(table, kinds, place)
+        self.settings: dict[str, Any] = defaults | config_checks.checked(table, kinds, place)
         for name, value in self.settings.items():
             if value is None:
                 raise OptionError(f"{place} needs its {name}.")

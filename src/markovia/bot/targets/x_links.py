@@ -10,7 +10,7 @@ import re
 from contextlib import suppress
 from functools import cache
 
-from markovia.errors import needing_extra
+from markovia.common.errors import needing_extra
 
 _ACCENTED = r"\xc0-\xd6\xd8-\xf6\xf8-\u024f\u0300-\u036f\u1e00-\u1eff"
 _IN_NAME = r"[^\s!'#%&()*+,\\\-./:;<=>?@\[\]^_{|}~$]"

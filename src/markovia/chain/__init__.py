@@ -1,1 +1,0 @@
-"""States and weighted edges. Nothing here knows about text."""

@@ -1,0 +1,1 @@
+"""Chains of any states: written down, fitted to sequences, and analysed."""

@@ -1,0 +1,83 @@
+"""The states of a model's chain, named only when asked for, since there may be millions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from markovia.chains.states import State, States
+from markovia.common.work import derived
+from markovia.kernels.types import END, FIRST_WORD, START
+from markovia.ngram.rows import contexts_of
+from markovia.ngram.transitions import Table
+from markovia.text.markers import Marker
+from markovia.text.matching import Matcher
+from markovia.text.vocabulary import Vocabulary
+
+_MARKERS = {"END": END, "START": START}
+
+
+class Contexts(States):
+    """END, START, and then tokens or, above order 1, tuples of them."""
+
+    def __init__(self, table: Table, vocabulary: Vocabulary, order: int) -> None:
+        self._table = table
+        self._vocabulary = vocabulary
+        self.order = order
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __getitem__(self, index: Any) -> State:
+        number = range(len(self))[index]
+        if isinstance(number, range):
+            return [self[one] for one in number]
+        if number <= START or self.order == 1:
+            return self._vocabulary.token(self._table.label(number))
+        return tuple(map(self._vocabulary.token, self._table.context(number, self.order)))
+
+    @derived
+    def _tokens(self) -> Any:
+        size = len(self._vocabulary)
+        return np.fromiter(map(self._vocabulary.token, range(size)), object, size)
+
+    @derived
+    def items(self) -> list[Any]:
+        return list(self._tokens[self._table.labels()])
+
+    def __iter__(self) -> Iterator[State]:
+        if self.order == 1:
+            return iter(self.items)
+        columns = self._tokens[contexts_of(self._table, self.order)[START + 1 :].T].tolist()
+        return iter([Marker.END, Marker.START, *zip(*columns, strict=True)])
+
+    def _ids(self, state: State) -> list[int]:
+        """Empty unless every token is known."""
+        vocabulary = self._vocabulary
+        is_one = isinstance(state, tuple) and self.order == 1 and not vocabulary.is_text
+        tokens = vocabulary.tokens_of([state] if is_one else state)
+        ids = vocabulary.ids(tokens)
+        for at, token in enumerate(tokens):
+            if ids[at] < FIRST_WORD and not isinstance(token, Marker):
+                if token not in _MARKERS:
+                    return []
+                ids[at] = _MARKERS[token]
+        return ids
+
+    def find(self, state: State) -> int | None:
+        ids = self._ids(state)
+        if ids in ([END], [START]):
+            return ids[0]
+        return self._table.state_after(ids) if len(ids) == self.order else None
+
+    def ending_with(self, item: Any) -> list[int]:
+        ids = self._ids(item)
+        if not ids and isinstance(item, str):  # `rabbit` for `Rabbit,`
+            ids = Matcher(self._vocabulary).wanted(item)
+        elif len(ids) > 1:
+            ids = []
+        if (found := np.isin(self._table.labels(), ids)).any():
+            return np.flatnonzero(found).tolist()
+        return [self.number(item)]

@@ -1,0 +1,70 @@
+"""What the names in a header say about a list of edges: its direction, and its weights."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import permutations
+from typing import Any
+
+from markovia.readers.column_names import plain
+from markovia.readers.event_names import TIME_UNITS, word_set, words_of
+
+_EARLIER = word_set(
+    "from source src start origin prev previous prior before old referrer referer yesterday"
+)
+_LATER = word_set("to target dst dest destination end next after new tomorrow")
+_PRESENT = word_set("current curr today")
+_SUREST_PAIRS = (("from", "to"), ("source", "target"), ("i", "j"))
+
+_WEIGHTS = word_set(
+    """weight weights count counts probability probabilities prob frequency freq
+    share proportion percent percentage pct transitions occurrences clicks"""
+)
+_SHORT_WEIGHTS = ("n", "p", "value")  # which say so only as a whole name
+
+
+def side(name: Any) -> int:
+    """-1 for a name such as `previous_page`, 1 for `next_page`, and 0 for `page`."""
+    words = _words(name)
+    return int(not words.isdisjoint(_LATER)) - int(not words.isdisjoint(_EARLIER))
+
+
+def subject(name: Any) -> frozenset[str]:
+    """What is left of a name without its direction: `page` of `previous_page`."""
+    return _words(name) - _EARLIER - _LATER - _PRESENT
+
+
+def _words(name: Any) -> frozenset[str]:
+    """Without "state", which goes without saying, as in `state,next` or `fromstate`."""
+    return frozenset(words_of(re.sub("(?i)state", " ", str(name))))
+
+
+def directed_pairs(head: Sequence[Any]) -> list[tuple[int, int]]:
+    """The columns that name one thing before and after a move, as `old_status,new_status` do."""
+    names = list(map(plain, head))
+    for source_name, target_name in _SUREST_PAIRS:
+        if source_name in names and target_name in names:
+            return [(names.index(source_name), names.index(target_name))]
+    sides, subjects = list(map(side, head)), list(map(subject, head))
+    if not any(sides):
+        return []
+    worded = [column for column, name in enumerate(head) if words_of(name)]
+    return [
+        (source, target)
+        for source, target in permutations(worded, 2)
+        if sides[source] < sides[target] and subjects[source] == subjects[target]
+    ]
+
+
+def is_weight(name: Any) -> bool:
+    """Whether a name says that its column holds weights, counts or probabilities."""
+    return is_surely_weight(name) or plain(name) in _SHORT_WEIGHTS
+
+
+def is_surely_weight(name: Any) -> bool:
+    """Whether it says so in a way that no state is called: `count`, `trip_count` or `n_users`."""
+    words = words_of(name)
+    if not words or not TIME_UNITS.isdisjoint(words):
+        return False
+    return words[-1] in _WEIGHTS or (len(words) > 1 and words[0] in ("n", "num", "number", "count"))

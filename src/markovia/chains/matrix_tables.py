@@ -1,0 +1,233 @@
+"""A table that holds a matrix: with a label for each row, with a header only, or bare."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from itertools import groupby, pairwise, permutations
+from typing import Any
+
+from markovia.chains import constructors
+from markovia.chains.constructors import Edges, number_in
+from markovia.common.errors import InputError
+from markovia.readers import event_names
+from markovia.readers.column_names import plain
+
+Row = list[Any]
+
+EVENT_LOG_HINT = "If it is an event log, name its --state-column."
+
+TOTALS = ("total", "totals", "sum", "all", "grandtotal", "rowtotal", "rowsum")
+_REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments", "description", "source")
+_WIDEST_LOG = 12  # columns; no wider table is square by chance
+
+
+def labelled(head: Row, body: list[Row]) -> Edges | None:
+    """The matrix whose rows and columns are matched by name, or None if the table is none."""
+    label_column = _label_column(head, body)
+    if label_column is None:
+        return None
+    labels = [row[label_column] for row in body]
+    same = _way_to_match(head, labels)
+    known = set(map(same, labels))
+    kept = [
+        column
+        for column, name in enumerate(head)
+        if column != label_column and (same(name) in known or _may_be_state(name, column, body))
+    ]
+    kept = _without_summaries(head, body, kept, [n for n in kept if same(head[n]) not in known])
+    names = [head[column] for column in kept]
+    places = set(map(same, names))
+    rows: dict[str, Row] = {}
+    for label, row in zip(labels, body, strict=True):
+        weights = [row[column] for column in kept]
+        if same(label) in rows:
+            raise InputError(f"there are two rows for {label!r}. Keep one. {EVENT_LOG_HINT}")
+        if same(label) in places:
+            rows[same(label)] = weights
+        elif any(weights) and plain(label) not in TOTALS:
+            raise InputError(_mismatch(label, [name for name in names if same(name) not in known]))
+    _check_empty_cells(rows)
+    terminal = [0] * len(names)
+    return constructors.of_matrix([rows.get(same(name), terminal) for name in names], names)
+
+
+def _check_empty_cells(rows: dict[str, Row]) -> None:
+    """An empty cell is 0, unless it leaves one row short where the others sum to one."""
+    short = [label for label, row in rows.items() if "" in row and 0 < _sum(row) < 0.97]
+    if short and are_probabilities([row for label, row in rows.items() if label not in short]):
+        raise InputError(
+            f"the row {short[0]!r} has an empty cell, and does not sum to one as the others do. "
+            "Fill it in, with 0 if there is no such move."
+        )
+
+
+def _label_column(head: Row, body: list[Row]) -> int | None:
+    """The column whose cells name other columns, which hold numbers."""
+    places = {plain(name): column for column, name in enumerate(head) if name != ""}
+    for column, name in enumerate(head):
+        if name != "" and number_in(name) is not None:
+            continue
+        if len(body) > 2 * len(head) or (
+            column and len(head) > _WIDEST_LOG and _weighs(column, body)
+        ):
+            continue
+        labels = {plain(row[column]) for row in body if row[column] != ""}
+        named = {places[label] for label in labels if label in places} - {column}
+        if named and 2 * len(named) >= len(labels) and _are_weights(named, body):
+            return column
+    # Only a matrix has an empty corner above its labels, although none of them matches.
+    is_square = len(body) == len(head) - 1 and not _weighs(0, body)
+    return (
+        0 if head[0] == "" and is_square and _are_weights(set(range(1, len(head))), body) else None
+    )
+
+
+def _weighs(column: int, body: list[Row]) -> bool:
+    return all(number_in(row[column]) is not None for row in body)
+
+
+def _are_weights(columns: set[int], body: list[Row]) -> bool:
+    """Whether the cells are numbers for the most part. One that is not will be named later."""
+    cells = [row[column] for column in sorted(columns)[:20] for row in body[:20]]
+    return 2 * sum(number_in(cell) is not None for cell in cells) > len(cells)
+
+
+def _way_to_match(head: Row, labels: Row) -> Callable[[Any], str]:
+    """Case and marks are ignored, unless they are all that tells some states apart."""
+    for names in (head, labels):
+        filled = {str(name) for name in names if name != ""}
+        if len(set(map(plain, filled))) < len(filled):
+            return str
+    return plain
+
+
+def _may_be_state(name: Any, column: int, body: list[Row]) -> bool:
+    """Whether a column that has no row is a terminal state's, and not empty or for remarks."""
+    cells = [row[column] for row in body if row[column] not in ("", None)]
+    return plain(name) not in _REMARKS and any(number_in(cell) is not None for cell in cells)
+
+
+def _without_summaries(
+    head: Row, body: list[Row], kept: list[int], rowless: list[int]
+) -> list[int]:
+    """Leave out the columns that number the rows, or give their totals or sample sizes."""
+    numbers = [column for column in kept if _numbers_rows(head[column], column, body)]
+    kept = [column for column in kept if column not in set(numbers) & set(rowless)]
+    for column in kept[::-1]:
+        is_total = plain(head[column]) in TOTALS
+        if not is_total and column not in rowless:
+            continue
+        others = [[row[one] for one in kept if one != column] for row in body]
+        own = [number_in(row[column]) or 0 for row in body]
+        adds_up = all(map(_is_near, map(_sum, others), own))
+        if (is_total and adds_up) or (
+            are_probabilities(others) and min(own) >= 1 and _sum(others[0]) < 2
+        ):
+            kept.remove(column)
+        elif column in rowless and (
+            is_total or head[column] == "" or plain(head[column]) in ("n", "count")
+        ):
+            if not adds_up and not are_probabilities(others):
+                raise InputError(
+                    f"the column {head[column]!r} has numbers, but is neither a state with a row "
+                    "nor the rows' totals. Remove it, or give it a row."
+                )
+            kept.remove(column)
+    return kept
+
+
+def _numbers_rows(name: Any, column: int, body: list[Row]) -> bool:
+    numbers = [number_in(row[column]) for row in body]
+    counts = numbers in (list(range(len(body))), list(range(1, len(body) + 1)))
+    return plain(name) == "id" or (counts and (column == 0 or name == ""))
+
+
+def _mismatch(label: Any, rowless: Row) -> str:
+    message = f"the row {label!r} has no column of that name"
+    if rowless:
+        message += f", and the column {', '.join(map(repr, rowless[:5]))} has no row"
+    return f"{message}. Give each state the same name in both. {EVENT_LOG_HINT}"
+
+
+def unlabelled(head: Row, body: list[Row]) -> Edges | None:
+    """The square matrix under a header of states, or with no names at all; otherwise None."""
+    columns = [n for n in range(len(head)) if _may_be_state(head[n], n, body)]
+    if len(columns) == len(body) < len(head) and not any(map(number_in, head)):
+        weights = [[row[column] for column in columns] for row in body]
+        if are_probabilities(weights):  # so the rest are remarks
+            return constructors.of_matrix(weights, [head[column] for column in columns])
+    if len(body) not in (len(head), len(head) - 1):
+        return None
+    if not all(_weighs(column, body) for column in range(len(head))):
+        return None
+    has_names = None in map(number_in, head)
+    if len(body) == len(head):
+        if _is_stochastic(body):
+            return constructors.of_matrix(body, head)
+        if has_names and may_be_log(head, body):
+            raise InputError(
+                f"this may be a matrix or a log. {EVENT_LOG_HINT} "
+                "If it is a matrix, begin each row with its state."
+            )
+        return constructors.of_matrix(body, head) if has_names or len(head) > 3 else None
+    if has_names:
+        return None
+    ids, times = (
+        [number_in(row[column]) or 0 for row in (head, *body)] for column in (0, 1 % len(head))
+    )
+    if (len(head) <= 3 or _counts_within(ids, times)) and not _is_stochastic([head, *body]):
+        raise InputError(
+            "this may be a matrix, a list of edges or a log. Add a header, or labels. "
+            f"{EVENT_LOG_HINT}"
+        )
+    return constructors.of_matrix([head, *body], None)
+
+
+def may_be_log(head: Row, body: list[Row]) -> bool:
+    """Whether a square of numbers has what could be a column of ids or of times."""
+    if len(head) > _WIDEST_LOG:
+        return False
+    roles = [event_names.is_id(name) or event_names.is_time(name) for name in head]
+    # States called "step 1", "step 2" and so on are no mixture of roles.
+    is_mixed = (
+        len({event_names.words_of(name)[0] for name in head if event_names.words_of(name)}) > 1
+    )
+    if is_mixed and (any(roles) or {"state", "status"} & set(map(plain, head))):
+        return True
+    columns = [[number_in(cell) or 0 for cell in column] for column in zip(*body, strict=True)]
+    if len(body) > 2 and all(earlier < later for earlier, later in pairwise(columns[0])):
+        return True
+    return any(_counts_within(ids, times) for ids, times in permutations(columns[:3], 2))
+
+
+def _counts_within(ids: list[float], times: list[float]) -> bool:
+    """Whether the times rise within each id's rows, and always from the same start."""
+    blocks = [
+        [time for _, time in rows]
+        for _, rows in groupby(zip(ids, times, strict=True), lambda row: row[0])
+    ]
+    return (
+        len(set(ids)) == len(blocks) < len(ids)
+        and len({block[0] for block in blocks}) == 1
+        and all(earlier < later for block in blocks for earlier, later in pairwise(block))
+    )
+
+
+def _is_stochastic(rows: list[Row]) -> bool:
+    """By rows or by columns. The second is refused later, with the advice to transpose."""
+    return are_probabilities(rows) or are_probabilities(list(map(list, zip(*rows, strict=True))))
+
+
+def are_probabilities(rows: list[Row]) -> bool:
+    """Whether every row that has any weight sums to 1, or every such row to 100."""
+    sums = [total for total in map(_sum, rows) if total]
+    return any(all(_is_near(total, whole) for total in sums) for whole in (1, 100)) and bool(sums)
+
+
+def _sum(cells: Row) -> float:
+    return sum(number_in(cell) or 0 for cell in cells)
+
+
+def _is_near(total: float, expected: float) -> bool:
+    return math.isclose(total, expected, rel_tol=0.021)

@@ -1,0 +1,74 @@
+"""The names of a chain's states, which are numbered from 0."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from markovia.common.errors import OptionError
+from markovia.common.work import derived
+
+State = Any  # above order 1, a tuple of the last items
+
+
+class States(Sequence[State]):
+    is_private = False  # whether the names came from private data
+
+    def __init__(self, names: Iterable[State], order: int = 1) -> None:
+        self._names = list(names)
+        self.order = order
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __getitem__(self, number: Any) -> State:
+        return self._names[number]
+
+    def __iter__(self) -> Iterator[State]:
+        return iter(self._names)
+
+    def __repr__(self) -> str:
+        if self.is_private or len(self) > 50:
+            return f"<{len(self):,} states>"
+        return repr(list(self))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    @derived
+    def _numbers(self) -> dict[State, int]:
+        """A state can also be named as it is printed, as the command line must."""
+        numbers = {spoken(state): number for number, state in enumerate(self)}
+        return numbers | {state: number for number, state in enumerate(self)}
+
+    def find(self, state: State) -> int | None:
+        try:
+            return self._numbers.get(tuple(state) if isinstance(state, list) else state)
+        except TypeError:
+            return None
+
+    def number(self, state: State) -> int:
+        if (number := self.find(state)) is None:
+            if self.is_private:
+                raise OptionError(f"There is no state {state!r}.")
+            some = ", ".join(repr(self[number]) for number in range(min(len(self), 6)))
+            raise OptionError(f"There is no state {state!r}. Some that there are: {some}.")
+        return number
+
+    @derived
+    def items(self) -> list[Any]:
+        """What a walk says on entering each state. END is no tuple, whatever the order."""
+        if self.order == 1:
+            return list(self)
+        return [state[-1] if isinstance(state, tuple) else state for state in self]
+
+    def ending_with(self, item: Any) -> list[int]:
+        """The state of that name, or else those that have just said it."""
+        if (number := self.find(item)) is not None:
+            return [number]
+        found = [number for number, last in enumerate(self.items) if item in (last, str(last))]
+        return found or [self.number(item)]
+
+
+def spoken(state: State) -> str:
+    return " ".join(map(str, state)) if isinstance(state, tuple) else str(state)

@@ -1,1 +1,0 @@
-"""Learn more than memory holds, in stages on disk that threads or Dask workers run."""

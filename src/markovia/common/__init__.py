@@ -1,0 +1,1 @@
+"""What every folder needs: errors, the privacy check, threads, memory and progress."""

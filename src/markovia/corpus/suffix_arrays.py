@@ -1,0 +1,79 @@
+"""Build a suffix array. `kernels/suffix_sorting.py` explains the method; NumPy does the sorting."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from markovia.common.work import in_parallel
+from markovia.kernels import suffix_sorting as kernel
+from markovia.ngram.rows import Array as Array
+
+_BLOCK = 1 << 16  # a key has 16 bits each for a group and a place in the block
+
+
+def zeros(size: int, kind: type[np.generic] = np.uint32) -> Array:
+    """Zeros that take memory only once written, and that give it back when they are dropped.
+
+    glibc keeps freed blocks of up to 32 MiB for itself, so a large array asks for more than that.
+    """
+    width = np.dtype(kind).itemsize
+    return np.zeros(size if size * width < 1 << 22 else max(size, (33 << 20) // width), kind)[:size]
+
+
+def frequencies(stream: Array, size: int) -> Array:
+    counts = np.zeros(size, np.uint32)
+    kernel.tally(stream.data, counts.data)
+    return counts
+
+
+def sort_suffixes(stream: Array, size: int, most_depth: float = np.inf) -> tuple[Array, Array]:
+    """The sorted suffixes of a stream of ids below `size`, and each token's first slot.
+
+    Suffixes that share `most_depth` tokens may be left in any order.
+    """
+    buckets = np.zeros(size + 1, np.uint32)
+    frequencies(stream[:-1], size).cumsum(out=buckets[1:])
+    suffixes = np.empty(len(stream) - 1, np.uint32)
+    kernel.fill_buckets(stream.data, buckets.copy().data, suffixes.data)
+    ranks = zeros(len(stream))
+    kernel.rank_tokens(stream.data, buckets.data, ranks.data)
+    heads = zeros(len(stream), np.uint8)
+    heads[buckets] = 1
+
+    def split(block: Array, depth: int) -> None:
+        bits = (len(block) - 1).bit_length()
+        unsorted, keys = np.empty_like(block), np.empty(len(block), np.uint64)
+        arrays = block.data, suffixes.data, heads.data, ranks[depth:].data
+        if not kernel.gather_keys(*arrays, bits, unsorted.data, keys.data):
+            keys.sort()
+        kernel.split_groups(block.data, keys.data, bits, unsorted.data, suffixes.data, heads.data)
+
+    def rank(block: Array) -> Array:
+        arrays = block.data, suffixes.data, heads.data, ranks.data
+        return block[: kernel.update_ranks(*arrays, int(buckets[1]))]
+
+    depth = 1
+    busy = zeros(len(suffixes))
+    for lo in range(0, len(busy), _BLOCK):
+        busy[lo : lo + _BLOCK] = np.arange(lo, min(lo + _BLOCK, len(busy)), dtype=np.uint32)
+    while len(busy):
+        # Every block reads the old ranks before any block writes new ones.
+        blocks = _divide(busy, heads)
+        list(in_parallel("Indexing", partial(split, depth=depth), blocks))
+        depth *= 2
+        if depth >= most_depth:
+            break
+        size = 0
+        for kept in in_parallel("Indexing", rank, blocks):
+            busy[size : (size := size + len(kept))] = kept
+        busy = busy[:size]
+    return suffixes, buckets
+
+
+def _divide(busy: Array, heads: Array) -> list[Array]:
+    ends = [0]
+    while ends[-1] < len(busy):
+        ends.append(kernel.block_end(busy.data, heads.data, ends[-1], _BLOCK))
+    return np.split(busy, ends[1:-1])

@@ -1,0 +1,105 @@
+"""The forms of a model's chain that generation walks, each derived when it is first needed."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Sequence
+from functools import lru_cache
+
+from markovia.common.work import derived
+from markovia.kernels.phrase_paths import Paths
+from markovia.kernels.types import END, FIRST_WORD, START
+from markovia.ngram.contents import Layers
+from markovia.ngram.rare_words import spelled_out
+from markovia.ngram.transitions import Table, sort_with_places
+from markovia.text.matching import Matcher
+
+_MOST_EDGE_MARKS = 4  # punctuation tokens between a phrase and its sentence's edge
+_MOST_STATES = 4_000_000  # in all the paths of a phrase; past it, some stand for the rest
+
+
+class Terrain:
+    def __init__(self, layers: Layers) -> None:
+        self.layers = layers
+        self.corpus = layers.corpus
+        self.vocabulary = layers.corpus.vocabulary
+        self.matcher = Matcher(self.vocabulary)
+        self._tempered = lru_cache(4)(Table.tempered)
+
+    @derived
+    def forward(self) -> Table:
+        table, rare = self.layers.chain
+        return spelled_out(table, rare) if rare else table
+
+    @derived
+    def backward(self) -> Table:
+        return self.forward.reversed()
+
+    def at_temperature(self, table: Table, temperature: float) -> Table:
+        return table if temperature == 1 else self._tempered(table, temperature)
+
+    @derived
+    def _by_label(self) -> tuple[memoryview, memoryview, memoryview[float]]:
+        import numpy as np
+
+        labels, states = sort_with_places(self.forward.labels())
+        firsts = labels.searchsorted(np.arange(len(self.vocabulary) + 1, dtype=np.uint32))
+        return firsts.astype(np.uint32).data, states.data, self.forward.visits()[states].data
+
+    @derived
+    def anywhere(self) -> Paths:
+        """Every state that prints a token."""
+        return self._seeded(range(FIRST_WORD, len(self.vocabulary)))
+
+    def _seeded(self, tokens: Sequence[int]) -> Paths:
+        paths = Paths()
+        paths.seed(_ids(tokens), *self._by_label)
+        return paths
+
+    def paths(self, slots: Sequence[Sequence[int]]) -> Paths:
+        """The ways to say one token of each slot in turn, grown outward from the rarest slot."""
+        firsts = self._by_label[0]
+        states = [sum([firsts[t + 1] - firsts[t] for t in slot]) for slot in slots]
+        rarest = states.index(min(states))
+        steps = [(slot, True) for slot in slots[rarest + 1 :]]
+        steps += [(slot, False) for slot in reversed(slots[:rarest])]
+        return self._grown(self._seeded(slots[rarest]), steps)
+
+    def openings(self, slots: Sequence[Sequence[int]]) -> Paths:
+        """The ways to say the slots from START, after nothing but punctuation."""
+        start = Paths()
+        start.add_state(START, self.corpus.sentences)
+        return self._grown(self._past_punctuation(start, slots[0]), [(s, True) for s in slots[1:]])
+
+    def endings(self, paths: Paths) -> Paths:
+        """The paths that go on to END, past nothing but punctuation."""
+        return self._past_punctuation(paths, [END])
+
+    def _grown(self, paths: Paths, steps: list[tuple[Sequence[int], bool]]) -> Paths:
+        for size, (slot, forward) in enumerate(steps, 2):
+            paths = self._extended(Paths(), paths, slot, forward)
+            if paths.size * size > _MOST_STATES:
+                paths, many = Paths(), paths
+                paths.thin(many, max(16, _MOST_STATES // (8 * size)))
+            if 0 < paths.total() < 1e-100:
+                paths.rescale()
+        return paths
+
+    def _past_punctuation(self, paths: Paths, tokens: Sequence[int]) -> Paths:
+        reached = self._extended(Paths(), paths, tokens, True)
+        # Not past a mark that is itself wanted, or one sentence would be reached twice.
+        if marks := sorted(set(self.matcher.punctuation).difference(tokens)):
+            for _ in range(_MOST_EDGE_MARKS):
+                paths = self._extended(Paths(), paths, marks, True)
+                self._extended(reached, paths, tokens, True)
+        return reached
+
+    def _extended(self, into: Paths, paths: Paths, tokens: Sequence[int], forward: bool) -> Paths:
+        if paths.size:
+            table = self.forward if forward else self.backward
+            into.extend(paths, table.graph, _ids(tokens), forward)
+        return into
+
+
+def _ids(tokens: Sequence[int]) -> memoryview:
+    return memoryview(array("I", tokens))

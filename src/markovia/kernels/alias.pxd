@@ -1,2 +1,0 @@
-from markovia.kernels.types cimport *
-from markovia.kernels.graph cimport advance, scramble

@@ -1,0 +1,148 @@
+"""Draw from a back-off model, or write out its whole distribution.
+
+After a context, a listed follower has its own probability. The rest of the mass goes to the other
+words, in proportion to their probabilities after the next shorter context: so those are drawn from
+there, until one comes that is not listed. No vector over the vocabulary is needed.
+"""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from markovia.kernels.buffers import U32Buffer
+    from markovia.kernels.ngram_trie import Trie
+    from markovia.kernels.random_walks import advance, chance_of
+    from markovia.kernels.types import END, START, F64s, MutableF64s, f64, i64, u64
+
+_MOST_REDRAWS = cython.declare(cython.int, 100_000)  # for mass that only rounding left over
+
+
+def running_totals(trie: Trie, totals: MutableF64s) -> None:
+    """Sum the probabilities within the words, and within each context's followers."""
+    context: i64
+    node: i64
+    with cython.nogil:
+        for context in range(len(trie.firsts)):
+            total: f64 = 0
+            for node in range(trie.firsts[context - 1] if context else 0, trie.firsts[context]):
+                total += trie.probabilities[node]
+                totals[node] = total
+
+
+@cython.final
+@cython.cclass
+class Cursor:
+    """A place in one part's trie: `contexts[n]` is the node of the last n tokens, or 0."""
+
+    trie: Trie
+    totals: F64s
+    contexts: U32Buffer
+    counter: u64
+    redraws: i64
+
+    def __init__(self, trie: Trie, totals: F64s, history: list[int]) -> None:
+        self.trie = trie
+        self.totals = totals
+        self.contexts = U32Buffer(trie.order + 1)
+        for token in history[max(0, len(history) - trie.order) :]:
+            self.push(token)
+
+    @cython.ccall
+    def push(self, token: i64) -> cython.int:
+        if token != START:
+            token = self.trie.known(token)
+        size: i64 = self.trie.order
+        while size > 1:
+            context: i64 = self.contexts.view[size - 1]
+            self.contexts.view[size] = self.trie.find(context, token) if context else 0
+            size -= 1
+        self.contexts.view[1] = token
+        return 0
+
+    def share(self, word: i64) -> f64:
+        """This part's share of one id's probability of coming next."""
+        word = self.trie.known(word)
+        size: i64 = self.trie.order
+        while size > 0:
+            context: i64 = self.contexts.view[size]
+            node: i64 = self.trie.find(context, word) if context else 0
+            if node:
+                return self._backoff_above(size) * self.trie.probabilities[node]
+            size -= 1
+        return self._backoff_above(0) * self.trie.probabilities[word]
+
+    def add_distribution(self, probabilities: MutableF64s, spare: MutableF64s) -> None:
+        """Add this part's share of each id's probability of coming next."""
+        node: i64
+        size: i64
+        backoff: f64 = self._backoff_above(0)
+        for node in range(len(spare)):
+            spare[node] = backoff * self.trie.probabilities[node]
+        for size in range(1, self.trie.order + 1):
+            context: i64 = self.contexts.view[size]
+            if context:
+                backoff = self._backoff_above(size)
+                for node in range(self.trie.firsts[context], self.trie.firsts[context + 1]):
+                    spare[self.trie.words[node]] = backoff * self.trie.probabilities[node]
+        for node in range(len(spare)):
+            probabilities[node] += spare[node]
+
+    @cython.cfunc
+    def _backoff_above(self, size: i64) -> f64:
+        backoff: f64 = self.trie.weight
+        longer: i64
+        for longer in range(size + 1, self.trie.order + 1):
+            if self.contexts.view[longer]:
+                backoff *= self.trie.backoffs[self.contexts.view[longer]]
+        return backoff
+
+    @cython.cfunc
+    def _draw(self, size: i64) -> i64:
+        while size > 0 and self.contexts.view[size] == 0:
+            size -= 1
+        context: i64 = self.contexts.view[size]
+        lo: i64 = self.trie.firsts[context] if size else 0
+        hi: i64 = self.trie.firsts[context + 1] if size else self.trie.firsts[0]
+        if lo == hi:
+            return self._draw(size - 1)
+        self.counter = advance(self.counter)
+        mark: f64 = chance_of(self.counter)
+        if size > 0 and mark >= self.totals[hi - 1]:
+            while self.redraws < _MOST_REDRAWS:
+                self.redraws += 1
+                word: i64 = self._draw(size - 1)
+                if self.trie.find(context, word) == 0:
+                    return word
+        if size == 0 or mark >= self.totals[hi - 1]:
+            mark *= self.totals[hi - 1]
+        hi -= 1
+        while lo < hi:
+            middle: i64 = (lo + hi) >> 1
+            if self.totals[middle] <= mark:
+                lo = middle + 1
+            else:
+                hi = middle
+        return self.trie.words[lo]
+
+
+def walk(cursors: list[Cursor], counter: u64, most: i64) -> list[int]:
+    """Up to `most` ids, stopping after END. Each step draws a part of the mix, then its word."""
+    ids: list[int] = []
+    cursor: Cursor
+    word: i64 = START
+    while word != END and len(ids) < most:
+        counter = advance(counter)
+        share: f64 = chance_of(counter)
+        for cursor in cursors:
+            share -= cursor.trie.weight
+            if share < 0:
+                break
+        cursor.counter = counter
+        cursor.redraws = 0
+        word = cursor._draw(cursor.trie.order)
+        counter = cursor.counter
+        ids.append(word)
+        for cursor in cursors:
+            cursor.push(word)
+    return ids

@@ -1,0 +1,387 @@
+"""Make one walk that has phrases to say or rules that few walks keep.
+
+GROWN    Pick a place where the rarest phrase is said, and grow the sentence both ways. Exact.
+JOINED   Walk forward from one phrase and backward from the next until the two walks share a state.
+STEERED  As JOINED, but back up a few steps whenever a rule breaks, instead of starting over.
+"""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from markovia.kernels.buffers import U32Buffer
+    from markovia.kernels.constraints import Judge
+    from markovia.kernels.phrase_paths import Dice, Paths, Waypoint
+    from markovia.kernels.random_walks import Graph
+    from markovia.kernels.types import (
+        ACCEPTED,
+        ANYWHERE,
+        AT_END,
+        AT_START,
+        COPY,
+        END,
+        FIRST_WORD,
+        GROWN,
+        PHRASE_MISSING,
+        START,
+        STEERED,
+        TOO_LONG,
+        UNBALANCED,
+        UNKNOWN,
+        f64,
+        flag,
+        i64,
+    )
+
+_TRAIL = cython.declare(cython.int, 16384)  # backward steps that a bridge remembers
+_MARKS = cython.declare(cython.int, 4096)
+_LONGEST_FORCED = cython.declare(cython.int, 200)
+_LANDINGS = cython.declare(cython.int, 20)
+_RETREAT = cython.declare(cython.int, 40)
+_PATIENCE = cython.declare(cython.int, 300)  # dead ends in a row before steering starts over
+
+
+class Search:
+    """`walk` holds (state, tokens so far, characters so far) for each of `depth` steps."""
+
+    def __init__(
+        self,
+        forward: Graph,
+        backward: Graph,
+        judge: Judge,
+        waypoints: list[Waypoint],
+        anchor: Waypoint | None,
+    ) -> None:
+        self.forward = forward
+        self.backward = backward
+        self.judge = judge
+        self.waypoints = waypoints
+        self.anchor = anchor
+        self.dice = Dice()
+        self.walk = U32Buffer(384)
+        self.trail = U32Buffer(64)
+        self.origins = U32Buffer(64)
+        self.marks = U32Buffer(1)
+        self.depth = 0
+        self.steps = 0
+        self.steering = False
+        self.watching = False
+        self.opens = True
+        self.closes = True
+
+    def attempt(self, mode: i64, budget: i64) -> int:
+        """Leave a walk in the judge, and give its verdict. `steps` tells the work done."""
+        self.steps = 1
+        self.steering = mode == STEERED
+        self.watching = self.steering or self.dice.listing  # for a copy, at every step
+        self._back_to(0)
+        verdict: i64 = self._open(self.anchor) if mode == GROWN else self._visit_all(budget)
+        if verdict != ACCEPTED:
+            return verdict
+        if self.steering and self._tip() != END:
+            return self._steer(False, budget)
+        return self._finish()
+
+    def _tip(self) -> i64:
+        return self.walk.view[3 * self.depth - 3]
+
+    def _back_to(self, depth: i64) -> int:
+        self.depth = depth
+        self.judge.count = self.walk.view[3 * depth - 2] if depth else 0
+        self.judge.chars = self.walk.view[3 * depth - 1] if depth else 0
+        return 0
+
+    def _push(self, state: i64) -> int:
+        verdict: i64 = ACCEPTED
+        token: i64 = self.forward.label(state)
+        if token >= FIRST_WORD and self.judge.count < self.judge.cut:
+            verdict = self.judge.append(token)
+            if self.watching and verdict == ACCEPTED and self.judge.guard is not None:
+                self.steps += 4  # a search of the index costs several steps
+                if self.judge.guard.ends_in_copy(self.judge.tokens, self.judge.count):
+                    verdict = COPY
+        elif token != END and self.depth > 2 * self.judge.max_tokens + 1000:
+            verdict = TOO_LONG  # a wrong file can have a loop that prints nothing
+        if 3 * self.depth + 3 > len(self.walk.view):
+            self.walk.reserve(3 * self.depth + 3)
+        self.walk.view[3 * self.depth] = state
+        self.walk.view[3 * self.depth + 1] = self.judge.count
+        self.walk.view[3 * self.depth + 2] = self.judge.chars
+        self.depth += 1
+        self.steps += 1
+        return verdict
+
+    def _push_path(self, paths: Paths, path: i64, skip: i64) -> int:
+        at: i64
+        for at in range(paths.offsets.view[path] + skip, paths.offsets.view[path + 1]):
+            verdict: i64 = self._push(paths.states.view[at])
+            if verdict != ACCEPTED:
+                return verdict
+        return ACCEPTED
+
+    def _push_forced(self, paths: Paths, path: i64) -> int:
+        """Try a path with the steps that must precede and follow it, to rule it out early."""
+        state: i64 = paths.first(path)
+        size: i64 = 0
+        shared: i64 = 0  # steps past a fork: all ways into a state end with its context
+        while state != START and size < _LONGEST_FORCED:
+            shared += shared > 0 or self.backward.degree(state) > 1
+            if shared >= self.judge.order or (shared and self.forward.label(state) == UNKNOWN):
+                break
+            state = self.backward.targets[self.backward.draw(state, 0)]
+            self.trail.reserve(size + 1)
+            self.trail.view[size] = state
+            size += 1
+        verdict: i64 = self._push_trail(size, paths, path)
+        size = self.depth + _LONGEST_FORCED
+        while verdict == ACCEPTED and self.depth < size and self.forward.degree(self._tip()) == 1:
+            verdict = self._push(self.forward.targets[self.forward.draw(self._tip(), 0)])
+        return verdict
+
+    def _push_trail(self, size: i64, paths: Paths, path: i64) -> int:
+        """Start again, with a backward walk from a path and then the path."""
+        self._back_to(0)
+        while size > 0:
+            size -= 1
+            verdict: i64 = self._push(self.trail.view[size])
+            if verdict != ACCEPTED:
+                return verdict
+        return self._push_path(paths, path, 0)
+
+    def _open(self, waypoint: Waypoint | None) -> int:
+        """Walk from the output's beginning to the end of a phrase."""
+        self.opens = waypoint is None or not waypoint.mid_sentence
+        if waypoint is None:
+            return self._push(START)
+        path: i64 = self.dice.pick(waypoint.paths)
+        verdict: i64 = ACCEPTED
+        if self.dice.listing and not waypoint.mid_sentence:
+            verdict = self._push_forced(waypoint.paths, path)
+            self._back_to(0)
+        if verdict == ACCEPTED:
+            verdict = self._push_path(waypoint.paths, path, 0)
+        state: i64 = waypoint.paths.first(path)
+        if verdict != ACCEPTED or state == START or waypoint.mid_sentence:
+            return verdict
+
+        phrase_tokens: i64 = self.judge.count
+        tokens: i64 = self.judge.count
+        chars: i64 = self.judge.chars
+        right: i64 = self.judge.tokens.view[1]
+        size: i64 = 0
+        while state != START:
+            if (
+                self.dice.listing
+                and self.judge.guard is not None
+                and self.backward.degree(state) > 1
+            ):
+                verdict = self._push_trail(size, waypoint.paths, path)  # before it multiplies
+                if verdict != ACCEPTED:
+                    return verdict
+            state = self.dice.step(self.backward, state)
+            self.trail.reserve(size + 1)
+            self.trail.view[size] = state
+            size += 1
+            self.steps += 1
+            token: i64 = self.forward.label(state)
+            if token >= FIRST_WORD:
+                tokens += 1
+                if self.judge.counts_chars:
+                    chars += self.judge.lexicon.width(token) + self.judge.lexicon.gap(token, right)
+                right = token
+                if waypoint.place == ANYWHERE and self._trail_says(waypoint.rule, size):
+                    return PHRASE_MISSING  # as below, but before the rest of a long walk
+            # At most every other state prints nothing, unless the file is wrong.
+            if max(tokens, size // 2 - 1) > self.judge.max_tokens or chars > self.judge.max_chars:
+                return TOO_LONG
+
+        verdict = self._push_trail(size, waypoint.paths, path)
+        # A sentence that says the phrase twice can be grown from either: only the first counts.
+        if (
+            verdict == ACCEPTED
+            and waypoint.place == ANYWHERE
+            and self.judge.phrases is not None
+            and self.judge.phrases.first_place(waypoint.rule, self.judge.tokens, tokens)
+            <= tokens - phrase_tokens
+        ):
+            return PHRASE_MISSING
+        return verdict
+
+    def _trail_says(self, rule: i64, size: i64) -> int:
+        """Whether a backward walk's newest states spell a phrase."""
+        if self.judge.phrases is None or self.judge.phrases.rules[3 * rule + 2] > size:
+            return 0
+        first: i64 = self.judge.phrases.rules[3 * rule + 1]
+        at: i64
+        for at in range(self.judge.phrases.rules[3 * rule + 2]):
+            token: i64 = self.forward.label(self.trail.view[size - 1 - at])
+            if not self.judge.phrases._fits(first + at, token):
+                return 0
+        return 1
+
+    def _finish(self) -> int:
+        while self._tip() != END and self.judge.count < self.judge.cut:
+            verdict: i64 = self._push(self.dice.step(self.forward, self._tip()))
+            if verdict != ACCEPTED:
+                return verdict
+        self.closes = self._tip() == END
+        return self.judge.verdict()
+
+    def _visit_all(self, budget: i64) -> int:
+        """Walk to the end of the last phrase, taking those that may stand anywhere in any order."""
+        route: list[Waypoint] = []
+        waypoint: Waypoint | None
+        for waypoint in self.waypoints:
+            lo: i64 = 1 if route and route[0].place == AT_START else 0
+            if waypoint.place == ANYWHERE:
+                route.insert(lo + int(self.dice.roll() * (len(route) - lo + 1)), waypoint)
+            else:
+                route.append(waypoint)
+        waypoint = None
+        if route and not (self.steering and route[0].place == AT_END):
+            waypoint = route.pop(0)
+        verdict: i64 = self._open(waypoint)
+        for waypoint in route:
+            if verdict == ACCEPTED and self.steering and waypoint.place == AT_END:
+                return self._land(waypoint.paths, budget)
+            if verdict != ACCEPTED:
+                break
+            if (
+                waypoint.place == AT_END
+                or self.judge.phrases is None
+                or not self.judge.phrases.first_place(
+                    waypoint.rule, self.judge.tokens, self.judge.count
+                )
+            ):
+                verdict = self._bridge(waypoint.paths)
+        return verdict
+
+    def _bridge(self, goal: Paths) -> int:
+        """Walk on through one of the goal's paths.
+
+        `trail` holds backward walks from the goal, each after an END whose entry in `origins` is
+        the path that it set out from. `marks` finds a state in the trail by its low bits, and
+        then by those of its label.
+        """
+        self.marks.reserve(2 * _MARKS)
+        base: i64 = self.depth
+        size: i64 = 0
+        forced_walks: i64 = 0  # a tip with only one way on is not worth many tries
+        while size < _TRAIL and forced_walks < 4:
+            path: i64 = self.dice.pick(goal)
+            state: i64 = goal.first(path)
+            stop: i64 = size + min(self.judge.max_tokens, 100) + 2
+            self.trail.reserve(stop)
+            self.origins.reserve(stop)
+            self.trail.view[size] = END
+            self.origins.view[size] = path
+            size += 1
+            while size < stop:
+                self.trail.view[size] = state
+                self.marks.view[state & (_MARKS - 1)] = size
+                self.marks.view[_MARKS + (self.forward.label(state) & (_MARKS - 1))] = size
+                size += 1
+                self.steps += 1
+                if state == START:
+                    break
+                state = self.dice.step(self.backward, state)
+
+            self._back_to(base)
+            state = self._tip()
+            verdict: i64 = ACCEPTED
+            forced: flag = True
+            while state != END and verdict == ACCEPTED and self.depth < base + 100:
+                at: i64 = self._meeting(state, size)
+                if at:
+                    at -= 1
+                    while self.trail.view[at] != END and verdict == ACCEPTED:
+                        verdict = self._push(self.trail.view[at])
+                        at -= 1
+                    if verdict != ACCEPTED:
+                        return verdict
+                    return self._push_path(goal, self.origins.view[at], 1)
+                forced &= self.forward.degree(state) == 1
+                state = self.dice.step(self.forward, state)
+                verdict = self._push(state)
+            forced_walks += forced
+        return PHRASE_MISSING
+
+    def _meeting(self, state: i64, size: i64) -> i64:
+        """A place in the trail that has this state, or one with the same next step; or else 0."""
+        at: i64 = self.marks.view[state & (_MARKS - 1)]
+        if at < size and self.trail.view[at] == state:
+            return at
+        label: i64 = self.forward.label(state)
+        at = self.marks.view[_MARKS + (label & (_MARKS - 1))]
+        if not 0 < at < size or self.forward.label(self.trail.view[at]) != label:
+            return 0
+        onward: i64 = self.trail.view[at - 1]
+        edge: i64 = -1 if onward == END else self.forward.find(state, self.forward.label(onward))
+        return at if edge >= 0 and self.forward.targets[edge] == onward else 0
+
+    def _land(self, goal: Paths, budget: i64) -> int:
+        """Steer to about the least length and bridge to the ending, keeping most of a miss."""
+        floor: i64 = self.depth
+        verdict: i64 = TOO_LONG
+        tries: i64 = 0
+        while tries < _LANDINGS and self.steps < budget:
+            tries += 1
+            verdict = self._steer(True, budget)
+            if verdict != ACCEPTED:
+                break
+            base: i64 = self.depth - int(min(self.depth - floor + 1, 40) * self.dice.roll())
+            self._back_to(base)
+            verdict = self._bridge(goal)
+            if verdict == ACCEPTED:
+                verdict = self._finish()
+            if verdict >= UNBALANCED:
+                return ACCEPTED
+            self._back_to(base)
+        return verdict
+
+    def _is_short(self) -> flag:
+        return self.judge.count < self.judge.min_tokens or self.judge.chars < self.judge.min_chars
+
+    def _steer(self, stop_early: flag, budget: i64) -> int:
+        """Walk to an accepted end or, with `stop_early`, only to the least length."""
+        floor: i64 = self.depth
+        furthest: i64 = self.depth
+        dead_ends: i64 = 0
+        stumbled: flag = False
+        verdict: i64 = TOO_LONG
+        while self.steps < budget and dead_ends < _PATIENCE:
+            state: i64 = self._tip()
+            if stop_early and not self._is_short():
+                return ACCEPTED
+            lo: i64 = self.forward.states[2 * state]
+            edges: i64 = self.forward.degree(state)
+            chance: f64 = self.dice.roll()
+            if self.forward.targets[lo] == END and edges > 1 and self._is_short():
+                chance += (1 - chance) * self.forward.probability(state, lo)  # any edge but END
+            edge: i64 = self.forward.draw(state, min(chance, 1 - 1e-12))
+            if stumbled and edges > 1:
+                stumbled = False
+                if self.dice.roll() < 0.3:  # the way out may be a very rare edge
+                    edge = lo + int(self.dice.roll() * edges)
+            state = self.forward.targets[edge]
+            found: i64 = self._push(state)
+            if found == ACCEPTED and state != END and self.judge.count < self.judge.cut:
+                if self.depth > furthest:
+                    furthest = self.depth
+                    dead_ends = 0
+                continue
+            if found == ACCEPTED:
+                found = PHRASE_MISSING if stop_early else self._finish()
+                self.steps += self.judge.count // 8
+                if found >= UNBALANCED:
+                    return found
+            verdict = found
+            dead_ends += 1
+            stumbled = True
+            self._back_to(max(floor, self.depth - int(1 / (self.dice.roll() + 0.02)) - 1))
+            if dead_ends == _PATIENCE and furthest - _RETREAT > floor:  # a trap, late in a walk
+                furthest = min(self.depth, furthest - _RETREAT)
+                dead_ends = 0
+                self._back_to(furthest)
+        return verdict

@@ -1,0 +1,129 @@
+"""The loops of Kneser-Ney estimation; `ngram/adjusted_counts.py` explains the method.
+
+`edges` has a (source, target, word, node) row for each edge of a chain, in the order of the words.
+"""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from markovia.kernels.types import (
+        Bytes,
+        F32s,
+        F64s,
+        MutableF32s,
+        MutableU32s,
+        MutableU64s,
+        U32s,
+        U64s,
+        f64,
+        i64,
+        prefetch_f32,
+        prefetch_u32,
+        u64,
+    )
+
+_AHEAD = cython.declare(cython.int, 24)
+
+
+def gather_edges(
+    places: U32s, words: U32s, sources: U32s, targets: U32s, edges: MutableU32s
+) -> None:
+    at: i64
+    with cython.nogil:
+        for at in range(len(places)):
+            if at + _AHEAD < len(places):
+                prefetch_u32(sources, places[at + _AHEAD])
+                prefetch_u32(targets, places[at + _AHEAD])
+            edges[4 * at] = sources[places[at]]
+            edges[4 * at + 1] = targets[places[at]]
+            edges[4 * at + 2] = words[at]
+            edges[4 * at + 3] = words[at]
+
+
+def key_edges(edges: U32s, endings: U32s, keys: MutableU64s) -> i64:
+    """Pack (context, row) for each edge whose source has a context. Gives their number."""
+    none: u64 = 0xFFFFFFFF
+    count: i64 = 0
+    at: i64
+    with cython.nogil:
+        for at in range(len(keys)):
+            if at + _AHEAD < len(keys):
+                prefetch_u32(endings, edges[4 * (at + _AHEAD)])
+            context: u64 = endings[edges[4 * at]]
+            keys[count] = context << 32 | at
+            count += context != none
+    return count
+
+
+def group_edges(
+    keys: U64s,
+    edges: MutableU32s,
+    endings: MutableU32s,
+    firsts: MutableU32s,
+    words: MutableU32s,
+    suffixes: MutableU32s,
+) -> i64:
+    """Make a node of each distinct context and word, from sorted keys. Gives their number."""
+    low: u64 = 0xFFFFFFFF
+    previous: u64 = low << 32  # no context is this
+    count: i64 = 0
+    at: i64
+    with cython.nogil:
+        for at in range(len(keys)):
+            if at + 2 * _AHEAD < len(keys):
+                prefetch_u32(edges, 4 * (keys[at + 2 * _AHEAD] & low))
+                prefetch_u32(endings, edges[4 * (keys[at + _AHEAD] & low) + 1])
+            row: i64 = 4 * (keys[at] & low)
+            pair: u64 = keys[at] >> 32 << 32 | edges[row + 2]
+            count += pair != previous
+            previous = pair
+            words[count - 1] = edges[row + 2]
+            suffixes[count - 1] = edges[row + 3]
+            firsts[(pair >> 32) + 1] = count
+            edges[row + 3] = count - 1
+            endings[edges[row + 1]] = count - 1
+        for at in range(1, len(firsts)):
+            firsts[at] = max(firsts[at], firsts[at - 1])
+    return count
+
+
+def interpolate(
+    firsts: U32s,
+    counts: MutableF32s,
+    discounts: F64s,
+    kept: Bytes,
+    suffixes: U32s,
+    lower: F32s,
+    backoffs: MutableF32s,
+) -> None:
+    """Turn one level's adjusted counts a into probabilities, in place.
+
+        p(w | h)   = (a(h w) - D(a(h w))) / S(h) + backoff(h) p(w | h less its oldest word)
+        backoff(h) = whatever was discounted or pruned after h, over S(h), the sum of its counts
+
+    `kept` is empty where nothing is pruned.
+    """
+    context: i64
+    node: i64
+    count: f64
+    with cython.nogil:
+        for context in range(len(firsts) - 1):
+            total: f64 = 0
+            freed: f64 = 0
+            for node in range(firsts[context], firsts[context + 1]):
+                count = counts[node]
+                total += count
+                if len(kept) == 0 or kept[node]:
+                    discount: f64 = discounts[cython.cast(cython.int, min(count + 0.5, 3.0))]
+                    count = min(count, discount)
+                counts[node] = counts[node] - count
+                freed += count
+            backoff: f64 = freed / total if total > 0 else 1
+            backoffs[context] = backoff
+            for node in range(firsts[context], firsts[context + 1]):
+                if node + _AHEAD < len(suffixes):
+                    prefetch_f32(lower, suffixes[node + _AHEAD])
+                count = counts[node]
+                counts[node] = count / total + backoff * lower[suffixes[node]]

@@ -1,0 +1,243 @@
+"""The ways in which the chain can say a phrase, and the dice that choose among ways.
+
+A path is a run of states whose labels spell the phrase. Its weight is how often a walk takes it:
+the visits to one of its states, times the odds of the steps on either side. Counts flow into a
+state as they flow out, so a sentence grown both ways from a weighted path is a true draw from the
+chain. States labelled UNKNOWN print nothing, and a path passes through them.
+"""
+
+from __future__ import annotations
+
+import cython
+
+if not cython.compiled:
+    from markovia.kernels.buffers import F64Buffer, U32Buffer
+    from markovia.kernels.random_walks import Graph, advance, chance_of
+    from markovia.kernels.types import (
+        UNKNOWN,
+        F64s,
+        U32s,
+        f64,
+        flag,
+        i64,
+        prefetch_f64,
+        prefetch_u32,
+    )
+
+
+def _holds(tokens: U32s, token: i64) -> flag:
+    lo: i64 = 0
+    hi: i64 = len(tokens)
+    while lo < hi:
+        middle: i64 = (lo + hi) >> 1
+        if tokens[middle] < token:
+            lo = middle + 1
+        else:
+            hi = middle
+    return lo < len(tokens) and tokens[lo] == token
+
+
+class Paths:
+    """Path p is states[offsets[p] : offsets[p + 1]]."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self.states = U32Buffer(32)
+        self.offsets = U32Buffer(32)
+        self.weights = F64Buffer(32)
+        self.totals = F64Buffer(32)
+
+    def total(self) -> f64:
+        return self.totals.view[self.size]
+
+    def first(self, path: i64) -> i64:
+        return self.states.view[self.offsets.view[path]]
+
+    def _tip(self, path: i64, forward: flag) -> i64:
+        return self.states.view[self.offsets.view[path + 1] - 1] if forward else self.first(path)
+
+    def _close(self, end: i64, weight: f64) -> int:
+        self.size += 1
+        if self.size >= len(self.offsets.view):
+            self.offsets.reserve(self.size + 1)
+            self.weights.reserve(self.size + 1)
+            self.totals.reserve(self.size + 1)
+        self.offsets.view[self.size] = end
+        self.weights.view[self.size - 1] = weight
+        self.totals.view[self.size] = self.totals.view[self.size - 1] + weight
+        return 0
+
+    def seed(self, tokens: U32s, firsts: U32s, by_label: U32s, visits: F64s) -> None:
+        """Add the states labelled with any of the tokens: by_label[firsts[t] : firsts[t + 1]]."""
+        choice: i64
+        at: i64
+        for choice in range(len(tokens)):
+            for at in range(firsts[tokens[choice]], firsts[tokens[choice] + 1]):
+                self.add_state(by_label[at], visits[at])
+
+    def add_state(self, state: i64, weight: f64) -> int:
+        """Add a path of one state, to paths that are all so."""
+        if self.size >= len(self.states.view):
+            self.states.reserve(self.size + 1)
+        self.states.view[self.size] = state
+        return self._close(self.size + 1, weight)
+
+    def extend(self, source: Paths, graph: Graph, tokens: U32s, forward: flag) -> None:
+        """Add each way of lengthening a path of `source` by one of the sorted tokens."""
+        path: i64
+        edge: i64
+        for path in range(source.size):
+            if path + 24 < source.size:  # each of three dependent reads, in good time
+                prefetch_u32(graph.states, 2 * source._tip(path + 24, forward))
+                prefetch_u32(graph.targets, graph.states[2 * source._tip(path + 16, forward)])
+                tip: i64 = source._tip(path + 8, forward)
+                lo: i64 = graph.states[2 * tip]
+                prefetch_f64(graph.totals, lo)
+                for edge in range(lo, min(lo + 16, graph.states[2 * tip + 2])):
+                    prefetch_u32(graph.states, 2 * graph.targets[edge] + 1)
+            self._extend_one(source, path, 0, source.weights.view[path], graph, tokens, forward)
+
+    def rescale(self) -> None:
+        """Make the weights sum to one, so that those of a long phrase do not underflow."""
+        total: f64 = self.totals.view[self.size]
+        path: i64
+        for path in range(self.size):
+            self.weights.view[path] /= total
+
+    def thin(self, source: Paths, most: i64) -> None:
+        """Add about `most` paths of `source`, evenly spaced by weight, that stand for them all."""
+        stride: f64 = source.totals.view[source.size] / most
+        taken: i64 = 0
+        path: i64
+        for path in range(source.size):
+            due: i64 = cython.cast(cython.Py_ssize_t, source.totals.view[path + 1] / stride + 0.5)
+            if due > taken:
+                self._add_longer(source, path, 0, -1, (due - taken) * stride, True)
+                taken = due
+
+    def _extend_one(
+        self,
+        source: Paths,
+        path: i64,
+        silent: i64,
+        weight: f64,
+        graph: Graph,
+        tokens: U32s,
+        forward: flag,
+    ) -> int:
+        """`silent`, unless 0, is an UNKNOWN state that has been passed since the path's tip."""
+        tip: i64 = silent if silent else source._tip(path, forward)
+        lo: i64 = graph.states[2 * tip]
+        hi: i64 = graph.states[2 * tip + 2]
+        by_search: flag = forward and hi - lo > 8 * len(tokens)
+        at: i64
+        for at in range(len(tokens) if by_search else hi - lo):
+            if not by_search and lo + at + 16 < hi:
+                prefetch_u32(graph.states, 2 * graph.targets[lo + at + 16] + 1)
+            edge: i64 = graph.find(tip, tokens[at]) if by_search else lo + at
+            if edge < 0:
+                continue
+            state: i64 = graph.targets[edge]
+            if graph.label(state) == UNKNOWN and not silent:
+                onward: f64 = weight * graph.probability(tip, edge)
+                self._extend_one(source, path, state, onward, graph, tokens, forward)
+            elif _holds(tokens, graph.label(state)):
+                onward = weight * graph.probability(tip, edge)
+                self._add_longer(source, path, silent, state, onward, forward)
+        return 0
+
+    def _add_longer(
+        self, source: Paths, path: i64, silent: i64, state: i64, weight: f64, forward: flag
+    ) -> int:
+        """Add a path of `source` with `silent` (unless 0) and `state` (unless -1) at one end."""
+        lo: i64 = source.offsets.view[path]
+        size: i64 = source.offsets.view[path + 1] - lo
+        added: i64 = (silent != 0) + (state >= 0)
+        start: i64 = self.offsets.view[self.size]
+        end: i64 = start + size + added
+        self.states.reserve(end)
+        at: i64
+        for at in range(size):
+            self.states.view[start + at + (0 if forward else added)] = source.states.view[lo + at]
+        if silent:
+            self.states.view[end - 2 if forward else start + 1] = silent
+        if state >= 0:
+            self.states.view[end - 1 if forward else start] = state
+        return self._close(end, weight)
+
+
+class Waypoint:
+    """A required phrase: the paths that say it, where it stands, and its rule in the judge.
+
+    One that is `mid_sentence` begins the output although it begins no sentence.
+    """
+
+    def __init__(self, paths: Paths, place: i64, rule: i64, mid_sentence: flag) -> None:
+        self.paths = paths
+        self.place = place
+        self.rule = rule
+        self.mid_sentence = mid_sentence
+
+
+class Dice:
+    """Chooses at random or, while `listing`, runs through every outcome like an odometer.
+
+    `turns` holds a (choice, number of options) pair for each choice of the current outcome.
+    """
+
+    def __init__(self) -> None:
+        self.counter = 0
+        self.listing = False
+        self.turns = U32Buffer(64)
+        self.turn = 0
+        self.recorded = 0
+        self.probability = 1.0
+
+    def roll(self) -> f64:
+        self.counter = advance(self.counter)
+        return chance_of(self.counter)
+
+    def _next_turn(self, options: i64) -> i64:
+        if self.turn == self.recorded:
+            self.recorded += 1
+            self.turns.reserve(2 * self.recorded)
+            self.turns.view[2 * self.turn] = 0
+            self.turns.view[2 * self.turn + 1] = options
+        self.turn += 1
+        return self.turns.view[2 * self.turn - 2]
+
+    def next_outcome(self) -> int:
+        """Move to the next outcome. Gives 0 when there is none."""
+        self.turn = 0
+        self.probability = 1.0
+        while self.recorded > 0:
+            self.turns.view[2 * self.recorded - 2] += 1
+            if self.turns.view[2 * self.recorded - 2] < self.turns.view[2 * self.recorded - 1]:
+                return 1
+            self.recorded -= 1
+        return 0
+
+    def step(self, graph: Graph, state: i64) -> i64:
+        """The next state."""
+        if not self.listing:
+            return graph.targets[graph.draw(state, self.roll())]
+        lo: i64 = graph.states[2 * state]
+        edge: i64 = lo + self._next_turn(graph.degree(state))
+        self.probability *= graph.probability(state, edge)
+        return graph.targets[edge]
+
+    def pick(self, paths: Paths) -> i64:
+        lo: i64 = 0
+        if self.listing:
+            lo = self._next_turn(paths.size)
+            self.probability *= paths.weights.view[lo]
+            return lo
+        mark: f64 = self.roll() * paths.totals.view[paths.size]
+        hi: i64 = paths.size - 1
+        while lo < hi:
+            middle: i64 = (lo + hi) >> 1
+            if paths.totals.view[middle + 1] <= mark:
+                lo = middle + 1
+            else:
+                hi = middle
+        return lo

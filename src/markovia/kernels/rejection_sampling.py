@@ -1,0 +1,290 @@
+"""Repeat walks until the judge accepts one for each output of a batch."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import cython
+
+from markovia.kernels.random_walks import LANES
+
+if not cython.compiled:
+    from markovia.kernels.buffers import U32Buffer
+    from markovia.kernels.constraints import Judge
+    from markovia.kernels.guided_search import Search
+    from markovia.kernels.random_walks import Graph, Lanes, derive_seed
+    from markovia.kernels.types import (
+        ACCEPTED,
+        END,
+        GROWN,
+        JOINED,
+        PHRASE_MISSING,
+        PLAIN,
+        START,
+        TOO_LONG,
+        UNBALANCED,
+        UNKNOWN,
+        MutableU32s,
+        flag,
+        i64,
+        u64,
+    )
+
+# An output's row: where its text and ids lie, and what it has cost so far.
+_TEXT_START = cython.declare(cython.int, 0)
+_TEXT_END = cython.declare(cython.int, 1)
+_IDS_START = cython.declare(cython.int, 2)
+_IDS_END = cython.declare(cython.int, 3)
+_STEPS = cython.declare(cython.int, 4)
+_UNBALANCED_WALKS = cython.declare(cython.int, 5)
+_ROW = cython.declare(cython.int, 6)
+
+# `balanced` gives way after this many walks, or steps, that keep every other rule.
+_MOST_UNBALANCED = cython.declare(cython.int, 500)
+_BALANCING_STEPS = cython.declare(cython.int, 2_000_000)
+
+_ROOM = cython.declare(cython.int, 6_400_000)  # tokens, in all the lanes
+
+
+@cython.cclass
+class Output:
+    """A text, and where its ids lie among those of its batch. The ids include START and END."""
+
+    text = cython.declare(str, visibility="readonly")
+    _origin = cython.declare(object, visibility="readonly")
+    _batch: bytes
+    _start: i64
+    _end: i64
+
+    def __init__(self, text: str, ids: bytes, origin: object) -> None:
+        self.text = text
+        self._origin = origin
+        self._batch = ids
+        self._start = 0
+        self._end = len(ids) // 4
+
+    def _ids(self) -> list[int]:
+        return memoryview(self._batch).cast("I")[self._start : self._end].tolist()
+
+
+@cython.final
+@cython.cclass
+class Sampler:
+    """One thread's scratch space for one request. Outputs are of the class `kind`."""
+
+    judge: Judge
+    search: Search
+    lanes: Lanes
+    lane_outputs: MutableU32s
+    rows: U32Buffer
+    ids: U32Buffer
+    ids_size: i64
+    limits: object
+    kind: Any
+    origin: object
+    furthest = cython.declare(cython.int, visibility="readonly")  # the best verdict of a batch
+    steps = cython.declare(cython.longlong, visibility="readonly")
+
+    def __init__(
+        self, graph: Graph, judge: Judge, search: Search, kind: Any, origin: object
+    ) -> None:
+        self.judge = judge
+        self.search = search
+        if search.anchor is None:  # only then are walks plain
+            self.lanes = Lanes(graph)
+            self.lane_outputs = memoryview(bytearray(4 * LANES)).cast("I")
+        self.rows = U32Buffer(_ROW)
+        self.ids = U32Buffer(128)
+        self.limits = None
+        self.kind = kind
+        self.origin = origin
+
+    def run(
+        self, seed: u64, first: i64, count: i64, limits: Any, mode: i64, budget: i64
+    ) -> list[Any]:
+        """Outputs `first` onward of a seed. One that `budget` steps did not find is None."""
+        self._reset(count, limits)
+        output: i64
+        if mode != PLAIN:
+            for output in range(count):
+                self._search(derive_seed(seed, first + output), output, mode, budget)
+        elif count == 1:
+            self._walk(seed, first, count, budget)
+        else:
+            with cython.nogil:
+                self._walk(seed, first, count, budget)
+        return self._outputs(count)
+
+    def list_all(self, limits: Any, budget: i64) -> tuple[list[Any], list[float], list[bool], flag]:
+        """Every output, its weight and whether it is balanced; and whether the list is whole."""
+        self._reset(0, limits)
+        weights: list[float] = []
+        balanced = []
+        more: flag = True
+        self.search.dice.listing = True
+        self.search.dice.recorded = 0
+        self.search.dice.next_outcome()
+        while more and self.steps < budget:
+            verdict: i64 = self.search.attempt(GROWN, budget)
+            if (self.steps + self.search.steps) >> 14 != self.steps >> 14:
+                with cython.nogil:
+                    pass
+            self.steps += self.search.steps
+            if self.search.dice.probability > 0:
+                self.furthest = max(self.furthest, verdict)
+                if verdict >= UNBALANCED:
+                    self.rows.reserve(_ROW * (len(weights) + 1))
+                    self._keep(len(weights), self.search.opens, self.search.closes)
+                    weights.append(self.search.dice.probability)
+                    balanced.append(verdict == ACCEPTED)
+            more = self.search.dice.next_outcome() != 0
+        self.search.dice.listing = False
+        return self._outputs(len(weights)), weights, balanced, not more
+
+    @cython.cfunc
+    def _reset(self, count: i64, limits: Any) -> cython.int:
+        if limits is not self.limits:
+            self.judge.limit(*limits)
+            self.limits = limits
+        self.rows.reserve(_ROW * count)
+        at: i64
+        for at in range(_ROW * count):
+            self.rows.view[at] = 0
+        self.ids_size = 0
+        self.judge.text_start = 0
+        self.furthest = TOO_LONG
+        self.steps = 0
+        return 0
+
+    @cython.cfunc
+    def _search(self, seed: u64, output: i64, mode: i64, budget: i64) -> cython.int:
+        self.search.dice.counter = seed
+        attempts: i64 = 0
+        done: flag = False
+        grown: flag = False
+        while not done:
+            verdict: i64 = self.search.attempt(GROWN if grown else mode, budget)
+            # Phrases that overlap cannot be joined, so a failed join is followed by growing.
+            grown = mode == JOINED and not grown and verdict == PHRASE_MISSING
+            attempts += 1
+            if attempts & 63 == 0:
+                with cython.nogil:  # so that a long search leaves other threads their turns
+                    pass
+            done = (
+                self._offer(
+                    output,
+                    verdict,
+                    self.search.opens,
+                    self.search.closes,
+                    self.search.steps,
+                    budget,
+                )
+                != 0
+            )
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _walk(self, seed: u64, first: i64, count: i64, budget: i64) -> cython.int:
+        # Long walks fill the cache on their own, and would need room in every lane.
+        most_lanes: i64 = min(len(self.lane_outputs), 1 + _ROOM // (1 + self.judge.max_tokens))
+        started: i64 = 0
+        width: i64 = 0
+        lane: i64
+        while started < count or width > 0:
+            while started < count and width < most_lanes:
+                self.lane_outputs[width] = started
+                self.lanes.counters[width] = derive_seed(seed, first + started)
+                started += 1
+                width += 1
+            # Twice, because an UNKNOWN state takes a step and prints nothing.
+            self.lanes.walk(width, 2 * self.judge.max_tokens + 1)
+            kept: i64 = 0
+            for lane in range(width):
+                output: i64 = self.lane_outputs[lane]
+                verdict: i64 = self._judge_lane(lane, width)
+                if not self._offer(output, verdict, True, True, self.lanes.lengths[lane], budget):
+                    self.lane_outputs[kept] = output
+                    self.lanes.counters[kept] = self.lanes.counters[lane]
+                    kept += 1
+            width = kept
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _judge_lane(self, lane: i64, width: i64) -> cython.int:
+        length: i64 = self.lanes.lengths[lane]
+        if self.lanes.labels.view[length * width + lane] != END:
+            return TOO_LONG
+        self.judge.count = 0
+        self.judge.chars = 0
+        step: i64
+        for step in range(1, length):
+            token: i64 = self.lanes.labels.view[step * width + lane]
+            if token != UNKNOWN:
+                verdict: i64 = self.judge.append(token)
+                if verdict != ACCEPTED:
+                    return verdict
+        return self.judge.verdict()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _offer(
+        self, output: i64, verdict: i64, opens: flag, closes: flag, steps: i64, budget: i64
+    ) -> cython.int:
+        """Take note of the judge's walk. Gives whether the output needs no more walks."""
+        row: i64 = _ROW * output
+        self.furthest = max(self.furthest, verdict)
+        self.steps += steps
+        self.rows.view[row + _STEPS] += steps
+        if verdict == UNBALANCED:
+            self.rows.view[row + _UNBALANCED_WALKS] += 1
+        unbalanced: i64 = self.rows.view[row + _UNBALANCED_WALKS]
+        if verdict == ACCEPTED or (verdict == UNBALANCED and unbalanced == 1):
+            self._keep(output, opens, closes)
+        if verdict == ACCEPTED or unbalanced >= _MOST_UNBALANCED:
+            return 1
+        return self.rows.view[row + _STEPS] >= (_BALANCING_STEPS if unbalanced else budget)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def _keep(self, output: i64, opens: flag, closes: flag) -> cython.int:
+        row: i64 = _ROW * output
+        start: i64 = self.ids_size
+        self.ids_size += self.judge.count + 2
+        self.ids.reserve(self.ids_size)
+        self.ids.view[start] = START
+        at: i64
+        for at in range(1, self.judge.count + 2):
+            self.ids.view[start + at] = self.judge.tokens.view[at]
+        self.rows.view[row + _IDS_START] = start + (not opens)
+        self.rows.view[row + _IDS_END] = self.ids_size - (not closes)
+        self.rows.view[row + _TEXT_START] = self.judge.text_start
+        self.rows.view[row + _TEXT_END] = self.judge.text_end
+        self.judge.text_start = self.judge.text_end
+        return 0
+
+    @cython.cfunc
+    def _outputs(self, count: i64) -> list[Any]:
+        batch: bytes = self.ids.head(self.ids_size)
+        text: bytearray = self.judge.text.store
+        create = self.kind.__new__
+        outputs: list[Any] = [None] * count
+        number: i64
+        for number in range(count):
+            row: i64 = _ROW * number
+            if self.rows.view[row + _IDS_END] > 0:
+                start: i64 = self.rows.view[row + _TEXT_START]
+                end: i64 = self.rows.view[row + _TEXT_END]
+                output: Output = create(self.kind)
+                output.text = text[start:end].decode("utf-8")
+                output._origin = self.origin
+                output._batch = batch
+                output._start = self.rows.view[row + _IDS_START]
+                output._end = self.rows.view[row + _IDS_END]
+                outputs[number] = output
+        return outputs

@@ -1,0 +1,1 @@
+"""What is counted from a corpus: its transitions, its Kneser-Ney tables, and scores."""

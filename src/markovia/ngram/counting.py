@@ -1,0 +1,162 @@
+"""Derive the chain from a corpus."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+import numpy as np
+
+from markovia.common.errors import InputError
+from markovia.common.work import in_parallel
+from markovia.corpus.corpus import Corpus
+from markovia.corpus.suffix_arrays import Array, sort_suffixes, zeros
+from markovia.kernels import suffix_sorting as kernel
+from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
+from markovia.ngram.rare_words import RareWords
+from markovia.ngram.transitions import Table
+
+_SLOTS_AT_ONCE = 1 << 15
+
+
+def model_ids(corpus: Corpus) -> list[Array]:
+    """For each shard, the model's id for each of its own."""
+    maps = []
+    for shard, own_ids in zip(corpus.shards, corpus.numbering.own_ids, strict=True):
+        ids = np.arange(len(shard.vocabulary), dtype=np.uint32)
+        if own_ids:
+            ids[FIRST_WORD:] = np.flatnonzero(np.asarray(own_ids) >= FIRST_WORD)
+        maps.append(ids)
+    return maps
+
+
+def token_counts(corpus: Corpus) -> Array:
+    counts = np.zeros(len(corpus.vocabulary), np.int64)
+    for shard, ids in zip(corpus.shards, model_ids(corpus), strict=True):
+        counts[ids] += np.diff(shard.tokens.buckets)
+    return counts
+
+
+def folding(corpus: Corpus) -> Array:
+    """Each id itself, or UNKNOWN where the token is rarer than `min_count`."""
+    counts = token_counts(corpus)
+    folded = np.arange(len(counts), dtype=np.uint32)
+    folded[FIRST_WORD:][counts[FIRST_WORD:] < corpus.settings.min_count] = UNKNOWN
+    return folded
+
+
+def joined_stream(corpus: Corpus) -> Array:
+    """Every shard's stream in the model's ids, end to end."""
+    if len(corpus.shards) == 1:
+        return np.asarray(corpus.shards[0].tokens.stream)
+    if corpus.tokens + corpus.sentences >= 2**32 - 1:
+        raise InputError("Over 4 billion tokens cannot be counted at once. Train on the files.")
+    stream = np.zeros(corpus.tokens + corpus.sentences + 1, np.uint32)
+    at = 0
+    for shard, ids in zip(corpus.shards, model_ids(corpus), strict=True):
+        stretch = stream[at : at + shard.size]
+        stretch[:] = shard.tokens.stream
+        kernel.translate(stretch.data, ids.data)
+        at += shard.size - 1
+    return stream
+
+
+def derive_chain(corpus: Corpus, folded: Array | None = None) -> tuple[Table, RareWords | None]:
+    """`folded` stands in for `folding`, where the corpus is a piece of a larger one."""
+    order = corpus.settings.order
+    raw = joined_stream(corpus)
+    stream = raw
+    if corpus.settings.min_count > 1:
+        stream = (folding(corpus) if folded is None else folded)[raw]
+    if len(corpus.shards) == 1 and stream is raw:
+        tokens = corpus.shards[0].tokens
+        suffixes, buckets = np.asarray(tokens.suffixes), np.asarray(tokens.buckets)
+    else:
+        suffixes, buckets = sort_suffixes(stream, len(corpus.vocabulary), order + 1)
+    (states, targets, totals), state_at = _link(stream, suffixes, buckets, order)
+    is_plain = len(corpus.parts) == 1 and stream is raw
+    if is_plain:
+        del state_at  # before the totals double in size, which is the peak of memory
+    table = Table.from_totals(states, targets, np.concatenate(totals, dtype=float))
+    if is_plain:
+        return table, None
+
+    def weighted_counts(keys: Array, distinct: Array, chosen: Array | None = None) -> Array:
+        """How often each key occurs, where each part's counts are scaled to its share."""
+        weights = np.zeros(len(distinct))
+        for (lo, hi), scale in _stretches(corpus):
+            found = keys[lo:hi] if chosen is None else keys[lo:hi][chosen[lo:hi]]
+            present, counts = np.unique(found, return_counts=True)
+            weights[distinct.searchsorted(present)] += scale * counts
+        return weights
+
+    before = np.maximum(state_at[:-1], START).astype(np.uint64) << 32
+    if len(corpus.parts) > 1:
+        edges = table.sources().astype(np.uint64) << 32 | np.asarray(table.targets)
+        table = table.reweighted(weighted_counts(before | state_at[1:], edges))
+    is_rare = stream[1:] == UNKNOWN
+    if not is_rare.any():
+        return table, None
+    keys = before | raw[1:]
+    distinct = np.unique(keys[is_rare], return_counts=True)[0]
+    weights = weighted_counts(keys, distinct, is_rare)
+    states, words = (distinct >> 32).astype(np.uint32), distinct.astype(np.uint32)
+    return table, RareWords(states.data, words.data, weights.data)  # type: ignore[arg-type]
+
+
+def count_parts(corpus: Corpus) -> list[Table]:
+    """The chain of each part of a mix on its own, in the ids of the whole."""
+    whole, size = folding(corpus)[joined_stream(corpus)], len(corpus.vocabulary)
+    stretches = (whole[lo : hi + 1] for (lo, hi), _ in _stretches(corpus))
+    return [count_stream(stream, size, corpus.settings.order) for stream in stretches]
+
+
+def count_stream(stream: Array, size: int, order: int) -> Table:
+    """The chain of a stream of ids below `size`."""
+    states, targets, totals = _link(stream, *sort_suffixes(stream, size, order + 1), order)[0]
+    return Table.from_totals(states, targets, np.concatenate(totals, dtype=float))
+
+
+def _stretches(corpus: Corpus) -> list[tuple[tuple[int, int], float]]:
+    """Each part's transitions in the joined stream, and what one of them weighs."""
+    sizes = [sum(shard.size - 1 for shard in part.shards) for part in corpus.parts]
+    scales = [part.weight * corpus.sentences / part.sentences for part in corpus.parts]
+    return list(zip(pairwise(np.cumsum([0, *sizes]).tolist()), scales, strict=True))
+
+
+def _link(
+    stream: Array, suffixes: Array, buckets: Array, order: int
+) -> tuple[tuple[Array, Array, list[Array]], Array]:
+    """States, targets and pieces of the running counts; and the state after each position."""
+    sentences = int(buckets[1])
+    # Contexts that reach back to START are shorter, and come first.
+    passes = [(0, sentences, depth) for depth in range(1, order + 1)]
+    cuts = buckets[
+        buckets.searchsorted(np.arange(sentences, len(suffixes), _SLOTS_AT_ONCE, dtype=np.uint32))
+    ]
+    passes += [(lo, hi, order) for lo, hi in pairwise([*cuts.tolist(), len(suffixes)]) if lo < hi]
+
+    def linked(one: tuple[int, int, int]) -> list[Array]:
+        lo, hi, depth = one
+        arrays = np.split(zeros(6 * (hi - lo)), (hi - lo) * np.arange(2, 6))
+        views = (array.data for array in arrays)
+        states, edges, places = kernel.link(stream.data, suffixes[lo:hi].data, depth, *views)
+        sizes = 2 * states, edges, edges, places, places
+        return [array[:size] for array, size in zip(arrays, sizes, strict=True)]
+
+    state_at = zeros(len(stream))
+    # Room for the most there can be; pages that are never written cost nothing.
+    states = zeros(2 * len(stream) + 4)
+    targets = zeros(len(stream))
+    totals = []
+    state, edge = END + 1, 0
+    threads = None if len(stream) > 4 * _SLOTS_AT_ONCE else 1
+    for rows, ends, counts, places, reached in in_parallel("Counting", linked, passes, threads):
+        rows[::2] += np.uint32(edge)
+        states[2 * state :][: len(rows)] = rows
+        targets[edge:][: len(ends)] = ends
+        totals.append(counts.copy())
+        kernel.scatter(reached.data, state, places.data, state_at.data)
+        state, edge = state + len(rows) // 2, edge + len(ends)
+    states[2 * state : 2 * state + 2] = edge, END
+    kernel.translate(targets[:edge].data, state_at.data)
+    return (states[: 2 * state + 2], targets[:edge], totals), state_at

@@ -1,0 +1,95 @@
+"""Interpolated modified Kneser-Ney (Chen and Goodman 1998), estimated as lmplz does."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from markovia.common.work import report
+from markovia.corpus.suffix_arrays import Array, frequencies
+from markovia.kernels import ngram_estimation as kernel
+from markovia.kernels.types import START
+from markovia.ngram.adjusted_counts import Counted, count_levels
+from markovia.ngram.backoff_tables import Level, Ngrams, assemble
+from markovia.ngram.transitions import Table
+
+_FALLBACK = (0.5, 1.0, 1.5)
+_ALL = np.zeros(0, np.uint8)
+
+
+def estimate(table: Table, order: int, learned: memoryview, prune: Sequence[int]) -> Ngrams:
+    """`learned` flags the ids that share the uniform base. `prune` has a count for each length."""
+    known = np.array(learned)
+    known[START] = 0
+    ids = np.arange(len(known), dtype=np.uint32)
+    unigrams = Counted(ids, np.array([0, len(ids)], np.uint32), ids, np.zeros(0))
+    counted = [unigrams, *count_levels(table, order, len(ids))]
+    kept = _kept(counted, prune)
+    lower = (known / known.sum()).astype(np.float32)
+    levels = []
+    for size, level in enumerate(counted):
+        report("Smoothing", size, len(counted))
+        counts = _adjusted(level, counted[size + 1] if size + 1 < len(counted) else None)
+        backoffs = np.empty(len(level.firsts) - 1, np.float32)
+        arrays = (
+            level.firsts,
+            counts,
+            discounts(counts),
+            kept[size],
+            level.suffixes,
+            lower,
+            backoffs,
+        )
+        kernel.interpolate(*(array.data for array in arrays))
+        lower = counts
+        levels.append(Level(level.words, lower, level.firsts, backoffs))
+    del counted
+    return assemble(list(map(_pruned, levels, kept, [_ALL, *kept])))
+
+
+def _adjusted(level: Counted, longer: Counted | None) -> Array:
+    """The distinct words before each n-gram; its own count where there can be none."""
+    counts = np.zeros(len(level.words), np.float32)
+    if longer is not None:
+        counts[:] = frequencies(longer.suffixes, len(counts))
+    counts[: len(level.own_counts)] = level.own_counts
+    return counts
+
+
+def discounts(counts: Array) -> Array:
+    """What to take from a count of 0, 1, 2, and 3 or more."""
+    times = [0, *(int(np.count_nonzero(counts == count)) for count in (1, 2, 3, 4))]
+    found: Sequence[float] = _FALLBACK
+    if all(times[1:4]):
+        y = times[1] / (times[1] + 2 * times[2])
+        found = [k - (k + 1) * y * times[k + 1] / times[k] for k in (1, 2, 3)]
+    if min(found) <= 0:  # zero would leave nothing for unseen words
+        found = _FALLBACK
+    return np.array([found[0], *found])  # a weight below one is discounted like one
+
+
+def _kept(counted: list[Counted], prune: Sequence[int]) -> list[Array]:
+    """For each level, flags for the n-grams whose raw count is over the threshold."""
+    kept = [_ALL] * len(counted)
+    raw: Array = np.zeros(len(counted[-1].words))
+    for size in reversed(range(1, len(counted))):
+        if not prune or not (threshold := prune[min(size, len(prune) - 1)]):
+            break
+        level = counted[size]
+        raw[: len(level.own_counts)] = level.own_counts
+        kept[size] = (raw > threshold).view(np.uint8)
+        raw = np.bincount(level.suffixes, raw, len(counted[size - 1].words))
+    return kept
+
+
+def _pruned(level: Level, kept: Array, kept_before: Array) -> Level:
+    if not len(kept):
+        return level
+    keep = kept.view(bool)
+    firsts = np.concatenate([[0], keep.cumsum()]).astype(np.uint32)[level.firsts]
+    backoffs = level.backoffs
+    if len(kept_before):
+        firsts = firsts[np.append(kept_before.view(bool), True)]
+        backoffs = backoffs[kept_before.view(bool)]
+    return Level(level.words[keep], level.probabilities[keep], firsts, backoffs)

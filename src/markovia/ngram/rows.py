@@ -1,0 +1,59 @@
+"""A chain as rows of ids: each edge's context, padded with START, and then its token."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from markovia.kernels.types import END, START
+from markovia.ngram.transitions import Table
+
+Array = NDArray[Any]
+
+
+def contexts_of(table: Table, order: int) -> Array:
+    labels, parents = table.labels(), np.asarray(table.parents)
+    contexts = np.empty((len(table), order), np.uint32)
+    states = np.arange(len(table))
+    for column in reversed(range(order)):
+        contexts[:, column], states = labels[states], parents[states]
+    return contexts
+
+
+def rows_of(table: Table, order: int) -> Array:
+    tokens = table.labels()[np.asarray(table.targets)]
+    return np.column_stack([contexts_of(table, order)[table.sources()], tokens])
+
+
+def ranks_of(rows: Array) -> Array:
+    """Each row's place among the distinct rows, in their order."""
+    ranks = rows[:, 0]
+    for column in rows.T[1:] if rows.shape[1] > 1 else rows.T:
+        keys = ranks.astype(np.uint64) << 32 | column
+        order = keys.argsort(kind="stable")  # quick on runs that are sorted already
+        keys, ranks = keys[order], np.zeros(len(rows), np.int64)
+        ranks[order[1:]] = (keys[1:] != keys[:-1]).cumsum()
+    return ranks
+
+
+def table_of(rows: Array, weights: Array) -> Table:
+    """Equal rows add up. Raises ValueError unless every state has a way in and a way out."""
+    goes_on = rows[:, -1] != END
+    opening = np.full((1, rows.shape[1] - 1), START, np.uint32)
+    contexts = np.concatenate([rows[:, :-1], rows[goes_on, 1:], opening])
+    states = ranks_of(contexts) + START
+    sources, targets = states[: len(rows)], np.zeros(len(rows), np.int64)
+    targets[goes_on] = states[len(rows) : -1]
+    labels = np.zeros(states.max() + 1, np.uint32)
+    labels[states] = contexts[:, -1]
+    left, entered = (np.bincount(ends, minlength=len(labels)) for ends in (sources, targets))
+    if (
+        states[-1] != START
+        or entered[START]
+        or not (left[START:].all() and entered[START + 1 :].all())
+    ):
+        raise ValueError("some state has no way in or no way out")
+    _, first, edges = np.unique(sources << 32 | rows[:, -1], return_index=True, return_inverse=True)
+    return Table.from_edges(labels, sources[first], targets[first], np.bincount(edges, weights))

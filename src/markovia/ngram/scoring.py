@@ -1,0 +1,168 @@
+"""Score one text or many, whichever distribution gives the probabilities."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from markovia.common.errors import InputError
+from markovia.common.work import in_parallel
+from markovia.corpus.cutting import Cutter, Sentence
+from markovia.corpus.cutting import Text as Text
+from markovia.kernels.token_probabilities import Scorer
+from markovia.kernels.types import END
+from markovia.ngram.scores import Score, Scores, ScoreStep
+from markovia.readers.frames import refuse_frame
+from markovia.text import gutenberg, markers
+from markovia.text.document import Document
+from markovia.text.markers import Token
+from markovia.text.splitting import SPLITS
+
+if TYPE_CHECKING:
+    from markovia.corpus.suffix_arrays import Array
+
+_LINE, _DOCUMENT = SPLITS.index("line"), SPLITS.index("document")
+_BATCH_CHARACTERS = 1 << 18
+
+
+class Scoring(ABC):
+    def __init__(self, cutter: Cutter) -> None:
+        self.corpus = corpus = cutter.corpus
+        self.vocabulary = vocabulary = corpus.vocabulary
+        self.order = corpus.settings.order
+        self.rare_words = self._count_rare_words() if corpus.settings.min_count > 1 else 0
+        self._cutter = cutter
+        self._scorer = self.new_scorer()
+        self._split = SPLITS.index(cutter.splits[0])
+        is_scanned = vocabulary.is_text and vocabulary.tokenizer.keeps_ascii_chunks
+        self._scanner = vocabulary.scanner() if is_scanned else None
+        self._lowercase = vocabulary.tokenizer.lowercase
+
+    @abstractmethod
+    def new_scorer(self) -> Scorer: ...
+
+    @abstractmethod
+    def _count_rare_words(self) -> int:
+        """How many learned words `min_count` has pooled in UNKNOWN."""
+
+    @abstractmethod
+    def knows(self, token: int) -> bool:
+        """Whether an id has a probability of its own, rather than UNKNOWN's."""
+
+    @abstractmethod
+    def followers(self, ids: list[int], top: int | None) -> dict[Token, float]:
+        """What may come after the beginning of a sentence, likeliest first."""
+
+    def score(self, text: Text) -> Score:
+        log_prob, size = 0.0, 0
+        if self._scanner and type(text) is str and text.isascii():
+            split = self._split
+            if split == _DOCUMENT and gutenberg.has_sign(text):
+                split = _LINE  # a header or a footer is on lines of its own
+            words = text.lower() if self._lowercase else text
+            log_prob, size = self._scorer.line(self._scanner, words, split)
+        if not size:
+            text = self._checked(text)
+            log_prob, size = self._total(self._sentence_ids(text))
+        return Score(log_prob, size, text, self._explain)
+
+    def _total(self, sentences: list[list[int]]) -> tuple[float, int]:
+        log_prob, size = 0.0, 0
+        for ids in sentences:
+            part, steps = self._scorer.sentence(ids)
+            log_prob, size = log_prob + part, size + steps
+        return log_prob, size
+
+    def _sentence_ids(self, text: Text) -> list[list[int]]:
+        """A text without tokens is one empty sentence."""
+        return self._cutter.sentence_ids(text) or [[]]
+
+    def weigh(self, ids: list[int]) -> list[tuple[float, int]]:
+        """For each id of a sentence, and END: its probability and the context that matched."""
+        return self._scorer.steps(ids)
+
+    def _explain(self, asked: Text) -> tuple[str, list[ScoreStep]]:
+        text, sentences = self._cutter.cut_up(asked)
+        steps = []
+        for sentence in sentences or [Sentence([], [], [])]:
+            tokens = [markers.START] * self.order + [*sentence.tokens, markers.END]
+            ids = [*sentence.ids, END]
+            last = sentence.offsets[-1][1] if sentence.offsets else 0
+            offsets = [*sentence.offsets, (last, last)]
+            for at, weighed in enumerate(self.weigh(sentence.ids)):
+                context, token = tuple(tokens[at : at + self.order]), tokens[at + self.order]
+                unknown = not self.knows(ids[at])
+                steps.append(ScoreStep(context, token, *weighed, unknown, *offsets[at]))
+        return text, steps
+
+    def batches(self, texts: Iterable[Text], threads: int | None) -> Iterator[Scores]:
+        refuse_frame(texts)
+        if isinstance(texts, str | bytes | Document) or not isinstance(texts, Iterable):
+            raise InputError("score_many takes a list of texts. For one text, use score.")
+        return in_parallel("Scoring", self.batch, _batched(iter(texts)), threads)
+
+    def batch(self, texts: Sequence[Any]) -> Scores:
+        from markovia.corpus import id_streams
+
+        if not (are_strings := set(map(type, texts)) == {str}):
+            texts = list(map(self._checked, texts))
+            are_strings = set(map(type, texts)) == {str}
+        if not are_strings or not self.vocabulary.is_text:
+            return self._of_stream(*id_streams.of_lists(list(map(self._sentence_ids, texts))))
+        streamed = id_streams.of_strings(self.corpus, self._cutter.splitter, texts)
+        scores = self._of_stream(streamed.stream, streamed.counts)
+        for number, sentences in id_streams.recut(self._cutter, streamed):
+            scores.log_probs[number], scores.sizes[number] = self._total(sentences)
+        return scores
+
+    def _of_stream(self, stream: Array, counts: Array) -> Scores:
+        import numpy as np
+
+        sizes = np.diff(np.flatnonzero(stream == END))
+        log_probs = np.empty(len(sizes))
+        self.new_scorer().sentences(stream.data, log_probs.data)
+        if len(sizes) == len(counts):
+            return Scores(log_probs, sizes)
+        return _summed(log_probs, sizes, counts)
+
+    def _checked(self, text: Text) -> Text:
+        """A str or a list of tokens; or a Document, if its own split changes how it is cut."""
+        if isinstance(text, Document):
+            if text.split and self._cutter.first_way(text) != self._cutter.splitter:
+                return text
+            return self._checked(text.text)
+        if isinstance(text, str):
+            return str(text)
+        refuse_frame(text)
+        if isinstance(text, bytes | bytearray) or not isinstance(text, Iterable):
+            raise InputError(
+                f"Cannot score {text!r:.60}. Pass text, a Document or a list of tokens."
+            )
+        tokens = list(text)
+        if any(token is markers.START or token is markers.END for token in tokens):
+            raise InputError("Leave START and END out of the tokens: scoring adds them.")
+        return tokens
+
+
+def _batched(texts: Iterator[Text]) -> Iterator[list[Text]]:
+    """Lists of about one size in characters, judged by the list before."""
+    count = 64
+    while batch := list(islice(texts, count)):
+        yield batch
+        sampled = batch[::32]
+        size = sum(len(text) if isinstance(text, str) else 1000 for text in sampled) + 1
+        count = max(1, min(8 * count, 1 << 15, _BATCH_CHARACTERS * len(sampled) // size))
+
+
+def _summed(log_probs: Array, sizes: Array, counts: Array) -> Scores:
+    """Add up each text's sentences. An empty one counts only where the text has no other."""
+    import numpy as np
+
+    firsts = counts.cumsum() - counts
+    kept = sizes > 1
+    kept[firsts] |= ~np.logical_or.reduceat(kept, firsts)
+    return Scores(
+        *(np.add.reduceat(np.where(kept, each, 0), firsts) for each in (log_probs, sizes))
+    )

@@ -1,0 +1,78 @@
+"""The probabilities of a back-off model. A mix's are the weighted mean of its parts'."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from markovia.common.work import derived
+from markovia.corpus.corpus import unknown_share
+from markovia.corpus.cutting import Cutter
+from markovia.kernels.backoff_sampling import Cursor, running_totals
+from markovia.kernels.ngram_trie import Trie
+from markovia.kernels.token_probabilities import Scorer
+from markovia.kernels.types import FIRST_WORD, START, UNKNOWN
+from markovia.ngram.backoff_tables import Ngrams
+from markovia.ngram.scoring import Scoring
+from markovia.text.markers import Token
+
+if TYPE_CHECKING:
+    from markovia.corpus.suffix_arrays import Array
+
+_NO_TOTALS = memoryview(b"").cast("d")
+
+
+class Smoothed(Scoring):
+    def __init__(self, cutter: Cutter, ngrams: Sequence[Ngrams]) -> None:
+        self._ngrams = ngrams
+        self._tries: list[Trie] = []
+        for part, tables in zip(cutter.corpus.parts, ngrams, strict=True):
+            self._tries.append(tables.trie(part.weight, self._tries[-1] if self._tries else None))
+        super().__init__(cutter)
+
+    def new_scorer(self) -> Scorer:
+        share = unknown_share(self.rare_words)
+        return Scorer(self._tries[-1], None, memoryview(b""), self.order, share)
+
+    def _count_rare_words(self) -> int:
+        alone = self._ngrams[0].probabilities[FIRST_WORD : len(self.vocabulary)]
+        return alone.tolist().count(0) + self.corpus.unlisted_words
+
+    def knows(self, token: int) -> bool:
+        return token != UNKNOWN and self.alone(token) > 0
+
+    def alone(self, token: int) -> float:
+        """A token's probability with no context."""
+        return sum(tables.probabilities[token] for tables in self._ngrams) / len(self._ngrams)
+
+    @derived
+    def _totals(self) -> list[memoryview[float]]:
+        totals = [memoryview(bytearray(8 * len(part.words))).cast("d") for part in self._ngrams]
+        for trie, sums in zip(self._tries, totals, strict=True):
+            running_totals(trie, sums)
+        return totals
+
+    def cursors(self, ids: list[int], drawing: bool = True) -> list[Cursor]:
+        """Each part's place after the beginning of a sentence."""
+        history = [START, *ids[-self.order :]]
+        totals = self._totals if drawing else [_NO_TOTALS] * len(self._tries)
+        return [Cursor(trie, sums, history) for trie, sums in zip(self._tries, totals, strict=True)]
+
+    def distribution(self, ids: list[int]) -> Array:
+        """Each id's probability of coming after the beginning of a sentence."""
+        import numpy as np
+
+        probabilities, spare = np.zeros((2, len(self.vocabulary)))
+        for cursor in self.cursors(ids, drawing=False):
+            cursor.add_distribution(probabilities.data, spare.data)
+        return probabilities
+
+    def followers(self, ids: list[int], top: int | None) -> dict[Token, float]:
+        import numpy as np
+
+        probabilities = self.distribution(ids)
+        least = np.partition(probabilities, -top)[-top] if top and top < len(probabilities) else 0
+        chosen = np.flatnonzero(probabilities >= max(least, 5e-324))
+        chosen = chosen[np.argsort(-probabilities[chosen], kind="stable")[:top]]
+        tokens = map(self.vocabulary.token, chosen.tolist())
+        return dict(zip(tokens, probabilities[chosen].tolist(), strict=True))

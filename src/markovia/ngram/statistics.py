@@ -1,0 +1,167 @@
+"""What a model has learned: its size, its words, and how each order would fare."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from markovia.common.work import derived, report, seed_bits
+from markovia.generation.generator import Generator
+from markovia.generation.walk_index import Terrain
+from markovia.kernels.random_walks import chance_of, derive_seed
+from markovia.kernels.types import END, FIRST_WORD, START
+from markovia.ngram.contents import Layers
+from markovia.text.markers import Token
+
+_WALKS = 1000
+_MOST_WALKED = 2_000_000  # tokens
+_MOST_COPIES = 0.5  # of the walks, at an order that is worth recommending
+_SIZES = (
+    (20_000, "small: about 20,000 tokens is a minimum, and 100,000 is good"),
+    (100_000, "usable; 100,000 tokens would be good"),
+    (500_000, "good; higher orders need about 500,000 tokens"),
+    (math.inf, "large enough for higher orders"),
+)
+
+
+class Histogram(Mapping[Token, float]):
+    """Each token's count, commonest first. One that `is_private` is drawn only by consent."""
+
+    def __init__(self, counts: list[tuple[Token, float]], is_private: bool = False) -> None:
+        self.pairs = counts
+        self.is_private = is_private
+        self._totals = list(accumulate(count for _, count in counts))
+        self.total = self._totals[-1]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Histogram, (self.pairs, self.is_private)
+
+    @derived
+    def _counts(self) -> dict[Token, float]:
+        return dict(self.pairs)
+
+    def __getitem__(self, token: Token) -> float:
+        return self._counts[token]
+
+    def __iter__(self) -> Iterator[Token]:
+        return (token for token, _ in self.pairs)
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __repr__(self) -> str:
+        if self.is_private:  # a notebook stores this text
+            return f"<Histogram of {len(self):,} keys, from private messages>"
+        return f"<Histogram of {len(self):,} keys: {dict(self.pairs[:5])}>"
+
+    def share(self, token: Token) -> float:
+        return self.get(token, 0) / self.total
+
+    def draw(self, *, uniform: bool = False, seed: int | None = None) -> Token:
+        """A token, by its frequency or with the same chance for each."""
+        chance = chance_of(derive_seed(seed_bits(seed), 0))
+        at = int(chance * len(self)) if uniform else bisect_right(self._totals, chance * self.total)
+        return self.pairs[at][0]
+
+    def to_svg(self, top: int = 20, *, allow_private: bool = False) -> str:
+        """A bar chart of the `top` commonest tokens."""
+        from markovia.views import summaries
+
+        return summaries.histogram_svg(self, top, allow_private)
+
+    def _repr_svg_(self) -> str | None:
+        """Given None, Jupyter shows the repr instead."""
+        return None if self.is_private else self.to_svg()
+
+
+class OrderStats(NamedTuple):
+    order: int
+    states: int
+    single_follower: float  # the share of states that leave no choice
+    copies: float  # the share of walks that the copy guard would reject, from a seeded sample
+
+
+class Stats:
+    """The sizes are at hand. The histogram and the orders are worked out when asked for."""
+
+    def __init__(self, layers: Layers) -> None:
+        self._layers = layers
+        corpus = layers.corpus
+        self.order = corpus.settings.order
+        self.tokenizer = str(corpus.settings.tokenizer)
+        self.documents = corpus.documents
+        self.sentences = corpus.sentences
+        self.tokens = corpus.tokens
+        self.keys = len(corpus.vocabulary) - FIRST_WORD  # distinct tokens
+        if corpus.is_empty:
+            self.states = self.transitions = 0
+        elif layers.has_counts:
+            self.states, self.transitions = len(layers.chain[0]) - 1, len(layers.chain[0].targets)
+        else:
+            self.states, self.transitions = (
+                len(layers.ngrams[0].backoffs),
+                len(layers.ngrams[0].words),
+            )
+        self.splits = dict(corpus.split_counts)  # how many sentences each kind of split made
+        self.parts = {part.name: part.weight for part in corpus.parts if part.name}
+
+    def sizes(self) -> dict[str, Any]:
+        return {n: v for n, v in vars(self).items() if n[0] != "_" and not hasattr(Stats, n)}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Stats) and self.sizes() == other.sizes()
+
+    def __repr__(self) -> str:
+        return f"Stats({', '.join(f'{name}={value!r}' for name, value in self.sizes().items())})"
+
+    @property
+    def verdict(self) -> str:
+        """Whether there is enough text."""
+        return next(verdict for below, verdict in _SIZES if self.tokens < below)
+
+    @derived
+    def histogram(self) -> Histogram:
+        import numpy as np
+
+        from markovia.ngram.counting import token_counts
+
+        corpus = self._layers.corpus
+        if corpus.has_text and not corpus.is_empty:
+            counts = token_counts(corpus)
+        else:  # this says so if there is no chain to count from
+            table = Terrain(self._layers).forward
+            counts = np.bincount(table.labels(), table.visits(), len(corpus.vocabulary))
+        ids = FIRST_WORD + np.argsort(-counts[FIRST_WORD:], kind="stable")
+        tokens = map(corpus.vocabulary.token, ids.tolist())
+        return Histogram(list(zip(tokens, counts[ids].tolist(), strict=True)), corpus.is_private)
+
+    @derived
+    def orders(self) -> list[OrderStats]:
+        """Orders 1 to 5. Empty for a model without its text."""
+        if self._layers.corpus.is_empty or not self._layers.corpus.has_text:
+            return []
+        return [self._at(order) for order in range(1, 6)]
+
+    @property
+    def recommended_order(self) -> int:
+        """The highest at which most walks are new."""
+        fresh = (one.order for one in self.orders if one.copies <= _MOST_COPIES)
+        return max(fresh, default=1 if self.orders else self.order)
+
+    def _at(self, order: int) -> OrderStats:
+        import numpy as np
+
+        report("Trying orders", order, 5)
+        corpus, layers = self._layers.corpus, self._layers
+        if order != self.order:
+            layers = Layers(corpus.under(corpus.settings._replace(order=order)))
+        degrees = np.diff(layers.chain[0].firsts())[START:]
+        walks = max(5, min(_WALKS, _MOST_WALKED * corpus.sentences // corpus.tokens))
+        plan = Generator(Terrain(layers)).plan({"allow_copies": True, "balanced": False})
+        guard = layers.corpus.guard()
+        sentences = ([END, *sample._ids()[1:]] for sample in plan.batch(0, 0, walks))
+        copies = sum(corpus.finder.is_copy(guard, ids) for ids in sentences)
+        return OrderStats(order, len(degrees), float((degrees == 1).mean()), copies / walks)

@@ -1,0 +1,167 @@
+"""The chain as flat arrays; `kernels/random_walks.py` shows their layout."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from markovia.common.work import derived
+from markovia.kernels import random_walks
+from markovia.kernels.types import END, START
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+class Table:
+    """States are END, START, then the others in the order of their contexts."""
+
+    def __init__(
+        self, states: memoryview, targets: memoryview, totals: memoryview[float], guide: memoryview
+    ) -> None:
+        self.states = states
+        self.targets = targets
+        self.totals = totals
+        self.guide = guide
+        self.graph = random_walks.Graph(states, targets, totals, guide)
+
+    @classmethod
+    def from_totals(
+        cls, states: NDArray[Any], targets: NDArray[Any], totals: NDArray[Any]
+    ) -> Table:
+        import numpy as np
+
+        guide = np.zeros(len(targets) // 4 + 1, np.uint32)
+        table = cls(states.data, targets.data, totals.data, guide.data)  # type: ignore[arg-type]
+        random_walks.fill_guide(table.states, table.totals, table.guide)
+        return table
+
+    @classmethod
+    def from_weights(
+        cls, states: NDArray[Any], targets: NDArray[Any], weights: NDArray[Any]
+    ) -> Table:
+        totals = weights.astype(float)
+        random_walks.accumulate(states.data, totals.data)
+        return cls.from_totals(states, targets, totals)
+
+    @classmethod
+    def from_edges(
+        cls,
+        labels: NDArray[Any],
+        sources: NDArray[Any],
+        targets: NDArray[Any],
+        weights: NDArray[Any],
+    ) -> Table:
+        """From edges that are sorted by source."""
+        import numpy as np
+
+        states = np.zeros(2 * len(labels) + 2, np.uint32)
+        states[2::2] = np.bincount(sources, minlength=len(labels)).cumsum()
+        states[1:-2:2] = labels
+        return cls.from_weights(states, targets.astype(np.uint32), weights)
+
+    def __len__(self) -> int:
+        return len(self.states) // 2 - 1
+
+    def label(self, state: int) -> int:
+        return self.states[2 * state + 1]
+
+    def edges(self, state: int) -> range:
+        return range(self.states[2 * state], self.states[2 * state + 2])
+
+    def firsts(self) -> NDArray[Any]:
+        """Each state's first edge, then the number of edges."""
+        return _array(self.states)[::2].astype(int)
+
+    def labels(self) -> NDArray[Any]:
+        return _array(self.states)[1:-2:2]
+
+    def sources(self) -> NDArray[Any]:
+        """The state that each edge leaves."""
+        import numpy as np
+
+        return np.arange(len(self), dtype=np.uint32).repeat(np.diff(self.firsts()))
+
+    def weights(self) -> NDArray[Any]:
+        import numpy as np
+
+        totals = _array(self.totals)
+        weights = np.diff(totals, prepend=0.0)
+        firsts = self.firsts()
+        firsts = firsts[firsts < len(totals)]
+        weights[firsts] = totals[firsts]
+        return weights
+
+    def visits(self) -> NDArray[Any]:
+        """The weight that leaves each state."""
+        firsts = self.firsts()
+        visits: NDArray[Any] = _array(self.totals)[firsts[1:] - 1] * (firsts[1:] > firsts[:-1])
+        return visits
+
+    def reweighted(self, weights: NDArray[Any]) -> Table:
+        return Table.from_weights(_array(self.states), _array(self.targets), weights)
+
+    def reversed(self) -> Table:
+        """The same states, with every edge turned around."""
+        targets, edges = sort_with_places(_array(self.targets))
+        return Table.from_edges(
+            self.labels(), targets, self.sources()[edges], self.weights()[edges]
+        )
+
+    def tempered(self, temperature: float) -> Table:
+        """Each weight to the power 1 / temperature: 0 keeps the heaviest, infinity evens them."""
+        import numpy as np
+
+        weights = self.weights()
+        firsts = self.firsts()
+        degrees = np.diff(firsts)
+        heaviest = np.maximum.reduceat(weights, firsts[:-1][degrees > 0])
+        shares = weights / heaviest.repeat(degrees[degrees > 0])
+        # Running totals blur equal weights of a mix a little.
+        return self.reweighted(
+            shares > 1 - 1e-9 if temperature == 0 else shares ** (1 / temperature)
+        )
+
+    @derived
+    def parents(self) -> memoryview:
+        """One predecessor of each state, from which its context can be read back."""
+        import numpy as np
+
+        parents = np.full(len(self), START, np.uint32)
+        parents[_array(self.targets)] = self.sources()
+        return parents.data
+
+    def context(self, state: int, order: int) -> list[int]:
+        """The last `order` tokens of every walk that stands in a state, padded with START."""
+        tokens = []
+        for _ in range(order):
+            tokens.append(self.label(state))
+            state = self.parents[state]
+        return tokens[::-1]
+
+    def state_after(self, context: Sequence[int]) -> int | None:
+        """The state of a context of exactly `order` tokens, if it was learned."""
+        wanted = list(context)
+        if END in wanted:
+            return None
+        state = bisect_left(
+            range(len(self)), wanted, START, key=lambda state: self.context(state, len(wanted))
+        )
+        return state if state < len(self) and self.context(state, len(wanted)) == wanted else None
+
+
+def sort_with_places(numbers: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """32-bit numbers sorted, and where each came from: a stable argsort, several times as fast."""
+    import numpy as np
+
+    keys = numbers.astype(np.uint64) << 32
+    keys |= np.arange(len(numbers), dtype=np.uint32)
+    keys.sort()
+    return (keys >> 32).astype(np.uint32), keys.astype(np.uint32)
+
+
+def _array(view: memoryview[Any]) -> NDArray[Any]:
+    import numpy as np
+
+    return np.asarray(view)

@@ -1,1 +1,0 @@
-"""Exact and Kneser-Ney probabilities, and ARPA files."""

@@ -1,0 +1,141 @@
+"""Deal the data into pieces, each of which one worker can index."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from markovia.common.errors import InputError
+from markovia.common.work import drained
+from markovia.corpus.settings import Settings
+from markovia.text import gutenberg, splitting
+from markovia.text.document import Document
+from markovia.text.layout import JUDGED, Layout, plain_breaks
+from markovia.text.stretches import Flow, Stretch
+from markovia.training import budget
+
+_BLOCK = 1 << 20  # characters
+_MOST_OVER = 2  # times its size that a stretch may grow to, in search of a place to end
+
+
+def pieces(items: Iterable[Any], settings: Settings, allowance: int) -> Iterator[list[Any]]:
+    """Each stretch of a long text is a piece of its own."""
+    piece: list[Any] = []
+    spent = 0
+    for item in items:
+        cost = allowance + 1 if isinstance(item, Flow) else budget.cost(item, settings)
+        if piece and spent + cost > allowance:
+            yield piece
+            piece, spent = [], 0
+        is_divisible = isinstance(item, Document) and (settings.split or item.split) != "document"
+        if cost > allowance and is_divisible:
+            yield from ([stretch] for stretch in _stretches(item, settings, allowance))
+        elif isinstance(item, Flow):
+            raise _too_long(item)
+        else:
+            piece.append(item)
+            spent += cost
+    if piece:
+        yield piece
+
+
+def _stretches(document: Document, settings: Settings, allowance: int) -> Iterator[Stretch]:
+    texts = document.blocks if isinstance(document, Flow) else iter([document.text])
+    first = next(texts, "")
+    size = budget.characters_within(allowance, first[:_BLOCK], settings)
+    step = max(1, min(_BLOCK, size // 8))
+    ranges: deque[tuple[int, int]] = deque()
+    blocks = _encoded(chain([first], texts), step, document.source or "a document", ranges)
+    head = deque(_taken(blocks, JUDGED + _BLOCK))
+    opening = plain_breaks(b"".join(head))
+    layout = splitting.main_layout(splitting.splitter_for(None, settings.language).bodies(opening))
+    size = (
+        size * len(first[:step].encode(errors="replace")) // min(step, len(first))
+        if first
+        else size
+    )  # in bytes
+    del opening, first
+    every = chain(drained(head), blocks)
+    lines = start = 0
+    for number, own in enumerate(_recut(every, size, document, settings, layout)):
+        end = start + sum(map(len, own))
+        stretch = Stretch("", *document[1:])
+        stretch.blocks, stretch.layout = own, layout
+        stretch.bodies = _taken_ranges(ranges, start, end)
+        stretch.goes_on, stretch.lines_before = number > 0, lines
+        has_returns = any(b"\r" in block for block in own)
+        plain = [plain_breaks(b"".join(own))] if has_returns else own
+        lines += sum(block.count(b"\n") for block in plain)
+        start = end
+        del plain
+        yield stretch
+
+
+def _encoded(
+    texts: Iterator[str], step: int, name: str, ranges: deque[tuple[int, int]]
+) -> Iterator[bytes]:
+    """The texts as blocks of UTF-8. The byte ranges to learn are noted in `ranges` on the way."""
+    start = 0
+    for kind, text in gutenberg.passages(texts):
+        for at in range(0, len(text), step):
+            block = splitting.utf8(text[at : at + step], name)
+            end = start + len(block)
+            if kind is gutenberg.Kind.TEXT:
+                if ranges and ranges[-1][1] == start:
+                    start = ranges.pop()[0]
+                elif start == 0 and block.startswith(splitting.BOM):
+                    start = len(splitting.BOM)
+                ranges.append((start, end))
+            start = end
+            yield block
+
+
+def _taken_ranges(ranges: deque[tuple[int, int]], start: int, end: int) -> list[tuple[int, int]]:
+    """Take what lies before `end` from the ranges, and give it as counted from `start`."""
+    taken = []
+    while ranges and ranges[0][0] < end:
+        lo, hi = ranges.popleft()
+        taken.append((lo - start, min(hi, end) - start))
+        if hi > end:
+            ranges.appendleft((end, hi))
+    return taken
+
+
+def _taken(blocks: Iterator[bytes], size: int) -> Iterator[bytes]:
+    """Blocks, until they come to a size."""
+    while size > 0 and (block := next(blocks, b"")):
+        size -= len(block)
+        yield block
+
+
+def _recut(
+    blocks: Iterator[bytes], size: int, document: Document, settings: Settings, layout: Layout
+) -> Iterator[list[bytes]]:
+    """Lists of about a size that end between two units. They are seldom joined, which is slow."""
+    split = settings.split or document.split
+    waiting: list[bytes] = []
+    while more := list(_taken(blocks, max(1, size - sum(map(len, waiting))))):
+        waiting += more
+        if sum(map(len, waiting)) < size:
+            break
+        if not (end := splitting.last_break(waiting[-1], split, layout, None)):
+            waiting = [b"".join(waiting)]
+            end = splitting.last_break(waiting[0], split, layout, settings.language)
+        if end:
+            rest, waiting[-1] = waiting[-1][end:], waiting[-1][:end]
+            yield waiting
+            waiting = [rest]
+        elif len(waiting[0]) > max(_MOST_OVER * size, JUDGED):
+            raise _too_long(document)
+        else:
+            waiting += _taken(blocks, len(waiting[0]) // 2)
+    yield waiting
+
+
+def _too_long(document: Document) -> InputError:
+    return InputError(
+        f"{document.source or 'A document'} has a sentence, line or other unit that is too long "
+        "for memory as one whole. Raise --memory, or choose a finer --split."
+    )
