@@ -84,7 +84,7 @@ def _speed(folder: Path, corpus: Path, order: int, floors: bool) -> None:
     query = process(kenlm_programs.folder() / "query", "-v", "sentence", binary, stdin=many)
     times = in_turn(process(MARKOVIA, "score", saved, many), query, rounds=3)
     compare(f"`markovia score`, {20 * tokens / 1e6:.1f}M tokens, beside `query`", *times, 2)
-    size = sum(array.nbytes for array in model._layers.ngrams[0])
+    size = sum(array.nbytes for array in model._contents.ngrams[0])
     compare("scoring tables", size, binary.stat().st_size, 1, "B")
     row("open the ARPA file", *in_turn(lambda: markovia.load(arpa), build, rounds=1), None)
 

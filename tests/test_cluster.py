@@ -28,7 +28,7 @@ def shrink(patch, piece=20_000):
 
 
 def chain_of(model):
-    table, rare = model._layers.chain
+    table, rare = model._contents.chain
     arrays = model._corpus.vocabulary.blob, table.states, table.targets, table.totals, *(rare or ())
     return list(map(bytes, arrays))
 

@@ -276,6 +276,6 @@ def test_distinct_says_when_fewer_exist():
 def test_a_text_without_sentence_ends_is_searched_in_about_one_walk():
     words = [f"w{number}" for number in random.Random(0).choices(range(30), k=100_000)]
     model = markovia.train(" ".join(words), split="line", order=1)
-    maker = model._generator.plan({"contains": "w7", **RAW})._sentences
-    sample, steps = maker.try_quickly(1, Limits())
+    sampler = model._generator.plan({"contains": "w7", **RAW})._sentences
+    sample, steps = sampler.try_quickly(1, Limits())
     assert "w7" in sample.tokens and steps < 1_000_000

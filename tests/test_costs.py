@@ -43,7 +43,7 @@ def never(*_):
 
 @given(corpora)
 def test_ngrams_are_counted_exactly_at_the_powers_of_two(corpus):
-    found = table_sizes.level_sizes(learn(corpus, order=7)._layers.chain[0], 7)
+    found = table_sizes.level_sizes(learn(corpus, order=7)._contents.chain[0], 7)
     padded = [["<s>", *sentence, "</s>"] for sentence in corpus]
     for n in (1, 2, 4, 8):
         ngrams = {tuple(one[at : at + n]) for one in padded for at in range(len(one) - n + 1)}
@@ -58,7 +58,7 @@ def test_the_scoring_tables_are_refused_only_if_they_would_not_fit(
     examples, free, monkeypatch, options
 ):
     measured = markovia.train(examples, **options)
-    peak = peak_of(lambda: measured._layers.ngrams)
+    peak = peak_of(lambda: measured._contents.ngrams)
     free(1.3 * peak)
     assert markovia.train(examples, **options).score("the").log_prob < 0
     model = markovia.train(examples, **options)
@@ -73,7 +73,7 @@ def test_the_scoring_tables_are_refused_only_if_they_would_not_fit(
 )
 def test_the_size_of_an_arpa_file_is_known_beforehand(examples, tmp_path, options):
     model = markovia.train(examples, **options)
-    expected = export_sizes.arpa_bytes(model._layers)
+    expected = export_sizes.arpa_bytes(model._contents)
     model.export(tmp_path / "m.arpa")
     assert expected == pytest.approx((tmp_path / "m.arpa").stat().st_size, rel=0.25)
 

@@ -38,9 +38,9 @@ def texts(documents):
 
 @pytest.mark.parametrize("holder", [list, iter, set, np.array])
 def test_chat_lines_are_private_in_any_holder(holder):
-    assert markovia.train(holder(CHAT))._layers.corpus.is_private
-    assert not markovia.train(holder(CHAT), private=False)._layers.corpus.is_private
-    assert not markovia.train(holder(["Tea is hot.", "Ice is cold."]))._layers.corpus.is_private
+    assert markovia.train(holder(CHAT))._contents.corpus.is_private
+    assert not markovia.train(holder(CHAT), private=False)._contents.corpus.is_private
+    assert not markovia.train(holder(["Tea is hot.", "Ice is cold."]))._contents.corpus.is_private
 
 
 def test_a_classifier_of_chat_lines_is_private():

@@ -151,10 +151,10 @@ def test_an_output_that_looks_like_two_sentences_is_judged_as_the_walk_that_it_w
 
 def test_a_dropped_model_is_freed_at_once_and_its_scores_still_explain():
     model = markovia.train(["a\nb", "Hi. Go."])
-    score, layers = model.score("b\nHi."), weakref.ref(model._layers)
+    score, contents = model.score("b\nHi."), weakref.ref(model._contents)
     assert model.is_copy("Go. Hi.")
     del model
-    assert layers() is None
+    assert contents() is None
     assert [step.token for step in score.steps][::2] == ["b", "Hi."]
 
 

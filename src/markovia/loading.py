@@ -15,8 +15,8 @@ def load(path: str | os.PathLike[str]) -> Any:
     if not isinstance(path, str | os.PathLike):
         raise OptionError(f"load needs the path of a model file, not {path!r:.60}.")
     inputs = [os.path.abspath(path)]  # noqa: PTH100
-    if layers := formats.read_foreign(os.fspath(path)):
-        return Model(layers, inputs)
+    if contents := formats.read_foreign(os.fspath(path)):
+        return Model(contents, inputs)
     origin = container.origin(path)
     description, arrays = container.read(path)
     with container.fitting(path):

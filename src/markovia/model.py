@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any, Unpack
 from markovia.common.errors import InputError, whole_number
 from markovia.common.work import derived, seed_bits
 from markovia.corpus.settings import Settings
-from markovia.corpus.textless import Textless
+from markovia.corpus.textless import TextlessCorpus
 from markovia.generation.generator import Generator
 from markovia.generation.request import BatchOptions, Options
-from markovia.generation.walk_index import Terrain
-from markovia.ngram.contents import Layers
+from markovia.generation.walk_index import WalkIndex
+from markovia.ngram.contents import ModelContents
 from markovia.ngram.scores import Score, Scores
 from markovia.ngram.statistics import Stats
 from markovia.storage import container, formats, model_file
@@ -43,14 +43,14 @@ class Model:
     Make one with `train`, `load` or `mix`.
     """
 
-    def __init__(self, layers: Layers, inputs: Sequence[str] = ()) -> None:
+    def __init__(self, contents: ModelContents, inputs: Sequence[str] = ()) -> None:
         self._inputs = inputs  # the files that it was learned or loaded from
-        self._layers = layers
-        self._corpus = layers.corpus
+        self._contents = contents
+        self._corpus = contents.corpus
 
     @derived
     def _generator(self) -> Generator:
-        return Generator(Terrain(self._layers))
+        return Generator(WalkIndex(self._contents))
 
     @property
     def order(self) -> int:
@@ -77,7 +77,7 @@ class Model:
 
     def trace(self, text: Text) -> Trace:
         """Where each phrase and step of a text, or of a list of tokens, was learned."""
-        return self._corpus.tracer.of_text(text, self._layers.cutter)
+        return self._corpus.tracer.of_text(text, self._contents.cutter)
 
     def count(self, phrase: Phrase) -> int:
         """The occurrences of exactly these tokens within one sentence."""
@@ -89,7 +89,7 @@ class Model:
 
     def is_copy(self, sentence: Text) -> bool:
         """Whether the copy guard would reject a sentence, or any sentence of a longer text."""
-        return self._layers.cutter.is_copy(sentence)
+        return self._contents.cutter.is_copy(sentence)
 
     def next(
         self, context: Phrase = "", smoothing: str | None = None, *, top: int | None = None
@@ -100,12 +100,14 @@ class Model:
         There is no smoothing unless it is asked for, or the model came from ARPA.
         """
         top = None if top is None else whole_number("top", top, 1, 2**63)
-        return self._layers.scoring(smoothing).followers(self._corpus.vocabulary.ids(context), top)
+        return self._contents.scoring(smoothing).followers(
+            self._corpus.vocabulary.ids(context), top
+        )
 
     def score(self, text: Text, smoothing: str = "kneser-ney") -> Score:
         """How probable a text is, from the START to the END of each of its sentences."""
-        layers = self._layers
-        scoring = layers.smoothed if smoothing == "kneser-ney" else layers.scoring(smoothing)
+        contents = self._contents
+        scoring = contents.smoothed if smoothing == "kneser-ney" else contents.scoring(smoothing)
         return scoring.score(text)
 
     def score_many(
@@ -118,10 +120,10 @@ class Model:
     ) -> Iterator[Scores]:
         """The scores of `score_many`, some texts at a time, for more than memory holds."""
         threads = None if threads is None else whole_number("threads", threads, 1, 1024)
-        return self._layers.scoring(smoothing).batches(texts, threads)
+        return self._contents.scoring(smoothing).batches(texts, threads)
 
     def stats(self) -> Stats:
-        return Stats(self._layers)
+        return Stats(self._contents)
 
     @derived
     def chain(self) -> Chain:
@@ -130,7 +132,7 @@ class Model:
 
         corpus = self._corpus
         return Chain._of_model(
-            self._layers.chain[0], corpus.vocabulary, self.order, corpus.is_private
+            self._contents.chain[0], corpus.vocabulary, self.order, corpus.is_private
         )
 
     def add(self, data: Data, *, part: str | None = None, private: bool | None = None) -> Model:
@@ -142,7 +144,7 @@ class Model:
         from markovia.readers.intake import with_privacy
 
         data = with_privacy(data, private)
-        return Model(Layers(editing.add(self._corpus, data, part)))
+        return Model(ModelContents(editing.add(self._corpus, data, part)))
 
     def forget(
         self, *, id: Names = None, author: Names = None, source: Names = None, text: Names = None
@@ -154,7 +156,7 @@ class Model:
         from markovia.corpus import editing
 
         corpus = editing.select(self._corpus, False, id=id, author=author, source=source, text=text)
-        return Model(Layers(corpus))
+        return Model(ModelContents(corpus))
 
     def derive(
         self,
@@ -173,30 +175,34 @@ class Model:
             corpus = editing.select(corpus, True, author=author, source=source)
         changes: dict[str, Any] = {"order": order, "min_count": min_count, "prune": prune}
         given = {name: value for name, value in changes.items() if value is not None}
-        corpus = corpus.under(corpus.settings._replace(**given).checked())
+        corpus = corpus.with_settings(corpus.settings._replace(**given).checked())
         if corpus.has_text:
-            return Model(Layers(corpus))
-        return Model(Layers(corpus, chain=self._layers.chain, part_tables=self._layers.part_tables))
+            return Model(ModelContents(corpus))
+        return Model(
+            ModelContents(
+                corpus, chain=self._contents.chain, part_tables=self._contents.part_tables
+            )
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, whole or not at all, with the training text and any scoring tables."""
         from markovia.storage import saving
 
-        layers = self._layers
-        layers.origin = saving.save(path, model_file.pack(layers), layers.corpus.is_private)
+        contents = self._contents
+        contents.origin = saving.save(path, model_file.pack(contents), contents.corpus.is_private)
 
     @classmethod
     def _unpacked(
         cls, description: dict[str, Any], arrays: container.Arrays, origin: object = None
     ) -> Model:
-        layers = model_file.unpack(description, arrays)
-        layers.origin = origin
-        return cls(layers)
+        contents = model_file.unpack(description, arrays)
+        contents.origin = origin
+        return cls(contents)
 
     def __reduce__(self) -> Any:
         """A pickle or a copy holds the whole model, and needs no file."""
         return container.pickled(
-            Model._unpacked, self._layers.origin, lambda: model_file.pack(self._layers)
+            Model._unpacked, self._contents.origin, lambda: model_file.pack(self._contents)
         )
 
     def export(
@@ -210,7 +216,7 @@ class Model:
 
         Only the JSON holds the training sentences, and `counts_only` leaves them out.
         """
-        formats.export(self._layers, path, self._inputs, counts_only, allow_private)
+        formats.export(self._contents, path, self._inputs, counts_only, allow_private)
 
     def _repr_html_(self) -> str:
         from markovia.views import summaries
@@ -261,11 +267,11 @@ def train(
     settings = Settings(order, tokenizer, split, min_count, language, prune)  # type: ignore[arg-type]
     path = None if output is None else Path(output)
     data = with_privacy(data, private)
-    layers = in_memory.learn(data, settings.checked(), memory, cluster, path, counts_only)
-    if counts_only and layers.corpus.has_text:
-        layers = Layers(Textless.of(layers.corpus), chain=layers.chain)
-    model = Model(layers, inputs)
-    if path and not layers.origin:
+    contents = in_memory.learn(data, settings.checked(), memory, cluster, path, counts_only)
+    if counts_only and contents.corpus.has_text:
+        contents = ModelContents(TextlessCorpus.of(contents.corpus), chain=contents.chain)
+    model = Model(contents, inputs)
+    if path and not contents.origin:
         model.save(path)
     return model
 
@@ -292,4 +298,4 @@ def mix(
     if not all(isinstance(model, Model) for model in models):
         raise InputError("mix takes a list of models. Make each with train or load.")
     shares = None if weights is None else list(weights)
-    return Model(mixing.mix([model._layers for model in models], shares, names))
+    return Model(mixing.mix([model._contents for model in models], shares, names))

@@ -21,7 +21,7 @@ from markovia.bot.config import Config, as_setting, reading_options
 from markovia.bot.forgotten import Forgotten, author_mark, checksum, file_mark, text_mark
 from markovia.bot.log import Log
 from markovia.loading import load_model
-from markovia.ngram.contents import Layers
+from markovia.ngram.contents import ModelContents
 from markovia.storage.formats import is_model
 from markovia.views.wording import counted
 
@@ -156,7 +156,7 @@ def _without_forgotten(source: Source, forgotten: Forgotten, log: Log) -> Model 
     if forgotten.marks:
         flags = _remaining(list(documents_of(model)), forgotten, log)
         if not all(flags):
-            model = Model(Layers(editing.keeping(model._corpus, flags)))
+            model = Model(ModelContents(editing.keeping(model._corpus, flags)))
     return None if model._corpus.is_empty else model
 
 

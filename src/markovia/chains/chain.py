@@ -25,7 +25,7 @@ from markovia.kernels import alias_sampling
 from markovia.kernels.random_walks import derive_seed
 from markovia.kernels.types import END, START
 from markovia.ngram.rows import Array
-from markovia.ngram.transitions import Table
+from markovia.ngram.transitions import TransitionTable
 from markovia.readers.marking import PrivateSequence
 from markovia.text.markers import Marker
 from markovia.text.vocabulary import Vocabulary
@@ -82,7 +82,9 @@ class Chain:
         return chain
 
     @classmethod
-    def _of_model(cls, table: Table, vocabulary: Vocabulary, order: int, is_private: bool) -> Chain:
+    def _of_model(
+        cls, table: TransitionTable, vocabulary: Vocabulary, order: int, is_private: bool
+    ) -> Chain:
         sources, targets = np.append(END, table.sources()), np.append(START, table.targets)
         weights = np.append(table.visits()[START], table.weights())
         states = Contexts(table, vocabulary, order)

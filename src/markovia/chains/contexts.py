@@ -11,7 +11,7 @@ from markovia.chains.states import State, States
 from markovia.common.work import derived
 from markovia.kernels.types import END, FIRST_WORD, START
 from markovia.ngram.rows import contexts_of
-from markovia.ngram.transitions import Table
+from markovia.ngram.transitions import TransitionTable
 from markovia.text.markers import Marker
 from markovia.text.matching import Matcher
 from markovia.text.vocabulary import Vocabulary
@@ -22,7 +22,7 @@ _MARKERS = {"END": END, "START": START}
 class Contexts(States):
     """END, START, and then tokens or, above order 1, tuples of them."""
 
-    def __init__(self, table: Table, vocabulary: Vocabulary, order: int) -> None:
+    def __init__(self, table: TransitionTable, vocabulary: Vocabulary, order: int) -> None:
         self._table = table
         self._vocabulary = vocabulary
         self.order = order

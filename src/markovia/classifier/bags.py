@@ -10,7 +10,7 @@ from markovia.common.work import in_parallel
 from markovia.corpus.suffix_arrays import Array
 from markovia.kernels import linear_model
 from markovia.kernels.types import END, START
-from markovia.ngram.backoff_tables import Ngrams
+from markovia.ngram.backoff_tables import BackoffTables
 
 _TOKENS_AT_ONCE = 1 << 17
 
@@ -36,7 +36,7 @@ class Bags(NamedTuple):
         return table
 
 
-def nodes_of(ngrams: Ngrams, stream: Array) -> Array:
+def nodes_of(ngrams: BackoffTables, stream: Array) -> Array:
     """For each length, the n-gram that ends at each place of a stream, or 0."""
     trie = ngrams.trie()
     nodes = np.zeros((len(ngrams.levels) - 1, len(stream)), np.uint32)
@@ -48,7 +48,7 @@ def nodes_of(ngrams: Ngrams, stream: Array) -> Array:
     return nodes
 
 
-def bags_of(ngrams: Ngrams, stream: Array, threads: int | None = None) -> Bags:
+def bags_of(ngrams: BackoffTables, stream: Array, threads: int | None = None) -> Bags:
     def of_stretch(bounds: tuple[int, int]) -> tuple[Array, Array]:
         stretch = stream[ends[bounds[0]] : ends[bounds[1]] + 1]
         nodes = nodes_of(ngrams, stretch).ravel()

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from markovia.classifier import calibration
-from markovia.classifier.method import Lessons, Method, Push
+from markovia.classifier.method import Contribution, Method, TrainingSet
 from markovia.common.work import in_parallel
 from markovia.corpus.corpus import Corpus
 from markovia.corpus.suffix_arrays import Array
 from markovia.kernels.token_probabilities import Scorer
 from markovia.kernels.types import END
-from markovia.ngram.backoff_tables import Ngrams
+from markovia.ngram.backoff_tables import BackoffTables
 from markovia.ngram.counting import count_stream
 from markovia.ngram.kneser_ney import estimate
 from markovia.ngram.table_sizes import need_room
@@ -30,23 +30,23 @@ class Chains(Method):
         super().__init__(corpus, arrays)
         self._priors, self._shares = np.asarray(arrays["priors"]), np.asarray(arrays["shares"])
         self._tries = [
-            Ngrams(*(arrays[f"{label}.{name}"] for name in Ngrams._fields)).trie()
+            BackoffTables(*(arrays[f"{label}.{name}"] for name in BackoffTables._fields)).trie()
             for label in range(len(self._priors))
         ]
 
     @classmethod
-    def fit(cls, lessons: Lessons) -> Chains:
-        corpus, stream, labels, places, width = lessons
+    def fit(cls, training_set: TrainingSet) -> Chains:
+        corpus, stream, labels, places, width = training_set
         sizes = np.diff(np.flatnonzero(stream == END))
         settings, ids = corpus.settings, len(corpus.vocabulary)
-        learned = lessons.learned()
+        learned = training_set.learned()
 
         def picked(texts: Array) -> Array:
             is_picked = np.zeros(len(labels), bool)
             is_picked[texts] = True
             return stream[np.append(True, is_picked.repeat(sizes))]
 
-        def of_label(texts: Array) -> Ngrams:
+        def of_label(texts: Array) -> BackoffTables:
             table = count_stream(picked(texts), ids, settings.order)
             need_room([table], settings.order)
             return estimate(table, settings.order, learned, settings.prune)
@@ -90,11 +90,11 @@ class Chains(Method):
         is_empty = np.diff(np.flatnonzero(stream == END))[:, None] == 1
         return np.where(is_empty, self._priors, self._joint(stream) * self._trust(stream)[:, None])
 
-    def pushes(self, stream: Array) -> tuple[Array, list[Push]]:
+    def contributions(self, stream: Array) -> tuple[Array, list[Contribution]]:
         if len(stream) == 2:
             return self._priors, []
         [trust] = self._trust(stream)
         steps = np.array([scorer.steps(stream[1:-1].tolist()) for scorer in self._scorers()])
         logs, matched = trust * np.log(steps[:, :, 0].T), steps[:, :, 1].max(axis=0).astype(int)
-        found = [Push(at - matched[at - 1], at + 1, row) for at, row in enumerate(logs, 1)]
+        found = [Contribution(at - matched[at - 1], at + 1, row) for at, row in enumerate(logs, 1)]
         return trust * self._priors, found

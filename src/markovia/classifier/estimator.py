@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from markovia.classifier import examples, explanation
 from markovia.classifier.bayes import Chains
-from markovia.classifier.method import Lessons, Method
+from markovia.classifier.method import Method, TrainingSet
 from markovia.classifier.weighted import Weighted
 from markovia.common.errors import InputError, OptionError
 from markovia.common.work import in_parallel, thread_count
@@ -90,10 +90,10 @@ class Classifier:
         stream = counting.joined_stream(corpus)
         if corpus.settings.min_count > 1:
             stream = counting.folding(corpus)[stream]
-        lessons = Lessons(
+        training_set = TrainingSet(
             corpus, stream, numbers.repeat(sentences), places.repeat(sentences), len(names)
         )
-        self._method: Method = METHODS[self.method].fit(lessons)
+        self._method: Method = METHODS[self.method].fit(training_set)
         self.classes_, self._origin = classes, None
         return self
 

@@ -80,9 +80,9 @@ def explain(
     rival = next(int(other) for other in (-odds).argsort(kind="stable") if other != label)
     tokenizer = method.corpus.settings.tokenizer
     tokens = ["", *tokenizer.tokens(text), ""]
-    biases, pushes = method.pushes(stream)
+    biases, contributions = method.contributions(stream)
     weights: dict[tuple[str, tuple[int, ...]], float] = {}
-    for start, end, scores in pushes:
+    for start, end, scores in contributions:
         ids = tuple(stream[start:end].tolist())
         words = tokenizer.join(filter(None, tokens[start:end]))
         shown = " ".join(

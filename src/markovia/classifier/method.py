@@ -13,7 +13,7 @@ from markovia.kernels.types import UNKNOWN
 from markovia.ngram.counting import folding
 
 
-class Lessons(NamedTuple):
+class TrainingSet(NamedTuple):
     """The training texts that have any token."""
 
     corpus: Corpus
@@ -29,7 +29,7 @@ class Lessons(NamedTuple):
         return flags.data
 
 
-class Push(NamedTuple):
+class Contribution(NamedTuple):
     """What the ids stream[start:end] add to each label's score."""
 
     start: int
@@ -57,5 +57,5 @@ class Method(ABC):
         """Each text's log probability of each label, but for a constant."""
 
     @abstractmethod
-    def pushes(self, stream: Array) -> tuple[Array, list[Push]]:
+    def contributions(self, stream: Array) -> tuple[Array, list[Contribution]]:
         """One text's scores in parts: what no token adds, and what each phrase does."""

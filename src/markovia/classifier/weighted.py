@@ -15,14 +15,14 @@ import numpy as np
 
 from markovia.classifier import calibration
 from markovia.classifier.bags import Bags, bags_of, nodes_of
-from markovia.classifier.method import Lessons, Method, Push
+from markovia.classifier.method import Contribution, Method, TrainingSet
 from markovia.common.errors import InputError
 from markovia.common.work import in_parallel, report
 from markovia.corpus.corpus import Corpus
 from markovia.corpus.suffix_arrays import Array
 from markovia.kernels import linear_model
 from markovia.kernels.types import FIRST_WORD
-from markovia.ngram.backoff_tables import Ngrams
+from markovia.ngram.backoff_tables import BackoffTables
 from markovia.ngram.counting import derive_chain
 from markovia.ngram.kneser_ney import estimate
 from markovia.ngram.table_sizes import need_room
@@ -41,13 +41,13 @@ _MOST_PASSES = 12
 class Weighted(Method):
     def __init__(self, corpus: Corpus, arrays: Mapping[str, Any]) -> None:
         super().__init__(corpus, arrays)
-        self._ngrams = Ngrams(*(arrays[name] for name in Ngrams._fields))
+        self._ngrams = BackoffTables(*(arrays[name] for name in BackoffTables._fields))
         self._table = np.asarray(arrays["weights"]).reshape(len(self._ngrams.words), -1)
 
     @classmethod
-    def fit(cls, lessons: Lessons) -> Weighted:
-        corpus, stream, labels, places, width = lessons
-        ngrams = _features(lessons)
+    def fit(cls, training_set: TrainingSet) -> Weighted:
+        corpus, stream, labels, places, width = training_set
+        ngrams = _features(training_set)
         bags, everything = bags_of(ngrams, stream), np.arange(len(labels))
 
         def trial(learned_from: Array, held: Array) -> Array:
@@ -76,34 +76,34 @@ class Weighted(Method):
         sums = bags.sums(np.arange(len(bags.starts) - 1), self._table).astype(float)
         return sums[:, :-1] * _scale(sums[:, -1:]) + self._table[0, :-1]
 
-    def pushes(self, stream: Array) -> tuple[Array, list[Push]]:
+    def contributions(self, stream: Array) -> tuple[Array, list[Contribution]]:
         nodes = nodes_of(self._ngrams, stream).T
         found, first = np.unique(nodes, return_index=True)
         rows = self._table[found[found >= FIRST_WORD]].astype(float)
         ends, sizes = np.divmod(first[found >= FIRST_WORD], nodes.shape[1])
         rows = rows[:, :-1] * _scale(rows[:, -1].sum())
-        return self._table[0, :-1], list(map(Push, ends - sizes, ends + 1, rows))
+        return self._table[0, :-1], list(map(Contribution, ends - sizes, ends + 1, rows))
 
 
 def _scale(rarity: Array) -> Array:
     return 1 / np.sqrt(rarity + 1)
 
 
-def _features(lessons: Lessons) -> Ngrams:
-    corpus = lessons.corpus
+def _features(training_set: TrainingSet) -> BackoffTables:
+    corpus = training_set.corpus
     ids, order = len(corpus.vocabulary), corpus.settings.order
-    if ids * lessons.width > _MOST_CELLS:
+    if ids * training_set.width > _MOST_CELLS:
         raise InputError(
-            f"{ids:,} distinct tokens for each of {lessons.width:,} labels are too many weights. "
+            f"{ids:,} distinct tokens for each of {training_set.width:,} labels are too many weights. "
             'Use fewer labels, or method="chains".'
         )
     table = derive_chain(corpus)[0]
     need_room([table], order)
-    learned = lessons.learned()
+    learned = training_set.learned()
     rare = int(corpus.tokens > _SMALL)
     while True:
         ngrams = estimate(table, order, learned, (0, rare))
-        if (len(ngrams.words) - ids) * lessons.width <= _USUAL_CELLS:
+        if (len(ngrams.words) - ids) * training_set.width <= _USUAL_CELLS:
             return ngrams
         rare = 2 * rare + 1
 
@@ -111,7 +111,9 @@ def _features(lessons: Lessons) -> Ngrams:
 class _Trainer:
     """In each table, row 0 is the bias."""
 
-    def __init__(self, bags: Bags, ngrams: Ngrams, labels: Array, width: int, texts: Array) -> None:
+    def __init__(
+        self, bags: Bags, ngrams: BackoffTables, labels: Array, width: int, texts: Array
+    ) -> None:
         """It learns from `texts` alone."""
         self.bags, self._labels, self._width, self._texts = bags, labels, width, texts
         self._counts = bags.counts(texts, labels, (len(ngrams.words), width))
@@ -138,9 +140,9 @@ class _Trainer:
                 logs -= np.einsum("fl->f", logs)[:, None] / np.float32(self._width)
                 logs *= holders > 0
                 return logs
-            likes_rare, firmness = _MACHINES[kind - 1]
+            likes_rare, C = _MACHINES[kind - 1]
             leaning = self._novelty**2 * np.sqrt(self.rarity[:, None]) if likes_rare else 1
-            weights = self._machine(trust * leaning, firmness)
+            weights = self._machine(trust * leaning, C)
             return np.hstack([weights, -weights]) if self._width == 2 else weights
 
         return list(in_parallel("Weighing the evidence", table, [3, 2, 1, 0], few=True))[::-1]
@@ -154,7 +156,7 @@ class _Trainer:
         ratios *= self._novelty * (holders > 0)
         return ratios
 
-    def _machine(self, trust: Array, firmness: float) -> Array:
+    def _machine(self, trust: Array, C: float) -> Array:
         texts, everything = self._texts, np.arange(len(self._labels))
         curvatures = self.bags.sums(everything, trust) * self._scales[:, None] ** 2
         usual = np.float32(curvatures[texts].mean() + 1e-12)
@@ -169,7 +171,7 @@ class _Trainer:
                 one.ravel().data for one in (turns, self._labels, self._scales, trust, curvatures)
             )
             moving = (one.ravel().data for one in (duals, weights, sums))
-            if linear_model.descend(*self.bags, *fixed, 0.5 / firmness, *moving) < _SETTLED:  # type: ignore[call-arg, arg-type]
+            if linear_model.descend(*self.bags, *fixed, 0.5 / C, *moving) < _SETTLED:  # type: ignore[call-arg, arg-type]
                 break
         return weights
 

@@ -71,7 +71,7 @@ def next_tokens(
 ) -> None:
     """List what followed CONTEXT, likeliest first. An empty one lists the first tokens."""
     model = models.open_model(paths, learning)
-    if top is None and model._layers.smooths(smoothing):
+    if top is None and model._contents.smooths(smoothing):
         top = 20
     followers = model.next(context, smoothing, top=top or None)
     if as_json:

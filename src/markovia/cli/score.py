@@ -55,7 +55,7 @@ def score(
     """
     reading = text_inputs.reading_options(model, learning)
     opened, smoothing = models.open_model([model], learning), smoothing or "kneser-ney"
-    if cluster and not opened._layers.origin:
+    if cluster and not opened._contents.origin:
         raise OptionError("Workers need a saved model. Make one with: markovia train --scoring")
     bounds = None
     if max_perplexity is not None or min_perplexity is not None:
@@ -69,7 +69,7 @@ def score(
         if done.to_shade is None:
             emit(done.lines)
         else:
-            show(_shaded(done.to_shade, opened._layers.scoring(smoothing), steps, not seen))
+            show(_shaded(done.to_shade, opened._contents.scoring(smoothing), steps, not seen))
         seen, kept = seen + done.seen, kept + done.kept
         size, log_prob = size + done.size, log_prob + done.log_prob
     if seen != 1 or bounds:
@@ -98,7 +98,7 @@ class _Job(NamedTuple):
     shades: bool
 
     def run(self, batch: text_inputs.Batch) -> _Done:
-        scoring = self.model._layers.scoring(self.smoothing)
+        scoring = self.model._contents.scoring(self.smoothing)
         every = scores = scoring.batch(batch.texts)
         if self.bounds:
             keep = (self.bounds[0] <= every.perplexities) & (every.perplexities <= self.bounds[1])

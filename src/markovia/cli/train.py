@@ -68,7 +68,7 @@ def train(
         models.note_saved(model, output)
         if scoring:
             room = scale["memory"] and budget.parse(scale["memory"]) - budget.RESERVE
-            model._layers.check_room_to_score(room)
+            model._contents.check_room_to_score(room)
             model.score("")
             model.save(output)
 

@@ -87,7 +87,7 @@ class Corpus:
     def need_text(self, work: str) -> None:
         """Fail if the model came without its text."""
 
-    def under(self, settings: Settings) -> Corpus:
+    def with_settings(self, settings: Settings) -> Corpus:
         return Corpus(settings, self.parts, vars(self).get("numbering"))
 
     @derived
@@ -158,7 +158,7 @@ class Corpus:
             sorted(self.split_counts), key=self.split_counts.__getitem__, default="sentence"
         )
 
-    def manner(self) -> dict[str, Any]:
+    def export_metadata(self) -> dict[str, Any]:
         """The settings and the private mark, which other tools' formats have no place for."""
         return {
             "tokenizer": self.settings.tokenizer.description(),

@@ -56,7 +56,7 @@ class Sentence(NamedTuple):
 _Unit = tuple[int, int, list[int]]  # a sentence's start and end in bytes, and its ids
 
 
-class Cutter:
+class QuerySplitter:
     """`new_scorer` makes a scorer of the plain chain. It is None for a model without a chain."""
 
     def __init__(self, corpus: Corpus, new_scorer: Callable[[], Scorer] | None) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from markovia.common.errors import InputError
 from markovia.corpus.corpus import Corpus
-from markovia.corpus.cutting import OPENING_WORDS, Cutter
+from markovia.corpus.cutting import OPENING_WORDS, QuerySplitter
 from markovia.corpus.numbering import known_ids
 from markovia.corpus.suffix_arrays import Array
 from markovia.kernels.sentence_breaks import flag_divisible
@@ -72,7 +72,7 @@ def _divisible(data: bytes, spans: Array, split: str) -> Array:
     return flags.view(bool)
 
 
-def recut(cutter: Cutter, streamed: Streamed) -> Iterator[tuple[int, list[list[int]]]]:
+def recut(cutter: QuerySplitter, streamed: Streamed) -> Iterator[tuple[int, list[list[int]]]]:
     """The number and the sentences of each text that `cutter` would cut in another way."""
     stream, counts, data, spans = streamed
     if not cutter.new_scorer or cutter.has_one_way:

@@ -29,7 +29,7 @@ class Summary(NamedTuple):
         return cls(*sizes, dict(corpus.split_counts), corpus.is_private, corpus.unlisted_words)
 
 
-class Textless(Corpus):
+class TextlessCorpus(Corpus):
     has_text = False
 
     def __init__(
@@ -47,7 +47,7 @@ class Textless(Corpus):
         )
 
     @classmethod
-    def of(cls, corpus: Corpus) -> Textless:
+    def of(cls, corpus: Corpus) -> TextlessCorpus:
         return cls(corpus.settings, corpus.parts, corpus.vocabulary, Summary.of(corpus))
 
     def need_text(self, work: str) -> NoReturn:
@@ -56,7 +56,7 @@ class Textless(Corpus):
             "Train a model on the text instead."
         )
 
-    def under(self, settings: Settings) -> Corpus:
+    def with_settings(self, settings: Settings) -> Corpus:
         if settings._replace(prune=()) != self.settings._replace(prune=()):
             self.need_text("Another order or min_count")
-        return Textless(settings, self.parts, self.vocabulary, Summary.of(self))
+        return TextlessCorpus(settings, self.parts, self.vocabulary, Summary.of(self))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from markovia.common.work import derived
 from markovia.corpus.corpus import Corpus, unknown_share
-from markovia.corpus.cutting import Cutter, Sentence, Text
+from markovia.corpus.cutting import QuerySplitter, Sentence, Text
 from markovia.corpus.shard import Tokens
 from markovia.corpus.sources import Hits, Sources
 from markovia.kernels.suffix_search import Finder
@@ -153,7 +153,7 @@ class Tracer:
         folding = self._learned.folding
         return unknown_share(folding[FIRST_WORD:].tolist().count(UNKNOWN) if folding else 0)
 
-    def of_text(self, text: Text, cutter: Cutter) -> Trace:
+    def of_text(self, text: Text, cutter: QuerySplitter) -> Trace:
         return Trace(self, *cutter.cut_up(text))
 
     def of_ids(self, text: str, ids: list[int]) -> Trace:

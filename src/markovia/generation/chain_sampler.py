@@ -17,14 +17,14 @@ from itertools import accumulate
 from markovia.generation import phrases
 from markovia.generation.request import Limits, Rules
 from markovia.generation.sample import Sample
-from markovia.generation.sampler import MOST_STEPS, Listing, Maker, Stuck
-from markovia.generation.walk_index import Terrain
-from markovia.kernels.guided_search import Search
+from markovia.generation.sampler import MOST_STEPS, Listing, NoSentence, SentenceSampler
+from markovia.generation.walk_index import WalkIndex
+from markovia.kernels.guided_search import GuidedSearch
 from markovia.kernels.phrase_paths import Waypoint
 from markovia.kernels.random_walks import chance_of, derive_seed
-from markovia.kernels.rejection_sampling import Sampler
+from markovia.kernels.rejection_sampling import RejectionSampler
 from markovia.kernels.types import AT_START, GROWN, JOINED, PLAIN, STEERED
-from markovia.ngram.transitions import Table
+from markovia.ngram.transitions import TransitionTable
 
 LISTING_STEPS = 1_000_000
 _TRIAL_STEPS = 1_000_000
@@ -32,17 +32,17 @@ _STEERING_STEPS = 6_000_000
 _LISTING, _LONGER, _STEERING = range(3)  # each draws its own numbers from a seed
 
 
-class SentenceMaker(Maker):
-    def __init__(self, terrain: Terrain, rules: Rules, exclusion: phrases.Exclusion) -> None:
-        super().__init__(terrain, rules)
-        placed = phrases.slots_of(terrain, rules, exclusion)
-        self._waypoints = phrases.waypoints(terrain, rules, placed)
+class ChainSampler(SentenceSampler):
+    def __init__(self, walk_index: WalkIndex, rules: Rules, exclusion: phrases.Exclusion) -> None:
+        super().__init__(walk_index, rules)
+        placed = phrases.slots_of(walk_index, rules, exclusion)
+        self._waypoints = phrases.waypoints(walk_index, rules, placed)
         self._phrases = phrases.for_judge(placed, exclusion)
-        self._forward = terrain.at_temperature(terrain.forward, rules.temperature)
+        self._forward = walk_index.at_temperature(walk_index.forward, rules.temperature)
         self._mode = (PLAIN, GROWN, JOINED)[min(len(self._waypoints), 2)]
-        self._idle: list[Sampler] = []
+        self._idle: list[RejectionSampler] = []
         self._listings: dict[Limits, tuple[Listing, list[Sample], list[float]]] = {}
-        self._trials: dict[Limits, Table | None] = {}
+        self._trials: dict[Limits, TransitionTable | None] = {}
 
     def make(self, seed: int, first: int, count: int, limits: Limits, budget: int) -> list[Sample]:
         sampler = self._borrow()
@@ -51,7 +51,7 @@ class SentenceMaker(Maker):
             for number, sample in enumerate(samples):
                 if sample is None:
                     own_seed = derive_seed(seed, first + number)
-                    samples[number] = self._insist(sampler, own_seed, limits, budget)
+                    samples[number] = self._fall_back(sampler, own_seed, limits, budget)
         self._idle.append(sampler)
         return samples
 
@@ -69,13 +69,15 @@ class SentenceMaker(Maker):
         self._idle.append(sampler)
         return listing
 
-    def _borrow(self) -> Sampler:
+    def _borrow(self) -> RejectionSampler:
         try:
             return self._idle.pop()
         except IndexError:
             return self._sampler(self._forward)
 
-    def _insist(self, sampler: Sampler, seed: int, limits: Limits, quick: int) -> Sample:
+    def _fall_back(
+        self, sampler: RejectionSampler, seed: int, limits: Limits, quick: int
+    ) -> Sample:
         listing, listed, totals = self._listed(limits)
         verdict, steps = listing.verdict, 0
         if not listing.whole:
@@ -90,7 +92,7 @@ class SentenceMaker(Maker):
                     return sample
                 verdict, steps = max(verdict, runner.furthest), steps + runner.steps
         if not listed:
-            raise Stuck(verdict, listing.whole, steps)
+            raise NoSentence(verdict, listing.whole, steps)
         mark = chance_of(derive_seed(seed, _LISTING)) * totals[-1]
         return listed[min(bisect_right(totals, mark), len(listed) - 1)]
 
@@ -107,15 +109,15 @@ class SentenceMaker(Maker):
             self._listings[limits] = found
         return found
 
-    def _fair_table(self, limits: Limits, quick: int) -> Table | None:
+    def _fair_table(self, limits: Limits, quick: int) -> TransitionTable | None:
         """A chain on which a trial run of unsteered walks succeeds, if there is one."""
         trials = self._trials
         if limits not in trials:
             trials = self._trials = {limits: next(self._fair_tables(limits, quick), None)}
         return trials[limits]
 
-    def _fair_tables(self, limits: Limits, quick: int) -> Iterator[Table]:
-        def works(table: Table) -> bool:
+    def _fair_tables(self, limits: Limits, quick: int) -> Iterator[TransitionTable]:
+        def works(table: TransitionTable) -> bool:
             return all(self._sampler(table).run(0, 0, 1, limits, self._mode, _TRIAL_STEPS + quick))
 
         if works(self._forward):
@@ -123,18 +125,20 @@ class SentenceMaker(Maker):
         elif self._mode == PLAIN and (limits.min_tokens or limits.min_chars):
             from markovia.generation.unrolling import long_enough
 
-            table = long_enough(self._forward, self._terrain.vocabulary, limits)
+            table = long_enough(self._forward, self._walk_index.vocabulary, limits)
             if table and works(table):
                 yield table
 
-    def _sampler(self, forward: Table) -> Sampler:
-        terrain, rules = self._terrain, self._rules
-        judge = self.judge(self._phrases)
+    def _sampler(self, forward: TransitionTable) -> RejectionSampler:
+        walk_index, rules = self._walk_index, self._rules
+        checker = self.checker(self._phrases)
         backward = forward
         if any(waypoint.place != AT_START for waypoint in self._waypoints):
-            backward = terrain.at_temperature(terrain.backward, rules.temperature)
-        search = Search(forward.graph, backward.graph, judge, self._waypoints, self._anchor())
-        return Sampler(forward.graph, judge, search, Sample, terrain.corpus)
+            backward = walk_index.at_temperature(walk_index.backward, rules.temperature)
+        search = GuidedSearch(
+            forward.graph, backward.graph, checker, self._waypoints, self._anchor()
+        )
+        return RejectionSampler(forward.graph, checker, search, Sample, walk_index.corpus)
 
     def _anchor(self) -> Waypoint | None:
         """The phrase to grow from: the rarest, unless only one can begin the output."""

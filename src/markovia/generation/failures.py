@@ -5,17 +5,17 @@ from __future__ import annotations
 from markovia.common.errors import GenerationError
 from markovia.generation import phrases
 from markovia.generation.request import Request
-from markovia.generation.sampler import Stuck
-from markovia.generation.walk_index import Terrain
+from markovia.generation.sampler import NoSentence
+from markovia.generation.walk_index import WalkIndex
 from markovia.kernels.types import COPY, EXCLUDED, NOT_BLENDED, PHRASE_MISSING
 
 _ENDLESS = 1000  # tokens in a mean sentence; walks so long nearly always copy somewhere
 
 
-def explain(stuck: Stuck, terrain: Terrain, request: Request) -> GenerationError:
+def explain(stuck: NoSentence, walk_index: WalkIndex, request: Request) -> GenerationError:
     rules = request.rules
-    order = terrain.corpus.settings.order
-    wanted = [phrases.describe(terrain, *phrase) for phrase in phrases.required(rules)]
+    order = walk_index.corpus.settings.order
+    wanted = [phrases.describe(walk_index, *phrase) for phrase in phrases.required(rules)]
     sizes = request.limits.phrases()
     sizes += [f"length={request.length}"] * (request.length is not None)
     sizes += [f"sentences={request.sentences!r}"] * (request.sentences != 1)
@@ -30,7 +30,7 @@ def explain(stuck: Stuck, terrain: Terrain, request: Request) -> GenerationError
         kind = "new sentence"
         cause = (
             f"at order {order} {every_walk(*wanted, *sizes, *tempered)} repeats a training "
-            f"sentence, or copies too much of one ({terrain.corpus.tokens:,} tokens learned)"
+            f"sentence, or copies too much of one ({walk_index.corpus.tokens:,} tokens learned)"
         )
         remedies = [
             *lower_order,
@@ -38,9 +38,11 @@ def explain(stuck: Stuck, terrain: Terrain, request: Request) -> GenerationError
             "more text",
             "--allow-copies",
         ]
-        if terrain.corpus.longest <= 2 and terrain.corpus.settings.tokenizer.name == "word":
+        if walk_index.corpus.longest <= 2 and walk_index.corpus.settings.tokenizer.name == "word":
             remedies = ["--tokens char, which makes new words", "--allow-copies"]
-        elif terrain.corpus.tokens > _ENDLESS * terrain.corpus.sentences and not request.length:
+        elif (
+            walk_index.corpus.tokens > _ENDLESS * walk_index.corpus.sentences and not request.length
+        ):
             remedies = ["--length 50, as the text has few sentence ends", "another --split"]
     elif stuck.verdict == NOT_BLENDED:
         cause = (

@@ -15,7 +15,7 @@ from markovia.generation.phrases import Exclusion
 from markovia.generation.plan import Plan
 from markovia.generation.request import Request, Words, parse
 from markovia.generation.sample import Sample
-from markovia.generation.walk_index import Terrain
+from markovia.generation.walk_index import WalkIndex
 
 _MOST_OUTPUTS = 10**12
 _PER_SAMPLE = 170  # bytes of an output, besides its text and ids
@@ -32,11 +32,11 @@ def _mean_bytes(samples: list[Sample]) -> int:
 
 
 class Generator:
-    def __init__(self, terrain: Terrain) -> None:
-        self._terrain = terrain
+    def __init__(self, walk_index: WalkIndex) -> None:
+        self._walk_index = walk_index
         self._has_warned = False
         self._plans: dict[object, Plan] = {}
-        self._exclusion = lru_cache(8)(partial(Exclusion, terrain))
+        self._exclusion = lru_cache(8)(partial(Exclusion, walk_index))
 
     def plan(self, options: Mapping[str, Any]) -> Plan:
         key: object = tuple(options.items())
@@ -46,7 +46,7 @@ class Generator:
             pass
         request = self._parse(options)
         # In a sequence 1 and 1.0 are different tokens, though equal keys; and lists are no keys.
-        if not self._terrain.vocabulary.is_text and any(request.rules[:4]):
+        if not self._walk_index.vocabulary.is_text and any(request.rules[:4]):
             key = repr(request)
         elif not _PLAIN_VALUES.issuperset(map(type, options.values())):
             key = request
@@ -57,8 +57,8 @@ class Generator:
         return plan
 
     def _parse(self, options: Mapping[str, Any]) -> Request:
-        request = parse(options, self._terrain.layers)
-        if self._terrain.corpus.has_text or not request.rules.guarded:
+        request = parse(options, self._walk_index.contents)
+        if self._walk_index.corpus.has_text or not request.rules.guarded:
             return request
         if not self._has_warned:
             self._has_warned = True
@@ -72,9 +72,9 @@ class Generator:
 
     def _new_plan(self, request: Request) -> Plan:
         exclude = request.rules.exclude
-        if self._terrain.vocabulary.is_text:
-            return Plan(self._terrain, request, self._exclusion(exclude))
-        return Plan(self._terrain, request, Exclusion(self._terrain, exclude))
+        if self._walk_index.vocabulary.is_text:
+            return Plan(self._walk_index, request, self._exclusion(exclude))
+        return Plan(self._walk_index, request, Exclusion(self._walk_index, exclude))
 
     def batches(
         self,
@@ -120,23 +120,23 @@ class Generator:
 
     def _telling_words(self, prompt: Any, smoothed: bool) -> list[Words]:
         """The prompt's known words, rarest first."""
-        terrain, vocabulary = self._terrain, self._terrain.vocabulary
+        walk_index, vocabulary = self._walk_index, self._walk_index.vocabulary
         if vocabulary.is_text and isinstance(prompt, str):
             candidates = [
-                tuple(vocabulary.tokens_of(word)) for word in terrain.matcher.words_of(prompt)
+                tuple(vocabulary.tokens_of(word)) for word in walk_index.matcher.words_of(prompt)
             ]
         else:
             candidates = [(token,) for token in vocabulary.tokens_of(prompt)]
         known: list[tuple[float, int, int, Words]] = []
         for words in dict.fromkeys(filter(None, candidates)):
-            slots = list(map(terrain.matcher.wanted, words))
+            slots = list(map(walk_index.matcher.wanted, words))
             if not all(slots):
                 continue
             if smoothed:
-                alone = terrain.layers.smoothed.alone
+                alone = walk_index.contents.smoothed.alone
                 weight = math.prod(sum(map(alone, slot)) for slot in slots)
             else:
-                weight = terrain.paths(slots).total()
+                weight = walk_index.paths(slots).total()
             if weight or smoothed:
                 known.append((weight, -len(str(words)), len(known), words))
         return [words for *_, words in sorted(known)]

@@ -8,8 +8,8 @@ from itertools import count, repeat
 
 from markovia.generation.request import Limits, Request, Rules
 from markovia.generation.sample import Sample
-from markovia.generation.sampler import Maker, Stuck
-from markovia.generation.walk_index import Terrain
+from markovia.generation.sampler import NoSentence, SentenceSampler
+from markovia.generation.walk_index import WalkIndex
 from markovia.kernels.constraints import NO_LIMIT
 from markovia.kernels.random_walks import derive_seed
 from markovia.kernels.types import FIRST_WORD, HALF_WORD, TOO_LONG, TOO_SHORT
@@ -45,14 +45,14 @@ class _Draft:
             most(limits.max_chars, self.chars, 2 * (sentences - 1)),
         )
 
-    def write(self, maker: Maker, limits: Limits, needed: bool = True) -> Sample | None:
+    def write(self, sampler: SentenceSampler, limits: Limits, needed: bool = True) -> Sample | None:
         if min(limits.max_tokens, limits.max_chars) < 1:
             return None
         sample: Sample | None
         if self.thorough and needed:
-            [sample] = maker.make(next(self.seeds), 0, 1, *maker.bounded(limits))
+            [sample] = sampler.make(next(self.seeds), 0, 1, *sampler.bounded(limits))
         else:
-            sample, steps = maker.try_quickly(next(self.seeds), limits)
+            sample, steps = sampler.try_quickly(next(self.seeds), limits)
             self.steps += steps
         if sample is not None:
             self.tokens += sum(number >= FIRST_WORD for number in sample._ids())
@@ -60,15 +60,18 @@ class _Draft:
         return sample
 
 
-class PassageMaker:
+class PassageSampler:
     def __init__(
-        self, terrain: Terrain, request: Request, maker_for: Callable[[Rules], Maker]
+        self,
+        walk_index: WalkIndex,
+        request: Request,
+        sampler_for: Callable[[Rules], SentenceSampler],
     ) -> None:
-        self._terrain = terrain
+        self._walk_index = walk_index
         self._request = request
-        self._maker_for = maker_for
-        self._filler = maker_for(request.rules.unanchored())
-        maker_for(request.rules)  # fails now if a phrase cannot be said
+        self._sampler_for = sampler_for
+        self._filler = sampler_for(request.rules.unanchored())
+        sampler_for(request.rules)  # fails now if a phrase cannot be said
         rules, self._limits = request.rules, request.limits
         self._is_walk = request.length is not None and not (
             rules.contains or rules.end or rules.blend or request.sentences != 1
@@ -90,7 +93,7 @@ class PassageMaker:
             draft = _Draft(self._limits, seeds, thorough or self._is_walk)
             try:
                 sentences = self._write(draft, attempt)
-            except Stuck as error:
+            except NoSentence as error:
                 if self._is_walk and not self._request.limits.phrases():
                     raise
                 stuck, sentences = error, None
@@ -106,7 +109,7 @@ class PassageMaker:
                 verdict = TOO_SHORT if too_short else TOO_LONG
             if stuck and not stuck.proven:
                 break
-        raise Stuck(stuck.verdict if stuck else verdict, False, steps)
+        raise NoSentence(stuck.verdict if stuck else verdict, False, steps)
 
     def _write(self, draft: _Draft, attempt: int) -> list[Sample] | None:
         if self._is_walk:
@@ -118,14 +121,14 @@ class PassageMaker:
 
     def _walk(self, draft: _Draft) -> list[Sample] | None:
         rules, length = self._request.rules, self._limits.max_tokens
-        maker = self._maker_for(rules._replace(from_anywhere=not rules.start))
+        sampler = self._sampler_for(rules._replace(from_anywhere=not rules.start))
         pieces = []
         while draft.tokens < length:
-            piece = draft.write(maker, Limits(cut=length - draft.tokens))
+            piece = draft.write(sampler, Limits(cut=length - draft.tokens))
             if piece is None:
                 return None
             pieces.append(piece)
-            maker = self._filler
+            sampler = self._filler
         return pieces
 
     def _roles(self, draft: _Draft, sentences: int) -> list[Rules]:
@@ -152,7 +155,7 @@ class PassageMaker:
             room = draft.room(left, 1 if attempt % 3 == 2 else 1.5 / left)
             if attempt % 2 and left > 1:
                 room = room._replace(min_tokens=0, min_chars=0)
-            if (sample := draft.write(self._maker_for(roles[at]), room)) is None:
+            if (sample := draft.write(self._sampler_for(roles[at]), room)) is None:
                 return None
             written[at] = sample
         return [written[at] for at in range(wanted)]
@@ -164,7 +167,7 @@ class PassageMaker:
         sentences = []
         for left, role in zip(count(spread, -1), self._roles(draft, spread), strict=False):
             room = draft.room(left, 1.5 / left)._replace(min_tokens=0, min_chars=0)
-            if (sample := draft.write(self._maker_for(role), room)) is None:
+            if (sample := draft.write(self._sampler_for(role), room)) is None:
                 return None
             sentences.append(sample)
         if spread == 1 and rules.start and rules.end:  # nothing can go before it or after it
@@ -187,7 +190,7 @@ class PassageMaker:
             sentences.append(sample)
 
     def _joined(self, sentences: list[Sample]) -> Sample:
-        vocabulary = self._terrain.vocabulary
+        vocabulary = self._walk_index.vocabulary
         ids = array("I")
         texts = []
         before = HALF_WORD

@@ -7,7 +7,7 @@ from itertools import accumulate, chain
 
 from markovia.common.errors import GenerationError
 from markovia.generation.request import Rules, Words
-from markovia.generation.walk_index import Terrain
+from markovia.generation.walk_index import WalkIndex
 from markovia.kernels.constraints import Phrases
 from markovia.kernels.phrase_paths import Waypoint
 from markovia.kernels.types import ANYWHERE, AT_END, AT_START, NOWHERE
@@ -26,12 +26,12 @@ def required(rules: Rules) -> list[tuple[int, Words]]:
     return [(place, words) for place, words in placed if words]
 
 
-def describe(terrain: Terrain, place: int, words: Words) -> str:
-    return f"{_OPTION[place]}={_shown(terrain, words)}"
+def describe(walk_index: WalkIndex, place: int, words: Words) -> str:
+    return f"{_OPTION[place]}={_shown(walk_index, words)}"
 
 
-def _shown(terrain: Terrain, words: Words) -> str:
-    vocabulary = terrain.vocabulary
+def _shown(walk_index: WalkIndex, words: Words) -> str:
+    vocabulary = walk_index.vocabulary
     if not vocabulary.is_text:
         return repr(list(words))
     return repr(vocabulary.tokenizer.join(words))
@@ -40,12 +40,12 @@ def _shown(terrain: Terrain, words: Words) -> str:
 class Exclusion:
     """The ids that are banned, and the longer phrases that are."""
 
-    def __init__(self, terrain: Terrain, exclude: tuple[Words, ...]) -> None:
+    def __init__(self, walk_index: WalkIndex, exclude: tuple[Words, ...]) -> None:
         known = [
-            slots for words in exclude if all(slots := list(map(terrain.matcher.banned, words)))
+            slots for words in exclude if all(slots := list(map(walk_index.matcher.banned, words)))
         ]
         self.phrases = [slots for slots in known if len(slots) > 1]
-        self.last_banned = bytearray(len(terrain.vocabulary) if known else 0)
+        self.last_banned = bytearray(len(walk_index.vocabulary) if known else 0)
         for slots in sorted(known, key=len, reverse=True):
             for token in slots[-1]:
                 self.last_banned[token] = min(len(slots), 2)
@@ -54,17 +54,23 @@ class Exclusion:
         return [t for t in tokens if self.last_banned[t] != 1] if self.last_banned else tokens
 
 
-def slots_of(terrain: Terrain, rules: Rules, exclusion: Exclusion) -> list[tuple[int, Slots]]:
+def slots_of(walk_index: WalkIndex, rules: Rules, exclusion: Exclusion) -> list[tuple[int, Slots]]:
     """Each required phrase's place and slots."""
-    return [(place, _slots(terrain, exclusion, place, words)) for place, words in required(rules)]
+    return [
+        (place, _slots(walk_index, exclusion, place, words)) for place, words in required(rules)
+    ]
 
 
-def waypoints(terrain: Terrain, rules: Rules, placed: list[tuple[int, Slots]]) -> list[Waypoint]:
+def waypoints(
+    walk_index: WalkIndex, rules: Rules, placed: list[tuple[int, Slots]]
+) -> list[Waypoint]:
     found = [
-        _waypoint(terrain, place, words, placed[rule][1], rule)
+        _waypoint(walk_index, place, words, placed[rule][1], rule)
         for rule, (place, words) in enumerate(required(rules))
     ]
-    return [*found, Waypoint(terrain.anywhere, AT_START, 0, True)] if rules.from_anywhere else found
+    return (
+        [*found, Waypoint(walk_index.anywhere, AT_START, 0, True)] if rules.from_anywhere else found
+    )
 
 
 def for_judge(placed: list[tuple[int, Slots]], exclusion: Exclusion) -> Phrases | None:
@@ -86,46 +92,49 @@ def for_judge(placed: list[tuple[int, Slots]], exclusion: Exclusion) -> Phrases 
     )
 
 
-def _slots(terrain: Terrain, exclusion: Exclusion, place: int, words: Words) -> Slots:
+def _slots(walk_index: WalkIndex, exclusion: Exclusion, place: int, words: Words) -> Slots:
     slots = []
     for word in words:
-        if not (tokens := terrain.matcher.wanted(word)):
-            near = terrain.matcher.near(word)
+        if not (tokens := walk_index.matcher.wanted(word)):
+            near = walk_index.matcher.near(word)
             raise GenerationError(
-                f"{describe(terrain, place, words)} is impossible: "
+                f"{describe(walk_index, place, words)} is impossible: "
                 f"the model never learned {word!r}. "
                 + (f"Did you mean {' or '.join(map(repr, near))}?" if near else "Try another word.")
             )
         if not (tokens := exclusion.without_banned(tokens)):
             raise GenerationError(
-                f"{describe(terrain, place, words)} is impossible: exclude bans {word!r}. "
+                f"{describe(walk_index, place, words)} is impossible: exclude bans {word!r}. "
                 "Drop one of the two."
             )
         slots.append(tokens)
     return slots
 
 
-def _waypoint(terrain: Terrain, place: int, words: Words, slots: Slots, rule: int) -> Waypoint:
-    if place == AT_START and (paths := terrain.openings(slots)).size:
+def _waypoint(walk_index: WalkIndex, place: int, words: Words, slots: Slots, rule: int) -> Waypoint:
+    if place == AT_START and (paths := walk_index.openings(slots)).size:
         return Waypoint(paths, place, rule, False)
-    paths = terrain.paths(slots)
+    paths = walk_index.paths(slots)
     if not paths.size:
         from bisect import bisect_left
 
         sayable = bisect_left(
-            range(len(slots)), True, 1, key=lambda last: not terrain.paths(slots[: last + 1]).size
+            range(len(slots)),
+            True,
+            1,
+            key=lambda last: not walk_index.paths(slots[: last + 1]).size,
         )
-        order = terrain.corpus.settings.order
+        order = walk_index.corpus.settings.order
         raise GenerationError(
-            f"{describe(terrain, place, words)} is impossible: {words[sayable]!r} never follows "
-            f"{_shown(terrain, words[max(0, sayable - order) : sayable])} in what was learned. "
+            f"{describe(walk_index, place, words)} is impossible: {words[sayable]!r} never follows "
+            f"{_shown(walk_index, words[max(0, sayable - order) : sayable])} in what was learned. "
             "Shorten the phrase" + (", or use a lower order." if order > 1 else ".")
         )
     if place != AT_END:
         return Waypoint(paths, place, rule, place == AT_START)
-    if (paths := terrain.endings(paths)).size:
+    if (paths := walk_index.endings(paths)).size:
         return Waypoint(paths, place, rule, False)
     raise GenerationError(
-        f"{describe(terrain, place, words)} is impossible: no learned sentence ends that way. "
+        f"{describe(walk_index, place, words)} is impossible: no learned sentence ends that way. "
         "Ask for it with contains instead."
     )

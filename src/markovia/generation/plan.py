@@ -11,14 +11,14 @@ from xxhash import xxh3_64_intdigest
 
 from markovia.common.errors import MarkoviaWarning, OptionError
 from markovia.common.work import in_parallel, need_memory, report
-from markovia.generation.chain_sampler import LISTING_STEPS, SentenceMaker
+from markovia.generation.chain_sampler import LISTING_STEPS, ChainSampler
 from markovia.generation.failures import explain
-from markovia.generation.passage import PassageMaker
+from markovia.generation.passage import PassageSampler
 from markovia.generation.phrases import Exclusion, required
 from markovia.generation.request import Request
 from markovia.generation.sample import Sample
-from markovia.generation.sampler import Maker, Stuck
-from markovia.generation.walk_index import Terrain
+from markovia.generation.sampler import NoSentence, SentenceSampler
+from markovia.generation.walk_index import WalkIndex
 from markovia.kernels.random_walks import chance_of, derive_seed
 
 _PLAIN_BATCH = 1024
@@ -68,21 +68,21 @@ def _warn_of_too_few(found: int, wanted: int, is_all: bool) -> None:
 
 
 class Plan:
-    def __init__(self, terrain: Terrain, request: Request, exclusion: Exclusion) -> None:
-        if request.rules.blend and len(terrain.corpus.parts) == 1:
+    def __init__(self, walk_index: WalkIndex, request: Request, exclusion: Exclusion) -> None:
+        if request.rules.blend and len(walk_index.corpus.parts) == 1:
             raise OptionError("blend needs a mix of models. Make one with mix, or leave blend out.")
-        self._terrain = terrain
+        self._walk_index = walk_index
         self._request = request
         self._passages = None
-        kind: Callable[..., Maker] = SentenceMaker
+        kind: Callable[..., SentenceSampler] = ChainSampler
         if request.rules.smoothed:
-            from markovia.generation.smoothed_sampler import SmoothedMaker as kind
+            from markovia.generation.smoothed_sampler import SmoothedSampler as kind
         if request.sentences == 1 and request.length is None:
-            self._sentences = kind(terrain, request.rules, exclusion)
+            self._sentences = kind(walk_index, request.rules, exclusion)
             self._limits, self._budget = self._sentences.bounded(request.limits)
         else:
-            maker_for = lru_cache(64)(partial(kind, terrain, exclusion=exclusion))
-            self._passages = PassageMaker(terrain, request, maker_for)
+            sampler_for = lru_cache(64)(partial(kind, walk_index, exclusion=exclusion))
+            self._passages = PassageSampler(walk_index, request, sampler_for)
 
     def batch(self, seed: int, first: int, count: int) -> list[Sample]:
         """Outputs `first` onward of a seed."""
@@ -91,8 +91,8 @@ class Plan:
                 return self._sentences.make(seed, first, count, self._limits, self._budget)
             numbers = range(first, first + count)
             return [self._passages.make(derive_seed(seed, number)) for number in numbers]
-        except Stuck as stuck:
-            raise explain(stuck, self._terrain, self._request) from None
+        except NoSentence as stuck:
+            raise explain(stuck, self._walk_index, self._request) from None
 
     def batches(self, seed: int, lo: int, hi: int, threads: int | None) -> Iterator[list[Sample]]:
         if lo == hi:

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypedDict
 
 from markovia.common.errors import OptionError, whole_number
 from markovia.kernels.constraints import NO_LIMIT
-from markovia.ngram.contents import Layers
+from markovia.ngram.contents import ModelContents
 from markovia.text.markers import Token
 from markovia.text.vocabulary import Phrase, Vocabulary
 
@@ -84,8 +84,8 @@ class Request(NamedTuple):
     length: int | None
 
 
-def parse(options: Mapping[str, Any], layers: Layers) -> Request:
-    vocabulary = layers.corpus.vocabulary
+def parse(options: Mapping[str, Any], contents: ModelContents) -> Request:
+    vocabulary = contents.corpus.vocabulary
     for name in options.keys() - Options.__optional_keys__:
         import difflib
 
@@ -114,7 +114,7 @@ def parse(options: Mapping[str, Any], layers: Layers) -> Request:
         guarded=not given.get("allow_copies", not vocabulary.is_text),
         balanced=bool(given.get("balanced", vocabulary.is_text and length is None)),
         blend=bool(given.get("blend")),
-        smoothed=layers.smooths(given.get("smoothing")),
+        smoothed=contents.smooths(given.get("smoothing")),
     )
     return Request(rules, limits, _sentences(given.get("sentences", 1), limits), length)
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from markovia.generation import phrases
 from markovia.generation.request import Limits, Rules
 from markovia.generation.sample import Sample
-from markovia.generation.walk_index import Terrain
-from markovia.kernels.constraints import NO_LIMIT, Judge, Phrases
+from markovia.generation.walk_index import WalkIndex
+from markovia.kernels.constraints import NO_LIMIT, ConstraintChecker, Phrases
 
 _QUICK_STEPS = 20_000
 MOST_STEPS = 400_000_000
 
 
-class Stuck(Exception):
+class NoSentence(Exception):
     """No output was found. `verdict` is the last rule that any walk got as far as."""
 
     def __init__(self, verdict: int, proven: bool, steps: int) -> None:
@@ -32,14 +32,14 @@ class Listing(NamedTuple):
     verdict: int
 
 
-class Maker(ABC):
-    def __init__(self, terrain: Terrain, rules: Rules) -> None:
-        self._terrain = terrain
+class SentenceSampler(ABC):
+    def __init__(self, walk_index: WalkIndex, rules: Rules) -> None:
+        self._walk_index = walk_index
         self._rules = rules
 
     def bounded(self, limits: Limits) -> tuple[Limits, int]:
         """The limits with an end to runaway loops, and the steps that a quick try may take."""
-        corpus = self._terrain.corpus
+        corpus = self._walk_index.corpus
         asked = 2 * max(limits.min_tokens, limits.min_chars) + self._words
         natural, usual = max(1000, 20 * corpus.longest) + asked, corpus.longest + asked
         if limits.cut < NO_LIMIT:
@@ -51,12 +51,14 @@ class Maker(ABC):
     def _words(self) -> int:
         return sum(len(words) for _, words in phrases.required(self._rules))
 
-    def judge(self, wanted: Phrases | None) -> Judge:
-        corpus, rules = self._terrain.corpus, self._rules
+    def checker(self, wanted: Phrases | None) -> ConstraintChecker:
+        corpus, rules = self._walk_index.corpus, self._rules
         lexicon, order = corpus.vocabulary.lexicon, corpus.settings.order
         guard = corpus.guard() if rules.guarded else None
         blend = corpus.index if rules.blend else None
-        return Judge(lexicon, wanted, guard, blend, len(corpus.parts), order, rules.balanced)
+        return ConstraintChecker(
+            lexicon, wanted, guard, blend, len(corpus.parts), order, rules.balanced
+        )
 
     @abstractmethod
     def make(self, seed: int, first: int, count: int, limits: Limits, budget: int) -> list[Sample]:

@@ -16,8 +16,8 @@ from markovia.common.work import derived
 from markovia.generation import phrases
 from markovia.generation.request import Limits, Rules
 from markovia.generation.sample import Sample
-from markovia.generation.sampler import Listing, Maker, Stuck
-from markovia.generation.walk_index import Terrain
+from markovia.generation.sampler import Listing, NoSentence, SentenceSampler
+from markovia.generation.walk_index import WalkIndex
 from markovia.kernels.backoff_sampling import walk
 from markovia.kernels.random_walks import chance_of, derive_seed
 from markovia.kernels.types import (
@@ -63,21 +63,21 @@ class _Try(NamedTuple):
     steps: int
 
 
-class SmoothedMaker(Maker):
-    def __init__(self, terrain: Terrain, rules: Rules, exclusion: phrases.Exclusion) -> None:
-        super().__init__(terrain, rules)
-        self._model = terrain.layers.smoothed
+class SmoothedSampler(SentenceSampler):
+    def __init__(self, walk_index: WalkIndex, rules: Rules, exclusion: phrases.Exclusion) -> None:
+        super().__init__(walk_index, rules)
+        self._model = walk_index.contents.smoothed
         self._origin = _Origin(self._model)
-        self._placed = phrases.slots_of(terrain, rules, exclusion)
+        self._placed = phrases.slots_of(walk_index, rules, exclusion)
         self._phrases = phrases.for_judge(self._placed, exclusion)
         self._banned = [token for token, ban in enumerate(exclusion.last_banned) if ban == 1]
 
     @derived
     def _rare(self) -> list[int]:
         """The words that UNKNOWN stands for."""
-        if self._terrain.corpus.settings.min_count == 1:
+        if self._walk_index.corpus.settings.min_count == 1:
             return []
-        words = range(FIRST_WORD, len(self._terrain.vocabulary))
+        words = range(FIRST_WORD, len(self._walk_index.vocabulary))
         return [word for word in words if not self._model.knows(word)]
 
     def make(self, seed: int, first: int, count: int, limits: Limits, budget: int) -> list[Sample]:
@@ -87,7 +87,7 @@ class SmoothedMaker(Maker):
                 derive_seed(seed, number), limits, _PATIENCE * budget
             )
             if sample is None:
-                raise Stuck(verdict, False, steps)
+                raise NoSentence(verdict, False, steps)
             samples.append(sample)
         return samples
 
@@ -99,8 +99,8 @@ class SmoothedMaker(Maker):
         return Listing([], [], [], False, TOO_LONG)  # there is no end to them
 
     def _try(self, seed: int, limits: Limits, budget: int) -> _Try:
-        judge = self.judge(self._phrases)
-        judge.limit(*limits)
+        checker = self.checker(self._phrases)
+        checker.limit(*limits)
         seeds = map(derive_seed, repeat(seed), count())
         longest = min(limits.max_tokens, limits.max_chars)
         cost = _DENSE_STEP if self._rules.temperature != 1 else 1
@@ -115,11 +115,11 @@ class SmoothedMaker(Maker):
                 words = [rare[next(seeds) % len(rare)] if w == UNKNOWN else w for w in words]
             if not words or UNKNOWN in words:
                 continue
-            verdict = judge.assess(words)
+            verdict = checker.assess(words)
             furthest = max(furthest, verdict)
             if verdict == ACCEPTED or (verdict == UNBALANCED and best is None):
                 walked = array("I", [START, *words, *ids[len(words) :]]).tobytes()
-                best = Sample(self._terrain.vocabulary.render(words), walked, self._origin)
+                best = Sample(self._walk_index.vocabulary.render(words), walked, self._origin)
             if verdict == ACCEPTED:
                 break
             unbalanced += verdict == UNBALANCED

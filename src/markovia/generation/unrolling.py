@@ -10,14 +10,16 @@ import numpy as np
 
 from markovia.generation.request import Limits
 from markovia.kernels.types import END, FIRST_WORD, GLUE_LEFT, GLUE_RIGHT, START
-from markovia.ngram.transitions import Table
+from markovia.ngram.transitions import TransitionTable
 from markovia.text.vocabulary import Vocabulary
 
 _MOST_EDGES = 4_000_000
 _MOST_LAYERS = 10_000
 
 
-def long_enough(table: Table, vocabulary: Vocabulary, limits: Limits) -> Table | None:
+def long_enough(
+    table: TransitionTable, vocabulary: Vocabulary, limits: Limits
+) -> TransitionTable | None:
     """None if it would be too large, or if no walk is long enough."""
     least = limits.min_tokens or limits.min_chars
     if least > _MOST_LAYERS or len(table.targets) * (least + 1) > _MOST_EDGES:
@@ -46,6 +48,6 @@ def long_enough(table: Table, vocabulary: Vocabulary, limits: Limits) -> Table |
         return None
     copies = np.arange(least + 1)[:, None] * len(table)
     onto = np.where(targets == END, END, layers * len(table) + targets)
-    return Table.from_edges(
+    return TransitionTable.from_edges(
         np.tile(labels, least + 1), (copies + sources).ravel(), onto.ravel(), weights.ravel()
     )

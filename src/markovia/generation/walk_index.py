@@ -9,33 +9,33 @@ from functools import lru_cache
 from markovia.common.work import derived
 from markovia.kernels.phrase_paths import Paths
 from markovia.kernels.types import END, FIRST_WORD, START
-from markovia.ngram.contents import Layers
+from markovia.ngram.contents import ModelContents
 from markovia.ngram.rare_words import spelled_out
-from markovia.ngram.transitions import Table, sort_with_places
+from markovia.ngram.transitions import TransitionTable, sort_with_places
 from markovia.text.matching import Matcher
 
 _MOST_EDGE_MARKS = 4  # punctuation tokens between a phrase and its sentence's edge
 _MOST_STATES = 4_000_000  # in all the paths of a phrase; past it, some stand for the rest
 
 
-class Terrain:
-    def __init__(self, layers: Layers) -> None:
-        self.layers = layers
-        self.corpus = layers.corpus
-        self.vocabulary = layers.corpus.vocabulary
+class WalkIndex:
+    def __init__(self, contents: ModelContents) -> None:
+        self.contents = contents
+        self.corpus = contents.corpus
+        self.vocabulary = contents.corpus.vocabulary
         self.matcher = Matcher(self.vocabulary)
-        self._tempered = lru_cache(4)(Table.tempered)
+        self._tempered = lru_cache(4)(TransitionTable.tempered)
 
     @derived
-    def forward(self) -> Table:
-        table, rare = self.layers.chain
+    def forward(self) -> TransitionTable:
+        table, rare = self.contents.chain
         return spelled_out(table, rare) if rare else table
 
     @derived
-    def backward(self) -> Table:
+    def backward(self) -> TransitionTable:
         return self.forward.reversed()
 
-    def at_temperature(self, table: Table, temperature: float) -> Table:
+    def at_temperature(self, table: TransitionTable, temperature: float) -> TransitionTable:
         return table if temperature == 1 else self._tempered(table, temperature)
 
     @derived

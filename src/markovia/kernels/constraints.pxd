@@ -19,7 +19,7 @@ cdef class Phrases:
     cdef int all_present(self, U32Buffer tokens, i64 count, Lexicon lexicon) except -1 nogil
 
 @cython.final
-cdef class Judge:
+cdef class ConstraintChecker:
     cdef Lexicon lexicon
     cdef Phrases phrases
     cdef CopyGuard guard

@@ -142,7 +142,7 @@ def _is_wordlike(mark: i64) -> flag:
     return 0x30 <= mark <= 0x39 or 0x61 <= mark | 0x20 <= 0x7A or 0xC0 <= mark < 0x2000
 
 
-class Judge:
+class ConstraintChecker:
     """`blend`, if given, is the index of a mix whose every part must give a phrase of its own."""
 
     def __init__(

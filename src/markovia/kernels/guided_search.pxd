@@ -2,16 +2,16 @@ cimport cython
 from markovia.kernels.types cimport *
 from markovia.kernels.buffers cimport U32Buffer
 from markovia.kernels.random_walks cimport Graph
-from markovia.kernels.constraints cimport Judge
-from markovia.kernels.phrase_paths cimport Dice, Paths, Waypoint
+from markovia.kernels.constraints cimport ConstraintChecker
+from markovia.kernels.phrase_paths cimport ChoiceSource, Paths, Waypoint
 
 @cython.final
-cdef class Search:
+cdef class GuidedSearch:
     cdef Graph forward, backward
-    cdef Judge judge
+    cdef ConstraintChecker checker
     cdef list waypoints
     cdef Waypoint anchor
-    cdef Dice dice
+    cdef ChoiceSource choices
     cdef U32Buffer walk, trail, origins, marks
     cdef i64 depth, steps
     cdef bint steering, watching, opens, closes

@@ -11,8 +11,8 @@ import cython
 
 if not cython.compiled:
     from markovia.kernels.buffers import U32Buffer
-    from markovia.kernels.constraints import Judge
-    from markovia.kernels.phrase_paths import Dice, Paths, Waypoint
+    from markovia.kernels.constraints import ConstraintChecker
+    from markovia.kernels.phrase_paths import ChoiceSource, Paths, Waypoint
     from markovia.kernels.random_walks import Graph
     from markovia.kernels.types import (
         ACCEPTED,
@@ -42,23 +42,23 @@ _RETREAT = cython.declare(cython.int, 40)
 _PATIENCE = cython.declare(cython.int, 300)  # dead ends in a row before steering starts over
 
 
-class Search:
+class GuidedSearch:
     """`walk` holds (state, tokens so far, characters so far) for each of `depth` steps."""
 
     def __init__(
         self,
         forward: Graph,
         backward: Graph,
-        judge: Judge,
+        checker: ConstraintChecker,
         waypoints: list[Waypoint],
         anchor: Waypoint | None,
     ) -> None:
         self.forward = forward
         self.backward = backward
-        self.judge = judge
+        self.checker = checker
         self.waypoints = waypoints
         self.anchor = anchor
-        self.dice = Dice()
+        self.choices = ChoiceSource()
         self.walk = U32Buffer(384)
         self.trail = U32Buffer(64)
         self.origins = U32Buffer(64)
@@ -74,7 +74,7 @@ class Search:
         """Leave a walk in the judge, and give its verdict. `steps` tells the work done."""
         self.steps = 1
         self.steering = mode == STEERED
-        self.watching = self.steering or self.dice.listing  # for a copy, at every step
+        self.watching = self.steering or self.choices.listing  # for a copy, at every step
         self._back_to(0)
         verdict: i64 = self._open(self.anchor) if mode == GROWN else self._visit_all(budget)
         if verdict != ACCEPTED:
@@ -88,26 +88,26 @@ class Search:
 
     def _back_to(self, depth: i64) -> int:
         self.depth = depth
-        self.judge.count = self.walk.view[3 * depth - 2] if depth else 0
-        self.judge.chars = self.walk.view[3 * depth - 1] if depth else 0
+        self.checker.count = self.walk.view[3 * depth - 2] if depth else 0
+        self.checker.chars = self.walk.view[3 * depth - 1] if depth else 0
         return 0
 
     def _push(self, state: i64) -> int:
         verdict: i64 = ACCEPTED
         token: i64 = self.forward.label(state)
-        if token >= FIRST_WORD and self.judge.count < self.judge.cut:
-            verdict = self.judge.append(token)
-            if self.watching and verdict == ACCEPTED and self.judge.guard is not None:
+        if token >= FIRST_WORD and self.checker.count < self.checker.cut:
+            verdict = self.checker.append(token)
+            if self.watching and verdict == ACCEPTED and self.checker.guard is not None:
                 self.steps += 4  # a search of the index costs several steps
-                if self.judge.guard.ends_in_copy(self.judge.tokens, self.judge.count):
+                if self.checker.guard.ends_in_copy(self.checker.tokens, self.checker.count):
                     verdict = COPY
-        elif token != END and self.depth > 2 * self.judge.max_tokens + 1000:
+        elif token != END and self.depth > 2 * self.checker.max_tokens + 1000:
             verdict = TOO_LONG  # a wrong file can have a loop that prints nothing
         if 3 * self.depth + 3 > len(self.walk.view):
             self.walk.reserve(3 * self.depth + 3)
         self.walk.view[3 * self.depth] = state
-        self.walk.view[3 * self.depth + 1] = self.judge.count
-        self.walk.view[3 * self.depth + 2] = self.judge.chars
+        self.walk.view[3 * self.depth + 1] = self.checker.count
+        self.walk.view[3 * self.depth + 2] = self.checker.chars
         self.depth += 1
         self.steps += 1
         return verdict
@@ -127,7 +127,7 @@ class Search:
         shared: i64 = 0  # steps past a fork: all ways into a state end with its context
         while state != START and size < _LONGEST_FORCED:
             shared += shared > 0 or self.backward.degree(state) > 1
-            if shared >= self.judge.order or (shared and self.forward.label(state) == UNKNOWN):
+            if shared >= self.checker.order or (shared and self.forward.label(state) == UNKNOWN):
                 break
             state = self.backward.targets[self.backward.draw(state, 0)]
             self.trail.reserve(size + 1)
@@ -154,9 +154,9 @@ class Search:
         self.opens = waypoint is None or not waypoint.mid_sentence
         if waypoint is None:
             return self._push(START)
-        path: i64 = self.dice.pick(waypoint.paths)
+        path: i64 = self.choices.pick(waypoint.paths)
         verdict: i64 = ACCEPTED
-        if self.dice.listing and not waypoint.mid_sentence:
+        if self.choices.listing and not waypoint.mid_sentence:
             verdict = self._push_forced(waypoint.paths, path)
             self._back_to(0)
         if verdict == ACCEPTED:
@@ -165,21 +165,21 @@ class Search:
         if verdict != ACCEPTED or state == START or waypoint.mid_sentence:
             return verdict
 
-        phrase_tokens: i64 = self.judge.count
-        tokens: i64 = self.judge.count
-        chars: i64 = self.judge.chars
-        right: i64 = self.judge.tokens.view[1]
+        phrase_tokens: i64 = self.checker.count
+        tokens: i64 = self.checker.count
+        chars: i64 = self.checker.chars
+        right: i64 = self.checker.tokens.view[1]
         size: i64 = 0
         while state != START:
             if (
-                self.dice.listing
-                and self.judge.guard is not None
+                self.choices.listing
+                and self.checker.guard is not None
                 and self.backward.degree(state) > 1
             ):
                 verdict = self._push_trail(size, waypoint.paths, path)  # before it multiplies
                 if verdict != ACCEPTED:
                     return verdict
-            state = self.dice.step(self.backward, state)
+            state = self.choices.step(self.backward, state)
             self.trail.reserve(size + 1)
             self.trail.view[size] = state
             size += 1
@@ -187,13 +187,18 @@ class Search:
             token: i64 = self.forward.label(state)
             if token >= FIRST_WORD:
                 tokens += 1
-                if self.judge.counts_chars:
-                    chars += self.judge.lexicon.width(token) + self.judge.lexicon.gap(token, right)
+                if self.checker.counts_chars:
+                    chars += self.checker.lexicon.width(token) + self.checker.lexicon.gap(
+                        token, right
+                    )
                 right = token
                 if waypoint.place == ANYWHERE and self._trail_says(waypoint.rule, size):
                     return PHRASE_MISSING  # as below, but before the rest of a long walk
             # At most every other state prints nothing, unless the file is wrong.
-            if max(tokens, size // 2 - 1) > self.judge.max_tokens or chars > self.judge.max_chars:
+            if (
+                max(tokens, size // 2 - 1) > self.checker.max_tokens
+                or chars > self.checker.max_chars
+            ):
                 return TOO_LONG
 
         verdict = self._push_trail(size, waypoint.paths, path)
@@ -201,8 +206,8 @@ class Search:
         if (
             verdict == ACCEPTED
             and waypoint.place == ANYWHERE
-            and self.judge.phrases is not None
-            and self.judge.phrases.first_place(waypoint.rule, self.judge.tokens, tokens)
+            and self.checker.phrases is not None
+            and self.checker.phrases.first_place(waypoint.rule, self.checker.tokens, tokens)
             <= tokens - phrase_tokens
         ):
             return PHRASE_MISSING
@@ -210,23 +215,23 @@ class Search:
 
     def _trail_says(self, rule: i64, size: i64) -> int:
         """Whether a backward walk's newest states spell a phrase."""
-        if self.judge.phrases is None or self.judge.phrases.rules[3 * rule + 2] > size:
+        if self.checker.phrases is None or self.checker.phrases.rules[3 * rule + 2] > size:
             return 0
-        first: i64 = self.judge.phrases.rules[3 * rule + 1]
+        first: i64 = self.checker.phrases.rules[3 * rule + 1]
         at: i64
-        for at in range(self.judge.phrases.rules[3 * rule + 2]):
+        for at in range(self.checker.phrases.rules[3 * rule + 2]):
             token: i64 = self.forward.label(self.trail.view[size - 1 - at])
-            if not self.judge.phrases._fits(first + at, token):
+            if not self.checker.phrases._fits(first + at, token):
                 return 0
         return 1
 
     def _finish(self) -> int:
-        while self._tip() != END and self.judge.count < self.judge.cut:
-            verdict: i64 = self._push(self.dice.step(self.forward, self._tip()))
+        while self._tip() != END and self.checker.count < self.checker.cut:
+            verdict: i64 = self._push(self.choices.step(self.forward, self._tip()))
             if verdict != ACCEPTED:
                 return verdict
         self.closes = self._tip() == END
-        return self.judge.verdict()
+        return self.checker.verdict()
 
     def _visit_all(self, budget: i64) -> int:
         """Walk to the end of the last phrase, taking those that may stand anywhere in any order."""
@@ -235,7 +240,7 @@ class Search:
         for waypoint in self.waypoints:
             lo: i64 = 1 if route and route[0].place == AT_START else 0
             if waypoint.place == ANYWHERE:
-                route.insert(lo + int(self.dice.roll() * (len(route) - lo + 1)), waypoint)
+                route.insert(lo + int(self.choices.roll() * (len(route) - lo + 1)), waypoint)
             else:
                 route.append(waypoint)
         waypoint = None
@@ -249,9 +254,9 @@ class Search:
                 break
             if (
                 waypoint.place == AT_END
-                or self.judge.phrases is None
-                or not self.judge.phrases.first_place(
-                    waypoint.rule, self.judge.tokens, self.judge.count
+                or self.checker.phrases is None
+                or not self.checker.phrases.first_place(
+                    waypoint.rule, self.checker.tokens, self.checker.count
                 )
             ):
                 verdict = self._bridge(waypoint.paths)
@@ -269,9 +274,9 @@ class Search:
         size: i64 = 0
         forced_walks: i64 = 0  # a tip with only one way on is not worth many tries
         while size < _TRAIL and forced_walks < 4:
-            path: i64 = self.dice.pick(goal)
+            path: i64 = self.choices.pick(goal)
             state: i64 = goal.first(path)
-            stop: i64 = size + min(self.judge.max_tokens, 100) + 2
+            stop: i64 = size + min(self.checker.max_tokens, 100) + 2
             self.trail.reserve(stop)
             self.origins.reserve(stop)
             self.trail.view[size] = END
@@ -285,7 +290,7 @@ class Search:
                 self.steps += 1
                 if state == START:
                     break
-                state = self.dice.step(self.backward, state)
+                state = self.choices.step(self.backward, state)
 
             self._back_to(base)
             state = self._tip()
@@ -302,7 +307,7 @@ class Search:
                         return verdict
                     return self._push_path(goal, self.origins.view[at], 1)
                 forced &= self.forward.degree(state) == 1
-                state = self.dice.step(self.forward, state)
+                state = self.choices.step(self.forward, state)
                 verdict = self._push(state)
             forced_walks += forced
         return PHRASE_MISSING
@@ -330,7 +335,7 @@ class Search:
             verdict = self._steer(True, budget)
             if verdict != ACCEPTED:
                 break
-            base: i64 = self.depth - int(min(self.depth - floor + 1, 40) * self.dice.roll())
+            base: i64 = self.depth - int(min(self.depth - floor + 1, 40) * self.choices.roll())
             self._back_to(base)
             verdict = self._bridge(goal)
             if verdict == ACCEPTED:
@@ -341,7 +346,10 @@ class Search:
         return verdict
 
     def _is_short(self) -> flag:
-        return self.judge.count < self.judge.min_tokens or self.judge.chars < self.judge.min_chars
+        return (
+            self.checker.count < self.checker.min_tokens
+            or self.checker.chars < self.checker.min_chars
+        )
 
     def _steer(self, stop_early: flag, budget: i64) -> int:
         """Walk to an accepted end or, with `stop_early`, only to the least length."""
@@ -356,30 +364,30 @@ class Search:
                 return ACCEPTED
             lo: i64 = self.forward.states[2 * state]
             edges: i64 = self.forward.degree(state)
-            chance: f64 = self.dice.roll()
+            chance: f64 = self.choices.roll()
             if self.forward.targets[lo] == END and edges > 1 and self._is_short():
                 chance += (1 - chance) * self.forward.probability(state, lo)  # any edge but END
             edge: i64 = self.forward.draw(state, min(chance, 1 - 1e-12))
             if stumbled and edges > 1:
                 stumbled = False
-                if self.dice.roll() < 0.3:  # the way out may be a very rare edge
-                    edge = lo + int(self.dice.roll() * edges)
+                if self.choices.roll() < 0.3:  # the way out may be a very rare edge
+                    edge = lo + int(self.choices.roll() * edges)
             state = self.forward.targets[edge]
             found: i64 = self._push(state)
-            if found == ACCEPTED and state != END and self.judge.count < self.judge.cut:
+            if found == ACCEPTED and state != END and self.checker.count < self.checker.cut:
                 if self.depth > furthest:
                     furthest = self.depth
                     dead_ends = 0
                 continue
             if found == ACCEPTED:
                 found = PHRASE_MISSING if stop_early else self._finish()
-                self.steps += self.judge.count // 8
+                self.steps += self.checker.count // 8
                 if found >= UNBALANCED:
                     return found
             verdict = found
             dead_ends += 1
             stumbled = True
-            self._back_to(max(floor, self.depth - int(1 / (self.dice.roll() + 0.02)) - 1))
+            self._back_to(max(floor, self.depth - int(1 / (self.choices.roll() + 0.02)) - 1))
             if dead_ends == _PATIENCE and furthest - _RETREAT > floor:  # a trap, late in a walk
                 furthest = min(self.depth, furthest - _RETREAT)
                 dead_ends = 0

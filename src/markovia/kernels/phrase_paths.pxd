@@ -28,7 +28,7 @@ cdef class Waypoint:
     cdef readonly bint mid_sentence
 
 @cython.final
-cdef class Dice:
+cdef class ChoiceSource:
     cdef u64 counter
     cdef bint listing
     cdef U32Buffer turns

@@ -179,7 +179,7 @@ class Waypoint:
         self.mid_sentence = mid_sentence
 
 
-class Dice:
+class ChoiceSource:
     """Chooses at random or, while `listing`, runs through every outcome like an odometer.
 
     `turns` holds a (choice, number of options) pair for each choice of the current outcome.

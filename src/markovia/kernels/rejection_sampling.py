@@ -10,8 +10,8 @@ from markovia.kernels.random_walks import LANES
 
 if not cython.compiled:
     from markovia.kernels.buffers import U32Buffer
-    from markovia.kernels.constraints import Judge
-    from markovia.kernels.guided_search import Search
+    from markovia.kernels.constraints import ConstraintChecker
+    from markovia.kernels.guided_search import GuidedSearch
     from markovia.kernels.random_walks import Graph, Lanes, derive_seed
     from markovia.kernels.types import (
         ACCEPTED,
@@ -69,11 +69,11 @@ class Output:
 
 @cython.final
 @cython.cclass
-class Sampler:
+class RejectionSampler:
     """One thread's scratch space for one request. Outputs are of the class `kind`."""
 
-    judge: Judge
-    search: Search
+    checker: ConstraintChecker
+    search: GuidedSearch
     lanes: Lanes
     lane_outputs: MutableU32s
     rows: U32Buffer
@@ -86,9 +86,14 @@ class Sampler:
     steps = cython.declare(cython.longlong, visibility="readonly")
 
     def __init__(
-        self, graph: Graph, judge: Judge, search: Search, kind: Any, origin: object
+        self,
+        graph: Graph,
+        checker: ConstraintChecker,
+        search: GuidedSearch,
+        kind: Any,
+        origin: object,
     ) -> None:
-        self.judge = judge
+        self.checker = checker
         self.search = search
         if search.anchor is None:  # only then are walks plain
             self.lanes = Lanes(graph)
@@ -121,44 +126,44 @@ class Sampler:
         weights: list[float] = []
         balanced = []
         more: flag = True
-        self.search.dice.listing = True
-        self.search.dice.recorded = 0
-        self.search.dice.next_outcome()
+        self.search.choices.listing = True
+        self.search.choices.recorded = 0
+        self.search.choices.next_outcome()
         while more and self.steps < budget:
             verdict: i64 = self.search.attempt(GROWN, budget)
             if (self.steps + self.search.steps) >> 14 != self.steps >> 14:
                 with cython.nogil:
                     pass
             self.steps += self.search.steps
-            if self.search.dice.probability > 0:
+            if self.search.choices.probability > 0:
                 self.furthest = max(self.furthest, verdict)
                 if verdict >= UNBALANCED:
                     self.rows.reserve(_ROW * (len(weights) + 1))
                     self._keep(len(weights), self.search.opens, self.search.closes)
-                    weights.append(self.search.dice.probability)
+                    weights.append(self.search.choices.probability)
                     balanced.append(verdict == ACCEPTED)
-            more = self.search.dice.next_outcome() != 0
-        self.search.dice.listing = False
+            more = self.search.choices.next_outcome() != 0
+        self.search.choices.listing = False
         return self._outputs(len(weights)), weights, balanced, not more
 
     @cython.cfunc
     def _reset(self, count: i64, limits: Any) -> cython.int:
         if limits is not self.limits:
-            self.judge.limit(*limits)
+            self.checker.limit(*limits)
             self.limits = limits
         self.rows.reserve(_ROW * count)
         at: i64
         for at in range(_ROW * count):
             self.rows.view[at] = 0
         self.ids_size = 0
-        self.judge.text_start = 0
+        self.checker.text_start = 0
         self.furthest = TOO_LONG
         self.steps = 0
         return 0
 
     @cython.cfunc
     def _search(self, seed: u64, output: i64, mode: i64, budget: i64) -> cython.int:
-        self.search.dice.counter = seed
+        self.search.choices.counter = seed
         attempts: i64 = 0
         done: flag = False
         grown: flag = False
@@ -188,7 +193,7 @@ class Sampler:
     @cython.exceptval(-1)
     def _walk(self, seed: u64, first: i64, count: i64, budget: i64) -> cython.int:
         # Long walks fill the cache on their own, and would need room in every lane.
-        most_lanes: i64 = min(len(self.lane_outputs), 1 + _ROOM // (1 + self.judge.max_tokens))
+        most_lanes: i64 = min(len(self.lane_outputs), 1 + _ROOM // (1 + self.checker.max_tokens))
         started: i64 = 0
         width: i64 = 0
         lane: i64
@@ -199,7 +204,7 @@ class Sampler:
                 started += 1
                 width += 1
             # Twice, because an UNKNOWN state takes a step and prints nothing.
-            self.lanes.walk(width, 2 * self.judge.max_tokens + 1)
+            self.lanes.walk(width, 2 * self.checker.max_tokens + 1)
             kept: i64 = 0
             for lane in range(width):
                 output: i64 = self.lane_outputs[lane]
@@ -218,16 +223,16 @@ class Sampler:
         length: i64 = self.lanes.lengths[lane]
         if self.lanes.labels.view[length * width + lane] != END:
             return TOO_LONG
-        self.judge.count = 0
-        self.judge.chars = 0
+        self.checker.count = 0
+        self.checker.chars = 0
         step: i64
         for step in range(1, length):
             token: i64 = self.lanes.labels.view[step * width + lane]
             if token != UNKNOWN:
-                verdict: i64 = self.judge.append(token)
+                verdict: i64 = self.checker.append(token)
                 if verdict != ACCEPTED:
                     return verdict
-        return self.judge.verdict()
+        return self.checker.verdict()
 
     @cython.cfunc
     @cython.nogil
@@ -255,23 +260,23 @@ class Sampler:
     def _keep(self, output: i64, opens: flag, closes: flag) -> cython.int:
         row: i64 = _ROW * output
         start: i64 = self.ids_size
-        self.ids_size += self.judge.count + 2
+        self.ids_size += self.checker.count + 2
         self.ids.reserve(self.ids_size)
         self.ids.view[start] = START
         at: i64
-        for at in range(1, self.judge.count + 2):
-            self.ids.view[start + at] = self.judge.tokens.view[at]
+        for at in range(1, self.checker.count + 2):
+            self.ids.view[start + at] = self.checker.tokens.view[at]
         self.rows.view[row + _IDS_START] = start + (not opens)
         self.rows.view[row + _IDS_END] = self.ids_size - (not closes)
-        self.rows.view[row + _TEXT_START] = self.judge.text_start
-        self.rows.view[row + _TEXT_END] = self.judge.text_end
-        self.judge.text_start = self.judge.text_end
+        self.rows.view[row + _TEXT_START] = self.checker.text_start
+        self.rows.view[row + _TEXT_END] = self.checker.text_end
+        self.checker.text_start = self.checker.text_end
         return 0
 
     @cython.cfunc
     def _outputs(self, count: i64) -> list[Any]:
         batch: bytes = self.ids.head(self.ids_size)
-        text: bytearray = self.judge.text.store
+        text: bytearray = self.checker.text.store
         create = self.kind.__new__
         outputs: list[Any] = [None] * count
         number: i64

@@ -15,7 +15,7 @@ from markovia.common.work import report
 from markovia.corpus.suffix_arrays import Array
 from markovia.kernels import ngram_estimation as kernel
 from markovia.kernels.types import END, START
-from markovia.ngram.transitions import Table, sort_with_places
+from markovia.ngram.transitions import TransitionTable, sort_with_places
 
 _NONE = np.uint32(2**32 - 1)  # the state is too near START to end an n-gram so long
 
@@ -27,7 +27,7 @@ class Counted(NamedTuple):
     own_counts: Array  # of the first n-grams: those that begin with START, or all at the top
 
 
-def count_levels(table: Table, order: int, ids: int) -> Iterator[Counted]:
+def count_levels(table: TransitionTable, order: int, ids: int) -> Iterator[Counted]:
     """Bigrams and up, until the top or until no sentence is so long."""
     labels, targets = table.labels(), np.asarray(table.targets)
     sources, weights = table.sources(), table.weights()

@@ -22,7 +22,7 @@ class Level(NamedTuple):
     backoffs: Array  # of each shorter n-gram
 
 
-class Ngrams(NamedTuple):
+class BackoffTables(NamedTuple):
     words: memoryview
     probabilities: memoryview[float]
     firsts: memoryview
@@ -34,7 +34,7 @@ class Ngrams(NamedTuple):
         return Trie(*self[:5], len(self.levels) - 2, weight, older)
 
 
-def assemble(levels: Sequence[Level]) -> Ngrams:
+def assemble(levels: Sequence[Level]) -> BackoffTables:
     """The first level has an entry for every id. Its `firsts` and `backoffs` are not used."""
     import numpy as np
 
@@ -51,4 +51,4 @@ def assemble(levels: Sequence[Level]) -> Ngrams:
     probabilities = np.concatenate([level.probabilities for level in levels])
     backoffs = np.concatenate([np.zeros(0, np.float32), *(level.backoffs for level in levels[1:])])
     arrays = words, probabilities, firsts, backoffs, slots, starts.astype(np.uint32)
-    return Ngrams(*(array.data for array in arrays))  # type: ignore[arg-type]
+    return BackoffTables(*(array.data for array in arrays))  # type: ignore[arg-type]

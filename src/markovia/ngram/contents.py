@@ -10,19 +10,19 @@ from markovia.common.work import derived, need_memory
 from markovia.corpus.corpus import Corpus
 
 if TYPE_CHECKING:
-    from markovia.corpus.cutting import Cutter
-    from markovia.ngram.backoff_tables import Ngrams
+    from markovia.corpus.cutting import QuerySplitter
+    from markovia.ngram.backoff_tables import BackoffTables
     from markovia.ngram.rare_words import RareWords
     from markovia.ngram.scoring import Scoring
     from markovia.ngram.smoothed_scoring import Smoothed
-    from markovia.ngram.transitions import Table
+    from markovia.ngram.transitions import TransitionTable
 
 SMOOTHINGS = ("none", "kneser-ney")
 
 _PER_TOKEN = 40  # bytes, to derive a chain
 
 
-class Layers:
+class ModelContents:
     """`ready` gives any of `chain`, `part_tables` and `ngrams` that need not be derived."""
 
     def __init__(self, corpus: Corpus, **ready: Any) -> None:
@@ -35,7 +35,7 @@ class Layers:
         return layer in vars(self)
 
     @derived
-    def chain(self) -> tuple[Table, RareWords | None]:
+    def chain(self) -> tuple[TransitionTable, RareWords | None]:
         if self.corpus.is_empty:
             raise InputError("This model has forgotten all its text. Give it some with add.")
         if not self.has_counts:
@@ -51,7 +51,7 @@ class Layers:
         return derive_chain(self.corpus)
 
     @derived
-    def part_tables(self) -> list[Table]:
+    def part_tables(self) -> list[TransitionTable]:
         """Each part's own whole counts."""
         if len(self.corpus.parts) == 1:
             return [self.chain[0]]
@@ -72,7 +72,7 @@ class Layers:
         need_room(self.part_tables, self.corpus.settings.order, budget)
 
     @derived
-    def ngrams(self) -> list[Ngrams]:
+    def ngrams(self) -> list[BackoffTables]:
         """Each part's Kneser-Ney tables, over the vocabulary of them all."""
         from markovia.ngram.kneser_ney import estimate
 
@@ -99,15 +99,15 @@ class Layers:
         )
 
     @derived
-    def cutter(self) -> Cutter:
+    def cutter(self) -> QuerySplitter:
         """What cuts the texts that are asked about. It derives the chain only if it needs it."""
         from markovia.ngram.unsmoothed_scoring import cutter_for
 
-        layers = weakref.proxy(self)  # a cycle would keep a dropped model in memory
-        return cutter_for(self.corpus, (lambda: layers.chain[0]) if self.has_counts else None)
+        contents = weakref.proxy(self)  # a cycle would keep a dropped model in memory
+        return cutter_for(self.corpus, (lambda: contents.chain[0]) if self.has_counts else None)
 
     @derived
-    def _lasting_cutter(self) -> Cutter:
+    def _lasting_cutter(self) -> QuerySplitter:
         """The same, for scores, which explain themselves even after their model is dropped."""
         from markovia.ngram.unsmoothed_scoring import cutter_for
 

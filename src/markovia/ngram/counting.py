@@ -13,7 +13,7 @@ from markovia.corpus.suffix_arrays import Array, sort_suffixes, zeros
 from markovia.kernels import suffix_sorting as kernel
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
 from markovia.ngram.rare_words import RareWords
-from markovia.ngram.transitions import Table
+from markovia.ngram.transitions import TransitionTable
 
 _SLOTS_AT_ONCE = 1 << 15
 
@@ -60,7 +60,9 @@ def joined_stream(corpus: Corpus) -> Array:
     return stream
 
 
-def derive_chain(corpus: Corpus, folded: Array | None = None) -> tuple[Table, RareWords | None]:
+def derive_chain(
+    corpus: Corpus, folded: Array | None = None
+) -> tuple[TransitionTable, RareWords | None]:
     """`folded` stands in for `folding`, where the corpus is a piece of a larger one."""
     order = corpus.settings.order
     raw = joined_stream(corpus)
@@ -76,7 +78,7 @@ def derive_chain(corpus: Corpus, folded: Array | None = None) -> tuple[Table, Ra
     is_plain = len(corpus.parts) == 1 and stream is raw
     if is_plain:
         del state_at  # before the totals double in size, which is the peak of memory
-    table = Table.from_totals(states, targets, np.concatenate(totals, dtype=float))
+    table = TransitionTable.from_totals(states, targets, np.concatenate(totals, dtype=float))
     if is_plain:
         return table, None
 
@@ -103,17 +105,17 @@ def derive_chain(corpus: Corpus, folded: Array | None = None) -> tuple[Table, Ra
     return table, RareWords(states.data, words.data, weights.data)  # type: ignore[arg-type]
 
 
-def count_parts(corpus: Corpus) -> list[Table]:
+def count_parts(corpus: Corpus) -> list[TransitionTable]:
     """The chain of each part of a mix on its own, in the ids of the whole."""
     whole, size = folding(corpus)[joined_stream(corpus)], len(corpus.vocabulary)
     stretches = (whole[lo : hi + 1] for (lo, hi), _ in _stretches(corpus))
     return [count_stream(stream, size, corpus.settings.order) for stream in stretches]
 
 
-def count_stream(stream: Array, size: int, order: int) -> Table:
+def count_stream(stream: Array, size: int, order: int) -> TransitionTable:
     """The chain of a stream of ids below `size`."""
     states, targets, totals = _link(stream, *sort_suffixes(stream, size, order + 1), order)[0]
-    return Table.from_totals(states, targets, np.concatenate(totals, dtype=float))
+    return TransitionTable.from_totals(states, targets, np.concatenate(totals, dtype=float))
 
 
 def _stretches(corpus: Corpus) -> list[tuple[tuple[int, int], float]]:

@@ -11,14 +11,16 @@ from markovia.corpus.suffix_arrays import Array, frequencies
 from markovia.kernels import ngram_estimation as kernel
 from markovia.kernels.types import START
 from markovia.ngram.adjusted_counts import Counted, count_levels
-from markovia.ngram.backoff_tables import Level, Ngrams, assemble
-from markovia.ngram.transitions import Table
+from markovia.ngram.backoff_tables import BackoffTables, Level, assemble
+from markovia.ngram.transitions import TransitionTable
 
 _FALLBACK = (0.5, 1.0, 1.5)
 _ALL = np.zeros(0, np.uint8)
 
 
-def estimate(table: Table, order: int, learned: memoryview, prune: Sequence[int]) -> Ngrams:
+def estimate(
+    table: TransitionTable, order: int, learned: memoryview, prune: Sequence[int]
+) -> BackoffTables:
     """`learned` flags the ids that share the uniform base. `prune` has a count for each length."""
     known = np.array(learned)
     known[START] = 0

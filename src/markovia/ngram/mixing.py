@@ -11,21 +11,21 @@ from markovia.common.errors import OptionError
 from markovia.corpus import editing
 from markovia.corpus.corpus import Corpus
 from markovia.corpus.numbering import unite
-from markovia.corpus.textless import Summary, Textless
+from markovia.corpus.textless import Summary, TextlessCorpus
 from markovia.kernels.types import START
-from markovia.ngram.contents import Layers
+from markovia.ngram.contents import ModelContents
 from markovia.ngram.rows import rows_of, table_of
-from markovia.ngram.transitions import Table
+from markovia.ngram.transitions import TransitionTable
 
 
 def mix(
-    models: Sequence[Layers], weights: Sequence[float] | None, names: Sequence[str] | None
-) -> Layers:
+    models: Sequence[ModelContents], weights: Sequence[float] | None, names: Sequence[str] | None
+) -> ModelContents:
     settings, parts = editing.mixed_parts([model.corpus for model in models], weights, names)
     models = [model for n, model in enumerate(models) if weights is None or weights[n]]
     corpora = [model.corpus for model in models]
     if all(corpus.has_text for corpus in corpora):
-        return Layers(Corpus(settings, parts))
+        return ModelContents(Corpus(settings, parts))
     if not all(model.has_counts for model in models):
         raise OptionError("A model from ARPA has no counts, so it cannot be mixed. Train on text.")
     if settings.min_count > 1:
@@ -51,11 +51,13 @@ def mix(
         any(corpus.is_private for corpus in corpora),
     )
     chain = table_of(rows, np.concatenate(shares)), None
-    return Layers(Textless(settings, parts, vocabulary, summary), chain=chain, part_tables=tables)
+    return ModelContents(
+        TextlessCorpus(settings, parts, vocabulary, summary), chain=chain, part_tables=tables
+    )
 
 
-def _renumbered(table: Table, ids: np.typing.NDArray[np.uint32]) -> Table:
+def _renumbered(table: TransitionTable, ids: np.typing.NDArray[np.uint32]) -> TransitionTable:
     """Vocabularies are sorted, so the order of states and edges holds."""
     states = np.array(table.states)
     states[1::2] = ids[states[1::2]]
-    return Table(states.data, table.targets, table.totals, table.guide)
+    return TransitionTable(states.data, table.targets, table.totals, table.guide)

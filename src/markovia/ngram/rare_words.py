@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from markovia.kernels.types import UNKNOWN
-from markovia.ngram.transitions import Table
+from markovia.ngram.transitions import TransitionTable
 
 
 class RareWords(NamedTuple):
@@ -16,7 +16,7 @@ class RareWords(NamedTuple):
     weights: memoryview[float]
 
 
-def spelled_out(table: Table, rare: RareWords) -> Table:
+def spelled_out(table: TransitionTable, rare: RareWords) -> TransitionTable:
     """The chain that is walked: each edge to UNKNOWN goes by way of a state for each rare word.
 
     Walks print nothing for UNKNOWN itself, so they say a word that really stood there.
@@ -35,4 +35,4 @@ def spelled_out(table: Table, rare: RareWords) -> Table:
     targets = np.concatenate([targets[~folded], added, unknown_after[before]])
     weights = np.concatenate([weights[~folded], rare.weights, rare.weights])
     edges = np.argsort(sources.astype(np.uint64) << 32 | labels[targets], kind="stable")
-    return Table.from_edges(labels, sources[edges], targets[edges], weights[edges])
+    return TransitionTable.from_edges(labels, sources[edges], targets[edges], weights[edges])

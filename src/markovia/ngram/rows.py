@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from markovia.kernels.types import END, START
-from markovia.ngram.transitions import Table
+from markovia.ngram.transitions import TransitionTable
 
 Array = NDArray[Any]
 
 
-def contexts_of(table: Table, order: int) -> Array:
+def contexts_of(table: TransitionTable, order: int) -> Array:
     labels, parents = table.labels(), np.asarray(table.parents)
     contexts = np.empty((len(table), order), np.uint32)
     states = np.arange(len(table))
@@ -22,7 +22,7 @@ def contexts_of(table: Table, order: int) -> Array:
     return contexts
 
 
-def rows_of(table: Table, order: int) -> Array:
+def rows_of(table: TransitionTable, order: int) -> Array:
     tokens = table.labels()[np.asarray(table.targets)]
     return np.column_stack([contexts_of(table, order)[table.sources()], tokens])
 
@@ -38,7 +38,7 @@ def ranks_of(rows: Array) -> Array:
     return ranks
 
 
-def table_of(rows: Array, weights: Array) -> Table:
+def table_of(rows: Array, weights: Array) -> TransitionTable:
     """Equal rows add up. Raises ValueError unless every state has a way in and a way out."""
     goes_on = rows[:, -1] != END
     opening = np.full((1, rows.shape[1] - 1), START, np.uint32)
@@ -56,4 +56,6 @@ def table_of(rows: Array, weights: Array) -> Table:
     ):
         raise ValueError("some state has no way in or no way out")
     _, first, edges = np.unique(sources << 32 | rows[:, -1], return_index=True, return_inverse=True)
-    return Table.from_edges(labels, sources[first], targets[first], np.bincount(edges, weights))
+    return TransitionTable.from_edges(
+        labels, sources[first], targets[first], np.bincount(edges, weights)
+    )

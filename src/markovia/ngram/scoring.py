@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from markovia.common.errors import InputError
 from markovia.common.work import in_parallel
-from markovia.corpus.cutting import Cutter, Sentence
+from markovia.corpus.cutting import QuerySplitter, Sentence
 from markovia.corpus.cutting import Text as Text
 from markovia.kernels.token_probabilities import Scorer
 from markovia.kernels.types import END
@@ -28,7 +28,7 @@ _BATCH_CHARACTERS = 1 << 18
 
 
 class Scoring(ABC):
-    def __init__(self, cutter: Cutter) -> None:
+    def __init__(self, cutter: QuerySplitter) -> None:
         self.corpus = corpus = cutter.corpus
         self.vocabulary = vocabulary = corpus.vocabulary
         self.order = corpus.settings.order

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from markovia.common.work import derived
 from markovia.corpus.corpus import unknown_share
-from markovia.corpus.cutting import Cutter
+from markovia.corpus.cutting import QuerySplitter
 from markovia.kernels.backoff_sampling import Cursor, running_totals
 from markovia.kernels.ngram_trie import Trie
 from markovia.kernels.token_probabilities import Scorer
 from markovia.kernels.types import FIRST_WORD, START, UNKNOWN
-from markovia.ngram.backoff_tables import Ngrams
+from markovia.ngram.backoff_tables import BackoffTables
 from markovia.ngram.scoring import Scoring
 from markovia.text.markers import Token
 
@@ -23,7 +23,7 @@ _NO_TOTALS = memoryview(b"").cast("d")
 
 
 class Smoothed(Scoring):
-    def __init__(self, cutter: Cutter, ngrams: Sequence[Ngrams]) -> None:
+    def __init__(self, cutter: QuerySplitter, ngrams: Sequence[BackoffTables]) -> None:
         self._ngrams = ngrams
         self._tries: list[Trie] = []
         for part, tables in zip(cutter.corpus.parts, ngrams, strict=True):

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from markovia.common.work import derived, report, seed_bits
 from markovia.generation.generator import Generator
-from markovia.generation.walk_index import Terrain
+from markovia.generation.walk_index import WalkIndex
 from markovia.kernels.random_walks import chance_of, derive_seed
 from markovia.kernels.types import END, FIRST_WORD, START
-from markovia.ngram.contents import Layers
+from markovia.ngram.contents import ModelContents
 from markovia.text.markers import Token
 
 _WALKS = 1000
@@ -87,9 +87,9 @@ class OrderStats(NamedTuple):
 class Stats:
     """The sizes are at hand. The histogram and the orders are worked out when asked for."""
 
-    def __init__(self, layers: Layers) -> None:
-        self._layers = layers
-        corpus = layers.corpus
+    def __init__(self, contents: ModelContents) -> None:
+        self._contents = contents
+        corpus = contents.corpus
         self.order = corpus.settings.order
         self.tokenizer = str(corpus.settings.tokenizer)
         self.documents = corpus.documents
@@ -98,12 +98,15 @@ class Stats:
         self.keys = len(corpus.vocabulary) - FIRST_WORD  # distinct tokens
         if corpus.is_empty:
             self.states = self.transitions = 0
-        elif layers.has_counts:
-            self.states, self.transitions = len(layers.chain[0]) - 1, len(layers.chain[0].targets)
+        elif contents.has_counts:
+            self.states, self.transitions = (
+                len(contents.chain[0]) - 1,
+                len(contents.chain[0].targets),
+            )
         else:
             self.states, self.transitions = (
-                len(layers.ngrams[0].backoffs),
-                len(layers.ngrams[0].words),
+                len(contents.ngrams[0].backoffs),
+                len(contents.ngrams[0].words),
             )
         self.splits = dict(corpus.split_counts)  # how many sentences each kind of split made
         self.parts = {part.name: part.weight for part in corpus.parts if part.name}
@@ -128,11 +131,11 @@ class Stats:
 
         from markovia.ngram.counting import token_counts
 
-        corpus = self._layers.corpus
+        corpus = self._contents.corpus
         if corpus.has_text and not corpus.is_empty:
             counts = token_counts(corpus)
         else:  # this says so if there is no chain to count from
-            table = Terrain(self._layers).forward
+            table = WalkIndex(self._contents).forward
             counts = np.bincount(table.labels(), table.visits(), len(corpus.vocabulary))
         ids = FIRST_WORD + np.argsort(-counts[FIRST_WORD:], kind="stable")
         tokens = map(corpus.vocabulary.token, ids.tolist())
@@ -141,7 +144,7 @@ class Stats:
     @derived
     def orders(self) -> list[OrderStats]:
         """Orders 1 to 5. Empty for a model without its text."""
-        if self._layers.corpus.is_empty or not self._layers.corpus.has_text:
+        if self._contents.corpus.is_empty or not self._contents.corpus.has_text:
             return []
         return [self._at(order) for order in range(1, 6)]
 
@@ -155,13 +158,13 @@ class Stats:
         import numpy as np
 
         report("Trying orders", order, 5)
-        corpus, layers = self._layers.corpus, self._layers
+        corpus, contents = self._contents.corpus, self._contents
         if order != self.order:
-            layers = Layers(corpus.under(corpus.settings._replace(order=order)))
-        degrees = np.diff(layers.chain[0].firsts())[START:]
+            contents = ModelContents(corpus.with_settings(corpus.settings._replace(order=order)))
+        degrees = np.diff(contents.chain[0].firsts())[START:]
         walks = max(5, min(_WALKS, _MOST_WALKED * corpus.sentences // corpus.tokens))
-        plan = Generator(Terrain(layers)).plan({"allow_copies": True, "balanced": False})
-        guard = layers.corpus.guard()
+        plan = Generator(WalkIndex(contents)).plan({"allow_copies": True, "balanced": False})
+        guard = contents.corpus.guard()
         sentences = ([END, *sample._ids()[1:]] for sample in plan.batch(0, 0, walks))
         copies = sum(corpus.finder.is_copy(guard, ids) for ids in sentences)
         return OrderStats(order, len(degrees), float((degrees == 1).mean()), copies / walks)

@@ -12,7 +12,7 @@ import numpy as np
 
 from markovia.common.work import has_room, need_memory
 from markovia.kernels.types import START
-from markovia.ngram.transitions import Table
+from markovia.ngram.transitions import TransitionTable
 
 # Bytes at the peak of `kneser_ney.estimate`, as measured. Pruning saves up to two fifths of them.
 _PER_NGRAM = 37
@@ -23,7 +23,7 @@ _WORK = "Deriving the scoring tables"
 _REMEDY = 'Lower the order, or score a model with smoothing="none".'
 
 
-def need_room(tables: Sequence[Table], order: int, budget: int | None = None) -> None:
+def need_room(tables: Sequence[TransitionTable], order: int, budget: int | None = None) -> None:
     """Refuse to derive scoring tables from these chains if they would not fit in memory."""
     edges = sum(len(table.targets) for table in tables)
     # No length has more n-grams than there are edges. That bound nearly always settles it.
@@ -38,7 +38,7 @@ def peak_bytes(edges: int, ngrams: int) -> int:
     return _PER_EDGE * edges + _PER_NGRAM * ngrams
 
 
-def level_sizes(table: Table, order: int) -> list[int]:
+def level_sizes(table: TransitionTable, order: int) -> list[int]:
     """About how many distinct n-grams there are of each length, from 1 to `order + 1`.
 
     Each edge ends one n-gram of each length, unless it is too near START. The lengths 1, 2, 4, 8...

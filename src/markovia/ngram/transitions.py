@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
-class Table:
+class TransitionTable:
     """States are END, START, then the others in the order of their contexts."""
 
     def __init__(
@@ -29,7 +29,7 @@ class Table:
     @classmethod
     def from_totals(
         cls, states: NDArray[Any], targets: NDArray[Any], totals: NDArray[Any]
-    ) -> Table:
+    ) -> TransitionTable:
         import numpy as np
 
         guide = np.zeros(len(targets) // 4 + 1, np.uint32)
@@ -40,7 +40,7 @@ class Table:
     @classmethod
     def from_weights(
         cls, states: NDArray[Any], targets: NDArray[Any], weights: NDArray[Any]
-    ) -> Table:
+    ) -> TransitionTable:
         totals = weights.astype(float)
         random_walks.accumulate(states.data, totals.data)
         return cls.from_totals(states, targets, totals)
@@ -52,7 +52,7 @@ class Table:
         sources: NDArray[Any],
         targets: NDArray[Any],
         weights: NDArray[Any],
-    ) -> Table:
+    ) -> TransitionTable:
         """From edges that are sorted by source."""
         import numpy as np
 
@@ -99,17 +99,17 @@ class Table:
         visits: NDArray[Any] = _array(self.totals)[firsts[1:] - 1] * (firsts[1:] > firsts[:-1])
         return visits
 
-    def reweighted(self, weights: NDArray[Any]) -> Table:
-        return Table.from_weights(_array(self.states), _array(self.targets), weights)
+    def reweighted(self, weights: NDArray[Any]) -> TransitionTable:
+        return TransitionTable.from_weights(_array(self.states), _array(self.targets), weights)
 
-    def reversed(self) -> Table:
+    def reversed(self) -> TransitionTable:
         """The same states, with every edge turned around."""
         targets, edges = sort_with_places(_array(self.targets))
-        return Table.from_edges(
+        return TransitionTable.from_edges(
             self.labels(), targets, self.sources()[edges], self.weights()[edges]
         )
 
-    def tempered(self, temperature: float) -> Table:
+    def tempered(self, temperature: float) -> TransitionTable:
         """Each weight to the power 1 / temperature: 0 keeps the heaviest, infinity evens them."""
         import numpy as np
 

@@ -6,15 +6,15 @@ from collections.abc import Callable
 from functools import cache
 
 from markovia.corpus.corpus import Corpus, unknown_share
-from markovia.corpus.cutting import Cutter
+from markovia.corpus.cutting import QuerySplitter
 from markovia.kernels.token_probabilities import Scorer
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
 from markovia.ngram.scoring import Scoring
-from markovia.ngram.transitions import Table
+from markovia.ngram.transitions import TransitionTable
 from markovia.text.markers import Token
 
 
-def learned_flags(table: Table, size: int) -> memoryview:
+def learned_flags(table: TransitionTable, size: int) -> memoryview:
     """Flags for the ids below `size` that a chain tells apart; the rest count as UNKNOWN."""
     import numpy as np
 
@@ -24,10 +24,10 @@ def learned_flags(table: Table, size: int) -> memoryview:
     return flags.data
 
 
-def cutter_for(corpus: Corpus, get_table: Callable[[], Table] | None) -> Cutter:
+def cutter_for(corpus: Corpus, get_table: Callable[[], TransitionTable] | None) -> QuerySplitter:
     """A cutter that tries cuts on a chain, if there is one. It asks for the chain only then."""
     if get_table is None:
-        return Cutter(corpus, None)
+        return QuerySplitter(corpus, None)
 
     @cache
     def learned() -> memoryview:
@@ -35,13 +35,15 @@ def cutter_for(corpus: Corpus, get_table: Callable[[], Table] | None) -> Cutter:
             return memoryview(b"")
         return learned_flags(get_table(), len(corpus.vocabulary))
 
-    return Cutter(corpus, lambda: Scorer(None, get_table().graph, learned(), corpus.settings.order))
+    return QuerySplitter(
+        corpus, lambda: Scorer(None, get_table().graph, learned(), corpus.settings.order)
+    )
 
 
 class Plain(Scoring):
     """`learned` flags the ids that reach `min_count`. It is empty if all do."""
 
-    def __init__(self, cutter: Cutter, table: Table, learned: memoryview) -> None:
+    def __init__(self, cutter: QuerySplitter, table: TransitionTable, learned: memoryview) -> None:
         self._table = table
         self._learned = learned
         super().__init__(cutter)

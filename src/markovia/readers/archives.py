@@ -13,7 +13,7 @@ from markovia.common.errors import InputError
 from markovia.readers import streams
 
 
-class Bundle(NamedTuple):
+class Archive(NamedTuple):
     path: str
     names: list[str]  # sorted, with / between folders
     open: Callable[[str], AbstractContextManager[io.BufferedReader]]
@@ -31,7 +31,7 @@ def _visible(names: Iterable[str]) -> list[str]:
     return sorted({name for name in names if not any(map(_is_hidden, name.split("/")))})
 
 
-def folder(path: str, deep: bool = True) -> Bundle:
+def folder(path: str, deep: bool = True) -> Archive:
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
 
@@ -41,13 +41,13 @@ def folder(path: str, deep: bool = True) -> Bundle:
         # Names are joined as strings, since making a Path costs as much as reading a small file.
         inner = "".join(f"{part}/" for part in Path(parent).relative_to(path).parts)
         names += (inner + name for name in files if os.path.isfile(f"{parent}/{name}"))  # noqa: PTH113
-    return Bundle(path, _visible(names), lambda name: streams.opened(f"{path}/{name}"), False)
+    return Archive(path, _visible(names), lambda name: streams.opened(f"{path}/{name}"), False)
 
 
 @contextmanager
 def archive(
     path: str, stream: io.BufferedReader, is_wanted: Callable[[str], bool]
-) -> Iterator[Bundle]:
+) -> Iterator[Archive]:
     import tarfile
     import zipfile
 
@@ -69,14 +69,14 @@ def archive(
             if tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE:  # no closing block
                 raise tarfile.ReadError("unexpected end of data")
         stream.read()  # to the checksum of a compressed one
-        yield Bundle(
+        yield Archive(
             name, _visible(held), lambda one: streams.buffered(io.BytesIO(held[one])), True
         )
     except (zipfile.BadZipFile, tarfile.TarError, NotImplementedError, UnicodeDecodeError) as error:
         raise streams.damaged(name, error) from error
 
 
-def _zipped(name: str, zipped: Any) -> Bundle:
+def _zipped(name: str, zipped: Any) -> Archive:
     entries = {
         entry.filename: entry for entry in zipped.infolist() if not entry.filename.endswith("/")
     }
@@ -94,4 +94,4 @@ def _zipped(name: str, zipped: Any) -> Bundle:
         streams.check_expansion(name, packed, unpacked)
         return streams.buffered(zipped.open(entry))
 
-    return Bundle(name, _visible(entries), open_entry, True)
+    return Archive(name, _visible(entries), open_entry, True)

@@ -19,7 +19,7 @@ from markovia.readers.marking import marked
 from markovia.text import stretches
 
 if TYPE_CHECKING:
-    from markovia.readers.archives import Bundle
+    from markovia.readers.archives import Archive
 
 Batches = Iterator[list[Any]]
 
@@ -80,7 +80,7 @@ def _of_path(path: str, job: Job) -> Batches:
                 yield from of_file(stream, job, None if path == "-" else Path(path).parent)
 
 
-def _of_bundle(bundle: Bundle, job: Job) -> Batches:
+def _of_bundle(bundle: Archive, job: Job) -> Batches:
     """Of an X archive, only the posts are opened: private files lie beside them."""
     names = list(map(PurePosixPath, bundle.names))
     x_folders = sorted({name.parent for name in names if _X_POSTS.fullmatch(name.name)})

@@ -30,7 +30,7 @@ def _entries(text: str, name: str) -> Any:
     return json_records.parse(text[start:].rstrip("; \r\n"), name, text.count("\n", 0, start))
 
 
-def _reader(bundle: archives.Bundle, folder: PurePosixPath) -> Beside:
+def _reader(bundle: archives.Archive, folder: PurePosixPath) -> Beside:
     members = {PurePosixPath(name): name for name in bundle.names}
 
     def entries(stem: str) -> Any:
@@ -46,7 +46,9 @@ def _reader(bundle: archives.Bundle, folder: PurePosixPath) -> Beside:
     return entries
 
 
-def of_folder(bundle: archives.Bundle, folder: PurePosixPath, job: Job) -> Iterator[list[Document]]:
+def of_folder(
+    bundle: archives.Archive, folder: PurePosixPath, job: Job
+) -> Iterator[list[Document]]:
     beside = _reader(bundle, folder)
     job = job._replace(name=bundle.path)
     messages = [c for stem in _MESSAGES if job.options.get("include_private") for c in beside(stem)]

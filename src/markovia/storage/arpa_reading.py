@@ -17,13 +17,13 @@ from markovia.corpus import numbering
 from markovia.corpus.corpus import Part, unknown_share
 from markovia.corpus.settings import HIGHEST_ORDER, Settings
 from markovia.corpus.suffix_arrays import Array
-from markovia.corpus.textless import Summary, Textless
+from markovia.corpus.textless import Summary, TextlessCorpus
 from markovia.kernels.number_formatting import read_rows
 from markovia.kernels.suffix_sorting import translate
 from markovia.kernels.token_ids import Interner
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
 from markovia.ngram.backoff_tables import Level, assemble
-from markovia.ngram.contents import Layers
+from markovia.ngram.contents import ModelContents
 from markovia.storage import export_metadata
 from markovia.storage.arpa_words import SPECIALS, unescaped, values_of_words
 from markovia.storage.arpa_writing import COMMENT
@@ -95,7 +95,7 @@ class _Lines:
         return ids, odds, backoffs
 
 
-def read(file: IO[bytes], name: str) -> Layers:
+def read(file: IO[bytes], name: str) -> ModelContents:
     lines = _Lines(file, name)
     ours: dict[str, Any] = {}
     try:
@@ -149,8 +149,8 @@ def read(file: IO[bytes], name: str) -> Layers:
         for level in levels:
             level.probabilities[level.words == UNKNOWN] /= unknown_share(summary.unlisted_words)
     settings = settings._replace(order=len(levels) - 1)
-    corpus = Textless(settings, [Part(None, 1.0, ())], vocabulary, summary)
-    return Layers(corpus, ngrams=[assemble(levels)])
+    corpus = TextlessCorpus(settings, [Part(None, 1.0, ())], vocabulary, summary)
+    return ModelContents(corpus, ngrams=[assemble(levels)])
 
 
 def _sections(lines: _Lines, line: str, counts: list[int]) -> Iterator[Rows]:

@@ -14,7 +14,7 @@ from markovia.corpus.numbering import starts_of
 from markovia.corpus.suffix_arrays import Array
 from markovia.kernels.number_formatting import write_rows
 from markovia.kernels.types import FIRST_WORD, START, UNKNOWN
-from markovia.ngram.contents import Layers
+from markovia.ngram.contents import ModelContents
 from markovia.storage import arpa_words
 
 COMMENT = "# markovia "
@@ -22,22 +22,22 @@ COMMENT = "# markovia "
 _ROWS_AT_ONCE = 1 << 17
 
 
-def write(layers: Layers, file: IO[bytes]) -> None:
-    corpus = layers.corpus
+def write(contents: ModelContents, file: IO[bytes]) -> None:
+    corpus = contents.corpus
     if len(corpus.parts) > 1:
         raise OptionError(
             "ARPA cannot hold a mix, whose parts each back off on their own. "
             "Export each part, or train one model on all the text."
         )
-    [ngrams] = layers.ngrams
-    vocabulary, comment = corpus.vocabulary, corpus.manner()
+    [ngrams] = contents.ngrams
+    vocabulary, comment = corpus.vocabulary, corpus.export_metadata()
     tokens = list(map(vocabulary.token, range(FIRST_WORD, len(vocabulary))))
     if vocabulary.is_text:
         written = arpa_words.escaped(tokens)
     else:
         written, comment["strings"] = arpa_words.words_of_values(tokens)
     # Other tools give any word that they do not know all of <unk>, so it is one word's share.
-    comment["rare_words"] = layers.smoothed.rare_words if corpus.settings.min_count > 1 else 0
+    comment["rare_words"] = contents.smoothed.rare_words if corpus.settings.min_count > 1 else 0
     share = np.float32(unknown_share(comment["rare_words"]))
     spellings = [word.encode() for word in arpa_words.SPECIALS + written]
     blob, offsets = b"".join(spellings), starts_of(np.array(list(map(len, spellings))))

@@ -9,14 +9,16 @@ from markovia.text.splitting import SPLITS
 from markovia.text.tokenizers import Tokenizer
 
 
-def splits_in(manner: dict[str, Any]) -> dict[str, int]:
+def splits_in(metadata: dict[str, Any]) -> dict[str, int]:
     """How many sentences each split made. It is empty if the file does not say."""
-    counts = dict(manner.get("splits", {}))
+    counts = dict(metadata.get("splits", {}))
     return {split: int(counts[split]) for split in SPLITS if split in counts}
 
 
-def settings_in(manner: dict[str, Any], order: int, tokenizer: Tokenizer) -> Settings:
+def settings_in(metadata: dict[str, Any], order: int, tokenizer: Tokenizer) -> Settings:
     """A file of another tool has no manner. Each of its sentences was a line."""
-    split = None if len(splits_in(manner)) > 1 else manner.get("split", "line")
-    min_count, language = manner.get("min_count", 1), manner.get("language", "en")
-    return Settings(order, tokenizer, split, min_count, language, manner.get("prune", ())).checked()
+    split = None if len(splits_in(metadata)) > 1 else metadata.get("split", "line")
+    min_count, language = metadata.get("min_count", 1), metadata.get("language", "en")
+    return Settings(
+        order, tokenizer, split, min_count, language, metadata.get("prune", ())
+    ).checked()

@@ -18,7 +18,7 @@ import numpy as np
 from markovia.common.errors import ModelFileError, OptionError
 from markovia.common.work import need_memory
 from markovia.kernels.types import FIRST_WORD
-from markovia.ngram.contents import Layers
+from markovia.ngram.contents import ModelContents
 from markovia.ngram.table_sizes import level_sizes
 
 _FIGURES = 20  # bytes of a row of ARPA, for its probability and its back-off weight
@@ -33,14 +33,14 @@ _JSON_PER_CONTEXT_TOKEN = 8
 _JSON_COPIES = 4  # of each context's text
 
 
-def check_arpa(layers: Layers, path: str | os.PathLike[str]) -> None:
-    size = arpa_bytes(layers)
+def check_arpa(contents: ModelContents, path: str | os.PathLike[str]) -> None:
+    size = arpa_bytes(contents)
     stated = f"The ARPA file would take about {size >> 20:,} MiB"
-    edges = len(layers.chain[0].targets) if layers.has_counts else size
+    edges = len(contents.chain[0].targets) if contents.has_counts else size
     if size > max(_FREE_ARPA, _MOST_PER_EDGE * edges):
         raise OptionError(
             f"{stated}, because it spells out every n-gram up to order "
-            f"{layers.corpus.settings.order}. Lower the order or prune, or save a .markov file."
+            f"{contents.corpus.settings.order}. Lower the order or prune, or save a .markov file."
         )
     if os.fspath(path).lower().endswith(".gz"):
         size //= _GZIP_RATIO
@@ -49,35 +49,37 @@ def check_arpa(layers: Layers, path: str | os.PathLike[str]) -> None:
         raise ModelFileError(f"{stated}, and the disk of {path} has {free >> 20:,} MiB free.")
 
 
-def arpa_bytes(layers: Layers) -> int:
-    settings = layers.corpus.settings
-    is_costly = settings.order > _HIGHEST_USUAL_ORDER and not layers.holds("ngrams")
+def arpa_bytes(contents: ModelContents) -> int:
+    settings = contents.corpus.settings
+    is_costly = settings.order > _HIGHEST_USUAL_ORDER and not contents.holds("ngrams")
     if is_costly and not any(settings.prune):
-        sizes = level_sizes(layers.chain[0], settings.order)
-        tokens = layers.chain[0].labels()
+        sizes = level_sizes(contents.chain[0], settings.order)
+        tokens = contents.chain[0].labels()
     else:
-        ngrams = layers.ngrams[0]
+        ngrams = contents.ngrams[0]
         sizes = np.diff(ngrams.levels.tolist()).tolist()
         tokens = np.asarray(ngrams.words)
-    word = _mean_spelling(layers, tokens, _as_in_arpa) + 1
+    word = _mean_spelling(contents, tokens, _as_in_arpa) + 1
     return round(sum(size * (_FIGURES + length * word) for length, size in enumerate(sizes, 1)))
 
 
-def check_markovify(layers: Layers) -> None:
-    need_memory(markovify_bytes(layers), "Writing markovify's JSON", "Lower the order.")
+def check_markovify(contents: ModelContents) -> None:
+    need_memory(markovify_bytes(contents), "Writing markovify's JSON", "Lower the order.")
 
 
-def markovify_bytes(layers: Layers) -> int:
-    table = layers.chain[0]
-    word = _mean_spelling(layers, table.labels(), _as_in_markovify)
-    context = layers.corpus.settings.order * (_JSON_PER_CONTEXT_TOKEN + _JSON_COPIES * word)
+def markovify_bytes(contents: ModelContents) -> int:
+    table = contents.chain[0]
+    word = _mean_spelling(contents, table.labels(), _as_in_markovify)
+    context = contents.corpus.settings.order * (_JSON_PER_CONTEXT_TOKEN + _JSON_COPIES * word)
     return round(_JSON_PER_EDGE * len(table.targets) + context * len(table))
 
 
-def _mean_spelling(layers: Layers, ids: np.ndarray, spelled: Callable[[str], str]) -> float:
+def _mean_spelling(
+    contents: ModelContents, ids: np.ndarray, spelled: Callable[[str], str]
+) -> float:
     """The mean bytes of some tokens as they are written, from a sample of them."""
     sample = ids[:: len(ids) // 1000 + 1].tolist()
-    stored = layers.corpus.vocabulary.stored
+    stored = contents.corpus.vocabulary.stored
     words = [spelled(stored(number)) if number >= FIRST_WORD else "</s>" for number in sample]
     return len("".join(words).encode()) / len(words)
 

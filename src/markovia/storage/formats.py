@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from markovia.common.errors import InputError, ModelFileError, OptionError
 from markovia.common.privacy import need_consent
-from markovia.corpus.textless import Textless
-from markovia.ngram.contents import Layers
+from markovia.corpus.textless import TextlessCorpus
+from markovia.ngram.contents import ModelContents
 from markovia.readers import streams
 from markovia.storage import container, model_file
 
@@ -44,7 +44,7 @@ def is_model(path: str) -> bool:
         return _kind(stream.peek()) is not None
 
 
-def read_foreign(name: str) -> Layers | None:
+def read_foreign(name: str) -> ModelContents | None:
     """Another tool's model, if the file is one."""
     if not container.is_model_file(name) and Path(name).is_file():
         try:
@@ -86,7 +86,7 @@ def export_kind(path: str | os.PathLike[str], counts_only: bool) -> Kind:
 
 
 def export(
-    layers: Layers,
+    contents: ModelContents,
     path: str | os.PathLike[str],
     inputs: Sequence[str],
     counts_only: bool,
@@ -98,7 +98,7 @@ def export(
     from markovia.storage.kinds import Kind
     from markovia.storage.outputs import check_output
 
-    corpus = layers.corpus
+    corpus = contents.corpus
     if corpus.is_empty:
         raise InputError("This model has forgotten all its text, so there is nothing to export.")
     has_sentences = corpus.has_text and corpus.vocabulary.is_text
@@ -106,14 +106,14 @@ def export(
     check_output(path, kind, inputs)
     need_consent(corpus.is_private, allow_private, "export")
     if kind is Kind.COUNTS:
-        saving.save(path, model_file.pack(layers, Textless.of(corpus)), private=False)
+        saving.save(path, model_file.pack(contents, TextlessCorpus.of(corpus)), private=False)
         return
     from markovia.storage import arpa_writing, export_sizes, markovify_json
 
     if kind is not Kind.ARPA:
-        export_sizes.check_markovify(layers)
+        export_sizes.check_markovify(contents)
     elif len(corpus.parts) == 1:  # the writer refuses a mix
-        export_sizes.check_arpa(layers, path)
+        export_sizes.check_arpa(contents, path)
     with ExitStack() as stack:
         file: Any = stack.enter_context(replacing(path))
         if os.fspath(path).lower().endswith(".gz"):
@@ -121,6 +121,6 @@ def export(
 
             file = stack.enter_context(gzip.GzipFile("", "wb", 3, file, 0))
         if kind is Kind.ARPA:
-            arpa_writing.write(layers, file)
+            arpa_writing.write(contents, file)
         else:
-            markovify_json.write(layers, file, counts_only)
+            markovify_json.write(contents, file, counts_only)

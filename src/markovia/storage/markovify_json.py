@@ -14,10 +14,10 @@ import numpy as np
 from markovia.common.errors import MarkoviaWarning, ModelFileError, OptionError, whole_number
 from markovia.corpus import building, numbering
 from markovia.corpus.corpus import Corpus, Part
-from markovia.corpus.textless import Summary, Textless
+from markovia.corpus.textless import Summary, TextlessCorpus
 from markovia.kernels.types import END, FIRST_WORD, START
 from markovia.ngram import rows as chain_rows
-from markovia.ngram.contents import Layers
+from markovia.ngram.contents import ModelContents
 from markovia.readers.json_records import parse
 from markovia.storage import export_metadata
 from markovia.text import tokenizers, values
@@ -27,7 +27,7 @@ from markovia.text.tokenizers import Values
 _BEGIN, _END = "___BEGIN__", "___END__"
 
 
-def read(text: str, name: str) -> Layers:
+def read(text: str, name: str) -> ModelContents:
     whole = parse(text, name)
     if isinstance(whole, str):  # json.dump(model.to_json(), file) wraps the model in a string
         whole = parse(whole, name)
@@ -45,7 +45,7 @@ def read(text: str, name: str) -> Layers:
         join = settings.tokenizer.join if "markovia" in model else " ".join
         lines = "\n".join(map(join, sentences))
         document = Document(lines, source=name, private=counted.corpus.is_private)
-        learned = Layers(
+        learned = ModelContents(
             Corpus(settings, [Part(None, 1.0, (building.from_lines(document, settings),))])
         )
         min_count = whole_number("min_count", ours.get("min_count", 1), 1, 2**31)
@@ -53,7 +53,9 @@ def read(text: str, name: str) -> Layers:
         raise ModelFileError(f"{name} is not a whole markovify model: {error}.") from error
     if _arrays(learned) == _arrays(counted):
         if min_count > 1:
-            return Layers(learned.corpus.under(settings._replace(min_count=min_count)))
+            return ModelContents(
+                learned.corpus.with_settings(settings._replace(min_count=min_count))
+            )
         return learned
     warnings.warn(
         f"The counts in {name} are not those of its sentences, as happens after a weighted "
@@ -64,12 +66,12 @@ def read(text: str, name: str) -> Layers:
     return counted
 
 
-def _arrays(layers: Layers) -> list[bytes]:
-    table, vocabulary = layers.chain[0], layers.corpus.vocabulary
+def _arrays(contents: ModelContents) -> list[bytes]:
+    table, vocabulary = contents.chain[0], contents.corpus.vocabulary
     return [bytes(a) for a in (vocabulary.blob, vocabulary.offsets, table.states, table.totals)]
 
 
-def _counted(pairs: list[Any], ours: dict[str, Any]) -> Layers:
+def _counted(pairs: list[Any], ours: dict[str, Any]) -> ModelContents:
     order = len(pairs[0][0])
     items: list[Any] = []
     weights: list[float] = []
@@ -110,8 +112,8 @@ def _counted(pairs: list[Any], ours: dict[str, Any]) -> Layers:
     settings = export_metadata.settings_in(ours, order, tokenizer)._replace(
         min_count=1
     )  # as counted
-    return Layers(
-        Textless(settings, [Part(None, 1.0, ())], vocabulary, summary), chain=(table, None)
+    return ModelContents(
+        TextlessCorpus(settings, [Part(None, 1.0, ())], vocabulary, summary), chain=(table, None)
     )
 
 
@@ -124,12 +126,12 @@ def _fitting_tokenizer(words: list[str]) -> tokenizers.Tokenizer:
     return tokenizers.Verbatim(False)
 
 
-def write(layers: Layers, file: IO[bytes], counts_only: bool) -> None:
-    corpus = layers.corpus
+def write(contents: ModelContents, file: IO[bytes], counts_only: bool) -> None:
+    corpus = contents.corpus
     has_sentences = corpus.has_text and corpus.vocabulary.is_text and not counts_only
     if corpus.settings.min_count > 1:
-        layers = _without_min_count(corpus, has_sentences)
-    table, vocabulary = layers.chain[0], corpus.vocabulary
+        contents = _without_min_count(corpus, has_sentences)
+    table, vocabulary = contents.chain[0], corpus.vocabulary
     tokens = list(map(vocabulary.token, range(FIRST_WORD, len(vocabulary))))
     for token in tokens:
         if token in (_BEGIN, _END) or isinstance(token, tuple):
@@ -151,10 +153,10 @@ def write(layers: Layers, file: IO[bytes], counts_only: bool) -> None:
         "chain": json.dumps(pairs),
         "parsed_sentences": list(_sentences(corpus, names)) if has_sentences else None,
     }
-    file.write(json.dumps(model | {"markovia": corpus.manner()}).encode())
+    file.write(json.dumps(model | {"markovia": corpus.export_metadata()}).encode())
 
 
-def _without_min_count(corpus: Corpus, has_sentences: bool) -> Layers:
+def _without_min_count(corpus: Corpus, has_sentences: bool) -> ModelContents:
     """markovify has no UNKNOWN, so it gets every word's own counts.
 
     `load` pools the rare words again, which it can do only from the sentences of a single corpus.
@@ -173,7 +175,7 @@ def _without_min_count(corpus: Corpus, has_sentences: bool) -> Layers:
         MarkoviaWarning,
         stacklevel=5,
     )
-    return Layers(corpus.under(corpus.settings._replace(min_count=1)))
+    return ModelContents(corpus.with_settings(corpus.settings._replace(min_count=1)))
 
 
 def _sentences(corpus: Corpus, names: Any) -> Iterator[list[str]]:

@@ -8,12 +8,12 @@ from typing import Any
 from markovia.corpus.corpus import Corpus, Numbering, Part
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard, Texts, Tokens
-from markovia.corpus.textless import Summary, Textless
+from markovia.corpus.textless import Summary, TextlessCorpus
 from markovia.kernels.buffers import ascends
-from markovia.ngram.backoff_tables import Ngrams
-from markovia.ngram.contents import Layers
+from markovia.ngram.backoff_tables import BackoffTables
+from markovia.ngram.contents import ModelContents
 from markovia.ngram.rare_words import RareWords
-from markovia.ngram.transitions import Table
+from markovia.ngram.transitions import TransitionTable
 from markovia.storage import container
 from markovia.text import tokenizers
 from markovia.text.vocabulary import Vocabulary
@@ -80,20 +80,20 @@ def describe(corpus: Corpus) -> dict[str, Any]:
     return description
 
 
-def pack(layers: Layers, corpus: Corpus | None = None) -> container.Packed:
+def pack(contents: ModelContents, corpus: Corpus | None = None) -> container.Packed:
     """`corpus` stands in for the layers' own, to leave the text out."""
-    corpus = corpus or layers.corpus
+    corpus = corpus or contents.corpus
     description, arrays = pack_corpus(corpus)
-    if layers.has_counts:
-        table, rare = layers.chain
+    if contents.has_counts:
+        table, rare = contents.chain
         arrays |= _put("chain", table, _TABLE)
         if rare:
             arrays |= _put("rare", rare, RareWords._fields)
         if not corpus.has_text and len(corpus.parts) > 1:
-            for number, table in enumerate(layers.part_tables):
+            for number, table in enumerate(contents.part_tables):
                 arrays |= _put(f"part.{number}.chain", table, _TABLE)
-    for number, ngrams in enumerate(layers.ngrams if layers.holds("ngrams") else ()):
-        arrays |= _put(f"part.{number}.ngrams", ngrams, Ngrams._fields)
+    for number, ngrams in enumerate(contents.ngrams if contents.holds("ngrams") else ()):
+        arrays |= _put(f"part.{number}.ngrams", ngrams, BackoffTables._fields)
     return description, arrays
 
 
@@ -136,20 +136,24 @@ def unpack_corpus(description: dict[str, Any], arrays: container.Arrays) -> Corp
         return Corpus(settings, parts)
     vocabulary = Vocabulary(tokenizer, *take("vocabulary", VOCABULARY))
     if not count:
-        return Textless(settings, parts, vocabulary, Summary(**description["summary"]))
+        return TextlessCorpus(settings, parts, vocabulary, Summary(**description["summary"]))
     own_ids = [arrays[f"shard.{number}.own_ids"] for number in range(count)]
     return Corpus(settings, parts, Numbering(vocabulary, own_ids))
 
 
-def unpack(description: dict[str, Any], arrays: container.Arrays) -> Layers:
+def unpack(description: dict[str, Any], arrays: container.Arrays) -> ModelContents:
     corpus, take = unpack_corpus(description, arrays), partial(_take, arrays)
     ready: dict[str, Any] = {}
     prefixes = [f"part.{number}" for number in range(len(corpus.parts))]
     if "chain.states" in arrays:
         rare = RareWords(*take("rare", RareWords._fields)) if "rare.states" in arrays else None
-        ready["chain"] = Table(*take("chain", _TABLE)), rare
+        ready["chain"] = TransitionTable(*take("chain", _TABLE)), rare
     if "part.0.chain.states" in arrays:
-        ready["part_tables"] = [Table(*take(f"{part}.chain", _TABLE)) for part in prefixes]
+        ready["part_tables"] = [
+            TransitionTable(*take(f"{part}.chain", _TABLE)) for part in prefixes
+        ]
     if "part.0.ngrams.words" in arrays:
-        ready["ngrams"] = [Ngrams(*take(f"{part}.ngrams", Ngrams._fields)) for part in prefixes]
-    return Layers(corpus, **ready)
+        ready["ngrams"] = [
+            BackoffTables(*take(f"{part}.ngrams", BackoffTables._fields)) for part in prefixes
+        ]
+    return ModelContents(corpus, **ready)

@@ -14,7 +14,7 @@ from markovia.common.work import drained
 from markovia.corpus import editing
 from markovia.corpus.settings import Settings
 from markovia.ngram import counting
-from markovia.ngram.contents import Layers
+from markovia.ngram.contents import ModelContents
 from markovia.readers.intake import Data, sort_out
 from markovia.text import stretches
 from markovia.text.document import Document
@@ -30,7 +30,7 @@ def learn(
     cluster: Any,
     output: Path | None,
     counts_only: bool,
-) -> Layers:
+) -> ModelContents:
     """The layers have an `origin` if they were built in a file."""
     asked = None if memory is None else budget.parse(memory)
     total = cache(lambda: asked or budget.available())
@@ -50,7 +50,7 @@ def learn(
         items = chain(drained(held), items)
         if fits:
             corpus = editing.learn_items(is_text, items, settings)
-            return Layers(corpus, chain=counting.derive_chain(corpus))
+            return ModelContents(corpus, chain=counting.derive_chain(corpus))
         from markovia.training import on_disk
 
         settings = editing.settings_for(is_text, settings)

@@ -22,7 +22,7 @@ from markovia.common.work import thread_count
 from markovia.corpus import editing
 from markovia.corpus.settings import Settings
 from markovia.kernels.types import START
-from markovia.ngram.contents import Layers
+from markovia.ngram.contents import ModelContents
 from markovia.ngram.rows import ranks_of
 from markovia.storage import container, model_file, saving
 from markovia.storage.atomic import writing
@@ -44,7 +44,7 @@ def learn(
     cluster: Any,
     output: Path | None,
     counts_only: bool,
-) -> Layers:
+) -> ModelContents:
     """On a cluster, a `memory` that `is_asked` is each task's."""
     if cluster not in (None, "local") and output is None:
         raise OptionError("Give an output, in a folder that all the workers see.")
@@ -70,11 +70,11 @@ def learn(
             allowance *= min(1, 10 / settings.order)  # the stages spell out each context
             job = stages.Job(settings, folder, [])
             _run(job, team, is_text, items, int(min(allowance, LARGEST_PIECE)), target, counts_only)
-        layers = model_file.unpack(*container.read(target, check=False, room=room))
-        layers.origin = output and container.origin(output)
+        contents = model_file.unpack(*container.read(target, check=False, room=room))
+        contents.origin = output and container.origin(output)
         is_over = True
         saving.clear_leftovers(target)
-        return layers
+        return contents
     except (InputError, OptionError):
         is_over = True
         raise

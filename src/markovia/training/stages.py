@@ -55,7 +55,7 @@ class Job(NamedTuple):
 
     def corpus(self, shard: int) -> Corpus:
         stored = container.read_scratch(self.folder / self.shards[shard])
-        return model_file.unpack_corpus(*stored).under(self.settings)
+        return model_file.unpack_corpus(*stored).with_settings(self.settings)
 
     def contexts(self, shard: int) -> Array:
         return self.load("count", shard)["contexts"].reshape(-1, self.settings.order)
