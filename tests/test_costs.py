@@ -11,7 +11,7 @@ from oracles import RAW, corpora, learn
 
 import markovia
 from markovia import MarkoviaError
-from markovia.common import work
+from markovia.common import memory
 from markovia.generation import plan
 from markovia.ngram import kneser_ney, table_sizes
 from markovia.storage import export_sizes
@@ -22,8 +22,8 @@ def free(monkeypatch):
     """Set how many bytes of memory are free."""
 
     def set_free(size):
-        monkeypatch.setattr(work, "_SURELY_FREE", 0)
-        monkeypatch.setattr(work, "free_memory", lambda: size)
+        monkeypatch.setattr(memory, "_SURELY_FREE", 0)
+        monkeypatch.setattr(memory, "free_memory", lambda: size)
 
     return set_free
 

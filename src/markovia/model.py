@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from markovia.common.errors import InputError, whole_number
-from markovia.common.work import derived, seed_bits
+from markovia.common.lazy import derived
+from markovia.common.seeds import seed_bits
 from markovia.corpus.settings import Settings
 from markovia.corpus.textless import TextlessCorpus
 from markovia.generation.generator import Generator
@@ -141,10 +142,10 @@ class Model:
         `private` marks the new data, as it does in `train`.
         """
         from markovia.corpus import editing
-        from markovia.readers.intake import with_privacy
+        from markovia.readers.intake import sort_out, with_privacy
 
-        data = with_privacy(data, private)
-        return Model(ModelContents(editing.add(self._corpus, data, part)))
+        is_text, items = sort_out(with_privacy(data, private))
+        return Model(ModelContents(editing.add(self._corpus, is_text, items, part)))
 
     def forget(
         self, *, id: Names = None, author: Names = None, source: Names = None, text: Names = None

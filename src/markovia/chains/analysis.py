@@ -9,9 +9,9 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from markovia.chains.linear_systems import solve
+from markovia.common.arrays import Array
 from markovia.common.errors import AnalysisError
-from markovia.common.work import derived
-from markovia.ngram.rows import Array
+from markovia.common.lazy import derived
 
 _MOST_WORK = 5e9  # multiplications, for the distribution after some steps
 

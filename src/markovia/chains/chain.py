@@ -18,16 +18,17 @@ from markovia.chains.constructors import Edges
 from markovia.chains.contexts import Contexts
 from markovia.chains.lookalikes import warn_of_lookalikes
 from markovia.chains.states import State, States
+from markovia.common.arrays import Array
 from markovia.common.errors import AnalysisError, InputError, OptionError, whole_number
+from markovia.common.lazy import derived
 from markovia.common.privacy import need_consent
-from markovia.common.work import derived, seed_bits
+from markovia.common.seeds import seed_bits
 from markovia.kernels import alias_sampling
 from markovia.kernels.random_walks import derive_seed
 from markovia.kernels.types import END, START
-from markovia.ngram.rows import Array
 from markovia.ngram.transitions import TransitionTable
-from markovia.readers.marking import PrivateSequence
 from markovia.text.markers import Marker
+from markovia.text.series import PrivateSequence
 from markovia.text.vocabulary import Vocabulary
 
 LONGEST_WALK = 10**9

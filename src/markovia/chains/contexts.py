@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from markovia.chains.states import State, States
-from markovia.common.work import derived
+from markovia.common.lazy import derived
 from markovia.kernels.types import END, FIRST_WORD, START
 from markovia.ngram.rows import contexts_of
 from markovia.ngram.transitions import TransitionTable

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from markovia.chains.chain import Chain
+from markovia.common.arrays import Array
 from markovia.common.errors import whole_number
-from markovia.ngram.rows import Array
 from markovia.text.markers import END
 
 MOST_EDGES = 500  # more take Graphviz minutes, and nobody can read them

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import bicgstab, splu
 
+from markovia.common.arrays import Array
 from markovia.common.errors import AnalysisError
-from markovia.ngram.rows import Array
 
 Solver = Callable[[Array, bool], Array]
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from markovia.common.arrays import Array
 from markovia.common.errors import InputError
-from markovia.ngram.rows import Array
 
 _NOISE = 1e-6  # of a total, as single-precision numbers have it
 _SLACK = 0.02  # of a total, which rounding or a slip of the pen may always cost

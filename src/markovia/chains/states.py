@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from markovia.common.errors import OptionError
-from markovia.common.work import derived
+from markovia.common.lazy import derived
 
 State = Any  # above order 1, a tuple of the last items
 

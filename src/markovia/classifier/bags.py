@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovia.common.work import in_parallel
-from markovia.corpus.suffix_arrays import Array
+from markovia.common.arrays import Array
+from markovia.common.threads import in_parallel
 from markovia.kernels import linear_model
 from markovia.kernels.types import END, START
 from markovia.ngram.backoff_tables import BackoffTables

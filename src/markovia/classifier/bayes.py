@@ -9,9 +9,9 @@ import numpy as np
 
 from markovia.classifier import calibration
 from markovia.classifier.method import Contribution, Method, TrainingSet
-from markovia.common.work import in_parallel
+from markovia.common.arrays import Array
+from markovia.common.threads import in_parallel
 from markovia.corpus.corpus import Corpus
-from markovia.corpus.suffix_arrays import Array
 from markovia.kernels.token_probabilities import Scorer
 from markovia.kernels.types import END
 from markovia.ngram.backoff_tables import BackoffTables

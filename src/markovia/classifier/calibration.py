@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from markovia.corpus.suffix_arrays import Array
+from markovia.common.arrays import Array
 
 _FOLDS = 5
 _FEWEST = 30  # held-out texts that say more than the usual shares do

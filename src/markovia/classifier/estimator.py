@@ -13,12 +13,13 @@ from markovia.classifier import examples, explanation
 from markovia.classifier.bayes import Chains
 from markovia.classifier.method import Method, TrainingSet
 from markovia.classifier.weighted import Weighted
+from markovia.common.arrays import Array
 from markovia.common.errors import InputError, OptionError
-from markovia.common.work import in_parallel, thread_count
+from markovia.common.threads import in_parallel, thread_count
 from markovia.corpus import editing
 from markovia.corpus.id_streams import of_strings
 from markovia.corpus.settings import Settings
-from markovia.corpus.suffix_arrays import Array
+from markovia.corpus.token_counts import folding
 from markovia.ngram import counting
 from markovia.readers import intake
 from markovia.storage import container, model_file, saving
@@ -78,8 +79,8 @@ class Classifier:
         documents = [
             one._replace(label=names[n]) for one, n in zip(given, numbers.tolist(), strict=True)
         ]
-        corpus = editing.learn(
-            documents, self._settings(sum(len(one.text) for one in given), len(names))
+        corpus = editing.learn_items(
+            True, documents, self._settings(sum(len(one.text) for one in given), len(names))
         )
         sentences = np.concatenate(
             [np.diff(shard.texts.document_sentences) for shard in corpus.shards]
@@ -89,7 +90,7 @@ class Classifier:
             raise InputError(f"Every text labelled {names[label]!r} is empty. Drop them.")
         stream = counting.joined_stream(corpus)
         if corpus.settings.min_count > 1:
-            stream = counting.folding(corpus)[stream]
+            stream = folding(corpus)[stream]
         training_set = TrainingSet(
             corpus, stream, numbers.repeat(sentences), places.repeat(sentences), len(names)
         )

@@ -10,8 +10,8 @@ from scipy.special import bdtrc
 
 from markovia.classifier import examples
 from markovia.classifier.estimator import Classifier, Texts
+from markovia.common.arrays import Array
 from markovia.common.errors import InputError, OptionError, whole_number
-from markovia.corpus.suffix_arrays import Array
 
 
 class Evaluation(NamedTuple):

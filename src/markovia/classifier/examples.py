@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from markovia.chains.constructors import number_in
+from markovia.common.arrays import Array
 from markovia.common.errors import InputError, OptionError
-from markovia.common.work import seed_bits
-from markovia.corpus.suffix_arrays import Array
+from markovia.common.seeds import seed_bits
 from markovia.readers.frames import refuse_frame
 from markovia.text.document import Document
 

@@ -8,10 +8,10 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from markovia.classifier.method import Method
+from markovia.common.arrays import Array
 from markovia.common.privacy import need_consent
 from markovia.corpus.corpus import Corpus
 from markovia.corpus.sources import Source
-from markovia.corpus.suffix_arrays import Array
 from markovia.kernels.types import END
 
 _EXAMPLES = 3

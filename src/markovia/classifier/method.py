@@ -6,11 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from markovia.common.work import derived
+from markovia.common.arrays import Array
+from markovia.common.lazy import derived
 from markovia.corpus.corpus import Corpus
-from markovia.corpus.suffix_arrays import Array, frequencies
+from markovia.corpus.suffix_arrays import frequencies
+from markovia.corpus.token_counts import folding
 from markovia.kernels.types import UNKNOWN
-from markovia.ngram.counting import folding
 
 
 class TrainingSet(NamedTuple):

@@ -16,10 +16,11 @@ import numpy as np
 from markovia.classifier import calibration
 from markovia.classifier.bags import Bags, bags_of, nodes_of
 from markovia.classifier.method import Contribution, Method, TrainingSet
+from markovia.common.arrays import Array
 from markovia.common.errors import InputError
-from markovia.common.work import in_parallel, report
+from markovia.common.progress import report
+from markovia.common.threads import in_parallel
 from markovia.corpus.corpus import Corpus
-from markovia.corpus.suffix_arrays import Array
 from markovia.kernels import linear_model
 from markovia.kernels.types import FIRST_WORD
 from markovia.ngram.backoff_tables import BackoffTables
@@ -94,8 +95,8 @@ def _features(training_set: TrainingSet) -> BackoffTables:
     ids, order = len(corpus.vocabulary), corpus.settings.order
     if ids * training_set.width > _MOST_CELLS:
         raise InputError(
-            f"{ids:,} distinct tokens for each of {training_set.width:,} labels are too many weights. "
-            'Use fewer labels, or method="chains".'
+            f"{ids:,} distinct tokens for each of {training_set.width:,} labels are too many "
+            'weights. Use fewer labels, or method="chains".'
         )
     table = derive_chain(corpus)[0]
     need_room([table], order)

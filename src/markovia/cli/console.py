@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from markovia.common import work
+from markovia.common import progress
 from markovia.storage.kinds import Kind
 from markovia.views.wording import harmless
 
@@ -57,16 +57,16 @@ class _Bar:
 
 @contextmanager
 def progress_bars() -> Iterator[None]:
-    token = work.progress.set(_Bar() if sys.stderr.isatty() else None)
+    token = progress.listener.set(_Bar() if sys.stderr.isatty() else None)
     try:
         yield
     finally:
         _clear_bar()
-        work.progress.reset(token)
+        progress.listener.reset(token)
 
 
 def _clear_bar() -> None:
-    if isinstance(bar := work.progress.get(), _Bar):
+    if isinstance(bar := progress.listener.get(), _Bar):
         bar.clear()
 
 

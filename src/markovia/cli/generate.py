@@ -10,7 +10,7 @@ import click
 from markovia import OptionError, Sample
 from markovia.cli import models
 from markovia.cli.console import emit, show_trace, write_page
-from markovia.common.work import seed_bits
+from markovia.common.seeds import seed_bits
 from markovia.kernels.random_walks import derive_seed
 from markovia.storage.kinds import Kind
 

@@ -10,7 +10,7 @@ import click
 
 from markovia.cli.arguments import files_among
 from markovia.cli.console import note
-from markovia.common.work import in_parallel
+from markovia.common.threads import in_parallel
 from markovia.readers import lines, streams
 from markovia.readers.job import Tally
 from markovia.readers.lines import Batch as Batch

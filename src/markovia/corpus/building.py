@@ -2,29 +2,33 @@
 
 from __future__ import annotations
 
+import warnings
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
-from markovia.common.work import report, warn_if_uncompiled
+from markovia.common.arrays import Array, starts_of
+from markovia.common.errors import MarkoviaWarning
+from markovia.common.progress import report
 from markovia.corpus import numbering
-from markovia.corpus.numbering import starts_of
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import DETAILS_BLOCK, Details, Shard, Texts, Tokens, pack_details
-from markovia.corpus.suffix_arrays import Array, sort_suffixes
+from markovia.corpus.suffix_arrays import sort_suffixes
+from markovia.kernels.buffers import COMPILED
 from markovia.kernels.types import END
-from markovia.readers.marking import PrivateSequence
 from markovia.text import splitting, values
 from markovia.text.document import Document
 from markovia.text.markers import Token
+from markovia.text.series import PrivateSequence
 from markovia.text.splitting import SPLITS
 from markovia.text.stretches import Stretch
 from markovia.text.vocabulary import Vocabulary
 
 # A shard's offsets have 32 bits.
 SHARD_BYTES = 1 << 30
+_SLOW_UNCOMPILED = 200_000  # tokens
 
 _NO_DETAILS = Document("")[1:]
 _PRIVATE_DETAILS = Document("", private=True)[1:]
@@ -67,7 +71,7 @@ class _Pile:
 
     def shard(self, stream: Array, vocabulary: Vocabulary) -> Shard:
         """Index the stream of the pile's sentences, less those without tokens."""
-        warn_if_uncompiled(len(stream))
+        _warn_if_uncompiled(len(stream))
         ends = np.flatnonzero(stream == END)
         sizes = np.diff(ends)
         filled = sizes > 1
@@ -174,3 +178,13 @@ def from_shards(shards: Sequence[Shard], kept: Sequence[Array] | None = None) ->
     vocabulary, maps = numbering.unite([shard.vocabulary for shard in shards], streams)
     renumbered = (ids[stream] for ids, stream in zip(maps, streams, strict=True))
     return pile.shard(np.concatenate(list(chain([np.zeros(1, np.uint32)], renumbered))), vocabulary)
+
+
+def _warn_if_uncompiled(tokens: int) -> None:
+    if not COMPILED and tokens > _SLOW_UNCOMPILED:
+        warnings.warn(
+            "Markovia was installed without a C compiler, so long work is many times slower. "
+            "Install a compiler, then install Markovia again.",
+            MarkoviaWarning,
+            stacklevel=1,  # one place, so that Python shows it once
+        )

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from markovia.common.work import derived
+from markovia.common.lazy import derived
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard, Tokens
 from markovia.kernels.suffix_search import CopyGuard, Finder, Index

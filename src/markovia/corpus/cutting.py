@@ -19,7 +19,7 @@ from math import inf
 from typing import NamedTuple
 
 from markovia.common.errors import InputError
-from markovia.common.work import derived
+from markovia.common.lazy import derived
 from markovia.corpus.corpus import Corpus
 from markovia.kernels.token_probabilities import Scorer
 from markovia.kernels.types import END

@@ -14,16 +14,11 @@ from markovia.corpus import building
 from markovia.corpus.corpus import Corpus, Part
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard
-from markovia.readers.intake import Data, sort_out
 from markovia.text.document import Document
 from markovia.text.tokenizers import Values, Words
 
 MOST_PARTS = 60  # the judge keeps a bit for each
 _GROWTH = 8  # each shard is this much larger than the next, so there are few
-
-
-def learn(data: Data, settings: Settings) -> Corpus:
-    return learn_items(*sort_out(data), settings)
 
 
 def learn_items(is_text: bool, items: Iterable[Any], settings: Settings) -> Corpus:
@@ -58,14 +53,13 @@ def shards_of(is_text: bool, items: Iterable[Any], settings: Settings) -> tuple[
     return tuple(shard for shard in make(items, settings) if shard.sentences)
 
 
-def add(corpus: Corpus, data: Data, name: str | None) -> Corpus:
+def add(corpus: Corpus, is_text: bool, items: Iterable[Any], name: str | None) -> Corpus:
     corpus.need_text("Adding")
     names = [part.name for part in corpus.parts]
     if name not in names and (name is not None or len(names) > 1):
         if names == [None]:
             raise OptionError("This model is not a mix, so it has no parts. Leave part out.")
         raise OptionError(f"Name the part of the mix to add to: {', '.join(map(str, names))}.")
-    is_text, items = sort_out(data)
     added = shards_of(is_text, items, corpus.settings)
     if not added:
         raise InputError("There is no text to add: the input is empty or blank.")

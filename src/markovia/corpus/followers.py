@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from markovia.common.arrays import Array
 from markovia.corpus.shard import Shard
-from markovia.corpus.suffix_arrays import Array
 
 
 class Followers(NamedTuple):

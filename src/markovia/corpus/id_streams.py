@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from markovia.common.arrays import Array
 from markovia.common.errors import InputError
 from markovia.corpus.corpus import Corpus
 from markovia.corpus.cutting import OPENING_WORDS, QuerySplitter
 from markovia.corpus.numbering import known_ids
-from markovia.corpus.suffix_arrays import Array
 from markovia.kernels.sentence_breaks import flag_divisible
 from markovia.kernels.types import END
 from markovia.text import gutenberg, splitting

@@ -8,8 +8,10 @@ from itertools import chain
 
 import numpy as np
 
-from markovia.common.work import in_parallel, report, thread_count
-from markovia.corpus.suffix_arrays import Array, frequencies, zeros
+from markovia.common.arrays import Array, starts_of, zeros
+from markovia.common.progress import report
+from markovia.common.threads import in_parallel, thread_count
+from markovia.corpus.suffix_arrays import frequencies
 from markovia.kernels import suffix_sorting as kernel
 from markovia.kernels import word_sorting
 from markovia.kernels.token_ids import Interner, Scanner
@@ -205,13 +207,6 @@ def _sorted_table(interner: Interner, used: Array) -> tuple[bytes, Array, Array]
     new_offsets = starts_of(sizes)
     word_sorting.gather_runs(memoryview(blob), offsets[order].data, new_offsets.data, moved.data)
     return moved.tobytes(), new_offsets, new_ids
-
-
-def starts_of(sizes: Array) -> Array:
-    """Where runs of these sizes begin when laid end to end, and then the total."""
-    starts = np.zeros(len(sizes) + 1, np.uint32)
-    sizes.cumsum(dtype=np.uint32, out=starts[1:])
-    return starts
 
 
 def words_of(interner: Interner) -> list[str]:

@@ -13,9 +13,8 @@ from functools import cache
 from pathlib import PurePath
 
 from markovia.common.errors import InputError, OptionError
-from markovia.readers.filters import author_key
 from markovia.text import scripts
-from markovia.text.document import Document
+from markovia.text.document import Document, author_key
 
 _MOST_LISTED = 10
 

@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from markovia.common.errors import InputError
-from markovia.common.work import derived
+from markovia.common.lazy import derived
 from markovia.text.document import Document
 from markovia.text.splitting import SPLITS
 from markovia.text.vocabulary import Vocabulary

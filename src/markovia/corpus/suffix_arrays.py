@@ -6,20 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from markovia.common.work import in_parallel
+from markovia.common.arrays import Array, zeros
+from markovia.common.threads import in_parallel
 from markovia.kernels import suffix_sorting as kernel
-from markovia.ngram.rows import Array as Array
 
 _BLOCK = 1 << 16  # a key has 16 bits each for a group and a place in the block
-
-
-def zeros(size: int, kind: type[np.generic] = np.uint32) -> Array:
-    """Zeros that take memory only once written, and that give it back when they are dropped.
-
-    glibc keeps freed blocks of up to 32 MiB for itself, so a large array asks for more than that.
-    """
-    width = np.dtype(kind).itemsize
-    return np.zeros(size if size * width < 1 << 22 else max(size, (33 << 20) // width), kind)[:size]
 
 
 def frequencies(stream: Array, size: int) -> Array:

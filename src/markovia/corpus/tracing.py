@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from markovia.common.work import derived
+from markovia.common.lazy import derived
 from markovia.corpus.corpus import Corpus, unknown_share
 from markovia.corpus.cutting import QuerySplitter, Sentence, Text
 from markovia.corpus.shard import Tokens
@@ -135,7 +135,7 @@ class Tracer:
         import numpy as np
 
         from markovia.corpus.suffix_arrays import sort_suffixes
-        from markovia.ngram.counting import folding, model_ids
+        from markovia.corpus.token_counts import folding, model_ids
 
         folded = folding(corpus)
         tokens = []
@@ -198,7 +198,7 @@ class Tracer:
 
     @derived
     def _model_ids(self) -> list[Any]:
-        from markovia.ngram.counting import model_ids
+        from markovia.corpus.token_counts import model_ids
 
         shards = self._corpus.shards
         return (

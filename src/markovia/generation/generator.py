@@ -10,7 +10,8 @@ from functools import lru_cache, partial
 from typing import Any
 
 from markovia.common.errors import GenerationError, MarkoviaWarning, whole_number
-from markovia.common.work import need_memory, seed_bits
+from markovia.common.memory import need_memory
+from markovia.common.seeds import seed_bits
 from markovia.generation.phrases import Exclusion
 from markovia.generation.plan import Plan
 from markovia.generation.request import Request, Words, parse

@@ -10,7 +10,9 @@ from functools import lru_cache, partial
 from xxhash import xxh3_64_intdigest
 
 from markovia.common.errors import MarkoviaWarning, OptionError
-from markovia.common.work import in_parallel, need_memory, report
+from markovia.common.memory import need_memory
+from markovia.common.progress import report
+from markovia.common.threads import in_parallel
 from markovia.generation.chain_sampler import LISTING_STEPS, ChainSampler
 from markovia.generation.failures import explain
 from markovia.generation.passage import PassageSampler

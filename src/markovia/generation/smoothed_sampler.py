@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, count, repeat
 from typing import NamedTuple
 
-from markovia.common.work import derived
+from markovia.common.lazy import derived
 from markovia.generation import phrases
 from markovia.generation.request import Limits, Rules
 from markovia.generation.sample import Sample

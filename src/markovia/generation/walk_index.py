@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Sequence
 from functools import lru_cache
 
-from markovia.common.work import derived
+from markovia.common.lazy import derived
 from markovia.kernels.phrase_paths import Paths
 from markovia.kernels.types import END, FIRST_WORD, START
 from markovia.ngram.contents import ModelContents

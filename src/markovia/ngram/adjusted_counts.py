@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovia.common.work import report
-from markovia.corpus.suffix_arrays import Array
+from markovia.common.arrays import Array
+from markovia.common.progress import report
 from markovia.kernels import ngram_estimation as kernel
 from markovia.kernels.types import END, START
 from markovia.ngram.transitions import TransitionTable, sort_with_places

@@ -10,7 +10,7 @@ from markovia.kernels import ngram_trie
 from markovia.kernels.ngram_trie import Trie
 
 if TYPE_CHECKING:
-    from markovia.corpus.suffix_arrays import Array
+    from markovia.common.arrays import Array
 
 
 class Level(NamedTuple):

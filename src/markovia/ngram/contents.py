@@ -6,7 +6,8 @@ import weakref
 from typing import TYPE_CHECKING, Any
 
 from markovia.common.errors import InputError, OptionError
-from markovia.common.work import derived, need_memory
+from markovia.common.lazy import derived
+from markovia.common.memory import need_memory
 from markovia.corpus.corpus import Corpus
 
 if TYPE_CHECKING:

@@ -6,42 +6,18 @@ from itertools import pairwise
 
 import numpy as np
 
+from markovia.common.arrays import Array, zeros
 from markovia.common.errors import InputError
-from markovia.common.work import in_parallel
+from markovia.common.threads import in_parallel
 from markovia.corpus.corpus import Corpus
-from markovia.corpus.suffix_arrays import Array, sort_suffixes, zeros
+from markovia.corpus.suffix_arrays import sort_suffixes
+from markovia.corpus.token_counts import folding, model_ids
 from markovia.kernels import suffix_sorting as kernel
-from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
+from markovia.kernels.types import END, START, UNKNOWN
 from markovia.ngram.rare_words import RareWords
 from markovia.ngram.transitions import TransitionTable
 
 _SLOTS_AT_ONCE = 1 << 15
-
-
-def model_ids(corpus: Corpus) -> list[Array]:
-    """For each shard, the model's id for each of its own."""
-    maps = []
-    for shard, own_ids in zip(corpus.shards, corpus.numbering.own_ids, strict=True):
-        ids = np.arange(len(shard.vocabulary), dtype=np.uint32)
-        if own_ids:
-            ids[FIRST_WORD:] = np.flatnonzero(np.asarray(own_ids) >= FIRST_WORD)
-        maps.append(ids)
-    return maps
-
-
-def token_counts(corpus: Corpus) -> Array:
-    counts = np.zeros(len(corpus.vocabulary), np.int64)
-    for shard, ids in zip(corpus.shards, model_ids(corpus), strict=True):
-        counts[ids] += np.diff(shard.tokens.buckets)
-    return counts
-
-
-def folding(corpus: Corpus) -> Array:
-    """Each id itself, or UNKNOWN where the token is rarer than `min_count`."""
-    counts = token_counts(corpus)
-    folded = np.arange(len(counts), dtype=np.uint32)
-    folded[FIRST_WORD:][counts[FIRST_WORD:] < corpus.settings.min_count] = UNKNOWN
-    return folded
 
 
 def joined_stream(corpus: Corpus) -> Array:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from markovia.common.work import report
-from markovia.corpus.suffix_arrays import Array, frequencies
+from markovia.common.arrays import Array
+from markovia.common.progress import report
+from markovia.corpus.suffix_arrays import frequencies
 from markovia.kernels import ngram_estimation as kernel
 from markovia.kernels.types import START
 from markovia.ngram.adjusted_counts import Counted, count_levels

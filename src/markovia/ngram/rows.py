@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
+from markovia.common.arrays import Array
 from markovia.kernels.types import END, START
 from markovia.ngram.transitions import TransitionTable
-
-Array = NDArray[Any]
 
 
 def contexts_of(table: TransitionTable, order: int) -> Array:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from markovia.text.markers import Token
 
 if TYPE_CHECKING:
-    from markovia.corpus.suffix_arrays import Array
+    from markovia.common.arrays import Array
 
 
 class ScoreStep(NamedTuple):

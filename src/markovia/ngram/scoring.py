@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from markovia.common.errors import InputError
-from markovia.common.work import in_parallel
+from markovia.common.threads import in_parallel
 from markovia.corpus.cutting import QuerySplitter, Sentence
 from markovia.corpus.cutting import Text as Text
 from markovia.kernels.token_probabilities import Scorer
@@ -21,7 +21,7 @@ from markovia.text.markers import Token
 from markovia.text.splitting import SPLITS
 
 if TYPE_CHECKING:
-    from markovia.corpus.suffix_arrays import Array
+    from markovia.common.arrays import Array
 
 _LINE, _DOCUMENT = SPLITS.index("line"), SPLITS.index("document")
 _BATCH_CHARACTERS = 1 << 18

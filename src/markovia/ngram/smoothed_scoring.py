@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from markovia.common.work import derived
+from markovia.common.lazy import derived
 from markovia.corpus.corpus import unknown_share
 from markovia.corpus.cutting import QuerySplitter
 from markovia.kernels.backoff_sampling import Cursor, running_totals
@@ -17,7 +17,7 @@ from markovia.ngram.scoring import Scoring
 from markovia.text.markers import Token
 
 if TYPE_CHECKING:
-    from markovia.corpus.suffix_arrays import Array
+    from markovia.common.arrays import Array
 
 _NO_TOTALS = memoryview(b"").cast("d")
 

@@ -8,7 +8,9 @@ from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from markovia.common.work import derived, report, seed_bits
+from markovia.common.lazy import derived
+from markovia.common.progress import report
+from markovia.common.seeds import seed_bits
 from markovia.generation.generator import Generator
 from markovia.generation.walk_index import WalkIndex
 from markovia.kernels.random_walks import chance_of, derive_seed
@@ -129,7 +131,7 @@ class Stats:
     def histogram(self) -> Histogram:
         import numpy as np
 
-        from markovia.ngram.counting import token_counts
+        from markovia.corpus.token_counts import token_counts
 
         corpus = self._contents.corpus
         if corpus.has_text and not corpus.is_empty:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from markovia.common.work import has_room, need_memory
+from markovia.common.memory import has_room, need_memory
 from markovia.kernels.types import START
 from markovia.ngram.transitions import TransitionTable
 

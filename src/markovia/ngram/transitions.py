@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from markovia.common.work import derived
+from markovia.common.lazy import derived
 from markovia.kernels import random_walks
 from markovia.kernels.types import END, START
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from itertools import chain, groupby
@@ -14,7 +13,7 @@ import regex
 from markovia.common.errors import OptionError
 from markovia.readers import dates
 from markovia.readers.job import Job
-from markovia.text.document import Document
+from markovia.text.document import Document, author_key
 from markovia.text.stretches import Flow
 
 _LINK = r"""(?i:https?://|(?<![\w@.])www\.)(?:\(\S*?\)|[^\s<>"()。、」])+(?<![.,;:!?'’”\]])"""
@@ -50,11 +49,6 @@ def filtered(batches: Iterable[list[Any]], job: Job) -> Iterator[list[Document]]
         unwanted = regex.compile(rf"(?m)[ \t]?(?:{'|'.join(patterns)})")
         batches = (_stripped(batch, unwanted, job) for batch in batches)
     return iter(batches)
-
-
-def author_key(author: object) -> str:
-    """The form in which authors' names are compared: `@Ann` and `ann` are one author."""
-    return unicodedata.normalize("NFC", str(author or "")).strip().removeprefix("@").casefold()
 
 
 def _kept(batch: list[Document], kept: list[Document], reason: str, job: Job) -> list[Document]:

@@ -6,12 +6,8 @@ from typing import Any
 
 from markovia.common.errors import OptionError
 from markovia.text.document import Document
-from markovia.text.series import Series
+from markovia.text.series import PrivateSequence, Series
 from markovia.text.stretches import Flow
-
-
-class PrivateSequence(Series):
-    """A list of tokens or states that came from private data. A list has no field to say so."""
 
 
 def check_private(private: object) -> None:

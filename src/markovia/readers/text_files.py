@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from operator import itemgetter
 
-from markovia.common.work import drained
+from markovia.common.memory import drained
 from markovia.readers import streams
 from markovia.text import gutenberg
 from markovia.text.document import Document

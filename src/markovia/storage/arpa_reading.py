@@ -11,12 +11,13 @@ from typing import IO, Any, NoReturn
 
 import numpy as np
 
+from markovia.common.arrays import Array, starts_of
 from markovia.common.errors import ModelFileError, OptionError, whole_number
-from markovia.common.work import in_order, report
+from markovia.common.progress import report
+from markovia.common.threads import in_order
 from markovia.corpus import numbering
 from markovia.corpus.corpus import Part, unknown_share
 from markovia.corpus.settings import HIGHEST_ORDER, Settings
-from markovia.corpus.suffix_arrays import Array
 from markovia.corpus.textless import Summary, TextlessCorpus
 from markovia.kernels.number_formatting import read_rows
 from markovia.kernels.suffix_sorting import translate
@@ -226,5 +227,5 @@ def _level(lines: _Lines, rows: Rows, levels: list[Level], shorter: Array) -> tu
     keys = keys[order]
     if (keys[1:] == keys[:-1]).any():
         lines.fail(f"a {size}-gram is listed twice", at_line=False)
-    firsts = numbering.starts_of(np.bincount(contexts, minlength=len(shorter)))
+    firsts = starts_of(np.bincount(contexts, minlength=len(shorter)))
     return Level(keys.astype(np.uint32), odds[order], firsts, shorter), backoffs[order]

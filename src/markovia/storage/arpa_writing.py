@@ -7,11 +7,10 @@ from typing import IO
 
 import numpy as np
 
+from markovia.common.arrays import Array, starts_of
 from markovia.common.errors import OptionError
-from markovia.common.work import in_parallel
+from markovia.common.threads import in_parallel
 from markovia.corpus.corpus import unknown_share
-from markovia.corpus.numbering import starts_of
-from markovia.corpus.suffix_arrays import Array
 from markovia.kernels.number_formatting import write_rows
 from markovia.kernels.types import FIRST_WORD, START, UNKNOWN
 from markovia.ngram.contents import ModelContents

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
 from markovia.common.errors import ModelFileError
-from markovia.common.work import report
+from markovia.common.progress import report
 from markovia.storage import snapshots
 
 FORMAT = 1

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from markovia.common.errors import ModelFileError, OptionError
-from markovia.common.work import need_memory
+from markovia.common.memory import need_memory
 from markovia.kernels.types import FIRST_WORD
 from markovia.ngram.contents import ModelContents
 from markovia.ngram.table_sizes import level_sizes

@@ -18,7 +18,7 @@ import os
 import sys
 from contextlib import suppress
 
-from markovia.common.work import free_memory
+from markovia.common.memory import free_memory
 
 SMALL = 16 << 20  # bytes; copying so many takes about 2 ms
 

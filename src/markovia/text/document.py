@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import unicodedata
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -32,3 +33,8 @@ class Document(NamedTuple):
             if value is not None and value is not False
         )
         return f"Document({text!r}{details})"
+
+
+def author_key(author: object) -> str:
+    """The form in which authors' names are compared: `@Ann` and `ann` are one author."""
+    return unicodedata.normalize("NFC", str(author or "")).strip().removeprefix("@").casefold()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from markovia.common.work import derived
+from markovia.common.lazy import derived
 from markovia.kernels.types import FIRST_WORD, PUNCTUATION
 from markovia.text.markers import Token
 from markovia.text.tokenizers import Words

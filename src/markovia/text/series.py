@@ -26,3 +26,7 @@ class Series(list[Any]):
             copy.starts_at_gap = states.starts_at_gap
             copy.ends_at_gap = states.ends_at_gap
         return copy
+
+
+class PrivateSequence(Series):
+    """A list of tokens or states that came from private data. A list has no field to say so."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 
-from markovia.common.work import derived
+from markovia.common.lazy import derived
 from markovia.kernels.detokenizing import Lexicon
 from markovia.kernels.token_ids import Interner, Scanner
 from markovia.kernels.types import FIRST_WORD, UNKNOWN

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64
 
+from markovia.common.arrays import Array
 from markovia.common.errors import InputError
 from markovia.corpus.corpus import Corpus, Part, own_ids_of
-from markovia.corpus.suffix_arrays import Array
 from markovia.corpus.textless import Summary
 from markovia.kernels import random_walks
 from markovia.kernels.types import END

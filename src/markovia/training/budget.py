@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from markovia.common.errors import OptionError
-from markovia.common.work import free_memory
+from markovia.common.memory import free_memory
 from markovia.corpus.settings import Settings
 from markovia.text.document import Document
 

@@ -10,7 +10,7 @@ from operator import length_hint
 from pathlib import Path
 from typing import Any
 
-from markovia.common.work import drained
+from markovia.common.memory import drained
 from markovia.corpus import editing
 from markovia.corpus.settings import Settings
 from markovia.ngram import counting

@@ -18,7 +18,7 @@ from filelock import FileLock
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from markovia.common.errors import InputError, OptionError
-from markovia.common.work import thread_count
+from markovia.common.threads import thread_count
 from markovia.corpus import editing
 from markovia.corpus.settings import Settings
 from markovia.kernels.types import START

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any
 
 from markovia.common.errors import InputError
-from markovia.common.work import drained
+from markovia.common.memory import drained
 from markovia.corpus.settings import Settings
 from markovia.text import gutenberg, splitting
 from markovia.text.document import Document

@@ -22,12 +22,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from markovia.common.arrays import Array
 from markovia.common.errors import ModelFileError
-from markovia.common.work import drained
+from markovia.common.memory import drained
 from markovia.corpus import editing, numbering
 from markovia.corpus.corpus import Corpus, Part
 from markovia.corpus.settings import Settings
-from markovia.corpus.suffix_arrays import Array
+from markovia.corpus.token_counts import token_counts
 from markovia.kernels import random_walks
 from markovia.kernels.types import FIRST_WORD, START, UNKNOWN
 from markovia.ngram import counting
@@ -82,7 +83,7 @@ def unite(job: Job, _: object = None) -> None:
     vocabulary, maps = numbering.unite([corpus.vocabulary for corpus in corpora])
     counts = np.zeros(len(vocabulary), np.uint64)
     for corpus, ids in zip(corpora, maps, strict=True):
-        counts[ids] += counting.token_counts(corpus).astype(np.uint64)
+        counts[ids] += token_counts(corpus).astype(np.uint64)
     is_rare = counts < job.settings.min_count
     is_rare[:FIRST_WORD] = False
     arrays = {name: getattr(vocabulary, name) for name in model_file.VOCABULARY}

@@ -12,8 +12,8 @@ from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from markovia.common import work
 from markovia.common.errors import MarkoviaError, OptionError, needing_extra
+from markovia.common.threads import in_order, on_one_thread, thread_count
 from markovia.storage import container
 
 _PATIENCE = 20  # seconds, for a scheduler and its first worker
@@ -25,10 +25,10 @@ class Workers(NamedTuple):
     memory: int | None = None  # that each has, where the workers say
 
     def map(self, stage: str, job: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-        return work.in_order(
+        return in_order(
             stage,
             self.executor,
-            partial(work.on_one_thread, job),
+            partial(on_one_thread, job),
             items,
             len(items) if isinstance(items, Sized) else self.size + 1,
         )
@@ -52,7 +52,7 @@ def dask(cluster: Any) -> Iterator[Workers]:
     with ExitStack() as stack:
         client = cluster
         if cluster == "local":
-            count = work.thread_count()
+            count = thread_count()
             options = {"threads_per_worker": 1, "dashboard_address": None, "memory_limit": 0}
             options["silence_logs"] = logging.CRITICAL  # a task's error is raised here anyway
             cluster = stack.enter_context(

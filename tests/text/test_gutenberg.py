@@ -4,7 +4,7 @@ import random
 import re
 
 import pytest
-from test_cluster import shrink
+from budgets import shrink
 
 import markovia
 from markovia.readers import streams

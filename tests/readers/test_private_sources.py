@@ -6,7 +6,7 @@ import pytest
 
 import markovia
 from markovia import Document, OptionError, Tally
-from markovia.readers.marking import PrivateSequence
+from markovia.text.series import PrivateSequence
 
 SAID = "Meet me at the old mill"
 TELEGRAM = {"id": 2, "type": "message", "date": "2020-01-02T03:04:05", "from": "Ann", "text": SAID}

@@ -11,7 +11,7 @@ import markovia
 from markovia import Document, ModelFileError
 from markovia.storage import container
 
-FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1.markov"
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1.markov"
 
 
 @pytest.fixture

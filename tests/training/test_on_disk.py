@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from budgets import shrink
 from distributed import Client, LocalCluster
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,15 +17,7 @@ import markovia
 from markovia import Document, MarkoviaError, ModelFileError
 from markovia.readers import streams
 from markovia.storage import container
-from markovia.training import assembly, budget, in_memory, on_disk, pieces, stages
-
-
-def shrink(patch, piece=20_000):
-    """Make any data too large for memory."""
-    patch.setattr(in_memory, "_SURELY_FITS", 0)
-    patch.setattr(budget, "MOST_AT_ONCE", 1)
-    patch.setattr(on_disk, "LARGEST_PIECE", piece)
-    patch.setattr(stages, "SAMPLE_EVERY", 2)
+from markovia.training import assembly, budget, on_disk, pieces, stages
 
 
 def chain_of(model):
