@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from references import DOCS, PAGES
+from references import DOCS, GENERATED
 
 ROOT = DOCS.parent
 MANUAL = sorted([ROOT / "README.md", ROOT / "CHANGELOG.md", *DOCS.glob("*.md")])
@@ -34,9 +34,9 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             assert result.returncode == 0, result.stderr
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_the_generated_pages_are_current(page):
-    assert (DOCS / page).read_text("utf-8") == PAGES[page](), "run tests/references.py"
+@pytest.mark.parametrize("path", GENERATED, ids=lambda path: path.name)
+def test_the_generated_files_are_current(path):
+    assert path.read_text("utf-8") == GENERATED[path](), "run tests/references.py"
 
 
 def test_every_link_leads_somewhere():

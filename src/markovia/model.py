@@ -1,47 +1,53 @@
-"""`Model`, a thin front over the other folders, and the functions that make one.
+"""`Model`, and the functions that make one. The work itself is done in the other folders.
 
-NumPy is imported only where a corpus is built, so opening a model and generating stay quick.
+Methods import what they need when they are called, so that a short command starts quickly.
 """
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from markovia.common.errors import InputError, whole_number
+from markovia.common.errors import InputError, ModelFileError, OptionError, whole_number
 from markovia.common.lazy import derived
 from markovia.common.seeds import seed_bits
 from markovia.corpus.settings import Settings
-from markovia.corpus.textless import TextlessCorpus
-from markovia.generation.generator import Generator
-from markovia.generation.request import BatchOptions, Options
-from markovia.generation.walk_index import WalkIndex
+from markovia.documenting import takes
 from markovia.ngram.contents import ModelContents
-from markovia.ngram.scores import Score, Scores
-from markovia.ngram.statistics import Stats
+from markovia.options import (
+    BatchOptions,
+    GenerateOptions,
+    Names,
+    Phrase,
+    PrivacyOptions,
+    ScaleOptions,
+    SeedOptions,
+    Smoothing,
+    TrainOptions,
+    declarations,
+)
 from markovia.storage import container, formats, model_file
-from markovia.text import tokenizers
+from markovia.validation import checked, parse, pick
 
 if TYPE_CHECKING:
-    import re
-
     from markovia.chains.chain import Chain
     from markovia.corpus.tracing import Trace
+    from markovia.generation.generator import Generator
     from markovia.generation.sample import Sample
-    from markovia.ngram.scoring import Text
+    from markovia.ngram.scores import Score, Scores
+    from markovia.ngram.statistics import Stats
     from markovia.readers.intake import Data
+    from markovia.text.document import Document
     from markovia.text.markers import Token
-    from markovia.text.vocabulary import Phrase
 
-    Names = str | int | os.PathLike[str] | list[str] | list[int] | None
+Loaded = TypeVar("Loaded")
 
 
 class Model:
-    """A chain and the corpus behind it. Immutable, and safe to share between threads.
+    """A Markov chain and the corpus that it was learned from.
 
-    Make one with `train`, `load` or `mix`.
+    Make one with `train`, `load` or `mix`. A model never changes, so threads can share it.
     """
 
     def __init__(self, contents: ModelContents, inputs: Sequence[str] = ()) -> None:
@@ -49,110 +55,217 @@ class Model:
         self._contents = contents
         self._corpus = contents.corpus
 
-    @derived
-    def _generator(self) -> Generator:
-        return Generator(WalkIndex(self._contents))
-
     @property
     def order(self) -> int:
-        """The tokens of context. Order 4 is a 5-gram model."""
+        """The number of tokens of context. Order 4 is a 5-gram model."""
         return self._corpus.settings.order
 
-    def generate(self, *, seed: int | None = None, **options: Unpack[Options]) -> Sample:
-        """One output that keeps every option, or a `MarkoviaError` naming the one in the way."""
+    @property
+    def has_text(self) -> bool:
+        """Whether the model holds its training text, which tracing and the copy guard need."""
+        return self._corpus.has_text
+
+    @property
+    def is_private(self) -> bool:
+        """Whether any document that the model learned is private."""
+        return self._corpus.is_private
+
+    @property
+    def parts(self) -> dict[str, float]:
+        """The name and the share of each corpus in a mix. It is empty if the model is no mix."""
+        return {part.name: part.weight for part in self._corpus.parts if part.name}
+
+    def documents(self) -> Iterator[Document]:
+        """Yield every document that the model learned, with its text, in the order of learning."""
+        from markovia.corpus import editing
+
+        self._corpus.need_text("Listing the documents")
+        return editing.documents_of(self._corpus)
+
+    @derived
+    def _generator(self) -> Generator:
+        from markovia.generation.generator import Generator
+
+        return Generator(self._contents)
+
+    @takes(SeedOptions, GenerateOptions)
+    def generate(self, *, seed: int | None = None, **options: Any) -> Sample:
+        """Make one output. If none can meet the options, a `GenerationError` says which one fails.
+
+        Args:
+            {options}
+        """
         return self._generator.plan(options).batch(seed_bits(seed), 0, 1)[0]
 
-    def generate_many(self, n: int, **options: Unpack[BatchOptions]) -> list[Sample]:
-        """`n` outputs. With `distinct`, fewer and a warning if no more exist."""
+    @takes(SeedOptions, BatchOptions, GenerateOptions)
+    def generate_many(self, n: int, **options: Any) -> list[Sample]:
+        """Make a list of outputs, much faster than calling `generate` for each.
+
+        Args:
+            n: The number of outputs.
+            {options}
+        """
         return self._generator.many(n, **options)
 
-    def generate_batches(self, n: int, **options: Unpack[BatchOptions]) -> Iterator[list[Sample]]:
-        """The outputs of `generate_many`, a list at a time, for more than memory holds."""
+    @takes(SeedOptions, BatchOptions, GenerateOptions)
+    def generate_batches(self, n: int, **options: Any) -> Iterator[list[Sample]]:
+        """Yield the outputs of `generate_many` a list at a time, so that memory need not hold all.
+
+        Args:
+            n: The number of outputs, in all the lists together.
+            {options}
+        """
         return self._generator.batches(n, **options)
 
-    def reply(
-        self, prompt: Phrase, *, seed: int | None = None, **options: Unpack[Options]
-    ) -> Sample:
-        """An output around the prompt's rarest usable word; any output if it has none."""
+    @takes(SeedOptions, GenerateOptions)
+    def reply(self, prompt: Phrase, *, seed: int | None = None, **options: Any) -> Sample:
+        """Make an output that contains the rarest word of a prompt that the model can say.
+
+        If the model can say none of the prompt's words, the output is an ordinary one.
+
+        Args:
+            prompt: The text, or the list of tokens, to answer.
+            {options}
+        """
         return self._generator.reply(prompt, seed_bits(seed), options)
 
-    def trace(self, text: Text) -> Trace:
-        """Where each phrase and step of a text, or of a list of tokens, was learned."""
+    def trace(self, text: Phrase | Document) -> Trace:
+        """Find where each phrase and each step of a text was learned.
+
+        Args:
+            text: A string, a `Document` or a list of tokens. It need not be an output.
+        """
         return self._corpus.tracer.of_text(text, self._contents.cutter)
 
     def count(self, phrase: Phrase) -> int:
-        """The occurrences of exactly these tokens within one sentence."""
+        """Count how often a phrase occurs in the training text, within one sentence.
+
+        Args:
+            phrase: A string or a list of tokens. Case and punctuation must match exactly.
+        """
         return self._count(phrase)
 
     @derived
     def _count(self) -> Callable[[Phrase], int]:
         return self._corpus.counter()
 
-    def is_copy(self, sentence: Text) -> bool:
-        """Whether the copy guard would reject a sentence, or any sentence of a longer text."""
+    def is_copy(self, sentence: Phrase | Document) -> bool:
+        """Say whether the copy guard would reject a sentence as too close to the training text.
+
+        Args:
+            sentence: The sentence. A longer text is a copy if any of its sentences is one.
+        """
         return self._contents.cutter.is_copy(sentence)
 
     def next(
-        self, context: Phrase = "", smoothing: str | None = None, *, top: int | None = None
+        self, context: Phrase = "", smoothing: Smoothing | None = None, *, top: int | None = None
     ) -> dict[Token, float]:
-        """Each token that may follow a context, and its probability, likeliest first.
+        """Give each token that may follow a context, with its probability, likeliest first.
 
-        Only the last `order` tokens matter. Fewer than that are the beginning of a sentence.
-        There is no smoothing unless it is asked for, or the model came from ARPA.
+        Args:
+            context: Only its last `order` tokens matter. Fewer are the beginning of a sentence.
+            smoothing: By default there is none, unless the model came from an ARPA file.
+            top: The most tokens to give. By default, all are given.
         """
         top = None if top is None else whole_number("top", top, 1, 2**63)
-        return self._contents.scoring(smoothing).followers(
-            self._corpus.vocabulary.ids(context), top
-        )
+        ids = self._corpus.vocabulary.ids(context)
+        return self._contents.scoring(smoothing).followers(ids, top)
 
-    def score(self, text: Text, smoothing: str = "kneser-ney") -> Score:
-        """How probable a text is, from the START to the END of each of its sentences."""
+    def score(self, text: Phrase | Document, smoothing: Smoothing = "kneser-ney") -> Score:
+        """Work out how probable a text is, from the START to the END of each of its sentences.
+
+        Args:
+            text: A string, a `Document` or a list of tokens.
+            smoothing: With "none", a text is impossible if any of its steps was never learned.
+        """
         contents = self._contents
         scoring = contents.smoothed if smoothing == "kneser-ney" else contents.scoring(smoothing)
         return scoring.score(text)
 
     def score_many(
-        self, texts: Iterable[Text], smoothing: str = "kneser-ney", *, threads: int | None = None
+        self,
+        texts: Iterable[Phrase | Document],
+        smoothing: Smoothing = "kneser-ney",
+        *,
+        threads: int | None = None,
     ) -> Scores:
+        """Score many texts, much faster than calling `score` for each.
+
+        Args:
+            texts: The texts, each of which is what `score` takes.
+            smoothing: With "none", a text is impossible if any of its steps was never learned.
+            threads: The threads to use. By default, one per core, up to 8.
+        """
+        from markovia.ngram.scores import Scores
+
         return Scores.joined(self.score_batches(texts, smoothing, threads=threads))
 
     def score_batches(
-        self, texts: Iterable[Text], smoothing: str = "kneser-ney", *, threads: int | None = None
+        self,
+        texts: Iterable[Phrase | Document],
+        smoothing: Smoothing = "kneser-ney",
+        *,
+        threads: int | None = None,
     ) -> Iterator[Scores]:
-        """The scores of `score_many`, some texts at a time, for more than memory holds."""
-        threads = None if threads is None else whole_number("threads", threads, 1, 1024)
+        """Yield the scores of `score_many` some texts at a time, so that memory need not hold all.
+
+        Args:
+            texts: The texts, each of which is what `score` takes.
+            smoothing: With "none", a text is impossible if any of its steps was never learned.
+            threads: The threads to use. By default, one per core, up to 8.
+        """
+        threads = parse(BatchOptions, {"threads": threads}).threads
         return self._contents.scoring(smoothing).batches(texts, threads)
 
     def stats(self) -> Stats:
-        return Stats(self._contents)
+        """Describe what the model learned: its sizes, its commonest tokens and its best order."""
+        from markovia.generation.copy_rate import copy_rate
+        from markovia.ngram.statistics import Stats
+
+        return Stats(self._contents, copy_rate)
 
     @derived
     def chain(self) -> Chain:
-        """The chain itself, to analyse or draw. Its END leads back to START."""
+        """The model's states and transitions, to analyse or draw. END leads back to START."""
         from markovia.chains.chain import Chain
 
-        corpus = self._corpus
-        return Chain._of_model(
-            self._contents.chain[0], corpus.vocabulary, self.order, corpus.is_private
-        )
+        table, vocabulary = self._contents.chain[0], self._corpus.vocabulary
+        return Chain._of_model(table, vocabulary, self.order, self.is_private)
 
+    @takes(PrivacyOptions)
     def add(self, data: Data, *, part: str | None = None, private: bool | None = None) -> Model:
-        """A model that has also learned `data`. In a mix, `part` names the corpus that grows.
+        """Make a new model that has learned some more data as well.
 
-        `private` marks the new data, as it does in `train`.
+        Args:
+            data: Anything that `train` takes.
+            part: In a mix, the name of the corpus that the data joins.
+            {options}
         """
         from markovia.corpus import editing
         from markovia.readers.intake import sort_out, with_privacy
 
+        private = parse(PrivacyOptions, {"private": private}).private
         is_text, items = sort_out(with_privacy(data, private))
         return Model(ModelContents(editing.add(self._corpus, is_text, items, part)))
 
     def forget(
-        self, *, id: Names = None, author: Names = None, source: Names = None, text: Names = None
+        self,
+        *,
+        id: Names | None = None,
+        author: Names | None = None,
+        source: Names | os.PathLike[str] | None = None,
+        text: Names | None = None,
     ) -> Model:
-        """A model that never learned the documents with all the given fields.
+        """Make a new model without some documents, just as if it had never learned them.
 
-        `text` is a phrase that the documents contain. A value that matches nothing is an error.
+        Each argument is one value or a list. A document goes if it matches every argument that is
+        given. A value that matches no document is an error.
+
+        Args:
+            id: The document's id.
+            author: The document's author. Case and a leading @ do not matter.
+            source: The file or folder that the document came from.
+            text: A phrase that the document contains.
         """
         from markovia.corpus import editing
 
@@ -165,37 +278,64 @@ class Model:
         order: int | None = None,
         min_count: int | None = None,
         prune: int | Sequence[int] | None = None,
-        author: Names = None,
-        source: Names = None,
+        author: Names | None = None,
+        source: Names | os.PathLike[str] | None = None,
     ) -> Model:
-        """A model of the same text with other settings, or of some of its documents."""
+        """Make a new model from the same text, with other settings or with only some documents.
+
+        Whatever is not given stays as it is. The original files are not needed.
+
+        Args:
+            order: The new `order`, as in `train`.
+            min_count: The new `min_count`, as in `train`.
+            prune: The new `prune`, as in `train`.
+            author: Keep only the documents of this author, or of these.
+            source: Keep only the documents of this file or folder, or of these.
+        """
         from markovia.corpus import editing
 
-        corpus = self._corpus
+        given = {"order": order, "min_count": min_count, "prune": prune}
+        changes = checked(declarations(TrainOptions), given)
+        corpus, old = self._corpus, self._contents
         if author is not None or source is not None:
             corpus = editing.select(corpus, True, author=author, source=source)
-        changes: dict[str, Any] = {"order": order, "min_count": min_count, "prune": prune}
-        given = {name: value for name, value in changes.items() if value is not None}
-        corpus = corpus.with_settings(corpus.settings._replace(**given).checked())
+        corpus = corpus.with_settings(corpus.settings._replace(**changes).checked())
         if corpus.has_text:
             return Model(ModelContents(corpus))
-        return Model(
-            ModelContents(
-                corpus, chain=self._contents.chain, part_tables=self._contents.part_tables
-            )
-        )
+        return Model(ModelContents(corpus, chain=old.chain, part_tables=old.part_tables))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one file, whole or not at all, with the training text and any scoring tables."""
+        """Write the model to one file, which `load` opens. The file holds the training text.
+
+        Args:
+            path: The file. It is replaced whole or not at all, and only if it is a model.
+        """
         from markovia.storage import saving
 
-        contents = self._contents
-        contents.origin = saving.save(path, model_file.pack(contents), contents.corpus.is_private)
+        self._contents.origin = saving.save(path, model_file.pack(self._contents), self.is_private)
+
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        counts_only: bool = False,
+        allow_private: bool = False,
+    ) -> None:
+        """Write the model for another tool, or for people who may not read its text.
+
+        Args:
+            path: Its ending picks the format: `.arpa`, markovify's `.json`, or `.markov` for counts
+                without the text. Only the JSON holds the training sentences.
+            counts_only: Leave the sentences out of the JSON too.
+            allow_private: Export the model even if it learned private documents.
+        """
+        formats.export(self._contents, path, self._inputs, counts_only, allow_private)
 
     @classmethod
     def _unpacked(
         cls, description: dict[str, Any], arrays: container.Arrays, origin: object = None
     ) -> Model:
+        """Make a model from the arrays of its file. Users' pickles name this method."""
         contents = model_file.unpack(description, arrays)
         contents.origin = origin
         return cls(contents)
@@ -206,23 +346,10 @@ class Model:
             Model._unpacked, self._contents.origin, lambda: model_file.pack(self._contents)
         )
 
-    def export(
-        self,
-        path: str | os.PathLike[str],
-        *,
-        counts_only: bool = False,
-        allow_private: bool = False,
-    ) -> None:
-        """Write `.arpa`, markovify's `.json`, or a `.markov` file of counts without the text.
-
-        Only the JSON holds the training sentences, and `counts_only` leaves them out.
-        """
-        formats.export(self._contents, path, self._inputs, counts_only, allow_private)
-
     def _repr_html_(self) -> str:
         from markovia.views import summaries
 
-        return summaries.model_html(self.stats(), self._corpus.is_private)
+        return summaries.model_html(self.stats(), self.is_private)
 
     def __repr__(self) -> str:
         corpus = self._corpus
@@ -232,48 +359,38 @@ class Model:
         )
 
 
-def train(
-    data: Data,
-    *,
-    order: int = 2,
-    tokens: str | re.Pattern[str] = "word",
-    split: str | None = None,
-    lowercase: bool = False,
-    min_count: int = 1,
-    language: str = "en",
-    prune: int | Sequence[int] = 0,
-    memory: int | str | None = None,
-    cluster: Any = None,
-    output: str | os.PathLike[str] | None = None,
-    counts_only: bool = False,
-    private: bool | None = None,
-) -> Model:
-    """Learn from text, a `Path`, a `Document`, an iterable of those, or lists of tokens.
+_TRAINING = (TrainOptions, ScaleOptions, PrivacyOptions)
 
-    `order` is the tokens of context, so order 4 is a 5-gram model. Data that outgrows `memory`, or
-    goes to a Dask `cluster`, is learned on disk beside `output`, where the model is saved.
-    `private` marks all the data as private or as public. By default, files that look like chats
-    are private, and each `Document` keeps its own mark.
+
+@takes(*_TRAINING)
+def train(data: Data, **options: Any) -> Model:
+    """Learn a model from text, or from sequences of any other tokens.
+
+    Data that outgrows `memory`, or that goes to a `cluster`, is learned on disk beside `output`.
+
+    Args:
+        data: A string of text, a `Path`, a `Document`, an iterable of those, or an iterable of
+            lists of tokens.
+        {options}
     """
+    from markovia.corpus.textless import TextlessCorpus
     from markovia.readers.intake import with_privacy
     from markovia.training import in_memory
 
+    values = checked(declarations(*_TRAINING), options)
+    settings, scale = Settings.of(pick(TrainOptions, values)), pick(ScaleOptions, values)
     inputs = _paths_among(data)
-    if output is not None:
+    if scale.output is not None:
         from markovia.storage.kinds import Kind
         from markovia.storage.outputs import check_output
 
-        check_output(output, Kind.COUNTS if counts_only else Kind.MODEL, inputs)
-    tokenizer = tokenizers.choose(tokens, lowercase, split)
-    settings = Settings(order, tokenizer, split, min_count, language, prune)  # type: ignore[arg-type]
-    path = None if output is None else Path(output)
-    data = with_privacy(data, private)
-    contents = in_memory.learn(data, settings.checked(), memory, cluster, path, counts_only)
-    if counts_only and contents.corpus.has_text:
+        check_output(scale.output, Kind.COUNTS if scale.counts_only else Kind.MODEL, inputs)
+    contents = in_memory.learn(with_privacy(data, values.get("private")), settings, scale)
+    if scale.counts_only and contents.corpus.has_text:
         contents = ModelContents(TextlessCorpus.of(contents.corpus), chain=contents.chain)
     model = Model(contents, inputs)
-    if path and not contents.origin:
-        model.save(path)
+    if scale.output is not None and not contents.origin:
+        model.save(scale.output)
     return model
 
 
@@ -286,13 +403,60 @@ def _paths_among(data: object) -> list[str]:
     return [os.path.abspath(item) for item in items if isinstance(item, os.PathLike)]  # noqa: PTH100
 
 
+@overload
+def load(path: str | os.PathLike[str]) -> Model | Any: ...
+@overload
+def load(path: str | os.PathLike[str], kind: type[Loaded]) -> Loaded: ...
+def load(path: str | os.PathLike[str], kind: type | None = None) -> Any:
+    """Open a saved `Model` or `Classifier`, an ARPA file, or markovify's JSON.
+
+    Args:
+        path: The file. Its content tells its format.
+        kind: `Model` or `Classifier`, to refuse a file that holds the other. Type checkers take
+            the result for a `Model` unless this is given.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise OptionError(f"load needs the path of a model file, not {path!r:.60}.")
+    loaded = _open(os.fspath(path))
+    if kind is None or isinstance(loaded, kind):
+        return loaded
+    if kind is Model:
+        raise ModelFileError(
+            f"{path} is a classifier, not a model. Use markovia classifier predict."
+        )
+    raise ModelFileError(f"{path} is not a classifier. Make one with markovia classifier train.")
+
+
+def _open(path: str) -> object:
+    inputs = [os.path.abspath(path)]  # noqa: PTH100
+    if contents := formats.read_foreign(path):
+        return Model(contents, inputs)
+    origin = container.origin(path)
+    description, arrays = container.read(path)
+    with container.fitting(path):
+        model_file.check(arrays)
+        if description["kind"] == "classifier":
+            from markovia.classifier.estimator import Classifier
+
+            return Classifier._unpacked(description, arrays, origin)
+        model = Model._unpacked(description, arrays, origin)
+    model._inputs = inputs
+    return model
+
+
 def mix(
     models: Iterable[Model],
     weights: Sequence[float] | None = None,
     *,
     names: Sequence[str] | None = None,
 ) -> Model:
-    """One model of several. Weights are shares of the sentences, whatever each one's size."""
+    """Make one model out of several.
+
+    Args:
+        models: The models, which must have the same tokens, `order`, `min_count` and `prune`.
+        weights: Each model's share of the sentences, whatever its size. By default they are equal.
+        names: The name of each model's part in the mix. By default, it is named after its file.
+    """
     from markovia.ngram import mixing
 
     models = list(models)

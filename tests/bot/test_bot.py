@@ -18,8 +18,7 @@ import markovia
 from markovia import MarkoviaError, OptionError
 from markovia.bot import config, config_checks, running, schedule
 from markovia.bot import log as logs
-from markovia.generation.request import Options
-from markovia.readers.job import ReadOptions
+from markovia.options import GenerateOptions, ReadOptions
 
 pytestmark = quiet_clients
 COMMAND = [sys.executable, "-m", "markovia", "bot"]
@@ -187,13 +186,14 @@ def test_a_bad_setting_is_named_on_loading(bot, top, rest, message):
 
 
 @pytest.mark.parametrize(
-    ("kinds", "options"), [(config_checks.SOURCE, ReadOptions), (config_checks.GENERATE, Options)]
+    ("kinds", "options"),
+    [(config_checks.SOURCE, ReadOptions), (config_checks.GENERATE, GenerateOptions)],
 )
 def test_every_option_is_a_setting_and_no_flag_takes_text(kinds, options):
     for_event_logs = {"state_column", "group_column", "time_column", "missing"}
     for name, annotation in options.__annotations__.items():
         if name not in for_event_logs:
-            is_flag = "bool" in str(annotation)
+            is_flag = "bool" in str(annotation.__origin__)
             assert bool(kinds[name].accepts(False)) == is_flag
             assert not (is_flag and kinds[name].accepts("false"))
 

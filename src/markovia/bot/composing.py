@@ -74,13 +74,13 @@ def compose(config: Config, model: Model | None, log: Log) -> Draft:
 
 
 def _check_consent(config: Config, model: Model) -> None:
-    if model._corpus.is_private and not config.allow_private:
+    if model.is_private and not config.allow_private:
         raise OptionError(
             "The sources hold private messages, and a post may give their words away. If everyone "
             f"who wrote them agrees, set allow_private = true in {config.path}. "
             "If they are public after all, set private = false under the source's path."
         )
-    if not model._corpus.has_text and not config.generate.get("allow_copies"):
+    if not model.has_text and not config.generate.get("allow_copies"):
         raise OptionError(
             "A source is a model without its text, so no post can be checked for copying. "
             f"To post all the same, set allow_copies = true in {config.path}."
@@ -108,13 +108,13 @@ def _fault_of(config: Config, log: Log, text: str, link: str) -> str | None:
 
 
 def _story(config: Config, model: Model, sample: Sample) -> story.Story:
-    if model._corpus.has_text:
+    if model.has_text:
         told = story_of(config, model, sample.trace())
     else:
         told = story.without_sources(sample.text)
-    return told | {"of_private": model._corpus.is_private}
+    return told | {"of_private": model.is_private}
 
 
 def story_of(config: Config, model: Model, trace: Trace) -> story.Story:
     told = story.of_trace(trace, config.show_private)
-    return told | {"shows_private": config.show_private and model._corpus.is_private}
+    return told | {"shows_private": config.show_private and model.is_private}

@@ -9,9 +9,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from markovia.common.errors import OptionError
-from markovia.corpus.settings import HIGHEST_ORDER
-from markovia.generation.request import LONGEST_OUTPUT
 from markovia.ngram.contents import SMOOTHINGS
+from markovia.options import HIGHEST_ORDER, LONGEST_OUTPUT
 from markovia.readers.job import DATE_ORDERS, FORMATS
 from markovia.text.splitting import SPLITS
 from markovia.text.tokenizers import NAMES as TOKENIZERS

@@ -76,7 +76,7 @@ def read_all(
             )
         if not is_model(path):
             found = list(markovia.read(path, **reading_options(source)))
-        elif (model := sources.saved_model(source))._corpus.has_text or may_lack_text:
+        elif (model := sources.saved_model(source)).has_text or may_lack_text:
             found = list(sources.documents_of(model))
         elif selection is None:
             continue

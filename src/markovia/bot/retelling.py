@@ -38,7 +38,7 @@ def retell(
         says_it = selection is not None and selection.matches(Document(post.text))
         if says_it or not model or not matcher or _has_lost_word(post, model, matcher):
             news.append(_withdraw(log, post))
-        elif not model._corpus.has_text:
+        elif not model.has_text:
             log.retell(post.number, post.story | story.without_sources(post.text))
         elif _has_lost_phrase(post, model):
             news.append(_withdraw(log, post))

@@ -16,11 +16,10 @@ from pathlib import Path
 from typing import Any
 
 import markovia
-from markovia import Document, InputError, Model, ModelFileError, OptionError, Tally
+from markovia import Document, InputError, Model, ModelFileError, OptionError, Tally, load
 from markovia.bot.config import Config, as_setting, reading_options
 from markovia.bot.forgotten import Forgotten, author_mark, checksum, file_mark, text_mark
 from markovia.bot.log import Log
-from markovia.loading import load_model
 from markovia.ngram.contents import ModelContents
 from markovia.storage.formats import is_model
 from markovia.views.wording import counted
@@ -50,7 +49,7 @@ def saved_model(source: Source) -> Model:
         raise OptionError(
             f"{source['path']} is a saved model, so {', '.join(options)} cannot apply to it."
         )
-    return load_model(source["path"])
+    return load(source["path"], Model)
 
 
 def documents_of(model: Model) -> Iterator[Document]:
@@ -63,7 +62,7 @@ def current(config: Config, log: Log, keep: bool = True) -> Model | None:
     """The model of all that is not forgotten, or None if that is nothing."""
     place = _place(config, log)
     with suppress(ModelFileError):
-        return load_model(str(place))
+        return load(str(place), Model)
     tally = Tally()
     try:
         model = learn(config, Forgotten(log), log, tally)
@@ -151,7 +150,7 @@ def _without_forgotten(source: Source, forgotten: Forgotten, log: Log) -> Model 
     from markovia.corpus import editing
 
     model = saved_model(source)
-    if not model._corpus.has_text:
+    if not model.has_text:
         return None if file_mark(source["path"]) in forgotten.marks else model
     if forgotten.marks:
         flags = _remaining(list(documents_of(model)), forgotten, log)

@@ -12,10 +12,9 @@ from typing import Any
 import click
 
 import markovia
-from markovia import Model, OptionError
+from markovia import Model, OptionError, load
 from markovia.cli import reading
 from markovia.cli.console import note
-from markovia.loading import load_model
 from markovia.ngram.contents import SMOOTHINGS
 from markovia.storage.formats import is_model
 from markovia.storage.kinds import Kind
@@ -129,7 +128,7 @@ def open_model(paths: Sequence[str], learning: dict[str, Any]) -> Model:
             f"--{fixed[0].replace('_', '-')} was settled when {paths[0]} was trained. "
             "Leave it out, or train again."
         )
-    model = load_model(paths[0])
+    model = load(paths[0], Model)
     return model.derive(**learning) if learning else model
 
 

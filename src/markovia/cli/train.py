@@ -8,10 +8,9 @@ from typing import Any
 
 import click
 
-from markovia import Model
+from markovia import Model, load
 from markovia.cli import models, reading
 from markovia.cli.console import note
-from markovia.loading import load_model
 from markovia.storage.container import is_model_file
 from markovia.storage.formats import export_kind
 from markovia.storage.kinds import Kind, kind_of
@@ -92,7 +91,7 @@ def add(
     output = output or model
     check_output(output, Kind.MODEL, [*files, *_unless_changed_in_place(model)])
     documents = list(reading.documents(files, learning))  # a slow pipe must not hold the lock
-    _write(output, (), Kind.MODEL, lambda: load_model(model).add(documents, part=part))
+    _write(output, (), Kind.MODEL, lambda: load(model, Model).add(documents, part=part))
 
 
 @click.command()
@@ -106,7 +105,7 @@ def forget(model: str, output: str | None, **fields: tuple[str, ...]) -> None:
     """Remove documents, and every trace of their text, from a saved MODEL."""
     chosen = models.given(fields)
     inputs = _unless_changed_in_place(model)
-    _write(output or model, inputs, Kind.MODEL, lambda: load_model(model).forget(**chosen))
+    _write(output or model, inputs, Kind.MODEL, lambda: load(model, Model).forget(**chosen))
 
 
 @click.command()
@@ -127,7 +126,7 @@ def derive(
 ) -> None:
     """Make a model at another order, or of one author, without the source files."""
     options = {"order": order, "min_count": min_count, "prune": prune, **models.given(fields)}
-    _write(output, [model], _kind_made_from([model]), lambda: load_model(model).derive(**options))
+    _write(output, [model], _kind_made_from([model]), lambda: load(model, Model).derive(**options))
 
 
 @click.command()

@@ -5,11 +5,15 @@ from contextlib import contextmanager
 
 
 class MarkoviaError(Exception):
-    """The base of them all."""
+    """The base class of every error that Markovia raises on purpose."""
 
 
 class OptionError(MarkoviaError, ValueError):
     """An option has a value that makes no sense."""
+
+
+class UnknownOption(OptionError, TypeError):
+    """An option does not exist. This is also the error that Python raises for a wrong keyword."""
 
 
 class InputError(MarkoviaError, ValueError):
@@ -33,7 +37,7 @@ class MarkoviaWarning(UserWarning):
 
 
 def whole_number(name: str, value: object, least: int, most: int) -> int:
-    """Check an option that counts something."""
+    """Check a number that is no declared option, such as a count that a file holds."""
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise OptionError(f"{name} must be a whole number, not {value!r}.")
     number: int = value.__index__()

@@ -3,9 +3,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from markovia.common.errors import OptionError, whole_number
+from markovia.options import HIGHEST_ORDER, TrainOptions
 from markovia.text import splitting, tokenizers
-
-HIGHEST_ORDER = 1000
 
 
 class Settings(NamedTuple):
@@ -17,6 +16,15 @@ class Settings(NamedTuple):
     min_count: int
     language: str
     prune: tuple[int, ...] = ()  # for each length of n-gram, the count that is too low to keep
+
+    @classmethod
+    def of(cls, options: TrainOptions) -> Settings:
+        """The settings that the options of `train` ask for."""
+        tokenizer = tokenizers.choose(options.tokens, options.lowercase, options.split)
+        prune = _thresholds(options.prune)
+        return cls(
+            options.order, tokenizer, options.split, options.min_count, options.language, prune
+        )
 
     def checked(self) -> Settings:
         splitting.check_split(self.split)

@@ -38,7 +38,7 @@ class ChainSampler(SentenceSampler):
         placed = phrases.slots_of(walk_index, rules, exclusion)
         self._waypoints = phrases.waypoints(walk_index, rules, placed)
         self._phrases = phrases.for_judge(placed, exclusion)
-        self._forward = walk_index.at_temperature(walk_index.forward, rules.temperature)
+        self._forward = walk_index.at_temperature(walk_index.forward, rules.options.temperature)
         self._mode = (PLAIN, GROWN, JOINED)[min(len(self._waypoints), 2)]
         self._idle: list[RejectionSampler] = []
         self._listings: dict[Limits, tuple[Listing, list[Sample], list[float]]] = {}
@@ -134,7 +134,7 @@ class ChainSampler(SentenceSampler):
         checker = self.checker(self._phrases)
         backward = forward
         if any(waypoint.place != AT_START for waypoint in self._waypoints):
-            backward = walk_index.at_temperature(walk_index.backward, rules.temperature)
+            backward = walk_index.at_temperature(walk_index.backward, rules.options.temperature)
         search = GuidedSearch(
             forward.graph, backward.graph, checker, self._waypoints, self._anchor()
         )

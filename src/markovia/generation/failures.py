@@ -16,10 +16,10 @@ def explain(stuck: NoSentence, walk_index: WalkIndex, request: Request) -> Gener
     rules = request.rules
     order = walk_index.corpus.settings.order
     wanted = [phrases.describe(walk_index, *phrase) for phrase in phrases.required(rules)]
-    sizes = request.limits.phrases()
+    sizes = request.limits.described()
     sizes += [f"length={request.length}"] * (request.length is not None)
     sizes += [f"sentences={request.sentences!r}"] * (request.sentences != 1)
-    tempered = [f"temperature={rules.temperature:g}"] * (rules.temperature < 1)
+    tempered = [f"temperature={rules.options.temperature:g}"] * (rules.options.temperature < 1)
     lower_order = [f"--order {order - 1}"] * (order > 1)
 
     def every_walk(*conditions: str) -> str:

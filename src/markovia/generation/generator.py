@@ -14,9 +14,12 @@ from markovia.common.memory import need_memory
 from markovia.common.seeds import seed_bits
 from markovia.generation.phrases import Exclusion
 from markovia.generation.plan import Plan
-from markovia.generation.request import Request, Words, parse
+from markovia.generation.request import Request, Words, request_of
 from markovia.generation.sample import Sample
 from markovia.generation.walk_index import WalkIndex
+from markovia.ngram.contents import ModelContents
+from markovia.options import BatchOptions, GenerateOptions
+from markovia.validation import parse
 
 _MOST_OUTPUTS = 10**12
 _PER_SAMPLE = 170  # bytes of an output, besides its text and ids
@@ -33,8 +36,8 @@ def _mean_bytes(samples: list[Sample]) -> int:
 
 
 class Generator:
-    def __init__(self, walk_index: WalkIndex) -> None:
-        self._walk_index = walk_index
+    def __init__(self, contents: ModelContents) -> None:
+        self._walk_index = walk_index = WalkIndex(contents)
         self._has_warned = False
         self._plans: dict[object, Plan] = {}
         self._exclusion = lru_cache(8)(partial(Exclusion, walk_index))
@@ -47,7 +50,9 @@ class Generator:
             pass
         request = self._parse(options)
         # In a sequence 1 and 1.0 are different tokens, though equal keys; and lists are no keys.
-        if not self._walk_index.vocabulary.is_text and any(request.rules[:4]):
+        if not self._walk_index.vocabulary.is_text and any(
+            (request.rules.start, request.rules.contains, request.rules.end, request.rules.exclude)
+        ):
             key = repr(request)
         elif not _PLAIN_VALUES.issuperset(map(type, options.values())):
             key = request
@@ -58,7 +63,7 @@ class Generator:
         return plan
 
     def _parse(self, options: Mapping[str, Any]) -> Request:
-        request = parse(options, self._walk_index.contents)
+        request = request_of(parse(GenerateOptions, options), self._walk_index.contents)
         if self._walk_index.corpus.has_text or not request.rules.guarded:
             return request
         if not self._has_warned:
@@ -86,7 +91,7 @@ class Generator:
         **options: Any,
     ) -> Iterator[list[Sample]]:
         n = whole_number("n", n, 0, _MOST_OUTPUTS)
-        threads = None if threads is None else whole_number("threads", threads, 1, 1024)
+        distinct, threads = parse(BatchOptions, {"distinct": distinct, "threads": threads})
         plan = self.plan(options)
         if distinct:
             return plan.distinct(seed_bits(seed), n, threads)

@@ -70,7 +70,7 @@ class PassageSampler:
         self._walk_index = walk_index
         self._request = request
         self._sampler_for = sampler_for
-        self._filler = sampler_for(request.rules.unanchored())
+        self._filler = sampler_for(request.rules.for_filler())
         sampler_for(request.rules)  # fails now if a phrase cannot be said
         rules, self._limits = request.rules, request.limits
         self._is_walk = request.length is not None and not (
@@ -94,7 +94,7 @@ class PassageSampler:
             try:
                 sentences = self._write(draft, attempt)
             except NoSentence as error:
-                if self._is_walk and not self._request.limits.phrases():
+                if self._is_walk and not self._request.limits.described():
                     raise
                 stuck, sentences = error, None
             steps += draft.steps + draft.tokens + (stuck.steps if stuck else 0)
@@ -134,7 +134,7 @@ class PassageSampler:
     def _roles(self, draft: _Draft, sentences: int) -> list[Rules]:
         """Share the required phrases among some sentences."""
         rules = self._request.rules
-        roles = [rules.unanchored()] * sentences
+        roles = [rules.for_filler()] * sentences
         roles[0] = roles[0]._replace(start=rules.start)
         roles[-1] = roles[-1]._replace(end=rules.end)
         for words in rules.contains:
@@ -147,7 +147,7 @@ class PassageSampler:
 
     def _exactly(self, draft: _Draft, wanted: int, attempt: int) -> list[Sample] | None:
         roles = self._roles(draft, wanted)
-        plain = self._request.rules.unanchored()
+        plain = self._request.rules.for_filler()
         written = {}
         # Sentences with something to say go first, while there is most room.
         for done, at in enumerate(sorted(range(wanted), key=lambda at: roles[at] == plain)):

@@ -103,7 +103,7 @@ class SmoothedSampler(SentenceSampler):
         checker.limit(*limits)
         seeds = map(derive_seed, repeat(seed), count())
         longest = min(limits.max_tokens, limits.max_chars)
-        cost = _DENSE_STEP if self._rules.temperature != 1 else 1
+        cost = _DENSE_STEP if self._rules.options.temperature != 1 else 1
         cost *= 1 + _PREFIX_WALKS * sum(place != AT_START for place, _ in self._placed)
         best, furthest, steps, unbalanced = None, TOO_LONG, 0, 0
         while steps < budget and unbalanced < _MOST_UNBALANCED:
@@ -152,7 +152,7 @@ class SmoothedSampler(SentenceSampler):
         return ids, weight
 
     def _onward(self, ids: list[int], seeds: Seeds, most: int) -> list[int]:
-        temperature = self._rules.temperature
+        temperature = self._rules.options.temperature
         if temperature == 1:
             return walk(self._model.cursors(ids), next(seeds), most - len(ids))
         onward = list(ids)

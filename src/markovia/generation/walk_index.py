@@ -10,7 +10,6 @@ from markovia.common.lazy import derived
 from markovia.kernels.phrase_paths import Paths
 from markovia.kernels.types import END, FIRST_WORD, START
 from markovia.ngram.contents import ModelContents
-from markovia.ngram.rare_words import spelled_out
 from markovia.ngram.transitions import TransitionTable, sort_with_places
 from markovia.text.matching import Matcher
 
@@ -28,8 +27,7 @@ class WalkIndex:
 
     @derived
     def forward(self) -> TransitionTable:
-        table, rare = self.contents.chain
-        return spelled_out(table, rare) if rare else table
+        return self.contents.walkable
 
     @derived
     def backward(self) -> TransitionTable:

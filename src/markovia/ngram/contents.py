@@ -9,6 +9,7 @@ from markovia.common.errors import InputError, OptionError
 from markovia.common.lazy import derived
 from markovia.common.memory import need_memory
 from markovia.corpus.corpus import Corpus
+from markovia.ngram.rare_words import spelled_out
 
 if TYPE_CHECKING:
     from markovia.corpus.cutting import QuerySplitter
@@ -50,6 +51,12 @@ class ModelContents:
             _PER_TOKEN * self.corpus.tokens, "Counting again", "Train on the files instead."
         )
         return derive_chain(self.corpus)
+
+    @derived
+    def walkable(self) -> TransitionTable:
+        """The chain that is walked, in which UNKNOWN leads on to the rare words behind it."""
+        table, rare = self.chain
+        return spelled_out(table, rare) if rare else table
 
     @derived
     def part_tables(self) -> list[TransitionTable]:

@@ -4,22 +4,18 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from markovia.common.lazy import derived
 from markovia.common.progress import report
 from markovia.common.seeds import seed_bits
-from markovia.generation.generator import Generator
-from markovia.generation.walk_index import WalkIndex
 from markovia.kernels.random_walks import chance_of, derive_seed
-from markovia.kernels.types import END, FIRST_WORD, START
+from markovia.kernels.types import FIRST_WORD, START
 from markovia.ngram.contents import ModelContents
 from markovia.text.markers import Token
 
-_WALKS = 1000
-_MOST_WALKED = 2_000_000  # tokens
 _MOST_COPIES = 0.5  # of the walks, at an order that is worth recommending
 _SIZES = (
     (20_000, "small: about 20,000 tokens is a minimum, and 100,000 is good"),
@@ -89,7 +85,10 @@ class OrderStats(NamedTuple):
 class Stats:
     """The sizes are at hand. The histogram and the orders are worked out when asked for."""
 
-    def __init__(self, contents: ModelContents) -> None:
+    def __init__(
+        self, contents: ModelContents, copy_rate: Callable[[ModelContents], float]
+    ) -> None:
+        self._copy_rate = copy_rate
         self._contents = contents
         corpus = contents.corpus
         self.order = corpus.settings.order
@@ -137,7 +136,7 @@ class Stats:
         if corpus.has_text and not corpus.is_empty:
             counts = token_counts(corpus)
         else:  # this says so if there is no chain to count from
-            table = WalkIndex(self._contents).forward
+            table = self._contents.walkable
             counts = np.bincount(table.labels(), table.visits(), len(corpus.vocabulary))
         ids = FIRST_WORD + np.argsort(-counts[FIRST_WORD:], kind="stable")
         tokens = map(corpus.vocabulary.token, ids.tolist())
@@ -164,9 +163,6 @@ class Stats:
         if order != self.order:
             contents = ModelContents(corpus.with_settings(corpus.settings._replace(order=order)))
         degrees = np.diff(contents.chain[0].firsts())[START:]
-        walks = max(5, min(_WALKS, _MOST_WALKED * corpus.sentences // corpus.tokens))
-        plan = Generator(WalkIndex(contents)).plan({"allow_copies": True, "balanced": False})
-        guard = contents.corpus.guard()
-        sentences = ([END, *sample._ids()[1:]] for sample in plan.batch(0, 0, walks))
-        copies = sum(corpus.finder.is_copy(guard, ids) for ids in sentences)
-        return OrderStats(order, len(degrees), float((degrees == 1).mean()), copies / walks)
+        return OrderStats(
+            order, len(degrees), float((degrees == 1).mean()), self._copy_rate(contents)
+        )

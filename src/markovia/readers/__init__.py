@@ -1,40 +1,44 @@
-"""Files as `Document`s, with one module for each format."""
+"""Read files as `Document`s. Each format has a module of its own."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any, Unpack
+from typing import Any
 
 from markovia.common.errors import OptionError
-from markovia.readers.job import DATE_ORDERS, FORMATS, Job, ReadOptions, Tally
+from markovia.documenting import takes
+from markovia.options import EventLogOptions, PrivacyOptions, ReadOptions, declarations
+from markovia.readers.job import FORMATS, Job, Tally
+from markovia.validation import checked
 
-Location = str | os.PathLike[str]
+_READING = (ReadOptions, EventLogOptions, PrivacyOptions)
 
 
+@takes(*_READING)
 def read(
-    path: Location | Iterable[Location],
+    path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     *,
     tally: Tally | None = None,
-    **options: Unpack[ReadOptions],
+    **options: Any,
 ) -> Iterator[Any]:
-    """Yield the `Document`s of a file, archive, folder or glob, or of several; `-` is stdin.
+    """Yield the `Document`s in some files, to pass to `train` or to look at.
 
-    With `state_column`, the file is an event log, and lists of states are yielded instead.
+    With `state_column`, the files are event logs, and lists of states are yielded instead.
+
+    Args:
+        path: A file, archive, folder or glob, or several. `-` is standard input.
+        tally: A `Tally`, in which to count what is read and what is skipped.
+        {options}
     """
     from markovia.readers import files
     from markovia.readers.frames import refuse_frame
-    from markovia.readers.marking import check_private
 
     refuse_frame(path)
-    check_private(options.get("private"))
-    for name in sorted(options.keys() - ReadOptions.__optional_keys__):
-        known = ", ".join(ReadOptions.__annotations__)
-        raise OptionError(f"read has no option {name!r}. Try: {known}.")
-    for name, choices in (("format", FORMATS), ("date_order", DATE_ORDERS)):
-        if options.get(name) not in (None, *choices):
-            raise OptionError(f"{name} must be one of {', '.join(choices)}.")
+    values: Any = checked(declarations(*_READING), options)
+    if values.get("format") not in (None, *FORMATS):
+        raise OptionError(f"format must be one of {', '.join(FORMATS)}.")
     paths = [path] if isinstance(path, str | os.PathLike) else path
-    job = Job("", options, tally or Tally())
+    job = Job("", values, tally or Tally())
     return chain.from_iterable(files.batches((os.fspath(one) for one in paths), job))

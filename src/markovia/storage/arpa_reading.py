@@ -17,7 +17,7 @@ from markovia.common.progress import report
 from markovia.common.threads import in_order
 from markovia.corpus import numbering
 from markovia.corpus.corpus import Part, unknown_share
-from markovia.corpus.settings import HIGHEST_ORDER, Settings
+from markovia.corpus.settings import Settings
 from markovia.corpus.textless import Summary, TextlessCorpus
 from markovia.kernels.number_formatting import read_rows
 from markovia.kernels.suffix_sorting import translate
@@ -25,6 +25,7 @@ from markovia.kernels.token_ids import Interner
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
 from markovia.ngram.backoff_tables import Level, assemble
 from markovia.ngram.contents import ModelContents
+from markovia.options import HIGHEST_ORDER
 from markovia.storage import export_metadata
 from markovia.storage.arpa_words import SPECIALS, unescaped, values_of_words
 from markovia.storage.arpa_writing import COMMENT

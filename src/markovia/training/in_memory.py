@@ -15,6 +15,7 @@ from markovia.corpus import editing
 from markovia.corpus.settings import Settings
 from markovia.ngram import counting
 from markovia.ngram.contents import ModelContents
+from markovia.options import ScaleOptions
 from markovia.readers.intake import Data, sort_out
 from markovia.text import stretches
 from markovia.text.document import Document
@@ -23,15 +24,10 @@ from markovia.training import budget
 _SURELY_FITS = budget.LEAST - budget.RESERVE
 
 
-def learn(
-    data: Data,
-    settings: Settings,
-    memory: object,
-    cluster: Any,
-    output: Path | None,
-    counts_only: bool,
-) -> ModelContents:
-    """The layers have an `origin` if they were built in a file."""
+def learn(data: Data, settings: Settings, scale: ScaleOptions) -> ModelContents:
+    """Learn the data. If it was built in a file, the result has that file as its `origin`."""
+    memory, cluster, output, counts_only = scale
+    path = None if output is None else Path(output)
     asked = None if memory is None else budget.parse(memory)
     total = cache(lambda: asked or budget.available())
 
@@ -55,7 +51,7 @@ def learn(
 
         settings = editing.settings_for(is_text, settings)
         return on_disk.learn(
-            is_text, items, settings, total(), bool(asked), cluster, output, counts_only
+            is_text, items, settings, total(), bool(asked), cluster, path, counts_only
         )
     finally:
         stretches.most_bytes.reset(token)

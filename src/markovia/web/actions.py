@@ -43,11 +43,11 @@ def about(model: Model) -> str:
 class Actions:
     def __init__(self, model: Model, allow_private: bool) -> None:
         self.model, self._allow_private = model, allow_private
-        if not model._corpus.has_text:  # so it cannot tell which words to hide
-            need_consent(model._corpus.is_private, allow_private, "serve")
+        if not model.has_text:  # so it cannot tell which words to hide
+            need_consent(model.is_private, allow_private, "serve")
 
     def _hides(self, model: Model) -> bool:
-        return model._corpus.is_private and not self._allow_private
+        return model.is_private and not self._allow_private
 
     def answer(self, action: str, given: dict[str, Any]) -> Answer:
         corpus, order, tokens = (given.pop(name, None) for name in ("corpus", "order", "tokens"))
@@ -93,7 +93,7 @@ class Actions:
     def _story(
         self, model: Model, text: str, sample: markovia.Sample | None, full: bool
     ) -> story.Story:
-        if not model._corpus.has_text:
+        if not model.has_text:
             return story.without_sources(text)
         trace = model.trace(text) if sample is None else sample.trace()
         return story.of_trace(trace, self._allow_private, 3 if full else 1, steps=full)
@@ -110,7 +110,7 @@ class Actions:
     ) -> tuple[dict[Token, float], float]:
         if path[-1:] == [END]:
             return {}, 0
-        if not model._corpus.has_text:
+        if not model.has_text:
             return model.next(path, top=top), 0
         found, _, hidden = model._corpus.tracer.after(path, top, self._allow_private)
         return found, hidden

@@ -78,10 +78,10 @@ def create(model: Model, *, allow_private: bool = False, hosts: Iterable[str] = 
     """`hosts` are the names, besides loopback's, by which the server may be reached."""
     hosts = list(hosts)
     if hosts:  # others can reach it, and its outputs may borrow from any document
-        need_consent(model._corpus.is_private, allow_private, "share")
+        need_consent(model.is_private, allow_private, "share")
     actions = Actions(model, allow_private)
     limits = {"most_corpus": parameters.MOST_CORPUS, "most_text": parameters.MOST_TEXT}
-    is_mix = len(model._corpus.parts) > 1
+    is_mix = len(model.parts) > 1
     home = render("playground.html", title="Markovia", about=about(model), is_mix=is_mix, **limits)
 
     async def playground(_: Request) -> Response:

@@ -1,0 +1,42 @@
+"""Put declared options into a function's docstring and signature, for `help()` and the stub."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from markovia.options import declarations
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def takes(*groups: Any) -> Callable[[Function], Function]:
+    """Say that a function's `**options` are those of some groups, such as `GenerateOptions`.
+
+    The line `{options}` in its docstring is replaced by a line for each of them.
+    """
+
+    def decorate(function: Any) -> Any:
+        declared = declarations(*groups)
+        function.option_groups = groups
+        function.__text_signature__ = _signature(function)
+        if function.__doc__:  # python -OO removes docstrings
+            before, _, after = function.__doc__.partition("{options}")
+            lines = [
+                f"{name} (default {one.default!r}): {one.option.help}"
+                for name, one in declared.items()
+            ]
+            new_line = before[before.rindex("\n") :]
+            function.__doc__ = before + new_line.join(lines) + after
+        return function
+
+    return decorate
+
+
+def _signature(function: Any) -> str:
+    """The signature as text, since importing `inspect` to build one would slow every start."""
+    code = function.__code__
+    positional = code.co_varnames[: code.co_argcount]
+    defaults = {name: one.default for name, one in declarations(*function.option_groups).items()}
+    keywords = (function.__kwdefaults__ or {}) | defaults
+    return f"({', '.join([*positional, '*', *(f'{n}={v!r}' for n, v in keywords.items())])})"

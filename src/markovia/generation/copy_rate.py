@@ -1,0 +1,18 @@
+"""Estimate how often a chain's walks merely copy its corpus, which tells which order suits it."""
+
+from markovia.generation.generator import Generator
+from markovia.kernels.types import END
+from markovia.ngram.contents import ModelContents
+
+_WALKS = 1000
+_MOST_WALKED = 2_000_000  # tokens
+
+
+def copy_rate(contents: ModelContents) -> float:
+    """The share of a seeded sample of walks that the copy guard would reject."""
+    corpus = contents.corpus
+    walks = max(5, min(_WALKS, _MOST_WALKED * corpus.sentences // corpus.tokens))
+    plan = Generator(contents).plan({"allow_copies": True, "balanced": False})
+    guard = corpus.guard()
+    sentences = ([END, *sample._ids()[1:]] for sample in plan.batch(0, 0, walks))
+    return sum(corpus.finder.is_copy(guard, ids) for ids in sentences) / walks

@@ -1,0 +1,247 @@
+"""Every option that more than one interface takes, declared once.
+
+A declaration gives the option's name, type, help, range and default:
+
+    min_tokens: Annotated[int, Option("Say at least this many tokens.", 0, 10_000_000)] = 0
+
+The Python API, the command line (`--min-tokens`), the web API and `bot.toml` all read it from here.
+After a change, run `tests/references.py`, which rewrites the type stub and the reference pages.
+"""
+
+import datetime
+import os
+import re
+from collections.abc import Sequence
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
+
+Split = Literal["sentence", "line", "paragraph", "document"]
+TokenizerName = Literal["word", "whitespace", "lexical", "char"]
+Smoothing = Literal["none", "kneser-ney"]
+DateOrder = Literal["day-first", "month-first"]
+Phrase = str | Sequence[Any]  # text to tokenize, or the tokens themselves
+Column = str | int  # a column's name, or its number from 1
+Names = str | int | Sequence[str | int]
+Day = datetime.date | str | int
+
+HIGHEST_ORDER = 1000
+LONGEST_OUTPUT = 10_000_000  # tokens or characters
+
+
+class Option(NamedTuple):
+    """What a declaration says about an option, besides its type and its default."""
+
+    help: str
+    least: float = 0  # The range applies where the value is a number.
+    most: float = 2**63
+    metavar: str | None = None  # What stands for the value in the command line's help.
+    # The type that a command, a request or bot.toml can give, where Python may pass other objects.
+    # Such objects are checked by the code that uses the option.
+    written: Any = None
+
+
+class TrainOptions(NamedTuple):
+    """How text is learned. A model keeps these settings."""
+
+    order: Annotated[
+        int, Option("The tokens of context; 4 gives a 5-gram model.", 1, HIGHEST_ORDER)
+    ] = 2
+    tokens: Annotated[
+        TokenizerName | re.Pattern[str],
+        Option(
+            "What a token is: word, whitespace, lexical, char, or a regular expression's match.",
+            metavar="KIND",
+            written=TokenizerName,
+        ),
+    ] = "word"
+    split: Annotated[
+        Split | None,
+        Option("What runs from START to END. By default, prose has sentences and a list lines."),
+    ] = None
+    lowercase: Annotated[bool, Option("Learn the text in lower case.")] = False
+    min_count: Annotated[
+        int, Option("Tokens that occur less often than this count as UNKNOWN.", 1, 2**31)
+    ] = 1
+    language: Annotated[str, Option("The language code that guides finding sentences.")] = "en"
+    prune: Annotated[
+        int | Sequence[int],
+        Option(
+            "Score without the n-grams seen this often or less. A list gives a count per length.",
+            most=2**31,
+            metavar="N",
+        ),
+    ] = 0
+
+
+class ScaleOptions(NamedTuple):
+    """Where training runs, and what it keeps."""
+
+    memory: Annotated[
+        int | str | None,
+        Option(
+            "The memory to keep within, such as 2G. By default, 60% of what is free.",
+            metavar="SIZE",
+            written=str,
+        ),
+    ] = None
+    cluster: Annotated[
+        Any,
+        Option("Share the work among Dask workers.", metavar="local|ADDRESS", written=str),
+    ] = None
+    output: Annotated[
+        str | os.PathLike[str] | None,
+        Option("Save the model in this file.", metavar="MODEL", written=str),
+    ] = None
+    counts_only: Annotated[
+        bool, Option("Leave the text out, so that the model cannot trace or guard against copies.")
+    ] = False
+
+
+class PrivacyOptions(NamedTuple):
+    """The user's word on whether data is private."""
+
+    private: Annotated[
+        bool | None,
+        Option("Mark all the data as private, or as public. By default, chats are private."),
+    ] = None
+
+
+def _column(holds: str) -> Option:
+    return Option(f"The column that holds {holds}.", metavar="NAME")
+
+
+class ReadOptions(NamedTuple):
+    """How files are read."""
+
+    encoding: Annotated[str | None, Option("The files' encoding. By default, it is detected.")] = (
+        None
+    )
+    format: Annotated[
+        str | None,
+        Option("The files' format, such as text, csv, json or jsonl. By default, it is detected."),
+    ] = None
+    header: Annotated[
+        bool | None, Option("Whether a CSV's first row names its columns. By default, detected.")
+    ] = None
+    separator: Annotated[
+        str | None,
+        Option("The character between a CSV's cells, or tab, or none.", metavar="CHARACTER"),
+    ] = None
+    text_column: Annotated[Column | None, _column("the text")] = None
+    id_column: Annotated[Column | None, _column("each row's id")] = None
+    link_column: Annotated[Column | None, _column("a link to the original")] = None
+    author_column: Annotated[Column | None, _column("the author")] = None
+    date_column: Annotated[Column | None, _column("the date")] = None
+    label_column: Annotated[Column | None, _column("the label")] = None
+    date_order: Annotated[DateOrder | None, Option("How to read a date like 01/02/2027.")] = None
+    author: Annotated[Names | None, Option("Read only the documents of these authors.")] = None
+    since: Annotated[
+        Day | None, Option("Read only from this day or year on.", metavar="DATE", written=Day)
+    ] = None
+    until: Annotated[
+        Day | None, Option("Read only to the end of this day or year.", metavar="DATE", written=Day)
+    ] = None
+    strip_links: Annotated[bool, Option("Remove links from the text.")] = False
+    strip_mentions: Annotated[bool, Option("Remove mentions from the text.")] = False
+    strip_hashtags: Annotated[bool, Option("Remove hashtags from the text.")] = False
+    include_private: Annotated[
+        bool, Option("Read an archive's direct and followers-only posts too.")
+    ] = False
+    include_warned: Annotated[bool, Option("Read posts under a content warning too.")] = False
+
+
+class EventLogOptions(NamedTuple):
+    """How a table with a row for each event is read as sequences of states."""
+
+    state_column: Annotated[Column | None, _column("an event log's states")] = None
+    group_column: Annotated[Names | None, _column("the sequence that an event belongs to")] = None
+    time_column: Annotated[Column | None, _column("the order of events")] = None
+    missing: Annotated[
+        Names | None,
+        Option("States that are missing values; '' says that none is.", -(2**63), metavar="VALUE"),
+    ] = None
+
+
+class GenerateOptions(NamedTuple):
+    """What each output must be like."""
+
+    start: Annotated[Phrase | None, Option("Begin with these words.", written=str)] = None
+    contains: Annotated[
+        Phrase | None,
+        Option("Say this word or phrase, or each of several.", written=str | list[str]),
+    ] = None
+    end: Annotated[Phrase | None, Option("End with these words.", written=str)] = None
+    exclude: Annotated[
+        Phrase | None,
+        Option("Never say this word or phrase, or any of several.", written=str | list[str]),
+    ] = None
+    min_tokens: Annotated[int, Option("Say at least this many tokens.", 0, LONGEST_OUTPUT)] = 0
+    max_tokens: Annotated[int | None, Option("Say at most this many tokens.", 1)] = None
+    min_chars: Annotated[int, Option("Say at least this many characters.", 0, LONGEST_OUTPUT)] = 0
+    max_chars: Annotated[int | None, Option("Say at most this many characters.", 1)] = None
+    sentences: Annotated[
+        int | Literal["fit"],
+        Option("How many sentences to say, or fit for as many as fit.", 1, 100_000, "N|fit"),
+    ] = 1
+    length: Annotated[
+        int | None,
+        Option("Say exactly this many tokens, starting from a random state.", 1, LONGEST_OUTPUT),
+    ] = None
+    temperature: Annotated[
+        float,
+        Option("0 always takes the likeliest step, and inf picks evenly.", most=float("inf")),
+    ] = 1.0
+    allow_copies: Annotated[
+        bool | None, Option("Turn the copy guard off. By default, it is on for text.")
+    ] = None
+    balanced: Annotated[
+        bool | None, Option("Pair up quotes and brackets where possible. By default, on for text.")
+    ] = None
+    blend: Annotated[bool, Option("Borrow a phrase from every corpus of a mix.")] = False
+    smoothing: Annotated[
+        Smoothing | None,
+        Option("kneser-ney lets any word follow any other. By default, only ARPA is smoothed."),
+    ] = None
+
+
+class SeedOptions(NamedTuple):
+    """Where the random choices come from."""
+
+    seed: Annotated[
+        int | None,
+        Option("The same seed always gives the same result.", -float("inf"), float("inf")),
+    ] = None
+
+
+class BatchOptions(NamedTuple):
+    """How many outputs are made together."""
+
+    distinct: Annotated[bool, Option("Repeat no output, and warn if too few exist.")] = False
+    threads: Annotated[
+        int | None, Option("The threads to use. By default, one per core, up to 8.", 1, 1024)
+    ] = None
+
+
+class Declaration(NamedTuple):
+    """One option, as the interfaces read it from its group."""
+
+    type: Any
+    default: Any
+    option: Option
+
+    def members(self, written: bool = False) -> list[Any]:
+        """The types that a value may have: `int | str | None` gives `[int, str]`."""
+        whole = self.option.written if written and self.option.written else self.type
+        members = get_args(whole) if get_origin(whole) in (Union, UnionType) else [whole]
+        return [member for member in members if member is not NoneType]
+
+
+@cache
+def declarations(*groups: Any) -> dict[str, Declaration]:
+    """The options of some groups, such as `GenerateOptions`, by name and in order."""
+    return {
+        name: Declaration(hint.__origin__, group._field_defaults[name], hint.__metadata__[0])
+        for group in groups
+        for name, hint in group.__annotations__.items()
+    }

@@ -1,0 +1,109 @@
+"""Check the values that are given for options against their declarations in `options.py`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+from markovia.common.errors import OptionError, UnknownOption
+from markovia.options import Declaration, declarations
+
+Group = TypeVar("Group", bound=tuple[Any, ...])
+
+# Where values come from. In a file they have the types of JSON or TOML. In text, such as a URL's
+# query, a number or a flag may also be spelled as a string.
+Origin = Literal["python", "file", "text"]
+
+_NOUNS = {bool: "true or false", str: "text", int: "a whole number", float: "a number"}
+
+
+def parse(group: type[Group], given: Mapping[str, Any]) -> Group:
+    """A group's options from a Python call. Those that are absent or None take their defaults."""
+    return group(**checked(declarations(group), given))
+
+
+def pick(group: type[Group], values: Mapping[str, Any]) -> Group:
+    """One group's options, out of values for several groups that have been checked together."""
+    return group(**{name: values[name] for name in declarations(group).keys() & values.keys()})
+
+
+def checked(
+    declared: Mapping[str, Declaration],
+    given: Mapping[str, Any],
+    origin: Origin = "python",
+    place: str = "",
+) -> dict[str, Any]:
+    """The given values in their declared types, without those that are None.
+
+    `place` says in an error where the value was found, as in "[generate] of bot.toml".
+    """
+    within = f" in {place}" if place else ""
+    values = {}
+    for name, value in given.items():
+        if name not in declared:
+            raise UnknownOption(f"There is no option {name!r:.60}{within}. {_hint(name, declared)}")
+        if value is None:
+            continue
+        declaration = declared[name]
+        if origin == "python" and declaration.option.written:
+            values[name] = value
+        elif (converted := _converted(value, declaration, origin)) is not None:
+            values[name] = converted
+        else:
+            wanted = describe(declaration, written=origin != "python")
+            raise OptionError(f"{name}{within} must be {wanted}, not {value!r:.80}.")
+    return values
+
+
+def _hint(name: str, declared: Mapping[str, Declaration]) -> str:
+    import difflib
+
+    if close := difflib.get_close_matches(name[:60], declared, 1):
+        return f"Did you mean {close[0]!r}?"
+    return f"Try: {', '.join(declared)}."
+
+
+def _converted(value: Any, declaration: Declaration, origin: Origin) -> Any:
+    """The value in one of the declared types, with a list as a tuple. None if it does not fit."""
+    members = declaration.members(written=origin != "python")
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+        value = value.tolist()
+    # Importing msgspec would add a tenth to a short command, so a plain value does without it.
+    is_choice = isinstance(value, str) and any(value in get_args(member) for member in members)
+    if type(value) not in members and not is_choice:
+        value = _by_msgspec(value, members, origin)
+    if isinstance(value, list):
+        value = tuple(value)
+    least, most = declaration.option.least, declaration.option.most
+    for item in value if isinstance(value, tuple) else [value]:
+        if type(item) in (int, float) and not least <= item <= most:
+            return None
+    return value
+
+
+def _by_msgspec(value: Any, members: Sequence[Any], origin: Origin) -> Any:
+    import msgspec
+
+    # One type at a time, since msgspec refuses a union with two kinds of string or list.
+    for member in members:
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(value, member, strict=origin != "text")
+    return None
+
+
+def describe(declaration: Declaration, written: bool = False) -> str:
+    """What an option's value may be, as in "a whole number from 1 to 1,000"."""
+    option = declaration.option
+    kinds: list[str] = []
+    for member in declaration.members(written):
+        if get_origin(member) is Literal:
+            kinds += map(repr, get_args(member))
+        elif member in (int, float) and option.least >= 0:
+            top = f"to {option.most:,}" if option.most < 2**63 else "up"
+            kinds.append(f"{_NOUNS[member]} from {option.least:,} {top}")
+        elif get_origin(member) in (list, Sequence):
+            kinds.append("a list of those")
+        else:
+            kinds.append(_NOUNS.get(member) or f"a {member.__name__}")
+    return " or ".join(kinds)
