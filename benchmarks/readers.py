@@ -10,7 +10,7 @@ from pathlib import Path
 import markovia
 from benchmarks import corpora
 from benchmarks.measure import heading, in_turn, row
-from markovia.readers.mastodon_archive import text_of
+from markovia.readers.formats.mastodon_archive import text_of
 
 _POSTS = 100_000
 _WHEN = "2024-05-06T07:08:09+00:00"

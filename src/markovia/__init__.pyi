@@ -33,8 +33,8 @@ from markovia.ngram.scores import ScoreStep as ScoreStep
 from markovia.ngram.statistics import Histogram as Histogram
 from markovia.ngram.statistics import Stats as Stats
 from markovia.options import Column, DateOrder, Day, Names, Phrase, Smoothing, Split, TokenizerName
-from markovia.readers.intake import Data
 from markovia.readers.job import Tally as Tally
+from markovia.readers.training_data import Data
 from markovia.text.document import Document as Document
 from markovia.text.markers import END as END
 from markovia.text.markers import START as START

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from markovia.generation.sample import Sample
     from markovia.ngram.scores import Score, Scores
     from markovia.ngram.statistics import Stats
-    from markovia.readers.intake import Data
+    from markovia.readers.training_data import Data
     from markovia.text.document import Document
     from markovia.text.markers import Token
 
@@ -242,10 +242,10 @@ class Model:
             {options}
         """
         from markovia.corpus import editing
-        from markovia.readers.intake import sort_out, with_privacy
+        from markovia.readers.training_data import texts_or_sequences, with_privacy
 
         private = parse(PrivacyOptions, {"private": private}).private
-        is_text, items = sort_out(with_privacy(data, private))
+        is_text, items = texts_or_sequences(with_privacy(data, private))
         return Model(ModelContents(editing.add(self._corpus, is_text, items, part)))
 
     def forget(
@@ -374,7 +374,7 @@ def train(data: Data, **options: Any) -> Model:
         {options}
     """
     from markovia.corpus.textless import TextlessCorpus
-    from markovia.readers.intake import with_privacy
+    from markovia.readers.training_data import with_privacy
     from markovia.training import in_memory
 
     values = checked(declarations(*_TRAINING), options)

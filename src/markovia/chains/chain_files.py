@@ -10,8 +10,9 @@ from markovia.chains import constructors, edge_tables, matrix_tables
 from markovia.chains.constructors import Edges, number_in
 from markovia.chains.matrix_tables import EVENT_LOG_HINT, Row
 from markovia.common.errors import InputError
-from markovia.readers import delimited, json_records, separators, streams
-from markovia.readers.headers import filled
+from markovia.readers import streams
+from markovia.readers.tables import delimited, json_records, separators
+from markovia.readers.tables.headers import filled
 
 _NO_CHAIN = (
     "this is neither a list of edges (from, to, weight) nor a square matrix. "

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from itertools import permutations
 from typing import Any
 
-from markovia.readers.column_names import plain
-from markovia.readers.event_names import TIME_UNITS, word_set, words_of
+from markovia.readers.event_logs.event_names import TIME_UNITS, word_set, words_of
+from markovia.readers.tables.column_names import plain
 
 _EARLIER = word_set(
     "from source src start origin prev previous prior before old referrer referer yesterday"

@@ -14,9 +14,11 @@ from markovia.chains import constructors, edge_names
 from markovia.chains.constructors import Edges, number_in, weight_of
 from markovia.chains.matrix_tables import EVENT_LOG_HINT, TOTALS, Row, are_probabilities
 from markovia.common.errors import InputError
-from markovia.readers import chats, dates, event_names
-from markovia.readers.column_names import plain
-from markovia.readers.missing import is_missing_mark
+from markovia.readers import chats
+from markovia.readers.event_logs import event_names
+from markovia.readers.tables import dates
+from markovia.readers.tables.column_names import plain
+from markovia.readers.tables.missing import is_missing_mark
 
 _USUAL_STATES = {"start", "end", "new", "old"}  # which also tell a direction in a header
 _IN_DOUBT = (
@@ -57,7 +59,7 @@ def _in_columns(head: Row, body: list[Row], source: int, target: int) -> Edges:
     columns = [source, target] if weight is None else [source, target, weight]
     edges = _of_rows([[row[column] for column in columns] for row in body])
     names = tuple(str(name) for name in head if not edge_names.is_weight(name))
-    edges.states.is_private = chats.sign_in_names(names, are_texts=False) is not None
+    edges.states.is_private = chats.evidence_in_names(names, are_texts=False) is not None
     return edges
 
 

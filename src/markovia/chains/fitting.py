@@ -20,7 +20,7 @@ from markovia.chains.constructors import Edges
 from markovia.chains.states import State, States
 from markovia.common.errors import InputError, OptionError
 from markovia.readers.frames import refuse_frame
-from markovia.readers.missing import is_absent, split_at_gaps
+from markovia.readers.tables.missing import is_absent, split_at_gaps
 from markovia.text.document import Document
 from markovia.text.markers import END
 from markovia.text.series import PrivateSequence, Series

@@ -10,8 +10,8 @@ from typing import Any
 from markovia.chains import constructors
 from markovia.chains.constructors import Edges, number_in
 from markovia.common.errors import InputError
-from markovia.readers import event_names
-from markovia.readers.column_names import plain
+from markovia.readers.event_logs import event_names
+from markovia.readers.tables.column_names import plain
 
 Row = list[Any]
 

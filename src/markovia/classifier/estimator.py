@@ -21,7 +21,7 @@ from markovia.corpus.id_streams import of_strings
 from markovia.corpus.settings import Settings
 from markovia.corpus.token_counts import folding
 from markovia.ngram import counting
-from markovia.readers import intake
+from markovia.readers import training_data
 from markovia.storage import container, model_file, saving
 from markovia.text import splitting, tokenizers
 from markovia.text.document import Document
@@ -69,7 +69,7 @@ class Classifier:
     def fit(self, texts: Texts, labels: Iterable[Any] | None = None) -> Self:
         """Without `labels`, the texts must be `Document`s that have their own."""
         listed = examples.listed(texts)
-        private = intake.is_chat(listed)
+        private = training_data.is_chat(listed)
         given = [
             one if isinstance(one, Document) else Document(one, private=private) for one in listed
         ]

@@ -74,7 +74,7 @@ def _refuse(unused: Set[str], learning: dict[str, Any], source: str) -> None:
 def _series_in(documents: Iterable[Document], told: tuple[str, ...] | None) -> Iterator[list[Any]]:
     """The words of each line, broken where one is a missing value."""
     from markovia.readers.marking import marked
-    from markovia.readers.missing import missing_among, split_at_gaps
+    from markovia.readers.tables.missing import missing_among, split_at_gaps
 
     lines = [(line.split(), one.private) for one in documents for line in one.text.splitlines()]
     missing = missing_among(

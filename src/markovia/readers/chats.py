@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from markovia.readers.column_names import plain
+from markovia.readers.tables.column_names import plain
 
 _EXAMINED = 8000  # characters at each end of a text
 TEXTS_EXAMINED = 20  # at the start of many
@@ -91,7 +91,7 @@ _MARKS = {
 _WARNINGS = "spoilertext contentwarning cw"
 
 
-def sign_in_lines(text: str) -> str | None:
+def evidence_in_lines(text: str) -> str | None:
     """A chat's lines begin with a time and a name. A play's have no times, and a book has few."""
     for part in dict.fromkeys((text[:_EXAMINED], text[-_EXAMINED:])):
         if any(re.search(hint, part) for hint in _HINTS):
@@ -112,7 +112,7 @@ def _has_headers(text: str, other: str) -> bool:
     )
 
 
-def sign_in_text(text: str) -> str | None:
+def evidence_in_text(text: str) -> str | None:
     """Of a text that is read whole, which may also be a table or an export by another name."""
     opening = text[:_EXAMINED]
     if _has_headers(opening, f"{_TO}|{_SUBJECT}"):
@@ -123,18 +123,18 @@ def sign_in_text(text: str) -> str | None:
     if re.match(r'\s*[\[{][\s\[{]*"', opening):
         names = re.findall(r'"(\w+)"\s*:', opening)
     is_header = len(names) > 1 and all(len(name.split()) <= 2 for name in names)
-    return (sign_in_names(tuple(names)) if is_header else None) or sign_in_lines(text)
+    return (evidence_in_names(tuple(names)) if is_header else None) or evidence_in_lines(text)
 
 
-def sign_in_cells(texts: Sequence[str]) -> str | None:
+def evidence_in_cells(texts: Sequence[str]) -> str | None:
     """Of the first few of many texts. A newsgroup's posts have headers too, but no recipient."""
     openings = [text[:1000] for text in texts[:TEXTS_EXAMINED]]
     if any(_has_headers(one, _TO) for one in openings[:3]):
         return "it has the headers of an e-mail"
-    return sign_in_lines("\n".join(openings))
+    return evidence_in_lines("\n".join(openings))
 
 
-def sign_in_rows(rows: list[list[str]]) -> str | None:
+def evidence_in_rows(rows: list[list[str]]) -> str | None:
     """Of a table without a header, whose columns are known only by their values."""
     widest = max(map(len, rows))
     columns = list(zip(*(row for row in rows if len(row) == widest), strict=True))
@@ -164,7 +164,7 @@ def _take_turns(names: Sequence[str]) -> bool:
 
 
 @lru_cache(16)  # asked again for each block of rows
-def sign_in_names(names: tuple[str, ...], are_texts: bool = True) -> str | None:
+def evidence_in_names(names: tuple[str, ...], are_texts: bool = True) -> str | None:
     """Of a table's columns. Each part of a path such as `sender.name` counts."""
     written = {plain(part): part.strip() for name in names for part in name.split(".")}
     for name in names:

@@ -13,7 +13,8 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markovia.common.errors import InputError
-from markovia.readers import chats, streams, text_files
+from markovia.readers import chats, streams
+from markovia.readers.formats import text_file
 from markovia.readers.job import ROLES, Job
 from markovia.readers.marking import marked
 from markovia.text import stretches
@@ -87,7 +88,7 @@ def _of_bundle(bundle: Archive, job: Job) -> Batches:
     whole = {name.parent for name in names if name.name in ("manifest.js", "account.js")}
     closed = {one.parent if one.name == "data" else one for one in whole.intersection(x_folders)}
     for x_folder in x_folders:
-        from markovia.readers import x_archive
+        from markovia.readers.formats import x_archive
 
         yield from x_archive.of_folder(bundle, x_folder, job)
     for name, member in zip(names, bundle.names, strict=True):
@@ -137,16 +138,16 @@ def of_sniffed(
     encoding, opening, kind = sniffed
     given, head = job.options.get("encoding"), stream.peek()
     if kind == "csv":
-        from markovia.readers import delimited
+        from markovia.readers.tables import delimited
 
         yield from delimited.read(stream, encoding, opening, job)
     elif kind == "jsonl":
-        from markovia.readers import json_records
+        from markovia.readers.tables import json_records
 
         yield from json_records.of_lines(streams.line_batches(stream, encoding, job.name), job)
     else:
         if kind == "text" and not job.options.get("format") and _may_be_table(opening):
-            from markovia.readers.separators import refuse_table
+            from markovia.readers.tables.separators import refuse_table
 
             refuse_table(opening, job)
         limit = stretches.most_bytes.get() if kind == "text" and len(head) >= streams.HEAD else None
@@ -155,21 +156,21 @@ def of_sniffed(
             is_private = _is_private_text(opening, job)
             blocks = streams.text_blocks(stream, encoding, job.name, data)
             del data
-            yield from ([one] for one in text_files.of_blocks(blocks, job.name, is_private))
+            yield from ([one] for one in text_file.of_blocks(blocks, job.name, is_private))
             return
         is_unjudged = kind == "text" and len(data) > len(head)
         text = streams.decode(data, given if is_unjudged else encoding, job.name)
         del data, head
         if kind == "json":
-            from markovia.readers import json_records
+            from markovia.readers.tables import json_records
 
             yield from json_records.of_json(text, job)
         elif kind == "x":
-            from markovia.readers import x_archive
+            from markovia.readers.formats import x_archive
 
             yield from x_archive.of_file(text, beside, job)
         else:
-            yield text_files.of_text(text, job.name, _is_private_text(text, job))
+            yield text_file.of_text(text, job.name, _is_private_text(text, job))
 
 
 def _may_be_table(opening: str) -> bool:
@@ -181,7 +182,7 @@ def _may_be_table(opening: str) -> bool:
 def _is_private_text(text: str, job: Job) -> bool:
     """Also counts the file as read."""
     job.tally.read["text files"] += 1
-    return job.private_because(chats.sign_in_text(text)).is_private
+    return job.private_because(chats.evidence_in_text(text)).is_private
 
 
 def format_of(opening: str, job: Job) -> str:

@@ -11,8 +11,8 @@ from typing import Any
 import regex
 
 from markovia.common.errors import OptionError
-from markovia.readers import dates
 from markovia.readers.job import Job
+from markovia.readers.tables import dates
 from markovia.text.document import Document, author_key
 from markovia.text.stretches import Flow
 

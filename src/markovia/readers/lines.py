@@ -41,8 +41,8 @@ def read(path: str, field: str | None, options: Any, tally: Tally | None = None)
 
 
 def _records(lines: list[str], done: int, field: str, name: str) -> Batch:
-    from markovia.readers.json_records import parse
-    from markovia.readers.tables import mended
+    from markovia.readers.tables.json_records import parse
+    from markovia.readers.tables.table_rows import mended
 
     batch = Batch([], [], are_records=True)
     for number, line in enumerate(lines, done):

@@ -18,7 +18,7 @@ from markovia.corpus.textless import Summary, TextlessCorpus
 from markovia.kernels.types import END, FIRST_WORD, START
 from markovia.ngram import rows as chain_rows
 from markovia.ngram.contents import ModelContents
-from markovia.readers.json_records import parse
+from markovia.readers.tables.json_records import parse
 from markovia.storage import export_metadata
 from markovia.text import tokenizers, values
 from markovia.text.document import Document

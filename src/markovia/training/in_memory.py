@@ -16,7 +16,7 @@ from markovia.corpus.settings import Settings
 from markovia.ngram import counting
 from markovia.ngram.contents import ModelContents
 from markovia.options import ScaleOptions
-from markovia.readers.intake import Data, sort_out
+from markovia.readers.training_data import Data, texts_or_sequences
 from markovia.text import stretches
 from markovia.text.document import Document
 from markovia.training import budget
@@ -39,7 +39,7 @@ def learn(data: Data, settings: Settings, scale: ScaleOptions) -> ModelContents:
 
     token = stretches.most_bytes.set(most_bytes)
     try:
-        is_text, items = sort_out(data)
+        is_text, items = texts_or_sequences(data)
         items = items if is_text else map(_listed, items)
         held: deque[Any] = deque()
         fits = cluster is None and _hold(items, held, settings, capacity)

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from markovia.bot.targets.replies import Outcome, Reply, json_of
 from markovia.bot.targets.target import Parcel, Target
 from markovia.common.errors import needing_extra
-from markovia.readers.mastodon_archive import text_of
+from markovia.readers.formats.mastodon_archive import text_of
 
 _CLOCK_ERROR = 600  # seconds by which the server's clock may be behind ours
 _PAGE = 40  # posts

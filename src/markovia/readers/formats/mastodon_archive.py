@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 from typing import Any
 
 from markovia.readers.job import Job
-from markovia.readers.tables import mended, new_document
+from markovia.readers.tables.table_rows import mended, new_document
 from markovia.text.document import Document
 
 KIND = "Mastodon posts"

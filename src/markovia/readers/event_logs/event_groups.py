@@ -8,8 +8,9 @@ from itertools import groupby
 from typing import Any, NamedTuple, NoReturn
 
 from markovia.common.errors import InputError, MarkoviaWarning
-from markovia.readers import dates, event_names
-from markovia.readers.event_names import EPISODES, SUBJECTS, thing_named, words_of
+from markovia.readers.event_logs import event_names
+from markovia.readers.event_logs.event_names import EPISODES, SUBJECTS, thing_named, words_of
+from markovia.readers.tables import dates
 
 
 class Column(NamedTuple):

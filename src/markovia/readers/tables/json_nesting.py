@@ -12,10 +12,12 @@ from itertools import chain
 from typing import Any
 
 from markovia.common.errors import InputError
-from markovia.readers import chats, event_names, shapes
-from markovia.readers.column_names import plain
+from markovia.readers import chats
+from markovia.readers.event_logs import event_names
 from markovia.readers.job import ROLES, Job
-from markovia.readers.shapes import Keys
+from markovia.readers.tables import json_shapes
+from markovia.readers.tables.column_names import plain
+from markovia.readers.tables.json_shapes import Keys
 
 _LIST_NUMBER = "(list)"  # the column that tells one record's list from the next
 
@@ -26,7 +28,7 @@ def rows_within(
     """The entries of each record's list, and the job with its columns named as they have them."""
     path = ".".join(keys)
     options: Any = dict(job.options)
-    outer = {plain(".".join(field)): field for field in shapes.fields(sample) if field != keys}
+    outer = {plain(".".join(field)): field for field in json_shapes.fields(sample) if field != keys}
     inherited: dict[str, Keys] = {}
 
     def inner_name(asked: str, role: str) -> str | None:
@@ -58,8 +60,10 @@ def _lists(records: list[Any], keys: Keys, inherited: dict[str, Keys]) -> Iterat
     """Each record's entries, with the fields that they inherit, and as private as the record."""
     names = list(dict.fromkeys(chain.from_iterable(records)))
     marks = {names[at]: (names[at],) for at in chats.marking_columns(names).values()}
-    columns = {name: shapes.column(records, field) for name, field in (marks | inherited).items()}
-    for at, found in enumerate(shapes.column(records, keys)):
+    columns = {
+        name: json_shapes.column(records, field) for name, field in (marks | inherited).items()
+    }
+    for at, found in enumerate(json_shapes.column(records, keys)):
         shared = {name: values[at] for name, values in columns.items() if values[at] is not None}
         entries = found if isinstance(found, list) else [found]
         yield [shared | (one if isinstance(one, dict) else {"text": one}) for one in entries]

@@ -13,9 +13,10 @@ from operator import itemgetter
 from typing import Any
 
 from markovia.common.errors import InputError, MarkoviaWarning
-from markovia.readers import chats, columns, headers, separators, streams, tables
-from markovia.readers.headers import Row, filled
+from markovia.readers import chats, streams
 from markovia.readers.job import Job
+from markovia.readers.tables import columns, headers, separators, table_rows
+from markovia.readers.tables.headers import Row, filled
 
 _ROWS_AT_ONCE = 256
 
@@ -32,7 +33,9 @@ def read(stream: io.BufferedReader, encoding: str, opening: str, job: Job) -> It
     if not has_header and not told and len(names) > 1:
         separators.refuse_punctuation(separator, opening, job.name)
     if not has_header and not job.column("state"):
-        job = job.private_because(chats.sign_in_lines(opening) or chats.sign_in_rows(sample))
+        job = job.private_because(
+            chats.evidence_in_lines(opening) or chats.evidence_in_rows(sample)
+        )
     while len(names) > 1 and not names[-1].strip():
         names = names[:-1]
     job.tally.skipped["rows above the header"] += sum(map(bool, map(filled, sample[:at])))
@@ -43,7 +46,7 @@ def read(stream: io.BufferedReader, encoding: str, opening: str, job: Job) -> It
         rows = (_without_header(block, above[-1], job) for block in rows)
     plains = list(map(columns.plain, names))
     if {"tweetid", "retweetedstatusid"} <= set(plains):
-        from markovia.readers import x_archive
+        from markovia.readers.formats import x_archive
 
         records = (dict(zip(plains, row, strict=False)) for row in chain(*rows))
         yield x_archive.of_table(records, job)
@@ -55,7 +58,7 @@ def read(stream: io.BufferedReader, encoding: str, opening: str, job: Job) -> It
         {role: list(map(itemgetter(column), block)) for role, column in chosen.items()}
         for block in chain([sample], rows)
     )
-    yield from tables.read(names, chosen, picked, job)
+    yield from table_rows.read(names, chosen, picked, job)
 
 
 def row_blocks(

@@ -9,9 +9,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from markovia.common.errors import InputError
-from markovia.readers import archives, json_records, streams
+from markovia.readers import archives, streams
 from markovia.readers.job import Job
-from markovia.readers.tables import counted, mended, new_document
+from markovia.readers.tables import json_records
+from markovia.readers.tables.table_rows import counted, mended, new_document
 from markovia.text.document import Document
 
 Beside = Callable[

@@ -14,8 +14,9 @@ from itertools import chain, repeat, zip_longest
 from typing import Any
 
 from markovia.common.errors import InputError
-from markovia.readers import chats, columns, headers
+from markovia.readers import chats
 from markovia.readers.job import Job
+from markovia.readers.tables import columns, headers
 
 Keys = tuple[str, ...]  # the way to a nested field
 
@@ -131,7 +132,7 @@ def list_of_texts(rows: list[Any], own_fields: list[Keys], job: Job) -> Keys | N
                 f"{job.name} has {asked!r} in several lists. Give {option} one of {paths:.300}."
             )
     texts = [keys for keys, inside in lists.items() if any(map(_holds_text, inside[:100]))]
-    messages = [keys for keys in texts if chats.sign_in_names(keys[-1:])]
+    messages = [keys for keys in texts if chats.evidence_in_names(keys[-1:])]
     if len(messages) == 1 and "text" not in own:  # whatever stands beside it describes the chat
         return messages[0]
     sizes = {

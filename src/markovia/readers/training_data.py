@@ -33,17 +33,17 @@ def with_privacy(data: Data, private: bool | None) -> Data:
         return data
 
     def items() -> Iterator[Any]:
-        for item in sort_out(data)[1]:
+        for item in texts_or_sequences(data)[1]:
             yield marked(item, private)
 
     return items()  # lazily, since training first sets how much of a file may be read at once
 
 
-def sort_out(data: Data) -> tuple[bool, Iterator[Any]]:
+def texts_or_sequences(data: Data) -> tuple[bool, Iterator[Any]]:
     """Whether the data is text, and its documents or else its token lists."""
     refuse_frame(data)
     _refuse_open_file(data)
-    is_private = isinstance(data, str) and chats.sign_in_text(data) is not None
+    is_private = isinstance(data, str) and chats.evidence_in_text(data) is not None
     if isinstance(data, str) and _is_surely_path(data):
         raise _path_error(data)
     if isinstance(data, _TEXT_KINDS):
@@ -69,7 +69,7 @@ def sort_out(data: Data) -> tuple[bool, Iterator[Any]]:
 def is_chat(items: list[Any]) -> bool:
     """Whether the first strings are the lines of a chat that the caller read from its file."""
     strings = [one for one in items[: chats.TEXTS_EXAMINED] if isinstance(one, str)]
-    return chats.sign_in_cells(strings) is not None
+    return chats.evidence_in_cells(strings) is not None
 
 
 def _refuse_open_file(data: object) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from markovia.common.errors import InputError
-from markovia.readers import event_names
-from markovia.readers.column_names import plain as plain
+from markovia.readers.event_logs import event_names
 from markovia.readers.job import ROLES, Job
+from markovia.readers.tables.column_names import plain as plain
 
 # Each role's usual names, the surest first.
 _NAMES = {

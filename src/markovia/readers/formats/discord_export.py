@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from markovia.readers.job import Job
-from markovia.readers.tables import mended, new_document
+from markovia.readers.tables.table_rows import mended, new_document
 from markovia.text.document import Document
 
 KIND = "Discord messages"

@@ -8,10 +8,11 @@ from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
 from markovia.common.errors import InputError
-from markovia.readers import dates, event_names
-from markovia.readers.event_groups import Column
-from markovia.readers.event_names import CALENDAR, words_of
+from markovia.readers.event_logs import event_names
+from markovia.readers.event_logs.event_groups import Column
+from markovia.readers.event_logs.event_names import CALENDAR, words_of
 from markovia.readers.job import Job
+from markovia.readers.tables import dates
 
 Rows = list[int]  # the rows of one sequence
 

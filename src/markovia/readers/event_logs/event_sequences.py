@@ -21,12 +21,12 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 from markovia.common.errors import InputError
-from markovia.readers import event_gaps, event_groups, event_times
-from markovia.readers.columns import named
-from markovia.readers.event_groups import Column
-from markovia.readers.event_times import Clock, Rows
+from markovia.readers.event_logs import event_gaps, event_groups, event_times
+from markovia.readers.event_logs.event_groups import Column
+from markovia.readers.event_logs.event_times import Clock, Rows
 from markovia.readers.job import Job
-from markovia.readers.missing import is_missing_mark, missing_among, split_at_gaps
+from markovia.readers.tables.columns import named
+from markovia.readers.tables.missing import is_missing_mark, missing_among, split_at_gaps
 
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum)\b")
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from markovia.readers import dates
 from markovia.readers.job import Job
-from markovia.readers.tables import mended, new_document
+from markovia.readers.tables import dates
+from markovia.readers.tables.table_rows import mended, new_document
 from markovia.text.document import Document
 
 KIND = "Telegram messages"

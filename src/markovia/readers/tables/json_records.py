@@ -10,8 +10,9 @@ from itertools import chain, islice
 from typing import Any
 
 from markovia.common.errors import InputError
-from markovia.readers import chats, columns, nesting, shapes, tables
+from markovia.readers import chats
 from markovia.readers.job import ROLES, Job
+from markovia.readers.tables import columns, json_nesting, json_shapes, table_rows
 
 _ROWS_AT_ONCE = 1024
 
@@ -45,19 +46,19 @@ def of_json(text: str, job: Job) -> Iterator[list[Any]]:
     elif "activitystreams" in str(whole.get("@context")):
         job.tally.skipped["other files of a post archive"] += 1
     else:
-        yield from _of_rows(shapes.rows_of(value, job), job)
+        yield from _of_rows(json_shapes.rows_of(value, job), job)
 
 
 def _of_service(service: str, export: dict[str, Any], job: Job) -> list[Any]:
     module = "mastodon_archive" if service == "mastodon" else f"{service}_export"
-    reader = import_module(f"markovia.readers.{module}")
+    reader = import_module(f"markovia.readers.formats.{module}")
     try:
         documents = list(reader.documents(export, job))
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError, OSError) as error:
         raise unexpected(job, service.title(), error) from error
     if service != "mastodon":
         job.note_private(f"it is a {service.title()} export")
-    return tables.counted(documents, reader.KIND, job)
+    return table_rows.counted(documents, reader.KIND, job)
 
 
 def unexpected(job: Job, service: str, error: Exception) -> InputError:
@@ -127,23 +128,27 @@ def _of_rows(rows: Iterable[Any], job: Job, depth: int = 0) -> Iterator[list[Any
     elif any(service_of(row) == "telegram" for row in sample if "messages" in row):
         yield from (_of_service("telegram", {"chats": {"list": block}}, job) for block in blocks)
     else:
-        fields = shapes.fields(sample)
-        inner = shapes.list_of_texts(sample, fields, job) if depth < shapes.DEEPEST_FIELD else None
+        fields = json_shapes.fields(sample)
+        inner = (
+            json_shapes.list_of_texts(sample, fields, job)
+            if depth < json_shapes.DEEPEST_FIELD
+            else None
+        )
         if inner is None:
             yield from _table(blocks, sample, fields, job)
             return
-        job = job.private_because(chats.sign_in_names(tuple(map(".".join, fields))))
-        entries, job = nesting.rows_within(blocks, sample, inner, job)
+        job = job.private_because(chats.evidence_in_names(tuple(map(".".join, fields))))
+        entries, job = json_nesting.rows_within(blocks, sample, inner, job)
         yield from _of_rows(entries, job, depth + 1)
 
 
 def _table(
-    blocks: Iterator[list[Any]], sample: list[Any], fields: list[shapes.Keys], job: Job
+    blocks: Iterator[list[Any]], sample: list[Any], fields: list[json_shapes.Keys], job: Job
 ) -> Iterator[list[Any]]:
     """Any field may first appear after the sample, so the columns can grow as the rows go by."""
     if job.column("state"):  # an event log is held whole in any case
         sample = list(chain.from_iterable(blocks))
-        blocks, fields = iter([sample]), shapes.fields(sample)
+        blocks, fields = iter([sample]), json_shapes.fields(sample)
     names = list(map(".".join, fields))
     awaited = {}  # the numbers of columns that are asked for but not seen yet, by name
     if len(sample) == _ROWS_AT_ONCE and not job.column("state"):
@@ -152,32 +157,34 @@ def _table(
                 awaited[columns.plain(asked)] = len(names)
                 names.append(asked)
                 fields.append(("", asked))  # a way that leads nowhere
-    chosen = columns.choose(names, lambda column: shapes.column(sample, fields[column]), job)
+    chosen = columns.choose(names, lambda column: json_shapes.column(sample, fields[column]), job)
     chosen |= chats.marking_columns(names)
 
     def add_late_fields(rows: list[Any]) -> None:
         known, late = set(fields), {}
-        for keys in shapes.fields(rows):
+        for keys in json_shapes.fields(rows):
             name = ".".join(keys)
             if columns.plain(name) in awaited:
                 fields[awaited.pop(columns.plain(name))] = keys
             elif keys not in known:
-                late[len(names)] = shapes.column(rows, keys)
+                late[len(names)] = json_shapes.column(rows, keys)
                 names.append(name)
                 fields.append(keys)
         columns.check_late(
-            names, chosen["text"], shapes.column(rows, fields[chosen["text"]]), late, job
+            names, chosen["text"], json_shapes.column(rows, fields[chosen["text"]]), late, job
         )
         columns.add_usual(chosen, names, job)
         chosen.update(chats.marking_columns(names))
 
-    def picked() -> Iterator[tables.Columns]:
+    def picked() -> Iterator[table_rows.Columns]:
         done, seen = 0, set().union(*sample)
         for rows in blocks:
             if awaited or not all(map(seen.issuperset, rows)):
                 seen.update(*rows)
                 add_late_fields(rows)
-            block = {role: shapes.column(rows, fields[column]) for role, column in chosen.items()}
+            block = {
+                role: json_shapes.column(rows, fields[column]) for role, column in chosen.items()
+            }
             if "text" in block:
                 block["text"] = _texts(block["text"], done, job)
             done += len(rows)
@@ -186,7 +193,7 @@ def _table(
             found = [name for at, name in enumerate(names) if at not in awaited.values()]
             columns.named(names[min(awaited.values())], found, job)  # it raises the error
 
-    yield from tables.read(names, chosen, picked(), job)
+    yield from table_rows.read(names, chosen, picked(), job)
 
 
 def _texts(values: list[Any], done: int, job: Job) -> list[str]:
@@ -195,4 +202,4 @@ def _texts(values: list[Any], done: int, job: Job) -> list[str]:
             if isinstance(value, list | dict):
                 raise InputError(f"{job.name}, record {number:,}: the text is a list or an object.")
         values = ["" if value is None or value != value else str(value) for value in values]
-    return values if all(map(str.isascii, values)) else list(map(tables.mended, values))
+    return values if all(map(str.isascii, values)) else list(map(table_rows.mended, values))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from markovia.common.errors import InputError
-from markovia.readers import columns
 from markovia.readers.job import ROLES, Job
+from markovia.readers.tables import columns
 
 Row = list[str]
 

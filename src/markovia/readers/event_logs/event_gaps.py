@@ -10,8 +10,8 @@ from itertools import pairwise
 from statistics import median_low
 from typing import Any
 
-from markovia.readers.event_names import CALENDAR
-from markovia.readers.event_times import Clock, Rows, unit_of
+from markovia.readers.event_logs.event_names import CALENDAR
+from markovia.readers.event_logs.event_times import Clock, Rows, unit_of
 
 _FEWEST_STEPS = 10  # in the average sequence
 _EVEN_SHARE = 0.9  # of the steps; trading days, which skip weekends, have 0.8

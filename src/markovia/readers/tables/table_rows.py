@@ -7,9 +7,10 @@ from functools import partial
 from itertools import count, repeat
 from typing import Any
 
-from markovia.readers import chats, columns, dates
+from markovia.readers import chats
 from markovia.readers.job import ROLES, Job
 from markovia.readers.marking import marked
+from markovia.readers.tables import columns, dates
 from markovia.text.document import Document
 
 Columns = dict[str, list[Any]]  # some rows' values, by role
@@ -40,8 +41,8 @@ def read(
     for block in blocks:
         texts = block["text"]
         if not done:
-            job = job.private_because(chats.sign_in_cells(texts))
-        job = job.private_because(chats.sign_in_names(tuple(names)))
+            job = job.private_because(chats.evidence_in_cells(texts))
+        job = job.private_because(chats.evidence_in_names(tuple(names)))
         details: list[Iterable[Any]] = [
             _cells(block["id"]) if "id" in block else range(done + 1, done + len(texts) + 1),
             repeat(job.name),
@@ -108,9 +109,9 @@ def mended(text: str) -> str:
 def _sequences(
     names: Sequence[str], chosen: dict[str, int], blocks: Iterable[Columns], job: Job
 ) -> list[list[Any]]:
-    from markovia.readers import events
+    from markovia.readers.event_logs import event_sequences
 
-    job = job.private_because(chats.sign_in_names(tuple(names), are_texts=False))
+    job = job.private_because(chats.evidence_in_names(tuple(names), are_texts=False))
     cells: list[list[Any]] = [[] for _ in names]
     for block in blocks:
         if chats.private_rows(block):
@@ -118,5 +119,5 @@ def _sequences(
         for number, column in enumerate(cells):
             column.extend(_cells(block[str(number)]))
     asked = {role: column for role, column in chosen.items() if role in ROLES}
-    found = events.sequences(events.Log(names, cells, asked), job)
+    found = event_sequences.sequences(event_sequences.Log(names, cells, asked), job)
     return [marked(sequence, True) for sequence in found] if job.is_private else found

@@ -12,8 +12,8 @@ from itertools import chain, islice
 from typing import Any
 
 from markovia.common.errors import InputError, OptionError
-from markovia.readers.headers import filled, is_surely_header
 from markovia.readers.job import Job
+from markovia.readers.tables.headers import filled, is_surely_header
 
 DECLARATION = re.compile(r'"?sep=(.)"?[ \r]*\n')  # Excel's first line
 _USUAL = "\t,;|"

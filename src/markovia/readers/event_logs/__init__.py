@@ -1,0 +1,1 @@
+"""Read a table with a row for each event as sequences of states."""

@@ -1,0 +1,1 @@
+"""One file for each format. `registry.py` lists them."""
