@@ -42,7 +42,7 @@ def _function(node, function):
     ]
     arguments, annotations = node.args, _annotations()
     named = {one.arg for one in arguments.args + arguments.kwonlyargs}
-    for group in getattr(function, "option_groups", ()):
+    for group in getattr(function, "option_groups", ()) if arguments.kwarg else ():
         arguments.kwarg = None
         for name, default in group._field_defaults.items():
             if name not in named:

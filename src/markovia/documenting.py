@@ -9,17 +9,25 @@ from markovia.options import declarations
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_HAS_VAR_KEYWORDS = 0x08  # inspect.CO_VARKEYWORDS
+
 
 def takes(*groups: Any) -> Callable[[Function], Function]:
     """Say that a function's `**options` are those of some groups, such as `GenerateOptions`.
 
-    The line `{options}` in its docstring is replaced by a line for each of them.
+    The line `{options}` in its docstring is replaced by a line for each of them. A function
+    without `**options` takes only those options that its signature names.
     """
 
     def decorate(function: Any) -> Any:
         declared = declarations(*groups)
         function.option_groups = groups
-        function.__text_signature__ = _signature(function)
+        code = function.__code__
+        if code.co_flags & _HAS_VAR_KEYWORDS:
+            function.__text_signature__ = _signature(function)
+        else:
+            named = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+            declared = {name: one for name, one in declared.items() if name in named}
         if function.__doc__:  # python -OO removes docstrings
             before, _, after = function.__doc__.partition("{options}")
             lines = [

@@ -19,6 +19,8 @@ from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_ori
 Split = Literal["sentence", "line", "paragraph", "document"]
 TokenizerName = Literal["word", "whitespace", "lexical", "char"]
 Smoothing = Literal["none", "kneser-ney"]
+Method = Literal["weighted", "chains"]
+Ends = Literal["exit", "cut"]
 DateOrder = Literal["day-first", "month-first"]
 Phrase = str | Sequence[Any]  # text to tokenize, or the tokens themselves
 Column = str | int  # a column's name, or its number from 1
@@ -220,6 +222,67 @@ class BatchOptions(NamedTuple):
     distinct: Annotated[bool, Option("Repeat no output, and warn if too few exist.")] = False
     threads: Annotated[
         int | None, Option("The threads to use. By default, one per core, up to 8.", 1, 1024)
+    ] = None
+
+
+class ClassifierOptions(NamedTuple):
+    """How a classifier learns."""
+
+    method: Annotated[
+        Method,
+        Option("chains learns a chain for each label; weighted learns a weight for each n-gram."),
+    ] = "weighted"
+    tokens: Annotated[
+        TokenizerName | re.Pattern[str],
+        Option(
+            "As for train, but word sets punctuation apart. Use char to tell languages apart.",
+            metavar="KIND",
+            written=TokenizerName,
+        ),
+    ] = "word"
+    order: Annotated[
+        int | None,
+        Option("The tokens of context. By default, it suits the method.", 1, HIGHEST_ORDER),
+    ] = None
+    lowercase: Annotated[bool, Option("Read every text in lower case.")] = True
+    min_count: Annotated[
+        int | None,
+        Option("Rarer tokens count as UNKNOWN. By default, it suits the method.", 1, 2**31),
+    ] = None
+    seed: Annotated[
+        int, Option("The seed that picks the held-out texts.", -float("inf"), float("inf"))
+    ] = 0
+
+
+class EvaluateOptions(NamedTuple):
+    """Which texts are held out to test a classifier."""
+
+    folds: Annotated[
+        int | None, Option("Cross-validate in this many folds, instead of one split.", 2, 100)
+    ] = None
+    test_size: Annotated[float, Option("The share of the texts to hold out.", most=1)] = 0.2
+
+
+class FitOptions(NamedTuple):
+    """How a chain is fitted to observed sequences."""
+
+    ends: Annotated[
+        Ends | None,
+        Option("exit: each sequence's last state led to END. cut: observation merely stopped."),
+    ] = None
+
+
+class DrawOptions(NamedTuple):
+    """Which part of a large chain is drawn."""
+
+    around: Annotated[
+        Any, Option("Show the neighbourhood of this word or state.", metavar="WORD", written=str)
+    ] = None
+    # Graphviz takes minutes over more edges, and nobody could read them.
+    max_edges: Annotated[int, Option("The most edges to show in a graph.", 1, 500)] = 40
+    max_states: Annotated[
+        int | None,
+        Option("The most states to show. By default, 10 in a table and 24 in a heat map.", 1, 300),
     ] = None
 
 
