@@ -25,6 +25,8 @@ _PUBLIC = {
     "classifier.estimator": ["Classifier"],
     "classifier.evaluation": ["evaluate"],
     "classifier.examples": ["bin_labels"],
+    "storage.kinds": ["FileKind", "is_model"],
+    "storage.outputs": ["check_output", "write_output"],
     "common.errors": [
         "MarkoviaError",
         "OptionError",

@@ -35,6 +35,7 @@ from markovia.ngram.statistics import Stats as Stats
 from markovia.options import Column, DateOrder, Day, Names, Phrase, Smoothing, Split, TokenizerName
 from markovia.readers.job import Tally as Tally
 from markovia.readers.training_data import Data
+from markovia.storage.kinds import FileKind as FileKind
 from markovia.text.document import Document as Document
 from markovia.text.markers import END as END
 from markovia.text.markers import START as START
@@ -417,6 +418,7 @@ def train(
     cluster: Any = None,
     output: str | os.PathLike[str] | None = None,
     counts_only: bool = False,
+    scoring: bool = False,
     private: bool | None = None,
 ) -> Model:
     """Learn a model from text, or from sequences of any other tokens.
@@ -437,6 +439,7 @@ def train(
         cluster (default None): Share the work among Dask workers.
         output (default None): Save the model in this file.
         counts_only (default False): Leave the text out, so that the model cannot trace or guard against copies.
+        scoring (default False): Build the scoring tables too, so that a saved model can score at once.
         private (default None): Mark all the data as private, or as public. By default, chats are private.
     """
 
@@ -549,3 +552,36 @@ def evaluate(
 
 def bin_labels(ratings: Sequence[Any], bins: int | Sequence[float]) -> list[str]:
     """Ratings as ranges: so many of about equal size, or those between the given edges."""
+
+def is_model(path: str | os.PathLike[str]) -> bool:
+    """Say whether a file is one to `load`, rather than data to learn.
+
+    That holds for a saved model or classifier, for ARPA and for markovify's JSON. It also holds
+    for any name that ends in `.markov` or `.arpa`, so that `load` can say what is wrong with it.
+
+    Args:
+        path: The file. A pipe is left unread.
+    """
+
+def check_output(
+    path: str | os.PathLike[str], kind: FileKind, inputs: Sequence[str | os.PathLike[str]] = ()
+) -> None:
+    """Raise `ModelFileError` if writing a file would fail or would destroy something.
+
+    An output may replace only an earlier output of its own kind, and never an input. `save` and
+    `export` make this check themselves. Call it before long work, to find out early.
+
+    Args:
+        path: The file that is to be written.
+        kind: What it will hold. `FileKind.OTHER` may replace only an empty file.
+        inputs: The files, folders and globs that the work reads. `-` is standard input.
+    """
+
+def write_output(path: str | os.PathLike[str], kind: FileKind, text: str) -> None:
+    """Write a page, a picture or a table whole or not at all, if `check_output` allows it.
+
+    Args:
+        path: The file to write.
+        kind: What the text is, such as `FileKind.PICTURE` for the result of `to_svg`.
+        text: The content, which is written as UTF-8.
+    """

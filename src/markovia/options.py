@@ -98,6 +98,9 @@ class ScaleOptions(NamedTuple):
     counts_only: Annotated[
         bool, Option("Leave the text out, so that the model cannot trace or guard against copies.")
     ] = False
+    scoring: Annotated[
+        bool, Option("Build the scoring tables too, so that a saved model can score at once.")
+    ] = False
 
 
 class PrivacyOptions(NamedTuple):

@@ -13,8 +13,8 @@ from oracles import RAW, lines
 
 import markovia
 from markovia import MarkoviaWarning, ModelFileError
+from markovia.common.workers import _Task
 from markovia.storage import snapshots
-from markovia.training.workers import _Task
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="needs file leases")
 

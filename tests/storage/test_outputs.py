@@ -11,34 +11,33 @@ from click.testing import CliRunner
 from oracles import lines
 
 import markovia
-from markovia import ModelFileError
+from markovia import FileKind, ModelFileError
 from markovia.cli import commands, models
-from markovia.storage.kinds import Kind, kind_of
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links")
 
 # Each command with the name of its output, which ends as that command wants, and what it writes.
 WRITERS = [
-    ("train in.txt -o", "out.markov", Kind.MODEL),
-    ("add m.markov in.txt -o", "out.markov", Kind.MODEL),
-    ("forget m.markov --text blue -o", "out.markov", Kind.MODEL),
-    ("derive m.markov --order 1 -o", "out.markov", Kind.MODEL),
-    ("mix m.markov in.txt -o", "out.markov", Kind.MODEL),
-    ("train in.txt --counts-only -o", "out.markov", Kind.COUNTS),
-    ("export in.txt -o", "out.markov", Kind.COUNTS),
-    ("mix counts.markov in.txt -o", "out.markov", Kind.COUNTS),
-    ("classifier train labelled.csv -o", "out.markov", Kind.CLASSIFIER),
-    ("export in.txt -o", "out.arpa", Kind.ARPA),
-    ("export in.txt -o", "out.arpa.gz", Kind.ARPA),
-    ("export in.txt -o", "out.json.gz", Kind.MARKOVIFY),
-    ("export in.txt --counts-only -o", "out.json", Kind.MARKOVIFY_COUNTS),
-    ("generate in.txt --allow-copies --html", "out.html", Kind.PAGE),
-    ("trace in.txt fish --html", "out.html", Kind.PAGE),
-    ("stats in.txt --svg", "out.svg", Kind.PICTURE),
-    ("graph in.txt -o", "out.svg", Kind.PICTURE),
-    ("graph in.txt --heatmap -o", "out.svg", Kind.PICTURE),
-    ("graph in.txt -o", "out.dot", Kind.DOT),
-    ("graph in.txt -o", "out.csv", Kind.TABLE),
+    ("train in.txt -o", "out.markov", FileKind.MODEL),
+    ("add m.markov in.txt -o", "out.markov", FileKind.MODEL),
+    ("forget m.markov --text blue -o", "out.markov", FileKind.MODEL),
+    ("derive m.markov --order 1 -o", "out.markov", FileKind.MODEL),
+    ("mix m.markov in.txt -o", "out.markov", FileKind.MODEL),
+    ("train in.txt --counts-only -o", "out.markov", FileKind.COUNTS),
+    ("export in.txt -o", "out.markov", FileKind.COUNTS),
+    ("mix counts.markov in.txt -o", "out.markov", FileKind.COUNTS),
+    ("classifier train labelled.csv -o", "out.markov", FileKind.CLASSIFIER),
+    ("export in.txt -o", "out.arpa", FileKind.ARPA),
+    ("export in.txt -o", "out.arpa.gz", FileKind.ARPA),
+    ("export in.txt -o", "out.json.gz", FileKind.MARKOVIFY),
+    ("export in.txt --counts-only -o", "out.json", FileKind.MARKOVIFY_COUNTS),
+    ("generate in.txt --allow-copies --html", "out.html", FileKind.PAGE),
+    ("trace in.txt fish --html", "out.html", FileKind.PAGE),
+    ("stats in.txt --svg", "out.svg", FileKind.PICTURE),
+    ("graph in.txt -o", "out.svg", FileKind.PICTURE),
+    ("graph in.txt --heatmap -o", "out.svg", FileKind.PICTURE),
+    ("graph in.txt -o", "out.dot", FileKind.DOT),
+    ("graph in.txt -o", "out.csv", FileKind.TABLE),
 ]
 BY_HAND = [
     b"My only copy.",
@@ -55,7 +54,7 @@ BY_HAND = [
     gzip.compress(b"My only copy."),
     b"\x1f\x8b\x08 cut short",
 ]
-UPGRADES = [(Kind.COUNTS, Kind.MODEL), (Kind.MARKOVIFY_COUNTS, Kind.MARKOVIFY)]
+UPGRADES = [(FileKind.COUNTS, FileKind.MODEL), (FileKind.MARKOVIFY_COUNTS, FileKind.MARKOVIFY)]
 
 
 @pytest.fixture(autouse=True)
@@ -78,11 +77,11 @@ def never(*_, **__):
 
 
 def test_each_output_replaces_its_own_kind_alone_and_refuses_before_it_works(monkeypatch):
-    made = [(Kind.OTHER, content) for content in BY_HAND]
+    made = [(FileKind.OTHER, content) for content in BY_HAND]
     for command, name, kind in WRITERS:
         for _ in range(2):
             assert run(f"{command} {name}").exit_code == 0, command
-        assert kind_of(name) is kind
+        assert FileKind.of(name) is kind
         made.append((kind, Path(name).read_bytes()))
         Path(name).unlink()
 
@@ -204,11 +203,28 @@ def test_markovifys_own_files_are_known_even_inside_a_string(retained):
     text = markovify.NewlineText("red fish", retain_original=retained).to_json()
     for content in (text, json.dumps(text)):
         Path("peer.json").write_text(content)
-        assert kind_of("peer.json") is (Kind.MARKOVIFY if retained else Kind.MARKOVIFY_COUNTS)
+        assert FileKind.of("peer.json") is (
+            FileKind.MARKOVIFY if retained else FileKind.MARKOVIFY_COUNTS
+        )
 
 
 @pytest.mark.parametrize("first", ["a,b", 'say "hi"', '"', "two\nlines", "", "=1"])
 def test_a_table_is_known_again_whatever_its_states(first):
     Path("moves.json").write_text(json.dumps({first: {"z": 1}, "z": {first: 1}}))
     assert run("graph moves.json -o out.csv").exit_code == 0
-    assert kind_of("out.csv") is Kind.TABLE
+    assert FileKind.of("out.csv") is FileKind.TABLE
+
+
+def test_a_file_that_only_resembles_a_model_is_loaded_but_never_replaced():
+    Path("notes").write_text("An ARPA file opens so:\n\\data\\\nngram 1=5\n")
+    assert markovia.is_model(Path("notes"))
+    assert not markovia.is_model("in.txt")
+    for path in ("notes", "texts", "missing.markov"):
+        assert FileKind.of(path) is FileKind.OTHER
+    with pytest.raises(ModelFileError, match="not an ARPA file"):
+        markovia.check_output("notes", FileKind.ARPA)
+
+
+def test_training_can_save_the_scoring_tables_too():
+    markovia.train(Path("in.txt"), output="s.markov", scoring=True, memory="256M")
+    assert markovia.load("s.markov")._contents.holds("ngrams")

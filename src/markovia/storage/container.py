@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import lru_cache, partial
 from io import BufferedReader
 from struct import calcsize
@@ -16,6 +15,7 @@ from typing import Any, NamedTuple
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
 from markovia.common.errors import ModelFileError
+from markovia.common.pickling import by_reference
 from markovia.common.progress import report
 from markovia.storage import snapshots
 
@@ -28,8 +28,6 @@ SEAL = "seal"  # the last array: the checksum of the header
 _OPENING = b'{"__metadata__":{"markovia":"'
 _LONGEST_HEADER = 100_000_000  # bytes
 _PIECE = 1 << 24  # bytes written between chances to report progress and to notice Ctrl-C
-
-_by_reference = ContextVar("by_reference", default=False)
 
 Arrays = Mapping[str, "memoryview[Any]"]
 Shapes = Mapping[str, tuple[str, int]]  # each array's type code and length
@@ -74,7 +72,7 @@ def write(
     path: str | os.PathLike[str], description: dict[str, Any], arrays: Arrays, **manner: bool
 ) -> None:
     """`manner` is that of `replacing`."""
-    from markovia.storage.atomic import replacing
+    from markovia.common.atomic import replacing
 
     # NumPy calls a 64-bit number L where that is as wide.
     shapes = {
@@ -110,7 +108,7 @@ def origin(path: str | os.PathLike[str]) -> Origin | None:
         return None
 
 
-def is_model_file(path: str | os.PathLike[str]) -> bool:
+def is_markov_file(path: str | os.PathLike[str]) -> bool:
     """Whether a regular file begins as ours do. A pipe is left unread."""
     if not os.path.isfile(path) or not os.access(path, os.R_OK):  # noqa: PTH113
         return False
@@ -189,24 +187,11 @@ def fitting(path: str | os.PathLike[str]) -> Iterator[None]:
         raise damaged(path, "its parts do not fit together") from error
 
 
-@contextmanager
-def by_reference() -> Iterator[None]:
-    """Within this, what has been saved pickles as a reference to its file.
-
-    That suits only a pickle that is used at once, by a process that sees the same file.
-    """
-    token = _by_reference.set(True)
-    try:
-        yield
-    finally:
-        _by_reference.reset(token)
-
-
 def pickled(
     unpack: Callable[..., Any], saved: Origin | None, pack: Callable[[], Packed]
 ) -> tuple[Any, ...]:
     """What `__reduce__` gives. It holds all the arrays, except within `by_reference`."""
-    if _by_reference.get() and saved and origin(saved.path) == saved:
+    if by_reference.get() and saved and origin(saved.path) == saved:
         return _reopened, (unpack, saved)
     description, views = pack()
     arrays = {name: (view.format, view.tobytes()) for name, view in views.items()}
@@ -243,3 +228,6 @@ def _bytes_of(
             return take(file)
     except OSError as error:
         raise ModelFileError(f"Cannot open {path}: {error.strerror}.") from error
+
+
+is_model_file = is_markov_file

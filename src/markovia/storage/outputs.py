@@ -15,25 +15,31 @@ from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 
+from markovia.common import atomic
 from markovia.common.errors import ModelFileError
-from markovia.storage import atomic
-from markovia.storage.kinds import Kind, kind_of, marked_table
+from markovia.storage.kinds import FileKind, marked_table
 
-Location = str | os.PathLike[str]
-
-_MARKOV_FILES = (Kind.MODEL, Kind.COUNTS, Kind.CLASSIFIER)
+_MARKOV_FILES = (FileKind.MODEL, FileKind.COUNTS, FileKind.CLASSIFIER)
 _ALSO_REPLACES = {
-    Kind.MODEL: (Kind.COUNTS, Kind.DAMAGED),
-    Kind.CLASSIFIER: (Kind.DAMAGED,),
-    Kind.MARKOVIFY: (Kind.MARKOVIFY_COUNTS,),
+    FileKind.MODEL: (FileKind.COUNTS, FileKind.DAMAGED),
+    FileKind.CLASSIFIER: (FileKind.DAMAGED,),
+    FileKind.MARKOVIFY: (FileKind.MARKOVIFY_COUNTS,),
 }
-_LOSES_TEXT = ((Kind.MODEL, Kind.COUNTS), (Kind.MARKOVIFY, Kind.MARKOVIFY_COUNTS))
+_LOSES_TEXT = ((FileKind.MODEL, FileKind.COUNTS), (FileKind.MARKOVIFY, FileKind.MARKOVIFY_COUNTS))
 
 
-def check_output(path: Location, kind: Kind, inputs: Sequence[Location] = ()) -> None:
-    """Refuse to write a file of this `kind` where that would fail or would destroy something.
+def check_output(
+    path: str | os.PathLike[str], kind: FileKind, inputs: Sequence[str | os.PathLike[str]] = ()
+) -> None:
+    """Raise `ModelFileError` if writing a file would fail or would destroy something.
 
-    `inputs` are what the work reads, as the user named them: files, folders, globs or `-`.
+    An output may replace only an earlier output of its own kind, and never an input. `save` and
+    `export` make this check themselves. Call it before long work, to find out early.
+
+    Args:
+        path: The file that is to be written.
+        kind: What it will hold. `FileKind.OTHER` may replace only an empty file.
+        inputs: The files, folders and globs that the work reads. `-` is standard input.
     """
     if os.fspath(path) == "-":
         raise ModelFileError("A model cannot go to standard output. Name a file.")
@@ -61,22 +67,28 @@ def check_output(path: Location, kind: Kind, inputs: Sequence[Location] = ()) ->
         )
 
 
-def write_text(path: Location, kind: Kind, text: str) -> None:
-    """Write a page, a picture or a table, whole or not at all."""
+def write_output(path: str | os.PathLike[str], kind: FileKind, text: str) -> None:
+    """Write a page, a picture or a table whole or not at all, if `check_output` allows it.
+
+    Args:
+        path: The file to write.
+        kind: What the text is, such as `FileKind.PICTURE` for the result of `to_svg`.
+        text: The content, which is written as UTF-8.
+    """
     check_output(path, kind)
-    if kind is Kind.TABLE:
+    if kind is FileKind.TABLE:
         text = marked_table(text)
     with atomic.replacing(path) as file:
         file.write(text.encode(errors="replace"))
 
 
-def _conflict(target: Path, kind: Kind) -> str | None:
+def _conflict(target: Path, kind: FileKind) -> str | None:
     """Why a file of this kind may not replace what is at `target`, or None if it may."""
     if not target.exists() or target.stat().st_size == 0:
         return None
-    found = kind_of(target)
-    if found is Kind.OTHER:
-        if kind is Kind.OTHER:
+    found = FileKind.of(target)
+    if found is FileKind.OTHER:
+        if kind is FileKind.OTHER:
             return "exists already"
         return f"exists and is not {'a model' if kind in _MARKOV_FILES else kind.value}"
     if found is kind or found in _ALSO_REPLACES.get(kind, ()):
@@ -148,3 +160,6 @@ def _is_visible_in(folder: Path, place: Path) -> bool:
     if folder not in place.parents:
         return False
     return not any(part.startswith(".") for part in place.relative_to(folder).parts)
+
+
+write_text = write_output

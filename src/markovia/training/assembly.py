@@ -12,15 +12,15 @@ import numpy as np
 from xxhash import xxh3_64
 
 from markovia.common.arrays import Array
+from markovia.common.atomic import replacing, writing
 from markovia.common.errors import InputError
+from markovia.common.workers import Workers
 from markovia.corpus.corpus import Corpus, Part, own_ids_of
 from markovia.corpus.textless import Summary
 from markovia.kernels import random_walks
 from markovia.kernels.types import END
 from markovia.storage import container, model_file
-from markovia.storage.atomic import replacing, writing
 from markovia.training.stages import Job
-from markovia.training.workers import Workers
 
 
 def write(

@@ -27,6 +27,10 @@ def parse(memory: object) -> int:
     return size
 
 
+def room_within(memory: object) -> int:
+    return parse(memory) - RESERVE
+
+
 def available() -> int:
     return max(LEAST, int(_SHARE_OF_AVAILABLE * free_memory()))
 

@@ -26,7 +26,7 @@ _SURELY_FITS = budget.LEAST - budget.RESERVE
 
 def learn(data: Data, settings: Settings, scale: ScaleOptions) -> ModelContents:
     """Learn the data. If it was built in a file, the result has that file as its `origin`."""
-    memory, cluster, output, counts_only = scale
+    memory, cluster, output, counts_only, _ = scale
     path = None if output is None else Path(output)
     asked = None if memory is None else budget.parse(memory)
     total = cache(lambda: asked or budget.available())

@@ -17,6 +17,8 @@ import numpy as np
 from filelock import FileLock
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
+from markovia.common import workers
+from markovia.common.atomic import writing
 from markovia.common.errors import InputError, OptionError
 from markovia.common.threads import thread_count
 from markovia.corpus import editing
@@ -25,8 +27,7 @@ from markovia.kernels.types import START
 from markovia.ngram.contents import ModelContents
 from markovia.ngram.rows import ranks_of
 from markovia.storage import container, model_file, saving
-from markovia.storage.atomic import writing
-from markovia.training import assembly, budget, stages, workers
+from markovia.training import assembly, budget, stages
 from markovia.training.pieces import pieces
 
 LARGEST_PIECE = 512 << 20  # bytes of memory; larger ones index more slowly

@@ -1,0 +1,75 @@
+"""Write a file whole or not at all."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from markovia.common.errors import ModelFileError
+
+
+@contextmanager
+def writing(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ModelFileError(
+            f"Cannot write {path}: {error.strerror}. Nothing was changed."
+        ) from error
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse a place where no file could be put."""
+    target = Path(os.path.realpath(path))
+    with writing(path):
+        if not target.parent.is_dir():
+            raise ModelFileError(f"Cannot write {path}: there is no folder {Path(path).parent}.")
+        if (Path(path).exists() or target.is_symlink()) and not target.is_file():
+            raise ModelFileError(f"Cannot write {path}: it is not a regular file. Name a file.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise ModelFileError(f"Cannot write {path}: it is read-only. Nothing was changed.")
+        if not os.access(target.parent, os.W_OK):
+            raise ModelFileError(f"Cannot write {path}: its folder is read-only.")
+
+
+@contextmanager
+def replacing(
+    path: str | os.PathLike[str], durable: bool = True, private: bool = False
+) -> Iterator[BinaryIO]:
+    """A file that can be made again need not be `durable`. A `private` one is its owner's alone."""
+    check_writable(path)
+    target = Path(os.path.realpath(path))  # write through a link, not over it
+    draft = target.with_name(f".{target.name[:100]}.{os.getpid()}-{os.urandom(4).hex()}.tmp")
+    try:
+        with writing(path):
+            with draft.open("xb") as file:
+                if private or target.exists():
+                    draft.chmod(0o600 if private else target.stat().st_mode)
+                yield file
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            draft.replace(target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def updating(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Keep other updaters out while a file is read, changed and written back."""
+    from filelock import FileLock
+
+    target = Path(path).resolve()
+    lock = FileLock(target.with_name(f".{target.name}.lock"))
+    try:
+        lock.acquire()
+    except OSError as error:
+        raise ModelFileError(f"Cannot update {path}: {error.strerror}.") from error
+    try:
+        yield
+    finally:
+        lock.release()
