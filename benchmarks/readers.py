@@ -10,7 +10,7 @@ from pathlib import Path
 import markovia
 from benchmarks import corpora
 from benchmarks.measure import heading, in_turn, row
-from markovia.readers.formats.mastodon_archive import text_of
+from markovia.common.html_text import html_to_text
 
 _POSTS = 100_000
 _WHEN = "2024-05-06T07:08:09+00:00"
@@ -76,7 +76,7 @@ def run() -> None:
         return json.loads(path.read_text("utf-8")[skip:])
 
     def with_html(path: Path) -> object:
-        return [text_of(item["object"]["content"]) for item in whole(path)["orderedItems"]]
+        return [html_to_text(item["object"]["content"]) for item in whole(path)["orderedItems"]]
 
     def by_line(parse, path: Path) -> None:
         with path.open(encoding="utf-8", newline="") as file:

@@ -76,7 +76,7 @@ def api_page():
     }
     for name, kind in things.items():
         if inspect.isclass(kind) and name not in errors:
-            is_made = name in ("Chain", "Classifier", "Document")
+            is_made = name in ("Chain", "Classifier", "Document", "Selection")
             lines += [
                 "",
                 f"## `{name}`",

@@ -18,6 +18,7 @@ _PUBLIC = {
     "text.markers": ["START", "END", "UNKNOWN"],
     "generation.sample": ["Sample"],
     "corpus.tracing": ["Trace", "Span", "Step"],
+    "corpus.selection": ["Selection"],
     "corpus.sources": ["Source"],
     "ngram.scores": ["Score", "Scores", "ScoreStep"],
     "ngram.statistics": ["Stats", "Histogram"],

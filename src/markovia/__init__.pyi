@@ -7,7 +7,7 @@ Start with `train`, which gives a `Model`.
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal, overload
 
 from markovia.chains.chain import Chain as Chain
@@ -21,6 +21,7 @@ from markovia.common.errors import MarkoviaError as MarkoviaError
 from markovia.common.errors import MarkoviaWarning as MarkoviaWarning
 from markovia.common.errors import ModelFileError as ModelFileError
 from markovia.common.errors import OptionError as OptionError
+from markovia.corpus.selection import Selection as Selection
 from markovia.corpus.sources import Source as Source
 from markovia.corpus.tracing import Span as Span
 from markovia.corpus.tracing import Step as Step
@@ -263,6 +264,20 @@ class Model:
             phrase: A string or a list of tokens. Case and punctuation must match exactly.
         """
 
+    def tokenize(self, text: str) -> list[Token]:
+        """Cut a text into tokens, as the model's own text was cut.
+
+        Args:
+            text: The text, whose words need not have been learned.
+        """
+
+    def knows(self, word: Token) -> bool:
+        """Say whether the model learned a word, in any case and with any punctuation around it.
+
+        Args:
+            word: One word or token. `rabbit` is known if `Rabbit,` or `rabbit-hole` was learned.
+        """
+
     def is_copy(self, sentence: Phrase | Document) -> bool:
         """Say whether the copy guard would reject a sentence as too close to the training text.
 
@@ -363,6 +378,7 @@ class Model:
         prune: int | Sequence[int] | None = None,
         author: Names | None = None,
         source: Names | os.PathLike[str] | None = None,
+        keep: Callable[[Document], bool] | None = None,
     ) -> Model:
         """Make a new model from the same text, with other settings or with only some documents.
 
@@ -374,6 +390,7 @@ class Model:
             prune: The new `prune`, as in `train`.
             author: Keep only the documents of this author, or of these.
             source: Keep only the documents of this file or folder, or of these.
+            keep: Keep only the documents for which this function is true.
         """
 
     def save(self, path: str | os.PathLike[str]) -> None:

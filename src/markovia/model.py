@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from markovia.readers.training_data import Data
     from markovia.text.document import Document
     from markovia.text.markers import Token
+    from markovia.text.matching import Matcher
 
 Loaded = TypeVar("Loaded")
 
@@ -148,6 +149,28 @@ class Model:
     @derived
     def _count(self) -> Callable[[Phrase], int]:
         return self._corpus.counter()
+
+    def tokenize(self, text: str) -> list[Token]:
+        """Cut a text into tokens, as the model's own text was cut.
+
+        Args:
+            text: The text, whose words need not have been learned.
+        """
+        return self._corpus.vocabulary.tokens_of(text)
+
+    def knows(self, word: Token) -> bool:
+        """Say whether the model learned a word, in any case and with any punctuation around it.
+
+        Args:
+            word: One word or token. `rabbit` is known if `Rabbit,` or `rabbit-hole` was learned.
+        """
+        return bool(self._matcher.wanted(word))
+
+    @derived
+    def _matcher(self) -> Matcher:
+        from markovia.text.matching import Matcher
+
+        return Matcher(self._corpus.vocabulary)
 
     def is_copy(self, sentence: Phrase | Document) -> bool:
         """Say whether the copy guard would reject a sentence as too close to the training text.
@@ -280,6 +303,7 @@ class Model:
         prune: int | Sequence[int] | None = None,
         author: Names | None = None,
         source: Names | os.PathLike[str] | None = None,
+        keep: Callable[[Document], bool] | None = None,
     ) -> Model:
         """Make a new model from the same text, with other settings or with only some documents.
 
@@ -291,6 +315,7 @@ class Model:
             prune: The new `prune`, as in `train`.
             author: Keep only the documents of this author, or of these.
             source: Keep only the documents of this file or folder, or of these.
+            keep: Keep only the documents for which this function is true.
         """
         from markovia.corpus import editing
 
@@ -299,6 +324,9 @@ class Model:
         corpus, old = self._corpus, self._contents
         if author is not None or source is not None:
             corpus = editing.select(corpus, True, author=author, source=source)
+        if keep is not None:
+            corpus.need_text("Picking documents")
+            corpus = editing.keeping(corpus, list(map(keep, editing.documents_of(corpus))))
         corpus = corpus.with_settings(corpus.settings._replace(**changes).checked())
         if corpus.has_text:
             return Model(ModelContents(corpus))

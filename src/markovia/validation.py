@@ -15,7 +15,13 @@ Group = TypeVar("Group", bound=tuple[Any, ...])
 # query, a number or a flag may also be spelled as a string.
 Origin = Literal["python", "file", "text"]
 
-_NOUNS = {bool: "true or false", str: "text", int: "a whole number", float: "a number"}
+_NOUNS = {
+    bool: "true or false",
+    str: "text",
+    int: "a whole number",
+    float: "a number",
+    dict: "a table",
+}
 
 
 def parse(group: type[Group], given: Mapping[str, Any]) -> Group:
@@ -103,7 +109,8 @@ def describe(declaration: Declaration, written: bool = False) -> str:
             top = f"to {option.most:,}" if option.most < 2**63 else "up"
             kinds.append(f"{_NOUNS[member]} from {option.least:,} {top}")
         elif get_origin(member) in (list, Sequence):
-            kinds.append("a list of those")
+            [item] = get_args(member)
+            kinds.append("a list of those" if kinds else f"a list, each item being {_NOUNS[item]}")
         else:
             kinds.append(_NOUNS.get(member) or f"a {member.__name__}")
     return " or ".join(kinds)

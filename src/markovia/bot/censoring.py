@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from markovia.text import scripts
+from markovia.common.words import as_whole_words, has_unspaced
 from markovia.views.story import Story
 
 if TYPE_CHECKING:
@@ -61,11 +61,10 @@ def _pattern_of(phrase: str, between_words: str) -> str:
 def _banned(text: str, phrases: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Where a text says one of the phrases, in any case, as whole words."""
     for phrase in phrases:
-        pattern = _pattern_of(phrase, r"[\s_-]+")
-        if not scripts.has_unspaced(phrase):
+        pattern = as_whole_words(_pattern_of(phrase, r"[\s_-]+"))
+        if not has_unspaced(phrase):
             # A hashtag runs its words together: #ZebraCrossing.
-            in_hashtag = rf"#(?:\w*?(?-i:(?=[A-Z])))?{_pattern_of(phrase, '')}(?-i:(?![a-z]))"
-            pattern = rf"(?<![^\W_]){pattern}(?![^\W_])|{in_hashtag}"
+            pattern += rf"|#(?:\w*?(?-i:(?=[A-Z])))?{_pattern_of(phrase, '')}(?-i:(?![a-z]))"
         for found in re.finditer(pattern, text, re.IGNORECASE):
             yield found.span()
 

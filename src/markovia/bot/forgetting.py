@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections import Counter
 from contextlib import chdir
-from itertools import chain
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -41,7 +40,7 @@ def forget(config: Config, log: Log, fields: dict[str, Any]) -> None:
     with log.transaction():
         with chdir(config.path.parent):
             selection = Selection(**fields)
-            rows = _mark(config, log, forgotten, selection)
+            rows = _mark(config, log, forgotten, selection, fields)
         model = sources.learn(config, forgotten, log)
         forgotten.save(log)
         log.run_for_each(
@@ -91,27 +90,30 @@ def read_all(
     return documents, named
 
 
-def _mark(config: Config, log: Log, forgotten: Forgotten, selection: Selection) -> list[_Learned]:
+def _mark(
+    config: Config, log: Log, forgotten: Forgotten, selection: Selection, fields: dict[str, Any]
+) -> list[_Learned]:
     """Add a selection to what is forgotten. Gives its rows in the list of what was learned."""
     documents, named = read_all(config, forgotten, selection)
-    picked = named | selection.pick(documents, lambda number: documents[number].text)
+    picked = named | selection.pick(documents)
     found = [documents[number] for number in picked]
     paths = [Document("", source=source["path"]) for source in config.sources]
     every_row = list(map(_Learned._make, log.run("select * from learned")))
-    earlier = _earlier(every_row, selection, found)
+    earlier = _earlier(every_row, selection, found, fields)
 
-    quoted = retelling.texts_in(log) if "text" in selection.values else ()
-    for field, key in selection.unmatched(chain(found, paths, earlier.values(), quoted)):
-        repeated = {"author": author_mark, "source": file_mark}.get(field)
-        if not repeated or repeated(key) not in forgotten.marks:
-            known = [Document("", source=row.source or None) for row in every_row]
-            raise selection.no_match(field, key, [*documents, *paths, *known])
+    quoted = retelling.texts_in(log) if "text" in fields else ()
+    repeated = [
+        ("author", a) for a in fields.get("author", ()) if author_mark(a) in forgotten.marks
+    ]
+    repeated += [("source", s) for s in fields.get("source", ()) if file_mark(s) in forgotten.marks]
+    known = [Document("", source=row.source or None) for row in every_row]
+    selection.check([*documents, *paths, *known, *earlier.values(), *quoted], repeated)
 
     # The file that held a document may have been moved, so its text is looked for everywhere.
     texts = {(row.author, row.text) for row in earlier}
     found += [one for one in documents if (author_mark(one.author), text_mark(one)) in texts]
     before = sum(forgotten.remaining(documents)[0])
-    forgotten.marks |= lasting_marks(selection, [*found, *paths, *earlier.values()])
+    forgotten.marks |= lasting_marks(fields, [*found, *paths, *earlier.values()])
     forgotten.add(found, documents)
     forgotten.marks |= {checksum("exact", *pair) for pair in texts}
     if count := before - sum(forgotten.remaining(documents)[0]):
@@ -126,12 +128,12 @@ def _mark(config: Config, log: Log, forgotten: Forgotten, selection: Selection) 
 
 
 def _earlier(
-    rows: list[_Learned], selection: Selection, found: list[Document]
+    rows: list[_Learned], selection: Selection, found: list[Document], fields: dict[str, Any]
 ) -> dict[_Learned, Document]:
     """The selected ones among all the documents that were ever learned."""
-    names = {author_mark(name): name for name in selection.values.get("author", ())}
+    names = {author_mark(name): name for name in fields.get("author", ())}
     # An id that a document has now means that document. Another may have had it before.
-    taken_ids = {str(document.id) for document in found} if "id" in selection.values else set()
+    taken_ids = {str(document.id) for document in found} if "id" in fields else set()
     labels = {
         row: Document("", row.id or None, row.source or None, author=names.get(row.author))
         for row in rows
@@ -140,15 +142,14 @@ def _earlier(
     return {row: label for row, label in labels.items() if selection.matches(label)}
 
 
-def lasting_marks(selection: Selection, documents: list[Document]) -> set[str]:
+def lasting_marks(fields: dict[str, Any], documents: list[Document]) -> set[str]:
     """The marks that keep out an author's later documents, and a file's later rows."""
-    selected = list(filter(selection.matches, documents))
-    fields = selection.values.keys()
-    if fields == {"author"}:
-        return set(map(author_mark, selection.values["author"]))
-    if fields == {"source"}:
-        return set(map(file_mark, {*selection.values["source"], *(one.source for one in selected)}))
-    if fields == {"author", "source"}:
+    selected = list(filter(Selection(**fields).matches, documents))
+    if fields.keys() == {"author"}:
+        return set(map(author_mark, fields["author"]))
+    if fields.keys() == {"source"}:
+        return set(map(file_mark, {*fields["source"], *(one.source for one in selected)}))
+    if fields.keys() == {"author", "source"}:
         pairs = {(one.author, one.source) for one in selected}
         return {checksum("author in", author_mark(one), file_mark(file)) for one, file in pairs}
     return set()

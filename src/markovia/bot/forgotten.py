@@ -21,7 +21,7 @@ from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 from markovia import Document
 from markovia.bot.log import Log
 from markovia.common.lazy import derived
-from markovia.text.document import author_key
+from markovia.common.words import author_key
 
 _MOST_PAIRS = 32  # kept of one document
 _FEWEST_PAIRS = 2  # that an edit by the same author must share

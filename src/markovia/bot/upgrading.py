@@ -76,7 +76,7 @@ def _convert(config: Config, rules: list[dict[str, Any]], forgotten: Forgotten) 
             for one in filter(selection.matches, documents)
             if not is_settled or (one.source, one.id) not in rows
         ]
-        forgotten.marks |= texts | forgetting.lasting_marks(selection, gone)
+        forgotten.marks |= texts | forgetting.lasting_marks(rule, gone)
         forgotten.add(gone, documents)
 
 

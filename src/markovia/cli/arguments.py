@@ -14,8 +14,8 @@ from pathlib import Path
 
 from markovia.cli.console import note
 from markovia.common.errors import InputError
+from markovia.common.words import has_unspaced
 from markovia.kernels.types import UNKNOWN
-from markovia.text.scripts import has_unspaced
 from markovia.text.vocabulary import Vocabulary
 
 _LIKE_A_PATH = r"(?is)(~|\.\.?|[a-z]:)?[/\\]\S.*|.*\S\.(te?xt|md|[ct]sv|(nd)?jsonl?|gz|bz2|xz|zip)"

@@ -114,7 +114,7 @@ def documents_of(corpus: Corpus) -> Iterator[Document]:
     return (_label(pieces)._replace(text=_text(pieces)) for pieces in _pieces(corpus))
 
 
-def select(corpus: Corpus, keep: bool, **fields: object) -> Corpus:
+def select(corpus: Corpus, keep: bool, **fields: Any) -> Corpus:
     """Keep, or drop, the documents that have the given fields."""
     from markovia.corpus.selection import Selection
 
@@ -122,12 +122,10 @@ def select(corpus: Corpus, keep: bool, **fields: object) -> Corpus:
     selection = Selection(**fields)
     documents = _pieces(corpus)
     labels = list(map(_label, documents))
+    if fields.get("text") is not None:
+        labels = list(documents_of(corpus))
     picked = selection.pick(labels, lambda number: _text(documents[number]))
-    found = (labels[number] for number in picked)
-    if "text" in selection.values:
-        found = (labels[number]._replace(text=_text(documents[number])) for number in picked)
-    if unmatched := selection.unmatched(found):
-        raise selection.no_match(*unmatched[0], labels)
+    selection.check(labels)
     return keeping(corpus, [(number in picked) == keep for number in range(len(labels))])
 
 

@@ -1,24 +1,20 @@
-"""Pick documents by id, author, source or words, for `forget` and `derive`.
-
-Every value that is given must match a document, so a typing mistake never passes for success.
-"""
+"""Pick documents by id, author, source or words, for `forget` and `derive`."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cache
 from pathlib import PurePath
 
 from markovia.common.errors import InputError, OptionError
-from markovia.text import scripts
-from markovia.text.document import Document, author_key
+from markovia.common.words import as_whole_words, author_key
+from markovia.options import Names
+from markovia.text.document import Document
 
 _MOST_LISTED = 10
-
-TextOf = Callable[[int], str]  # gives a document's text, which is decoded only when it is needed
 
 
 def _text_key(text: object) -> str:
@@ -26,9 +22,8 @@ def _text_key(text: object) -> str:
 
 
 def _has_words(text: str, phrase: str) -> bool:
-    """Whether a phrase stands as whole words, in a script that has spaces between them."""
-    whole = rf"(?<![^\W_]){re.escape(phrase)}(?![^\W_])"
-    return scripts.has_unspaced(phrase) or bool(re.search(whole, text))
+    # The plain search comes first, since it is much the faster.
+    return phrase in text and bool(re.search(as_whole_words(re.escape(phrase)), text))
 
 
 def _listed(values: Iterable[object]) -> str:
@@ -40,22 +35,37 @@ def _listed(values: Iterable[object]) -> str:
 
 
 class Selection:
-    """The documents that have one of the given values in every given field.
+    """The rules by which `Model.forget` finds documents, to apply to any documents of your own.
 
-    Authors are compared as `read` compares them. A source is a file under any spelling of its
-    path, or a folder or archive that holds it. A text is a phrase that the document contains.
+    `filter(Selection(author="ann").matches, model.documents())` lists what
+    `model.forget(author="ann")` would remove.
     """
 
-    def __init__(self, **fields: object) -> None:
+    def __init__(
+        self,
+        *,
+        id: Names | None = None,
+        author: Names | None = None,
+        source: Names | os.PathLike[str] | None = None,
+        text: Names | None = None,
+    ) -> None:
+        """Select the documents that match every argument given. Each is one value or a list.
+
+        Args:
+            id: The document's id.
+            author: The document's author. Case and a leading @ do not matter.
+            source: The document's file, or a folder or archive that holds it.
+            text: A phrase that the document contains as whole words, in any case.
+        """
         self._real_path = cache(lambda source: os.path.realpath(str(source)))
         self._places = cache(self._file_and_folders)
         # For each field, the values as they are compared, and as they were given.
-        self.values: dict[str, dict[str, object]] = {}
-        for field, given in fields.items():
+        self._values: dict[str, dict[str, object]] = {}
+        for field, given in {"id": id, "author": author, "source": source, "text": text}.items():
             if given is not None:
                 values = given if isinstance(given, list | set | tuple) else [given]
-                self.values[field] = {self._key(field, value): value for value in values}
-        if not self.values or not all(self.values.values()):
+                self._values[field] = {self._key(field, value): value for value in values}
+        if not self._values or not all(self._values.values()):
             raise OptionError("Say which documents: give an id, an author, a source or a text.")
 
     def _key(self, field: str, value: object) -> str:
@@ -75,48 +85,68 @@ class Selection:
 
     def _matching(self, field: str, document: Document) -> list[str]:
         """The given values of one field that a document has."""
-        wanted, value = self.values[field], getattr(document, field)
+        wanted, value = self._values[field], getattr(document, field)
         if value is None or value == "":
             return []
         if field == "text":
             text = _text_key(value)
-            return [phrase for phrase in wanted if phrase in text and _has_words(text, phrase)]
+            return [phrase for phrase in wanted if _has_words(text, phrase)]
         if field == "source":
             return [place for place in self._places(value) if place in wanted]
         key = author_key(value) if field == "author" else str(value)
         return [key] if key in wanted else []
 
     def matches(self, document: Document) -> bool:
-        return all(self._matching(field, document) for field in self.values)
+        """Say whether a document has one of the given values in every given field.
 
-    def pick(self, labels: Sequence[Document], text_of: TextOf) -> set[int]:
-        """The numbers of the selected documents, and of any copy of a selected file."""
-        if "text" in self.values:
-            labels = [one._replace(text=text_of(number)) for number, one in enumerate(labels)]
-        picked = {number for number, label in enumerate(labels) if self.matches(label)}
-        if "id" in self.values:
-            _check_ids(labels, picked, text_of)
-        if "text" in self.values and "source" not in self.values:
-            _check_not_whole_files(labels[number] for number in sorted(picked))
-        if self.values.keys() == {"source"}:
-            picked |= _copies_of_files(labels, picked, text_of)
+        Args:
+            document: The document to test.
+        """
+        return all(self._matching(field, document) for field in self._values)
+
+    def pick(
+        self, documents: Sequence[Document], text_of: Callable[[int], str] | None = None
+    ) -> set[int]:
+        """Find the positions of the documents that match, and of any copy of a selected file.
+
+        It is an `InputError` if one id names unlike documents, or if a phrase would select a whole
+        text file, since the user has probably asked for more than they meant.
+
+        Args:
+            documents: The documents to choose from.
+            text_of: Gives the text of the document at a position, if `documents` lack their text.
+                It is called only where an id or a file must be compared.
+        """
+        text_of = text_of or (lambda number: documents[number].text)
+        picked = {number for number, one in enumerate(documents) if self.matches(one)}
+        if "id" in self._values:
+            _check_ids(documents, picked, text_of)
+        if "text" in self._values and "source" not in self._values:
+            _check_not_whole_files(documents[number] for number in sorted(picked))
+        if self._values.keys() == {"source"}:
+            picked |= _copies_of_files(documents, picked, text_of)
         return picked
 
-    def unmatched(self, documents: Iterable[Document]) -> list[tuple[str, str]]:
-        """Each given field and value that no selected document has."""
-        found = {
-            (field, key)
-            for document in filter(self.matches, documents)
-            for field in self.values
-            for key in self._matching(field, document)
-        }
-        given = ((field, key) for field, values in self.values.items() for key in values)
-        return [pair for pair in given if pair not in found]
+    def check(
+        self, documents: Sequence[Document], optional: Container[tuple[str, object]] = ()
+    ) -> None:
+        """Raise an `InputError` if any given value matches no document, as a mistyped one would.
 
-    def no_match(self, field: str, key: str, known: Sequence[Document]) -> InputError:
+        Args:
+            documents: The documents to look among.
+            optional: The values that need not match, as pairs such as `("author", "ann")`.
+        """
+        selected = list(filter(self.matches, documents))
+        for field, values in self._values.items():
+            found = {key for document in selected for key in self._matching(field, document)}
+            for key, value in values.items():
+                if key not in found and (field, value) not in optional:
+                    raise self._no_match(field, value, documents)
+
+    def _no_match(self, field: str, value: object, known: Sequence[Document]) -> InputError:
         """The error for a value that matched nothing. It lists the values that would."""
-        problem = f"No document has the {field} {str(self.values[field][key])!r}"
-        if others := [name for name in self.values if name != field]:
+        problem = f"No document has the {field} {str(value)!r}"
+        if others := [name for name in self._values if name != field]:
             problem += f" and the given {' and '.join(others)}"
         problem += ", so nothing was changed."
         if field == "text":
@@ -126,8 +156,8 @@ class Selection:
         return InputError(f"{problem} None of them has any {field}.")
 
 
-def _check_ids(labels: Sequence[Document], picked: set[int], text_of: TextOf) -> None:
-    """Ids start again in each table and each chat, so one id may name unlike documents."""
+def _check_ids(labels: Sequence[Document], picked: set[int], text_of: Callable[[int], str]) -> None:
+    """Refuse an id that unlike documents share, since ids start again in each table and chat."""
     by_id = defaultdict(list)
     for number in sorted(picked):
         by_id[str(labels[number].id)].append(number)
@@ -145,7 +175,7 @@ def _check_ids(labels: Sequence[Document], picked: set[int], text_of: TextOf) ->
 
 
 def _check_not_whole_files(documents: Iterable[Document]) -> None:
-    """Whoever names a few words may not expect a whole book to go with them."""
+    """Refuse to forget a whole text file, which may be a book, for a few words in it."""
     for document in documents:
         if document.source and document.id is None:
             raise InputError(
@@ -154,10 +184,12 @@ def _check_not_whole_files(documents: Iterable[Document]) -> None:
             )
 
 
-def _copies_of_files(labels: Sequence[Document], picked: set[int], text_of: TextOf) -> set[int]:
+def _copies_of_files(
+    labels: Sequence[Document], picked: set[int], text_of: Callable[[int], str]
+) -> set[int]:
     """The documents of files that have a selected file's name and all the same text.
 
-    A relative path that was learned in another folder can be known in no other way.
+    That is the only way to recognise a file that was learned from another working folder.
     """
     files = defaultdict(list)
     for number, label in enumerate(labels):

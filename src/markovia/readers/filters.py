@@ -11,9 +11,10 @@ from typing import Any
 import regex
 
 from markovia.common.errors import OptionError
+from markovia.common.words import author_key
 from markovia.readers.job import Job
 from markovia.readers.tables import dates
-from markovia.text.document import Document, author_key
+from markovia.text.document import Document
 from markovia.text.stretches import Flow
 
 _LINK = r"""(?i:https?://|(?<![\w@.])www\.)(?:\(\S*?\)|[^\s<>"()。、」])+(?<![.,;:!?'’”\]])"""

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import unicodedata
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -33,8 +32,3 @@ class Document(NamedTuple):
             if value is not None and value is not False
         )
         return f"Document({text!r}{details})"
-
-
-def author_key(author: object) -> str:
-    """The form in which authors' names are compared: `@Ann` and `ann` are one author."""
-    return unicodedata.normalize("NFC", str(author or "")).strip().removeprefix("@").casefold()

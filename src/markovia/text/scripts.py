@@ -1,26 +1,10 @@
 """What a character says about how its token joins others and counts as a word."""
 
-import re
 import unicodedata
-from functools import cache
 
 from markovia.kernels.types import GLUE_LEFT, GLUE_RIGHT, HALF_WORD, PUNCTUATION, QUOTE
 
-# Thai, Lao, Tibetan, Myanmar, Khmer, kana, Han and their punctuation. Korean has spaces.
-UNSPACED = (
-    "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u2e80-\u2fdf\u3001-\u312f\u31a0-\u31ff\u3400-\u4dbf"
-    "\u4e00-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff01-\uff9f\U00020000-\U000323af"
-)
 UNSPACED_TRAITS = GLUE_LEFT | GLUE_RIGHT | HALF_WORD
-
-
-@cache
-def _spaced_text() -> re.Pattern[str]:
-    return re.compile(f"[^{UNSPACED}]*")
-
-
-def has_unspaced(text: str) -> bool:
-    return not text.isascii() and max(text) >= "\u0e00" and not _spaced_text().fullmatch(text)
 
 
 def is_punctuation(token: str) -> bool:

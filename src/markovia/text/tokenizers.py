@@ -15,6 +15,7 @@ from itertools import accumulate
 from typing import Any
 
 from markovia.common.errors import OptionError
+from markovia.common.words import UNSPACED, has_unspaced
 from markovia.kernels.detokenizing import Lexicon
 from markovia.kernels.types import (
     GLUE_LEFT,
@@ -25,7 +26,6 @@ from markovia.kernels.types import (
     PUNCTUATION,
 )
 from markovia.text import scripts
-from markovia.text.scripts import UNSPACED
 
 NAMES = ("word", "whitespace", "lexical", "char")
 
@@ -101,7 +101,7 @@ class Tokenizer:
 
     def offsets(self, text: str) -> list[tuple[int, int]]:
         """Where each of `tokens(text)` is written."""
-        if self.keeps_ascii_chunks and not scripts.has_unspaced(text):
+        if self.keeps_ascii_chunks and not has_unspaced(text):
             return list(map(re.Match.span, re.finditer(r"\S+", text)))
         found: list[tuple[int, int]] = []
         for chunk in re.finditer(r"\S+", text):
@@ -133,10 +133,10 @@ class Words(Tokenizer):
     name = "word"
 
     def pieces(self, chunk: str) -> list[str]:
-        return _finder(_WORD_PIECES)(chunk) if scripts.has_unspaced(chunk) else [chunk]
+        return _finder(_WORD_PIECES)(chunk) if has_unspaced(chunk) else [chunk]
 
     def traits(self, token: str) -> int:
-        if not scripts.has_unspaced(token):
+        if not has_unspaced(token):
             return 0
         return scripts.UNSPACED_TRAITS | PUNCTUATION * scripts.is_punctuation(token)
 
@@ -151,7 +151,7 @@ class Lexical(Words):
         return _finder(_LEXICAL_PIECES)(chunk)
 
     def traits(self, token: str) -> int:
-        if scripts.has_unspaced(token):
+        if has_unspaced(token):
             return super().traits(token)
         if any(map(str.isalnum, token)):
             return 0
@@ -190,7 +190,7 @@ def _joined_traits(token: str) -> int:
     traits = GLUE_LEFT | GLUE_RIGHT | PUNCTUATION * scripts.is_punctuation(token)
     if token.isspace():
         return traits | NO_WORD
-    return traits | (HALF_WORD if scripts.has_unspaced(token) else LETTER)
+    return traits | (HALF_WORD if has_unspaced(token) else LETTER)
 
 
 class Matches(Tokenizer):

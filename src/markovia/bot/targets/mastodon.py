@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from markovia.bot.targets.replies import Outcome, Reply, json_of
 from markovia.bot.targets.target import Parcel, Target
 from markovia.common.errors import needing_extra
-from markovia.readers.formats.mastodon_archive import text_of
+from markovia.common.html_text import html_to_text
 
 _CLOCK_ERROR = 600  # seconds by which the server's clock may be behind ours
 _PAGE = 40  # posts
@@ -95,7 +95,7 @@ class Mastodon(Target):
         for _ in range(_MOST_PAGES):
             page = self.client.account_statuses(account["id"], max_id=before, limit=_PAGE)
             for post in page:
-                is_alike = _letters(text_of(post["content"] or "")) == _letters(parcel.body)
+                is_alike = _letters(html_to_text(post["content"] or "")) == _letters(parcel.body)
                 if is_alike and post["url"] not in taken:
                     return Reply(Outcome.SENT, link=post["url"])
             if not page or page[-1]["created_at"].timestamp() < earliest:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from datetime import datetime
-from html.parser import HTMLParser
 from typing import Any
 
+from markovia.common.html_text import html_to_text
 from markovia.readers.job import Job
 from markovia.readers.tables.table_rows import mended, new_document
 from markovia.text.document import Document
@@ -14,39 +14,6 @@ from markovia.text.document import Document
 KIND = "Mastodon posts"
 
 _PUBLIC = frozenset(("https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public"))
-_BREAKS = {"p": "\n\n", "br": "\n", "li": "\n", "blockquote": "\n\n", "pre": "\n\n"}
-
-
-class _Text(HTMLParser):
-    """Inline pieces join without spaces, since a link or a mention is split over several."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-        self._hidden: list[str] = []  # the tag that quotes another post, once for each nesting
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if self._hidden:
-            self._hidden += [tag] * (tag == self._hidden[0])
-        elif "quote-inline" in (dict(attrs).get("class") or "").split():
-            self._hidden.append(tag)
-        else:
-            self.pieces.append(_BREAKS.get(tag, ""))
-
-    def handle_endtag(self, tag: str) -> None:
-        if self._hidden[-1:] == [tag]:
-            self._hidden.pop()
-
-    def handle_data(self, data: str) -> None:
-        if not self._hidden:
-            self.pieces.append(data)
-
-
-def text_of(html: str) -> str:
-    parser = _Text()
-    parser.feed(html)
-    parser.close()
-    return "".join(parser.pieces).strip()
 
 
 def _is_public(post: dict[str, Any]) -> bool:
@@ -72,7 +39,7 @@ def documents(outbox: dict[str, Any], job: Job) -> Iterator[Document]:
             author = (link or "").partition("/@")[2].partition("/")[0] or actor.rpartition("/")[2]
             number = str(post.get("id") or link).rpartition("/")[2]
             text, date = (
-                mended(text_of(post["content"] or "")),
+                mended(html_to_text(post["content"] or "")),
                 datetime.fromisoformat(post["published"]),
             )
             yield new_document(
