@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from markovia.common.lazy import derived
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard, Tokens
-from markovia.kernels.suffix_search import CopyGuard, Finder, Index
+from markovia.kernels.suffix_search import CopyGuard, Index, PhraseFinder
 from markovia.kernels.types import UNKNOWN
 from markovia.text.document import Document
 from markovia.text.vocabulary import Phrase, Vocabulary
@@ -120,8 +120,8 @@ class Corpus:
         return self.link_index([shard.tokens for shard in self.shards], self.numbering.own_ids)
 
     @derived
-    def finder(self) -> Finder:
-        return Finder(self.index)
+    def finder(self) -> PhraseFinder:
+        return PhraseFinder(self.index)
 
     @derived
     def tracer(self) -> Tracer:

@@ -11,7 +11,7 @@ from markovia.corpus.corpus import Corpus, unknown_share
 from markovia.corpus.cutting import QuerySplitter, Sentence, Text
 from markovia.corpus.shard import Tokens
 from markovia.corpus.sources import Hits, Sources
-from markovia.kernels.suffix_search import Finder
+from markovia.kernels.suffix_search import PhraseFinder
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
 from markovia.text import markers
 from markovia.text.markers import Token
@@ -102,7 +102,7 @@ class Trace:
 class _View(NamedTuple):
     """An index of the corpus, as written or with rare tokens folded into UNKNOWN."""
 
-    finder: Finder
+    finder: PhraseFinder
     tokens: Sequence[Tokens]
     folding: memoryview | None
 
@@ -146,7 +146,7 @@ class Tracer:
                 Tokens(stream.data, shard.tokens.sentence_starts, suffixes.data, buckets.data)
             )
         index = corpus.link_index(tokens, [memoryview(b"").cast("I")] * len(tokens))
-        return _View(Finder(index), tokens, folded.data)
+        return _View(PhraseFinder(index), tokens, folded.data)
 
     @derived
     def _unknown_share(self) -> float:

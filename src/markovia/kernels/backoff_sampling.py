@@ -32,7 +32,7 @@ def running_totals(trie: Trie, totals: MutableF64s) -> None:
 
 @cython.final
 @cython.cclass
-class Cursor:
+class BackoffState:
     """A place in one part's trie: `contexts[n]` is the node of the last n tokens, or 0."""
 
     trie: Trie
@@ -126,10 +126,10 @@ class Cursor:
         return self.trie.words[lo]
 
 
-def walk(cursors: list[Cursor], counter: u64, most: i64) -> list[int]:
+def walk(cursors: list[BackoffState], counter: u64, most: i64) -> list[int]:
     """Up to `most` ids, stopping after END. Each step draws a part of the mix, then its word."""
     ids: list[int] = []
-    cursor: Cursor
+    cursor: BackoffState
     word: i64 = START
     while word != END and len(ids) < most:
         counter = advance(counter)

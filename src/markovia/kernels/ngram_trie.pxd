@@ -17,7 +17,7 @@ cdef class Trie:
     cdef i64 find(self, i64 context, i64 word) except -1 nogil
 
 @cython.final
-cdef class Lookups:
+cdef class LookupBatch:
     cdef MutableU32s contexts, words, nodes, scanned, hashed, runs, slots
     cdef int find(self, Trie trie, i64 size) except -1 nogil
     cdef int _guess(self, Trie trie, i64 hashed) except -1 nogil

@@ -125,7 +125,7 @@ class Trie:
 
     def follow(self, nodes: MutableU32s, words: MutableU32s) -> None:
         """Replace each of any number of contexts by its follower."""
-        batch: Lookups = Lookups(_AT_ONCE)
+        batch: LookupBatch = LookupBatch(_AT_ONCE)
         turn: i64
         at: i64
         with cython.nogil:
@@ -139,7 +139,7 @@ class Trie:
                     nodes[first + at] = batch.nodes[at]
 
 
-class Lookups:
+class LookupBatch:
     """Scratch space for up to `room` searches at once. Each pass fetches for the next."""
 
     def __init__(self, room: i64) -> None:

@@ -140,7 +140,7 @@ class Index:
 
 @cython.final
 @cython.cclass
-class Finder:
+class PhraseFinder:
     """The index, for callers with lists of ids."""
 
     index: Index

@@ -13,7 +13,7 @@ if not cython.compiled:
     from math import log
 
     from markovia.kernels.buffers import U32Buffer, numbers
-    from markovia.kernels.ngram_trie import Lookups, Trie
+    from markovia.kernels.ngram_trie import LookupBatch, Trie
     from markovia.kernels.random_walks import Graph
     from markovia.kernels.sentence_breaks import may_divide
     from markovia.kernels.token_ids import Scanner
@@ -60,7 +60,7 @@ class Scorer:
     places: MutableU32s
     missed_places: MutableU32s
     missed_contexts: MutableU32s
-    lookups: Lookups
+    lookups: LookupBatch
     ids: U32Buffer
     total: MutableF64s
     lock: cython.pymutex
@@ -88,7 +88,7 @@ class Scorer:
         self.places = numbers(size)
         self.missed_places = numbers(size)
         self.missed_contexts = numbers(size)
-        self.lookups = Lookups(size)
+        self.lookups = LookupBatch(size)
         self.ids = U32Buffer(64)
         self.total = memoryview(bytearray(8)).cast("d")
         if not cython.compiled:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from markovia.common.lazy import derived
 from markovia.corpus.corpus import unknown_share
 from markovia.corpus.cutting import QuerySplitter
-from markovia.kernels.backoff_sampling import Cursor, running_totals
+from markovia.kernels.backoff_sampling import BackoffState, running_totals
 from markovia.kernels.ngram_trie import Trie
 from markovia.kernels.token_probabilities import Scorer
 from markovia.kernels.types import FIRST_WORD, START, UNKNOWN
@@ -52,11 +52,14 @@ class Smoothed(Scoring):
             running_totals(trie, sums)
         return totals
 
-    def cursors(self, ids: list[int], drawing: bool = True) -> list[Cursor]:
+    def cursors(self, ids: list[int], drawing: bool = True) -> list[BackoffState]:
         """Each part's place after the beginning of a sentence."""
         history = [START, *ids[-self.order :]]
         totals = self._totals if drawing else [_NO_TOTALS] * len(self._tries)
-        return [Cursor(trie, sums, history) for trie, sums in zip(self._tries, totals, strict=True)]
+        return [
+            BackoffState(trie, sums, history)
+            for trie, sums in zip(self._tries, totals, strict=True)
+        ]
 
     def distribution(self, ids: list[int]) -> Array:
         """Each id's probability of coming after the beginning of a sentence."""
