@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks import corpora
 from benchmarks.measure import MARKOVIA, heading, in_turn, process, row
-from markovia.bot import config, log, running
+from markovia.bot import config, log, operations
 
 
 def _bot(folder: Path, posts: int) -> config.Config:
@@ -15,13 +15,13 @@ def _bot(folder: Path, posts: int) -> config.Config:
     path = folder / "bot.toml"
     path.write_text(config.template(path, [str(corpora.small())]))
     settings = config.load(path)
-    running.post(settings, math.inf)
+    operations.post(settings, math.inf)
     with log.opened(settings.log) as opened:
         opened.run("pragma synchronous = off")
         first = opened.last()
         for number in range(2, posts + 1):
             opened.record(number, first.story, f"{first.text} {number}", "", True, [])
-    running.post(settings, math.inf)
+    operations.post(settings, math.inf)
     return settings
 
 
@@ -31,7 +31,7 @@ def run() -> None:
         heading("One more post, after 10,000", "after 10")
         row(
             "in Python",
-            *in_turn(*(partial(running.post, bot, math.inf) for bot in bots), rounds=9),
+            *in_turn(*(partial(operations.post, bot, math.inf) for bot in bots), rounds=9),
             0.5,
         )
         commands = (process(MARKOVIA, "bot", "post", "-c", bot.path) for bot in bots)

@@ -9,7 +9,7 @@ import feedparser
 import pytest
 from services import SECRET, Services
 
-from markovia.bot import config, delivery, running
+from markovia.bot import config, delivery, operations
 from markovia.bot import log as logs
 from markovia.bot.targets.target import Target
 
@@ -58,7 +58,7 @@ def bot(tmp_path, examples, services):
 
 
 def post(settings):
-    return running.post(settings, math.inf)
+    return operations.post(settings, math.inf)
 
 
 def say(settings, start, end=None):

@@ -16,7 +16,7 @@ from services import SECRET
 
 import markovia
 from markovia import MarkoviaError, OptionError
-from markovia.bot import config, config_checks, running, schedule
+from markovia.bot import config, config_checks, operations, schedule
 from markovia.bot import log as logs
 from markovia.options import GenerateOptions, ReadOptions
 
@@ -55,7 +55,9 @@ def test_the_manuals_quick_start_posts_on_schedule_and_goes_on_after_a_kill(serv
             assert runner.stdout.readline() != runner.stdout.readline()
             runner.kill()
     loaded = config.load(tmp_path / "bot.toml")
-    running.post_on_schedule(loaded._replace(every=3600))  # it finishes what the kill interrupted
+    operations.post_on_schedule(
+        loaded._replace(every=3600)
+    )  # it finishes what the kill interrupted
     with logs.opened(loaded.log) as log:
         posts = list(log.every_post())
     assert len(posts) >= 4 and services.texts("mastodon") == [one.text for one in posts]
@@ -74,7 +76,7 @@ def test_run_posts_at_once_and_not_again_until_it_is_time(bot):
 def test_run_finishes_an_interrupted_post_at_once(bot, services):
     loaded = bot("mastodon", top="every = '6h'")
     with logs.opened(loaded.log) as log:
-        log.record(*running.dry_run(loaded))
+        log.record(*operations.dry_run(loaded))
     [(_, report)] = islice(schedule.turns(loaded.path), 1)
     assert services.texts("mastodon") == [report.post.text] and report.post.number == 1
 
@@ -95,14 +97,14 @@ def test_a_post_made_under_a_wrong_clock_does_not_stop_the_bot(bot):
     post(loaded)
     with logs.opened(loaded.log) as log:
         log.run("update posts set created = ?", time.time() + 10**7)
-    assert running.post_on_schedule(loaded).post.number == 2
+    assert operations.post_on_schedule(loaded).post.number == 2
 
 
 def test_two_runs_at_once_post_once(bot, tmp_path):
     loaded, started = bot(), time.time()
     pair = [subprocess.Popen([*COMMAND, "post"], cwd=tmp_path) for _ in range(2)]
     assert [run.wait() for run in pair] == [0, 0]
-    assert running.post(loaded, started).post is None
+    assert operations.post(loaded, started).post is None
     assert_whole(loaded.site, 1)
 
 
@@ -111,7 +113,7 @@ def test_the_index_is_paged(bot):
     assert len({post(loaded).post.text for _ in range(41)}) == 41
     assert_whole(loaded.site, 41)
     grown = contents(loaded.site)
-    running.rebuild(loaded)
+    operations.rebuild(loaded)
     assert contents(loaded.site) == grown
 
 
@@ -217,7 +219,7 @@ def test_two_bots_cannot_share_a_site(bot, tmp_path):
 def test_a_log_of_format_1_opens(bot, tmp_path):
     log = shutil.copy(ROOT / "tests/fixtures/log-1.sqlite", tmp_path / "bot.sqlite")
     before = log.read_bytes()
-    assert running.dry_run(bot()).number == 3 and log.read_bytes() == before
+    assert operations.dry_run(bot()).number == 3 and log.read_bytes() == before
     assert post(bot()).post.number == 3
     assert_whole(tmp_path / "site", 3)
 
@@ -232,7 +234,7 @@ def test_a_busy_log_of_format_1_keeps_its_posts_its_queue_and_what_it_forgot(
         "zed,zebras eat quince at night\nann,plums are my secret\nbob,they drink tea in bed\n"
     )
     loaded = bot("mastodon", source="p.csv", rest=COPIES)
-    report = running.retry(loaded)
+    report = operations.retry(loaded)
     assert services.texts("mastodon") == ["they drink tea in bed"]
     assert any("Withdrew post 3" in note and "@bot/2" in note for note in report.notes)
     assert states(loaded) == ["sent", "sent", "sent"]

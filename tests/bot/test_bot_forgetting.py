@@ -20,7 +20,7 @@ from bots import (
 
 import markovia
 from markovia import Document, InputError, MarkoviaError
-from markovia.bot import config, running, sources
+from markovia.bot import config, learning, operations
 from markovia.bot import log as logs
 
 pytestmark = quiet_clients
@@ -38,14 +38,14 @@ def table(tmp_path):
 
 
 def forget(settings, **fields):
-    return "\n".join(running.forget(settings, {k: [v] for k, v in fields.items()}).notes)
+    return "\n".join(operations.forget(settings, {k: [v] for k, v in fields.items()}).notes)
 
 
 def learned(settings):
     """The texts that the bot would learn now, as rows."""
     with logs.opened(settings.log, as_copy=True) as log:
-        model = sources.current(settings, log, keep=False)
-    return [f"{one.author},{one.text}" for one in sources.documents_of(model)] if model else []
+        model = learning.current(settings, log, keep=False)
+    return [f"{one.author},{one.text}" for one in learning.documents_of(model)] if model else []
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_value_that_matches_nothing_changes_nothing(bot, table, tmp_path, fiel
     say(settings, "zebras")
     before = contents(tmp_path)
     with pytest.raises(InputError, match=r"nothing was changed\. The \w+ are: "):
-        running.forget(settings, fields)
+        operations.forget(settings, fields)
     assert contents(tmp_path) == before
 
 
@@ -72,11 +72,11 @@ def test_posts_with_forgotten_words_go_and_the_others_stay(bot, table, services,
     assert ">with<" in (settings.site / "posts/1.html").read_text()
     if " " in source:
         model.forget(author="zed").save(tmp_path / "m.markov")
-        notes = "\n".join(running.rebuild(settings).notes)
+        notes = "\n".join(operations.rebuild(settings).notes)
     else:
         notes = forget(settings, author="ZED")
     assert re.search(r"post 2,.*\n.*town.example/@bot/2\nWithdrew post 3", notes)
-    running.retry(settings)
+    operations.retry(settings)
     assert states(settings) == ["sent", "sent", "dropped"] and len(services.posts["mastodon"]) == 2
     assert not files_with("zebras|quince|Elm|>with<|zed\\b", settings)
     assert_whole(settings.site, 1)
@@ -88,7 +88,7 @@ def test_old_pages_stay_while_sources_only_change(bot, table):
     before = (settings.site / "posts/1.html").read_bytes()
     table(ANN, BOB)
     assert say(settings, "they", "noon") == "they eat bread at noon"
-    running.rebuild(settings)
+    operations.rebuild(settings)
     assert (settings.site / "posts/1.html").read_bytes() == before
 
 
@@ -211,7 +211,7 @@ def test_everything_can_be_forgotten(bot, table, examples):
     forget(settings, source="p.csv")
     assert post(settings).post.number == 2
     forget(settings, source=str(examples[0]))
-    running.rebuild(settings)
+    operations.rebuild(settings)
     assert_whole(settings.site, 0)
     assert "All the text has been forgotten" in post(settings).problems[0]
     assert post(bot(source=examples[1])).post.number == 3
@@ -225,7 +225,7 @@ def test_leftovers_and_former_sites_lose_the_text_too(bot, table, tmp_path):
     shutil.copytree(settings.site, tmp_path / "home/copy")
     for folder in (settings.site / "posts", tmp_path / "home/copy/posts"):
         shutil.copy(folder / "1.html", folder / ".1.html.77-0a0a0a0a.tmp")
-    shutil.copy(settings.site / "posts/1.html", settings.workshop / ".a.markov.77-0a0a0a0a.tmp")
+    shutil.copy(settings.site / "posts/1.html", settings.cache / ".a.markov.77-0a0a0a0a.tmp")
     forget(settings, author="zed")
     assert [path.name for path, data in contents(tmp_path).items() if b"zebras" in data] == [
         "p.csv"
@@ -315,8 +315,8 @@ class World:
             fields = {"author": [row["author"].upper()]}
             words = {one["mark"] for one in self.rows if one["author"] == row["author"]}
             words.add(row["author"])
-        if self.maybe_killed(lambda: running.forget(self.settings, fields)):
-            running.forget(self.settings, fields)
+        if self.maybe_killed(lambda: operations.forget(self.settings, fields)):
+            operations.forget(self.settings, fields)
         self.forgotten |= words
         self.sent_before = len(self.services.posts["mastodon"])
 
@@ -361,7 +361,7 @@ def test_random_posts_edits_forgets_and_kills(bot, services, monkeypatch, seed):
     services.mishaps["mastodon"] = []
     post(settings)
     while "pending" in states(settings):
-        running.retry(settings)
+        operations.retry(settings)
     world.check()
     with logs.opened(settings.log) as log:
         kept = {one.number: one.text for one in log.every_post()}

@@ -21,13 +21,13 @@ from bots import (
 from services import SECRET
 
 from markovia import OptionError
-from markovia.bot import config, running, targets
+from markovia.bot import config, operations, targets
 from markovia.bot import log as logs
-from markovia.bot.targets import replies
+from markovia.bot.targets import responses
 from markovia.bot.targets.links import links_in
 
 pytestmark = quiet_clients
-CAN_LOOK = NAMES[:2]
+CAN_FIND = NAMES[:2]
 
 
 def target(service):
@@ -39,7 +39,7 @@ def queue(settings, count):
     """Record some posts without sending them."""
     drafts = []
     for _ in range(count):
-        drafts.append(running.dry_run(settings))
+        drafts.append(operations.dry_run(settings))
         with logs.opened(settings.log) as log:
             log.record(*drafts[-1])
             log.run("update posts set finished = 1")
@@ -107,7 +107,7 @@ def test_a_link_ends_where_a_reader_sees_it_end(around, link):
 
 
 def test_nothing_in_a_post_ends_discords_spoiler():
-    body = target("discord").dressed("https://a.co/x_y||boo *hi*", "a||b")
+    body = target("discord").formatted("https://a.co/x_y||boo *hi*", "a||b")
     assert body == "CW: a\\|\\|b\n||https://a.co/x_y\\|\\|boo \\*hi\\*||"
 
 
@@ -117,7 +117,7 @@ def test_nothing_is_lost_or_doubled(bot, services, service, mishap):
     services.mishaps[service], services.honours_keys = [mishap], False
     settings = bot(service)
     first, second = post(settings), post(settings)
-    state = "sent" if mishap in (422, 429) or service in CAN_LOOK else "unknown"
+    state = "sent" if mishap in (422, 429) or service in CAN_FIND else "unknown"
     assert states(settings) == [state, "sent"]
     assert bool(first.problems) == (state != "sent" or mishap == 422) and not second.problems
     assert any("bot retry 1" in note for note in second.notes) == (state == "unknown")
@@ -125,7 +125,7 @@ def test_nothing_is_lost_or_doubled(bot, services, service, mishap):
     assert len(set(services.texts(service))) == len(services.texts(service)) == 1 + arrived
 
 
-@pytest.mark.parametrize("service", CAN_LOOK)
+@pytest.mark.parametrize("service", CAN_FIND)
 @pytest.mark.parametrize("then", ["drop", 422])
 def test_a_post_that_arrived_is_not_sent_again(bot, services, service, then):
     services.mishaps[service], services.honours_keys = ["drop", then], False
@@ -138,7 +138,7 @@ def test_a_slow_server_gets_time_to_finish(bot, services):
     services.mishaps["mastodon"], services.honours_keys = ["late"], False
     settings = bot("mastodon")
     assert "may still be working" in post(settings).problems[0]
-    while running.retry(settings).problems:
+    while operations.retry(settings).problems:
         time.sleep(0.1)
     assert len(services.posts["mastodon"]) == 1
 
@@ -157,8 +157,8 @@ def test_a_post_in_doubt_on_two_targets_is_retried_on_one(bot, services):
     report = post(settings)
     assert f"  1: {report.post.text:.80}" in report.notes
     with pytest.raises(OptionError, match="--target: discord or x"):
-        running.retry(settings, 1)
-    running.retry(settings, 1, "discord")
+        operations.retry(settings, 1)
+    operations.retry(settings, 1, "discord")
     assert len(services.posts["x"]) == len(services.posts["discord"]) == 1
 
 
@@ -181,7 +181,7 @@ def test_mastodon_is_searched_as_far_as_it_shows(
     text = post(settings).post.text
     services.posts["mastodon"] += [{"text": "by hand"}] * 3
     services.lets_read = True
-    running.retry(settings)
+    operations.retry(settings)
     assert states(settings) == [state] and services.texts("mastodon").count(text) == 1
 
 
@@ -190,7 +190,7 @@ def test_a_token_that_cannot_read_holds_back_only_the_post_in_doubt(bot, service
     settings = bot("mastodon")
     first, second = post(settings), post(settings)
     assert "read:statuses" in second.problems[0] and states(settings) == ["pending", "sent"]
-    assert not running.retry(settings, 1).problems
+    assert not operations.retry(settings, 1).problems
     assert services.texts("mastodon") == [second.post.text, first.post.text]
 
 
@@ -199,11 +199,11 @@ def test_a_post_that_is_turned_down_blocks_no_other(bot, services, service):
     settings = bot(service)
     bodies = queue(settings, 6)
     services.forbidden_texts = set(bodies[:4])
-    running.retry(settings)
-    running.retry(settings)
+    operations.retry(settings)
+    operations.retry(settings)
     assert states(settings) == ["refused"] * 4 + ["sent"] * 2
     services.forbidden_texts.clear()
-    running.retry(settings, 2)
+    operations.retry(settings, 2)
     assert sorted(services.texts(service)) == sorted([bodies[1], *bodies[4:]])
 
 
@@ -227,7 +227,7 @@ def test_a_failing_service_costs_at_most_one_post_a_run(bot, services):
     settings = bot("x")
     queue(settings, 3)
     services.mishaps["x"] = [503] * 3
-    running.retry(settings)
+    operations.retry(settings)
     assert states(settings) == ["unknown", "pending", "pending"]
 
 
@@ -268,7 +268,7 @@ def test_a_pause_is_the_longest_that_the_headers_ask_for():
         (429, daily | {"x-rate-limit-remaining": "9", "x-rate-limit-reset": str(now + 9000)}, 5000),
         (200, daily, 5000),
     ]:
-        assert replies.pause_until(status, headers) == pytest.approx(now + seconds, abs=30, rel=0)
+        assert responses.pause_until(status, headers) == pytest.approx(now + seconds, abs=30, rel=0)
 
 
 @every_service
@@ -290,7 +290,7 @@ def test_only_a_deleted_webhook_is_left_alone(bot, services):
     post(settings)
     post(settings)
     assert "not tried again until" in post(settings).problems[0] and len(services.calls) == 2
-    assert not running.retry(settings, 1).problems and states(settings) == ["sent"] * 3
+    assert not operations.retry(settings, 1).problems and states(settings) == ["sent"] * 3
 
 
 def test_bluesky_sessions_are_kept_and_renewed(bot, services):
@@ -328,8 +328,8 @@ def test_a_post_whose_target_is_gone_is_reported_until_it_is_settled(bot, servic
     assert "Post 2 is on discord" in cli("bot", "retry", 2, "--target", "discord").stderr
     assert states(settings) == ["dropped", "sent", "sent"]
     for command, number, message in [
-        (running.retry, 3, "has gone to"),
-        (running.drop, 9, "no post"),
+        (operations.retry, 3, "has gone to"),
+        (operations.drop, 9, "no post"),
     ]:
         with pytest.raises(OptionError, match=message):
             command(settings, number)
@@ -340,9 +340,9 @@ def test_the_owner_decides_about_a_post_in_doubt(bot, services):
     services.mishaps["x"] = [503, "drop", "drop", None, duplicate]
     settings = bot("x")
     texts = [post(settings).post.text for _ in range(3)]
-    running.retry(settings, 1)
-    running.retry(settings, 2)
-    assert running.drop(settings, 3).notes == ["Post 3 will not be sent to x."]
+    operations.retry(settings, 1)
+    operations.retry(settings, 2)
+    assert operations.drop(settings, 3).notes == ["Post 3 will not be sent to x."]
     assert states(settings) == ["sent", "sent", "dropped"]
     assert sorted(services.texts("x")) == sorted(texts)
 
@@ -351,7 +351,7 @@ def test_the_owner_decides_about_a_post_in_doubt(bot, services):
 def test_a_waiting_post_never_loses_a_warning(bot, services, before, after):
     queue(bot(*NAMES, top=f"content_warning = '{before}'"), 1)
     settings = bot(*NAMES, top=f"content_warning = '{after}'")
-    running.retry(settings)
+    operations.retry(settings)
     assert services.posts["mastodon"][0]["spoiler_text"] == "food"
     assert all(services.texts(name)[0].startswith("CW: food\n") for name in NAMES[1:])
     for page in ("posts/1.html", "index.html"):

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import markovia
-from markovia.bot import censoring, config_checks, targets
+from markovia.bot import config_checks, moderation, targets
 from markovia.common.errors import OptionError
 from markovia.storage.formats import is_model
 from markovia.views.story import web_link
@@ -42,7 +42,7 @@ class Config(NamedTuple):
         return self.path.with_suffix(".sqlite")
 
     @property
-    def workshop(self) -> Path:
+    def cache(self) -> Path:
         """The folder for what can be made again: the model and the lock."""
         return self.path.parent / ".markovia" / self.path.stem
 
@@ -119,7 +119,7 @@ def _parse(path: Path, table: dict[str, Any]) -> Config:
         address=_address(site.get("address", "")),
         targets=_targets(top.get("targets", [])),
     )
-    if fault := censoring.fault_of(config.content_warning, config.banned, config.targets):
+    if fault := moderation.reason_to_block(config.content_warning, config.banned, config.targets):
         raise OptionError(f"content_warning {fault}. Reword it.")
     return config
 

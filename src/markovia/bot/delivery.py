@@ -14,10 +14,10 @@ import math
 import time
 from collections.abc import Callable
 
-from markovia.bot import censoring
+from markovia.bot import moderation
 from markovia.bot.config import Config
 from markovia.bot.log import Delivery, Log, Post
-from markovia.bot.targets.replies import Outcome, Reply
+from markovia.bot.targets.responses import Outcome, Result
 from markovia.bot.targets.target import PUBLIC, VISIBILITIES, Parcel, Target, in_background
 from markovia.common.errors import MarkoviaError
 
@@ -28,12 +28,12 @@ _LONGEST_WAIT = 15  # for a rate limit; a longer one is left to a later run
 _WITHOUT_ANSWER = (Outcome.UNSURE, Outcome.SLOW)
 
 
-def deliver(config: Config, log: Log, insisted: int | None = None) -> list[Delivery]:
+def deliver(config: Config, log: Log, forced: int | None = None) -> list[Delivery]:
     """Give each target its turn, side by side. Gives the deliveries that were tried.
 
-    The post whose number is `insisted` is sent even if nobody can tell whether it went out before.
+    The post whose number is `forced` is sent even if nobody can tell whether it went out before.
     """
-    turns = [_Turn(config, log, target, insisted) for target in config.targets]
+    turns = [_Sender(config, log, target, forced) for target in config.targets]
     results = [in_background(turn.take) for turn in turns]
     return [delivery for result in results for delivery in result.result()]
 
@@ -43,14 +43,14 @@ def pause_note(target: Target) -> str:
     return f"pause {target.account()}"
 
 
-class _Turn:
+class _Sender:
     """One target's share of one run."""
 
-    def __init__(self, config: Config, log: Log, target: Target, insisted: int | None) -> None:
+    def __init__(self, config: Config, log: Log, target: Target, forced: int | None) -> None:
         self._config = config
         self._log = log
         self._target = target
-        self._insisted = insisted
+        self._forced = forced
 
     def take(self) -> list[Delivery]:
         waiting = [
@@ -58,7 +58,7 @@ class _Turn:
             for delivery in self._log.unsettled()
             if delivery.state == "pending" and delivery.target == self._target.name
         ]
-        waiting.sort(key=lambda delivery: delivery.post != self._insisted)
+        waiting.sort(key=lambda delivery: delivery.post != self._forced)
         tried: dict[int, Delivery] = {}
         rejected: list[Delivery] = []
         sendings = 0
@@ -76,8 +76,8 @@ class _Turn:
                 rejected.append(delivery)
             tried[delivery.post] = delivery
             # Each post sent to a failing service that cannot be asked would end as unknown.
-            is_failing = outcome in _WITHOUT_ANSWER and not self._target.can_look
-            if is_failing or outcome in (Outcome.LATER, Outcome.BARRED):
+            is_failing = outcome in _WITHOUT_ANSWER and not self._target.can_find
+            if is_failing or outcome in (Outcome.LATER, Outcome.BLOCKED):
                 break
         return list(tried.values())
 
@@ -89,45 +89,47 @@ class _Turn:
             self._target.prepare()
         except MarkoviaError as error:
             problem = self._target.without_secrets(str(error).rstrip("."))
-            return self._log.update(delivery._replace(problem=problem)), Outcome.BARRED
+            return self._log.update(delivery._replace(problem=problem)), Outcome.BLOCKED
 
         outcome: Outcome | None = None
         for wait in (0, *_WAITS):
             time.sleep(wait)
             if delivery.tried:
-                is_insisted = delivery.post == self._insisted and outcome is None
-                delivery, may_send = self._look(delivery, post, is_insisted)
+                is_forced = delivery.post == self._forced and outcome is None
+                delivery, may_send = self._look(delivery, post, is_forced)
                 if not may_send:
                     return delivery, outcome
             delivery, outcome = self._send(delivery, post)
             if outcome not in (Outcome.UNSURE, Outcome.LATER) or self._pause() > _LONGEST_WAIT:
                 break
         if outcome in _WITHOUT_ANSWER:
-            delivery, _ = self._look(delivery, post, is_insisted=False)
+            delivery, _ = self._look(delivery, post, is_forced=False)
         return delivery, outcome
 
-    def _look(self, delivery: Delivery, post: Post, is_insisted: bool) -> tuple[Delivery, bool]:
+    def _look(self, delivery: Delivery, post: Post, is_forced: bool) -> tuple[Delivery, bool]:
         """Find out whether an earlier try arrived. Gives the delivery, and whether to send it."""
         target, log = self._target, self._log
-        if not target.can_look:
-            if is_insisted:
+        if not target.can_find:
+            if is_forced:
                 return delivery, True
             problem = delivery.problem or "the bot was stopped while sending"
             return log.update(delivery._replace(state="unknown", problem=problem)), False
         taken = {link for (link,) in log.run("select link from deliveries where link is not null")}
         parcel = self._parcel(delivery, post)
-        reply = self._sit_out_pause() or self._request(lambda: target.look(parcel, taken))
-        if reply.outcome is Outcome.SENT:
-            return log.update(delivery._replace(state="sent", link=reply.link, problem=None)), False
-        is_safe = target.is_idempotent and reply.outcome is not Outcome.LATER
-        is_absent = reply.outcome is Outcome.ABSENT
-        if (is_absent and time.time() >= delivery.not_before) or is_safe or is_insisted:
+        result = self._sit_out_pause() or self._request(lambda: target.find(parcel, taken))
+        if result.outcome is Outcome.SENT:
+            return log.update(
+                delivery._replace(state="sent", link=result.link, problem=None)
+            ), False
+        is_safe = target.is_idempotent and result.outcome is not Outcome.LATER
+        is_absent = result.outcome is Outcome.ABSENT
+        if (is_absent and time.time() >= delivery.not_before) or is_safe or is_forced:
             return delivery, True
         if is_absent:
             problem = "the service gave no answer in time, and may still be working on it"
         else:
             problem = (
-                f"it may have gone out already, and looking for it failed: {reply.problem}. "
+                f"it may have gone out already, and looking for it failed: {result.problem}. "
                 f"Mend that, or look yourself and run markovia bot retry {post.number} --target "
                 f"{target.name} if it is missing, or the same with drop if it is not"
             )
@@ -148,24 +150,24 @@ class _Turn:
 
         delivery = delivery._replace(body=body, visibility=visibility, problem=None)
         sending = log.update(delivery._replace(tried=delivery.tried or time.time()))
-        reply = self._request(lambda: target.send(self._parcel(delivery, post)))
-        if reply.outcome is Outcome.SENT:
-            delivery = sending._replace(state="sent", link=reply.link)
-        elif reply.outcome is Outcome.REFUSED:
-            delivery = delivery._replace(state="refused", problem=reply.problem)
-        elif reply.outcome in _WITHOUT_ANSWER:
-            delivery = sending._replace(problem=reply.problem)
-            if reply.outcome is Outcome.SLOW:
+        result = self._request(lambda: target.send(self._parcel(delivery, post)))
+        if result.outcome is Outcome.SENT:
+            delivery = sending._replace(state="sent", link=result.link)
+        elif result.outcome is Outcome.REFUSED:
+            delivery = delivery._replace(state="refused", problem=result.problem)
+        elif result.outcome in _WITHOUT_ANSWER:
+            delivery = sending._replace(problem=result.problem)
+            if result.outcome is Outcome.SLOW:
                 patience = _PATIENCE * target.settings["timeout"]
                 delivery = delivery._replace(not_before=time.time() + patience)
         else:
-            delivery = delivery._replace(problem=reply.problem)
-        return log.update(delivery), reply.outcome
+            delivery = delivery._replace(problem=result.problem)
+        return log.update(delivery), result.outcome
 
     def _objection(self, post: Post, body: str) -> str | None:
         """Why today's settings do not allow a post that has waited."""
         config = self._config
-        if fault := censoring.fault_of(post.text, config.excluded, [self._target]):
+        if fault := moderation.reason_to_block(post.text, config.excluded, [self._target]):
             return f"it {fault}"
         if post.story.get("of_private") and not config.allow_private:
             return "it comes from private messages, and allow_private is off"
@@ -185,22 +187,22 @@ class _Turn:
         until, _ = self._log.note(pause_note(self._target), [0, ""])
         return max(0, until - time.time())
 
-    def _sit_out_pause(self) -> Reply | None:
+    def _sit_out_pause(self) -> Result | None:
         """Sleep through a short pause. For a long one, give the reply that stands for it."""
         if (pause := self._pause()) > _LONGEST_WAIT:
-            return Reply(Outcome.LATER, _paused(*self._log.note(pause_note(self._target))))
+            return Result(Outcome.LATER, _paused(*self._log.note(pause_note(self._target))))
         time.sleep(pause)
         return None
 
-    def _request(self, request: Callable[[], Reply]) -> Reply:
+    def _request(self, request: Callable[[], Result]) -> Result:
         """Make a request, and remember any pause that the service asks for."""
-        reply = self._target.attempt(request)
-        if not reply.pause_until:
-            return reply
-        self._log.set_note(pause_note(self._target), [reply.pause_until, reply.problem])
-        if reply.outcome in (Outcome.LATER, Outcome.BARRED):
-            return reply._replace(problem=_paused(reply.pause_until, reply.problem))
-        return reply
+        result = self._target.attempt(request)
+        if not result.pause_until:
+            return result
+        self._log.set_note(pause_note(self._target), [result.pause_until, result.problem])
+        if result.outcome in (Outcome.LATER, Outcome.BLOCKED):
+            return result._replace(problem=_paused(result.pause_until, result.problem))
+        return result
 
 
 def _paused(until: float, problem: str) -> str:

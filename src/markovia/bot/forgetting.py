@@ -14,10 +14,10 @@ from xxhash import xxh3_64_hexdigest
 
 import markovia
 from markovia import Document, InputError
-from markovia.bot import retelling, sources
+from markovia.bot import learning, old_posts
 from markovia.bot.config import Config, reading_options
-from markovia.bot.forgotten import Forgotten, author_mark, checksum, file_mark, text_mark
 from markovia.bot.log import Log
+from markovia.bot.tombstones import Tombstones, author_mark, checksum, file_mark, text_mark
 from markovia.corpus.selection import Selection
 from markovia.storage.formats import is_model
 from markovia.views.wording import counted
@@ -36,17 +36,17 @@ def forget(config: Config, log: Log, fields: dict[str, Any]) -> None:
     """Forget the documents that have all the `fields`, each of which is a list of values."""
     if "source" in fields:
         fields = fields | {"source": [_from_the_bot(config, path) for path in fields["source"]]}
-    forgotten = Forgotten(log)
+    tombstones = Tombstones(log)
     with log.transaction():
         with chdir(config.path.parent):
             selection = Selection(**fields)
-            rows = _mark(config, log, forgotten, selection, fields)
-        model = sources.learn(config, forgotten, log)
-        forgotten.save(log)
+            rows = _mark(config, log, tombstones, selection, fields)
+        model = learning.learn(config, tombstones, log)
+        tombstones.save(log)
         log.run_for_each(
             "delete from learned where (source, id, author, text) = (?, ?, ?, ?)", rows
         )
-        retelling.retell(config, log, model, selection)
+        old_posts.retell(config, log, model, selection)
 
 
 def _from_the_bot(config: Config, path: str) -> str:
@@ -57,7 +57,7 @@ def _from_the_bot(config: Config, path: str) -> str:
 
 
 def read_all(
-    config: Config, forgotten: Forgotten, selection: Selection | None = None
+    config: Config, tombstones: Tombstones, selection: Selection | None = None
 ) -> tuple[list[Document], set[int]]:
     """The sources' documents, forgotten or not, and those of the sources that are named whole."""
     documents: list[Document] = []
@@ -65,8 +65,8 @@ def read_all(
     for source in config.sources:
         path = source["path"]
         is_named = selection is not None and selection.matches(Document("", source=path))
-        may_lack_text = is_named or file_mark(path) in forgotten.marks
-        if sources.is_missing(source):
+        may_lack_text = is_named or file_mark(path) in tombstones.marks
+        if learning.is_missing(source):
             if may_lack_text:
                 continue
             raise InputError(
@@ -75,8 +75,8 @@ def read_all(
             )
         if not is_model(path):
             found = list(markovia.read(path, **reading_options(source)))
-        elif (model := sources.saved_model(source)).has_text or may_lack_text:
-            found = list(sources.documents_of(model))
+        elif (model := learning.saved_model(source)).has_text or may_lack_text:
+            found = list(learning.documents_of(model))
         elif selection is None:
             continue
         else:
@@ -91,38 +91,40 @@ def read_all(
 
 
 def _mark(
-    config: Config, log: Log, forgotten: Forgotten, selection: Selection, fields: dict[str, Any]
+    config: Config, log: Log, tombstones: Tombstones, selection: Selection, fields: dict[str, Any]
 ) -> list[_Learned]:
     """Add a selection to what is forgotten. Gives its rows in the list of what was learned."""
-    documents, named = read_all(config, forgotten, selection)
+    documents, named = read_all(config, tombstones, selection)
     picked = named | selection.pick(documents)
     found = [documents[number] for number in picked]
     paths = [Document("", source=source["path"]) for source in config.sources]
     every_row = list(map(_Learned._make, log.run("select * from learned")))
     earlier = _earlier(every_row, selection, found, fields)
 
-    quoted = retelling.texts_in(log) if "text" in fields else ()
+    quoted = old_posts.texts_in(log) if "text" in fields else ()
     repeated = [
-        ("author", a) for a in fields.get("author", ()) if author_mark(a) in forgotten.marks
+        ("author", a) for a in fields.get("author", ()) if author_mark(a) in tombstones.marks
     ]
-    repeated += [("source", s) for s in fields.get("source", ()) if file_mark(s) in forgotten.marks]
+    repeated += [
+        ("source", s) for s in fields.get("source", ()) if file_mark(s) in tombstones.marks
+    ]
     known = [Document("", source=row.source or None) for row in every_row]
     selection.check([*documents, *paths, *known, *earlier.values(), *quoted], repeated)
 
     # The file that held a document may have been moved, so its text is looked for everywhere.
     texts = {(row.author, row.text) for row in earlier}
     found += [one for one in documents if (author_mark(one.author), text_mark(one)) in texts]
-    before = sum(forgotten.remaining(documents)[0])
-    forgotten.marks |= lasting_marks(fields, [*found, *paths, *earlier.values()])
-    forgotten.add(found, documents)
-    forgotten.marks |= {checksum("exact", *pair) for pair in texts}
-    if count := before - sum(forgotten.remaining(documents)[0]):
-        log.tell(
+    before = sum(tombstones.remaining(documents)[0])
+    tombstones.marks |= lasting_marks(fields, [*found, *paths, *earlier.values()])
+    tombstones.add(found, documents)
+    tombstones.marks |= {checksum("exact", *pair) for pair in texts}
+    if count := before - sum(tombstones.remaining(documents)[0]):
+        log.add_notices(
             f"Forgot {counted(count, 'document')} of {before:,}. "
             "The bot does not change its sources, so those files still have the text."
         )
     else:
-        log.tell("Forgot it. The sources had nothing more of it to leave out.")
+        log.add_notices("Forgot it. The sources had nothing more of it to leave out.")
     texts |= {(author_mark(one.author), text_mark(one)) for one in found}
     return [row for row in every_row if (row.author, row.text) in texts]
 
@@ -162,17 +164,19 @@ def follow_saved_models(config: Config, log: Log) -> None:
     """
     with chdir(config.path.parent):
         models = [source for source in config.sources if is_model(source["path"])]
-        paths, stamp = [source["path"] for source in models], checksum(sources.file_stamps(models))
-        if log.note("saved models stamp") == stamp or any(map(sources.is_missing, models)):
+        paths, stamp = [source["path"] for source in models], checksum(learning.file_stamps(models))
+        if log.note("saved models stamp") == stamp or any(map(learning.is_missing, models)):
             return
-        labels = (one for source in models for one in sources.saved_model(source)._corpus.labels())
+        labels = (one for source in models for one in learning.saved_model(source)._corpus.labels())
         saved = list(map(_label_mark, labels))
     has_same_models = set(log.note("saved models", [])) <= set(paths)
     has_lost = Counter(log.note("saved documents", [])) - Counter(saved)
     with log.transaction():
         if models and has_same_models and has_lost:
-            log.tell(f"Documents have left {' or '.join(paths)}, so the bot forgets them too.")
-            retelling.retell(config, log, sources.learn(config, Forgotten(log), log))
+            log.add_notices(
+                f"Documents have left {' or '.join(paths)}, so the bot forgets them too."
+            )
+            old_posts.retell(config, log, learning.learn(config, Tombstones(log), log))
             log.run("delete from learned")  # those that remain are noted when next learned
         log.set_note("saved models", paths)
         log.set_note("saved documents", saved)

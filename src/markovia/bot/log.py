@@ -205,12 +205,12 @@ class Log:
     def remove_note(self, name: str) -> None:
         self.run("delete from notes where name = ?", name)
 
-    def tell(self, *lines: str) -> None:
+    def add_notices(self, *lines: str) -> None:
         """Keep lines for the owner, so that a kill does not lose them."""
         if lines:
             self.set_note("news", [*self.note("news", []), *lines])
 
-    def take_news(self) -> list[str]:
+    def take_notices(self) -> list[str]:
         news: list[str] = self.note("news", [])
         if news:
             self.remove_note("news")

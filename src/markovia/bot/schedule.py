@@ -8,9 +8,9 @@ from pathlib import Path
 
 from markovia import MarkoviaError
 from markovia.bot import config as configs
-from markovia.bot import running
+from markovia.bot import operations
 from markovia.bot.config import Config
-from markovia.bot.running import Report
+from markovia.bot.operations import Report
 
 _BETWEEN_TURNS = 300  # seconds, at most, while all is well
 # After trouble the wait is short, and doubles while the trouble lasts, since logins are rationed.
@@ -31,7 +31,7 @@ def turns(path: Path) -> Iterator[tuple[Config, Report]]:
         try:
             if (written := path.read_bytes()) != loaded:
                 config, loaded = configs.load(path), written
-            report = running.post_on_schedule(config)
+            report = operations.post_on_schedule(config)
         except (MarkoviaError, OSError) as error:
             if previous is None:
                 raise

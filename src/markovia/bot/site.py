@@ -15,10 +15,10 @@ from typing import Any
 from feedgenerator import Atom1Feed
 
 import markovia
-from markovia.bot import censoring
+from markovia.bot import moderation
 from markovia.bot.config import Config
-from markovia.bot.forgotten import checksum
 from markovia.bot.log import FORMAT, Log, Post
+from markovia.bot.tombstones import checksum
 from markovia.common.errors import OptionError
 from markovia.storage.atomic import replacing
 from markovia.views.story import web_link
@@ -93,7 +93,7 @@ def clean(config: Config, log: Log) -> None:
         if _owner_of(folder) == _owner(log) != "":
             clear_drafts(folder)
             update(config._replace(site=folder), log, everything=True)
-            log.tell(f"Also wrote {folder} again, which holds a copy of the site.")
+            log.add_notices(f"Also wrote {folder} again, which holds a copy of the site.")
     clear_drafts(config.site)
     update(config, log, everything=True)
 
@@ -113,7 +113,7 @@ def _write(config: Config, name: str, text: str) -> None:
 def _write_post(config: Config, log: Log, number: int) -> None:
     post, name = log.post(number), f"posts/{number}.html"
     assert post is not None
-    is_shown = bool(post.public) and censoring.is_clean(post.text, config.banned)
+    is_shown = bool(post.public) and moderation.is_clean(post.text, config.banned)
     log.run("update posts set shown = ?1 where number = ?2 and shown != ?1", is_shown, number)
     if not is_shown:
         (config.site / name).unlink(missing_ok=True)
@@ -126,7 +126,7 @@ def _write_post(config: Config, log: Log, number: int) -> None:
         name=config.title,
         warning=warning,
         root="../",
-        stories=[censoring.censored(post.story, config.banned)],
+        stories=[moderation.redacted(post.story, config.banned)],
         post=_entry(config, post),
         sent=[(one.target, link) for one in deliveries if (link := web_link(one.link))],
     )

@@ -15,7 +15,7 @@ from markovia.storage.formats import is_model
 
 if TYPE_CHECKING:
     from markovia.bot.config import Config
-    from markovia.bot.running import Report
+    from markovia.bot.operations import Report
 
 _STARTED = time.time()
 
@@ -79,16 +79,16 @@ def _finish(config: Config, report: Report) -> None:
 @_config
 def post(dry_run: bool, path: str) -> None:
     """Make one post, and send any that are waiting. If the last was interrupted, finish it."""
-    from markovia.bot import config, running
+    from markovia.bot import config, operations
 
     settings = config.load(path)
     if dry_run:
-        draft = running.dry_run(settings)
+        draft = operations.dry_run(settings)
         emit([draft.text])
         for delivery in draft.deliveries:
             note(f"To {delivery.target}: {' '.join(delivery.body.split())}")
     else:
-        _finish(settings, running.post(settings, _STARTED))
+        _finish(settings, operations.post(settings, _STARTED))
 
 
 @bot.command()
@@ -112,12 +112,12 @@ def retry(number: int | None, target: str | None, path: str) -> None:
 
     Post NUMBER is sent even if it was refused or dropped, or if it may have gone out already.
     """
-    from markovia.bot import config, running
+    from markovia.bot import config, operations
 
     if target and number is None:
         raise OptionError("--target needs the number of a post.")
     settings = config.load(path)
-    _finish(settings, running.retry(settings, number, target))
+    _finish(settings, operations.retry(settings, number, target))
 
 
 @bot.command()
@@ -126,20 +126,20 @@ def retry(number: int | None, target: str | None, path: str) -> None:
 @_config
 def drop(number: int, target: str | None, path: str) -> None:
     """Stop trying to send post NUMBER."""
-    from markovia.bot import config, running
+    from markovia.bot import config, operations
 
     settings = config.load(path)
-    _finish(settings, running.drop(settings, number, target))
+    _finish(settings, operations.drop(settings, number, target))
 
 
 @bot.command()
 @_config
 def site(path: str) -> None:
     """Write the whole site again from the log."""
-    from markovia.bot import config, running
+    from markovia.bot import config, operations
 
     settings = config.load(path)
-    _finish(settings, running.rebuild(settings))
+    _finish(settings, operations.rebuild(settings))
 
 
 @bot.command()
@@ -153,10 +153,10 @@ def forget(path: str, **fields: tuple[str, ...]) -> None:
 
     Posts that have their words are withdrawn, and the places where they were published are listed.
     """
-    from markovia.bot import config, running
+    from markovia.bot import config, operations
 
     settings = config.load(path)
-    _finish(settings, running.forget(settings, models.given(fields)))
+    _finish(settings, operations.forget(settings, models.given(fields)))
 
 
 COMMANDS = (bot,)

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import regex
 
 from markovia.bot.targets.links import links_in
-from markovia.bot.targets.replies import Outcome, Reply
+from markovia.bot.targets.responses import Outcome, Result
 from markovia.bot.targets.target import Parcel, Target
 
 _POSTS = "app.bsky.feed.post"
@@ -49,7 +49,7 @@ class Bluesky(Target):
     service = "bluesky"
     defaults: ClassVar = {"handle": None, "url": "https://bsky.social", "limit": 300}
     secret_names = ("PASSWORD",)
-    can_look = True
+    can_find = True
     is_idempotent = True
 
     _did: str | None = None  # once logged in; the session is kept in memory only
@@ -71,16 +71,16 @@ class Bluesky(Target):
         client.on_session_change(remember)
         return client
 
-    def send(self, parcel: Parcel) -> Reply:
+    def send(self, parcel: Parcel) -> Result:
         def put(place: dict[str, Any]) -> None:
             self.client.com.atproto.repo.put_record(place | {"record": record(parcel)})
 
         return self._request(put, parcel)
 
-    def look(self, parcel: Parcel, taken: Container[str]) -> Reply:
+    def find(self, parcel: Parcel, taken: Container[str]) -> Result:
         return self._request(self.client.com.atproto.repo.get_record, parcel)
 
-    def _request(self, call: Callable[[dict[str, Any]], object], parcel: Parcel) -> Reply:
+    def _request(self, call: Callable[[dict[str, Any]], object], parcel: Parcel) -> Result:
         """Make a call about a post's record. Logins are rationed, so a session is kept."""
         from atproto_client.exceptions import RequestErrorBase
 
@@ -98,15 +98,15 @@ class Bluesky(Target):
                 self._did = None
                 return self._request(call, parcel)
             return self._failure(error.response, name)
-        return Reply(Outcome.SENT, link=f"https://bsky.app/profile/{self._did}/post/{key}")
+        return Result(Outcome.SENT, link=f"https://bsky.app/profile/{self._did}/post/{key}")
 
-    def _failure(self, response: Any, name: str) -> Reply:
+    def _failure(self, response: Any, name: str) -> Result:
         if name == "RecordNotFound":
-            return Reply(Outcome.ABSENT)
+            return Result(Outcome.ABSENT)
         message = getattr(response.content, "message", None)
-        reply = self.judge(response, ": ".join(filter(None, [name, message])))
+        result = self.judge(response, ": ".join(filter(None, [name, message])))
         is_about_account = self._did is None or name.startswith("Account") or name.endswith("Token")
-        if reply.outcome is Outcome.REJECTED and is_about_account:
-            problem = f"{reply.problem}; check the handle, {self.variables()[0]} and the account"
-            return reply._replace(outcome=Outcome.BARRED, problem=problem)
-        return reply
+        if result.outcome is Outcome.REJECTED and is_about_account:
+            problem = f"{result.problem}; check the handle, {self.variables()[0]} and the account"
+            return result._replace(outcome=Outcome.BLOCKED, problem=problem)
+        return result

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 from markovia.bot.targets.links import links_in
-from markovia.bot.targets.replies import Reply, json_of
+from markovia.bot.targets.responses import Result, json_of
 from markovia.bot.targets.target import Parcel, Target, is_safe_address
 from markovia.common.errors import OptionError
 
@@ -33,7 +33,7 @@ class Discord(Target):
     defaults: ClassVar = {"limit": 2000}
     secret_names = ("WEBHOOK",)
 
-    def dressed(self, text: str, warning: str) -> str:
+    def formatted(self, text: str, warning: str) -> str:
         return f"CW: {_escaped(warning)}\n||{_escaped(text)}||" if warning else _escaped(text)
 
     def length(self, body: str, warning: str) -> int:
@@ -49,15 +49,15 @@ class Discord(Target):
             DiscordWebhook, url, allowed_mentions={"parse": []}, timeout=self.settings["timeout"]
         )
 
-    def send(self, parcel: Parcel) -> Reply:
+    def send(self, parcel: Parcel) -> Result:
         response = self.client(content=parcel.body, wait=True).api_post_request()
         answer = json_of(response)
         # A redirect turns the POST into a GET, whose answer is the webhook, which has an id too.
         if response.ok and answer.get("id") and response.request.method == "POST":
             return self.sent(response, None)
-        reply = self.judge(response, answer.get("message"))
+        result = self.judge(response, answer.get("message"))
         if answer.get("code") == _UNKNOWN_WEBHOOK:  # Discord asks that it not be tried again
-            return reply._replace(pause_until=math.inf)
+            return result._replace(pause_until=math.inf)
         if isinstance(delay := answer.get("retry_after"), int | float):
-            return reply._replace(pause_until=time.time() + delay)
-        return reply
+            return result._replace(pause_until=time.time() + delay)
+        return result

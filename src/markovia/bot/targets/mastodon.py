@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Container
 from typing import Any, ClassVar
 
-from markovia.bot.targets.replies import Outcome, Reply, json_of
+from markovia.bot.targets.responses import Outcome, Result, json_of
 from markovia.bot.targets.target import Parcel, Target
 from markovia.common.errors import needing_extra
 from markovia.common.html_text import html_to_text
@@ -29,9 +29,9 @@ class Mastodon(Target):
     service = "mastodon"
     defaults: ClassVar = {"url": None, "visibility": "unlisted", "limit": 500}
     secret_names = ("TOKEN",)
-    can_look = True
+    can_find = True
 
-    def dressed(self, text: str, warning: str) -> str:
+    def formatted(self, text: str, warning: str) -> str:
         return text  # the warning has a field of its own
 
     def length(self, body: str, warning: str) -> int:
@@ -52,7 +52,7 @@ class Mastodon(Target):
         self.watch(client.session)
         return client
 
-    def send(self, parcel: Parcel) -> Reply:
+    def send(self, parcel: Parcel) -> Result:
         import mastodon
 
         try:
@@ -70,7 +70,7 @@ class Mastodon(Target):
             return self.sent(self.response, answer.get("url"))
         return self._failure("the scope write:statuses")
 
-    def look(self, parcel: Parcel, taken: Container[str]) -> Reply:
+    def find(self, parcel: Parcel, taken: Container[str]) -> Result:
         import mastodon
 
         try:
@@ -80,13 +80,13 @@ class Mastodon(Target):
                 raise
         return self._failure("the scopes read:accounts and read:statuses")
 
-    def _failure(self, scopes: str) -> Reply:
-        reply = self.judge(self.response, json_of(self.response).get("error"))
+    def _failure(self, scopes: str) -> Result:
+        result = self.judge(self.response, json_of(self.response).get("error"))
         if self.response.status_code not in (401, 403):
-            return reply
-        return reply._replace(problem=f"{reply.problem}; {self.variables()[0]} needs {scopes}")
+            return result
+        return result._replace(problem=f"{result.problem}; {self.variables()[0]} needs {scopes}")
 
-    def _search_account(self, parcel: Parcel, taken: Container[str]) -> Reply:
+    def _search_account(self, parcel: Parcel, taken: Container[str]) -> Result:
         """Read the account's posts, from the newest back to the first try."""
         earliest = (parcel.tried or parcel.created) - _CLOCK_ERROR
         account = self.client.account_verify_credentials()
@@ -97,15 +97,17 @@ class Mastodon(Target):
             for post in page:
                 is_alike = _letters(html_to_text(post["content"] or "")) == _letters(parcel.body)
                 if is_alike and post["url"] not in taken:
-                    return Reply(Outcome.SENT, link=post["url"])
+                    return Result(Outcome.SENT, link=post["url"])
             if not page or page[-1]["created_at"].timestamp() < earliest:
-                return Reply(Outcome.ABSENT)
+                return Result(Outcome.ABSENT)
             ids = {str(post["id"]) for post in page}
             if ids <= seen:  # The server ignores max_id, so this page is all that it will show.
                 count = account.get("statuses_count") or 0
                 if count <= len(seen) and (count or len(page) < _SHORTEST_FULL_PAGE):
-                    return Reply(Outcome.ABSENT)
+                    return Result(Outcome.ABSENT)
                 break
             seen |= ids
             before = page[-1]["id"]
-        return Reply(Outcome.UNSURE, "the server does not list the account's posts far enough back")
+        return Result(
+            Outcome.UNSURE, "the server does not list the account's posts far enough back"
+        )

@@ -13,14 +13,14 @@ from typing import Any, ClassVar, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from markovia.bot import config_checks
-from markovia.bot.targets import replies
-from markovia.bot.targets.replies import Outcome, Reply
+from markovia.bot.targets import responses
+from markovia.bot.targets.responses import Outcome, Result
 from markovia.common.errors import OptionError, needing_extra
 from markovia.views.wording import harmless
 
 T = TypeVar("T")
 
-# A client's own timeout starts anew with each byte, so a whole `send` or `look` has a limit too.
+# A client's own timeout starts anew with each byte, so a whole `send` or `find` has a limit too.
 _MOST_TIMEOUTS = 3
 _SPARE_SECONDS = 15  # for a client to load the rest of itself
 
@@ -80,7 +80,7 @@ class Target(ABC):
     service: ClassVar[str]
     defaults: ClassVar[dict[str, Any]]  # the service's own settings; None where one must be given
     secret_names: ClassVar[tuple[str, ...]]
-    can_look: ClassVar[bool] = False  # whether `look` can tell if a post arrived
+    can_find: ClassVar[bool] = False  # whether `find` can tell if a post arrived
     is_idempotent: ClassVar[bool] = False  # whether sending again can never post twice
 
     def __init__(self, table: dict[str, Any]) -> None:
@@ -124,10 +124,10 @@ class Target(ABC):
 
     def body(self, text: str, warning: str, link: str) -> str:
         """All that is sent as the post's text: its words, its warning and its page's link."""
-        text = self.dressed(text, warning)
+        text = self.formatted(text, warning)
         return f"{text}\n\n{link}" if link and self.settings["link"] else text
 
-    def dressed(self, text: str, warning: str) -> str:
+    def formatted(self, text: str, warning: str) -> str:
         return f"CW: {warning}\n\n{text}" if warning else text
 
     def room(self, warning: str, link: str) -> int:
@@ -149,12 +149,12 @@ class Target(ABC):
         """Make the service's client. Nothing is sent yet."""
 
     @abstractmethod
-    def send(self, parcel: Parcel) -> Reply:
+    def send(self, parcel: Parcel) -> Result:
         """Post once. A failure of the connection is raised."""
 
-    def look(self, parcel: Parcel, taken: Container[str]) -> Reply:
+    def find(self, parcel: Parcel, taken: Container[str]) -> Result:
         """Find out whether a post arrived. The links in `taken` are those of other posts."""
-        return Reply(Outcome.UNSURE, "the service cannot be asked whether it arrived")
+        return Result(Outcome.UNSURE, "the service cannot be asked whether it arrived")
 
     def prepare(self) -> None:
         for variable, secret in zip(self.variables(), self.secrets(), strict=True):
@@ -171,21 +171,23 @@ class Target(ABC):
 
         session.hooks["response"].append(keep)
 
-    def judge(self, response: Any, detail: object) -> Reply:
+    def judge(self, response: Any, detail: object) -> Result:
         """The meaning of a response that holds no post."""
         url = "the target's url, " if "url" in self.settings else ""
         remedy = f"check {url}{', '.join(self.variables())} and the account"
-        return replies.of_status(response.status_code, response.headers, str(detail or ""), remedy)
+        return responses.of_status(
+            response.status_code, response.headers, str(detail or ""), remedy
+        )
 
-    def sent(self, response: Any, link: str | None) -> Reply:
-        until = replies.pause_until(response.status_code, response.headers)
-        return Reply(Outcome.SENT, link=link, pause_until=until)
+    def sent(self, response: Any, link: str | None) -> Result:
+        until = responses.pause_until(response.status_code, response.headers)
+        return Result(Outcome.SENT, link=link, pause_until=until)
 
-    def attempt(self, request: Callable[[], Reply]) -> Reply:
-        """Run `send` or `look`, and turn whatever happens into a reply."""
+    def attempt(self, request: Callable[[], Result]) -> Result:
+        """Run `send` or `find`, and turn whatever happens into a reply."""
         limit = _MOST_TIMEOUTS * self.settings["timeout"] + _SPARE_SECONDS
         try:
-            reply = in_background(request).result(limit)
+            result = in_background(request).result(limit)
         except Exception as error:  # each client has its own
-            reply = replies.of_error(error)
-        return reply._replace(problem=self.without_secrets(reply.problem))
+            result = responses.of_error(error)
+        return result._replace(problem=self.without_secrets(result.problem))

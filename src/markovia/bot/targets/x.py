@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import regex
 
 from markovia.bot.targets import x_links
-from markovia.bot.targets.replies import Outcome, Reply, json_of
+from markovia.bot.targets.responses import Outcome, Result, json_of
 from markovia.bot.targets.target import Parcel, Target
 
 _LINK_LENGTH = 23
@@ -51,7 +51,7 @@ class X(Target):
         self.watch(client.session)
         return client
 
-    def send(self, parcel: Parcel) -> Reply:
+    def send(self, parcel: Parcel) -> Result:
         try:
             self.client.posts.create({"text": parcel.body})
         except (OSError, ValueError):  # an HTTP error, or an answer that the client cannot parse
@@ -61,8 +61,10 @@ class X(Target):
         if self.response.ok and (number := (answer.get("data") or {}).get("id")):
             return self.sent(self.response, f"https://x.com/i/web/status/{number}")
         detail = str(answer.get("detail") or answer.get("title") or "")
-        reply = self.judge(self.response, detail)
-        if reply.outcome is Outcome.REJECTED and "duplicate" in detail.lower():
+        result = self.judge(self.response, detail)
+        if result.outcome is Outcome.REJECTED and "duplicate" in detail.lower():
             # After a try that got no answer, the duplicate is this very post.
-            return Reply(Outcome.SENT) if parcel.tried else reply._replace(outcome=Outcome.REFUSED)
-        return reply
+            return (
+                Result(Outcome.SENT) if parcel.tried else result._replace(outcome=Outcome.REFUSED)
+            )
+        return result

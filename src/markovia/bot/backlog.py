@@ -16,8 +16,8 @@ _MOST_LISTED = 12
 def follow_renamed_targets(config: Config, log: Log) -> None:
     """A waiting post goes with its target to a new name, where only one target can be meant."""
     names = {target.name for target in config.targets}
-    strays = [delivery for delivery in log.unsettled() if delivery.target not in names]
-    for delivery in strays:
+    orphans = [delivery for delivery in log.unsettled() if delivery.target not in names]
+    for delivery in orphans:
         others = log.deliveries("post = ?", delivery.post)
         known = {other.target for other in others}
         gone = {other.target for other in others if other.service == delivery.service} - names
@@ -46,9 +46,9 @@ def retry(config: Config, log: Log, number: int, name: str | None) -> None:
         )
     deliveries = _deliveries(log, number)
     if name is not None and name not in {delivery.target for delivery in deliveries}:
-        strays = [one for one in deliveries if one.target not in targets and one.state != "sent"]
-        if len(strays) == 1:
-            _rename(log, strays[0], name)
+        orphans = [one for one in deliveries if one.target not in targets and one.state != "sent"]
+        if len(orphans) == 1:
+            _rename(log, orphans[0], name)
             deliveries = _deliveries(log, number)
     unsent = [one for one in deliveries if one.state != "sent" and name in (None, one.target)]
     if not unsent:

@@ -27,33 +27,33 @@ class Outcome(Enum):
     UNSURE = auto()  # It may have arrived.
     SLOW = auto()  # It may have arrived, or the service may still be working on it.
     LATER = auto()  # It did not arrive, and the service may soon be ready.
-    BARRED = auto()  # No post will be taken until the owner mends the account or the set-up.
+    BLOCKED = auto()  # No post will be taken until the owner mends the account or the set-up.
     REJECTED = auto()  # It was turned down, either for its text or for the set-up.
     REFUSED = auto()  # It was turned down for its text.
 
 
-class Reply(NamedTuple):
+class Result(NamedTuple):
     outcome: Outcome
     problem: str = ""
     link: str | None = None
     pause_until: float = 0
 
 
-def of_status(status: int, headers: Mapping[str, str], detail: str, remedy: str) -> Reply:
+def of_status(status: int, headers: Mapping[str, str], detail: str, remedy: str) -> Result:
     """The meaning of an answer that holds no post. `headers` must be found by lower-case names."""
     until = pause_until(status, headers)
     answer = f"{status}, {detail.rstrip('.')}" if detail else str(status)
     if status == 429:
-        return Reply(Outcome.LATER, "the rate limit was reached", pause_until=until)
+        return Result(Outcome.LATER, "the rate limit was reached", pause_until=until)
     if status < 300:
-        return Reply(Outcome.UNSURE, f"the answer ({answer}) held no post", pause_until=until)
+        return Result(Outcome.UNSURE, f"the answer ({answer}) held no post", pause_until=until)
     if status >= 500 or status == 408:
         outcome = Outcome.SLOW if status in (504, 524) else Outcome.UNSURE
-        return Reply(outcome, f"the service failed ({answer})", pause_until=until)
+        return Result(outcome, f"the service failed ({answer})", pause_until=until)
     if status in (400, 403, 409, 413, 422):
-        return Reply(Outcome.REJECTED, f"the service said no ({answer})", pause_until=until)
+        return Result(Outcome.REJECTED, f"the service said no ({answer})", pause_until=until)
     problem = f"the service refused the bot ({answer}); {remedy}"
-    return Reply(Outcome.BARRED, problem, pause_until=until)
+    return Result(Outcome.BLOCKED, problem, pause_until=until)
 
 
 def pause_until(status: int, headers: Mapping[str, str]) -> float:
@@ -83,14 +83,16 @@ def _moment(written: str | None, is_delay: bool) -> float:
     return 0
 
 
-def of_error(error: BaseException) -> Reply:
+def of_error(error: BaseException) -> Result:
     """The meaning of a client's exception. Its text is left out, since it may hold a secret."""
     causes = list(_causes(error))
     name = type(causes[-1]).__name__
     if any(map(_came_before_sending, causes)):
-        return Reply(Outcome.LATER, f"the service cannot be reached ({name})")
+        return Result(Outcome.LATER, f"the service cannot be reached ({name})")
     is_slow = any("Timeout" in type(cause).__name__ for cause in causes)
-    return Reply(Outcome.SLOW if is_slow else Outcome.UNSURE, f"there was no clear answer ({name})")
+    return Result(
+        Outcome.SLOW if is_slow else Outcome.UNSURE, f"there was no clear answer ({name})"
+    )
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -6,7 +6,7 @@ from services import SECRET
 
 import markovia
 from markovia import MarkoviaError
-from markovia.bot import censoring, running
+from markovia.bot import moderation, operations
 
 pytestmark = quiet_clients
 
@@ -30,14 +30,14 @@ def published(settings):
     ],
 )
 def test_contact_details_are_found(text):
-    assert censoring.fault_of(text, [], []) == censoring.HAS_CONTACT
+    assert moderation.reason_to_block(text, [], []) == moderation.HAS_CONTACT
 
 
 @pytest.mark.parametrize(
     "text", ["from 1914-1918", "on 2027-01-05 12:30", "05.01.2027", "1,000,000 at 3.14", "tea @ 5"]
 )
 def test_dates_and_amounts_are_no_phone_numbers(text):
-    assert censoring.fault_of(text, [], []) is None
+    assert moderation.reason_to_block(text, [], []) is None
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_dates_and_amounts_are_no_phone_numbers(text):
     ],
 )
 def test_banned_words_are_found_as_a_reader_sees_them(banned, text, says):
-    assert censoring.is_clean(text, [banned]) != says
+    assert moderation.is_clean(text, [banned]) != says
 
 
 def test_contact_details_reach_no_post_or_page(bot, tmp_path):
@@ -87,7 +87,7 @@ def test_a_banned_word_is_on_no_page(bot, tmp_path):
     assert say(settings, "the cat", "moon") == "the cat saw the moon"
     assert say(settings, "zebra stripes") == "zebra stripes"
     settings = bot(top="banned = ['zebra']", source="zebra.csv")
-    running.rebuild(settings)
+    operations.rebuild(settings)
     assert "zebra" not in published(settings).lower()
     assert_whole(settings.site, 1)
 
@@ -110,7 +110,7 @@ def test_a_waiting_post_loses_its_page_if_it_goes_out_in_private(bot, services):
     services.mishaps["mastodon"] = [401]
     post(bot("mastodon"))
     settings = bot("mastodon", target="visibility = 'private'")
-    running.retry(settings)
+    operations.retry(settings)
     assert_whole(settings.site, 0)
 
 

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from filelock import FileLock, Timeout
 
 from markovia import MarkoviaError
-from markovia.bot import composing, delivery, forgetting, retelling, site, sources, waiting
+from markovia.bot import backlog, delivery, drafts, forgetting, learning, old_posts, site
 from markovia.bot import log as logs
 from markovia.bot.config import Config
-from markovia.bot.upgrading import upgrade
+from markovia.bot.migration import upgrade
 from markovia.views.wording import counted
 
 _CLOCK_ERROR = 60  # seconds; a post from further in the future was made under a wrong clock
@@ -31,17 +31,17 @@ class Report(NamedTuple):
 @contextmanager
 def _turn(config: Config, wait: bool = True) -> Iterator[logs.Log]:
     """Take the lock, and finish whatever an upgrade, a kill or stricter settings left to do."""
-    config.workshop.mkdir(parents=True, exist_ok=True)
-    (config.workshop / ".gitignore").write_text("*\n")  # the model holds the sources' text
+    config.cache.mkdir(parents=True, exist_ok=True)
+    (config.cache / ".gitignore").write_text("*\n")  # the model holds the sources' text
     with (
-        FileLock(config.workshop / "lock", timeout=-1 if wait else 0),
+        FileLock(config.cache / "lock", timeout=-1 if wait else 0),
         logs.opened(config.log) as log,
     ):
         site.check(config, log)
         upgrade(config, log)
-        retelling.hide_private(config, log)
+        old_posts.hide_private(config, log)
         forgetting.follow_saved_models(config, log)
-        waiting.follow_renamed_targets(config, log)
+        backlog.follow_renamed_targets(config, log)
         _clean(config, log)
         yield log
 
@@ -49,7 +49,7 @@ def _turn(config: Config, wait: bool = True) -> Iterator[logs.Log]:
 def _clean(config: Config, log: logs.Log) -> None:
     """Once text has left the log's tables, take it out of every file."""
     if log.note("cleaning due"):
-        sources.clear_workshop(config)
+        learning.clear_cache(config)
         site.clean(config, log)
         log.run("vacuum")
         log.remove_note("cleaning due")
@@ -87,7 +87,7 @@ def _post(config: Config, log: logs.Log) -> Report:
         site.clear_drafts(config.site)
     else:
         try:
-            log.record(*composing.compose(config, sources.current(config, log), log))
+            log.record(*drafts.compose(config, learning.current(config, log), log))
         except MarkoviaError as error:
             if not last:
                 raise
@@ -98,17 +98,17 @@ def _post(config: Config, log: logs.Log) -> Report:
     return report._replace(post=log.last())
 
 
-def _publish(config: Config, log: logs.Log, insisted: int | None = None) -> Report:
+def _publish(config: Config, log: logs.Log, forced: int | None = None) -> Report:
     site.update(config, log)  # first, so that a post's link leads somewhere
-    tried = delivery.deliver(config, log, insisted)
+    tried = delivery.deliver(config, log, forced)
     site.update(config, log)
-    report = _report(log, *waiting.successes(tried))
-    return report._replace(problems=waiting.problems(config, log, tried))
+    report = _report(log, *backlog.successes(tried))
+    return report._replace(problems=backlog.problems(config, log, tried))
 
 
 def _report(log: logs.Log, *notes: str) -> Report:
     last = log.last()
-    every_note = [*log.take_news(), *notes, *waiting.summary(log)]
+    every_note = [*log.take_notices(), *notes, *backlog.summary(log)]
     return Report(notes=every_note, last_posted=last.created if last else None)
 
 
@@ -116,21 +116,21 @@ def retry(config: Config, number: int | None = None, target: str | None = None) 
     """Send the posts that wait. The one with that number goes too, whatever became of it."""
     with _turn(config) as log:
         if number is not None:
-            waiting.retry(config, log, number, target)
+            backlog.retry(config, log, number, target)
         report = _publish(config, log, number)
         return report if report.notes or report.problems else Report(notes=["No post is waiting."])
 
 
 def drop(config: Config, number: int, target: str | None = None) -> Report:
     with _turn(config) as log:
-        names = " or ".join(waiting.drop(log, number, target))
+        names = " or ".join(backlog.drop(log, number, target))
         return _report(log, f"Post {number} will not be sent to {names}.")
 
 
-def dry_run(config: Config) -> composing.Draft:
+def dry_run(config: Config) -> drafts.Draft:
     with logs.opened(config.log, as_copy=True) as log:
         upgrade(config, log)
-        return composing.compose(config, sources.current(config, log, keep=False), log)
+        return drafts.compose(config, learning.current(config, log, keep=False), log)
 
 
 def rebuild(config: Config) -> Report:

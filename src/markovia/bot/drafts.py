@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from markovia import GenerationError, Model, OptionError, Sample, Trace
-from markovia.bot import censoring
+from markovia.bot import moderation
 from markovia.bot.config import Config
 from markovia.bot.log import Delivery, Log
 from markovia.views import story
@@ -17,10 +17,10 @@ _TOO_LONG = "is too long for a target"
 _REMEDIES = {
     _REPEATS: "Add sources, or lower the order.",
     _TOO_LONG: "Lower max_chars.",
-    censoring.MENTIONS: "Set strip_mentions = true for the sources.",
-    censoring.COSTS_MORE: "Set strip_links = true for the sources.",
-    censoring.HAS_CONTACT: "Take those out of the sources.",
-    censoring.IS_BANNED: "Add sources, or ban fewer words.",
+    moderation.MENTIONS: "Set strip_mentions = true for the sources.",
+    moderation.COSTS_MORE: "Set strip_links = true for the sources.",
+    moderation.HAS_CONTACT: "Take those out of the sources.",
+    moderation.IS_BANNED: "Add sources, or ban fewer words.",
 }
 
 
@@ -52,9 +52,9 @@ def compose(config: Config, model: Model | None, log: Log) -> Draft:
             if fault := _fault_of(config, log, sample.text, link):
                 faults[fault] += 1
                 continue
-            told = _story(config, model, sample)
-            if censoring.borrows_contact(told):
-                faults[censoring.HAS_CONTACT] += 1
+            story_ = _story(config, model, sample)
+            if moderation.borrows_contact(story_):
+                faults[moderation.HAS_CONTACT] += 1
                 continue
             deliveries = [
                 Delivery(
@@ -66,7 +66,7 @@ def compose(config: Config, model: Model | None, log: Log) -> Draft:
                 )
                 for target in config.targets
             ]
-            return Draft(number, told, sample.text, warning, config.is_public, deliveries)
+            return Draft(number, story_, sample.text, warning, config.is_public, deliveries)
     [(fault, _)] = faults.most_common(1)
     raise GenerationError(
         f"No post was found in {sum(_TRIES):,} tries: most often it {fault}. {_REMEDIES[fault]}"
@@ -104,17 +104,17 @@ def _fault_of(config: Config, log: Log, text: str, link: str) -> str | None:
         return _REPEATS
     if not all(one.fits(one.body(text, warning, link), warning) for one in config.targets):
         return _TOO_LONG
-    return censoring.fault_of(text, config.excluded, config.targets)
+    return moderation.reason_to_block(text, config.excluded, config.targets)
 
 
 def _story(config: Config, model: Model, sample: Sample) -> story.Story:
     if model.has_text:
-        told = story_of(config, model, sample.trace())
+        story_ = story_of(config, model, sample.trace())
     else:
-        told = story.without_sources(sample.text)
-    return told | {"of_private": model.is_private}
+        story_ = story.without_sources(sample.text)
+    return story_ | {"of_private": model.is_private}
 
 
 def story_of(config: Config, model: Model, trace: Trace) -> story.Story:
-    told = story.of_trace(trace, config.show_private)
-    return told | {"shows_private": config.show_private and model.is_private}
+    story_ = story.of_trace(trace, config.show_private)
+    return story_ | {"shows_private": config.show_private and model.is_private}

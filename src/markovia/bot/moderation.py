@@ -69,7 +69,7 @@ def _banned(text: str, phrases: Sequence[str]) -> Iterator[tuple[int, int]]:
             yield found.span()
 
 
-def fault_of(text: str, banned: Sequence[str], targets: Sequence[Target]) -> str | None:
+def reason_to_block(text: str, banned: Sequence[str], targets: Sequence[Target]) -> str | None:
     """Why a text must not be sent, if there is a reason."""
     if any(_contacts(text)):
         return HAS_CONTACT
@@ -97,7 +97,7 @@ def borrows_contact(story: Story) -> bool:
     )
 
 
-def censored(story: Story, banned: Sequence[str]) -> Story:
+def redacted(story: Story, banned: Sequence[str]) -> Story:
     """A story as a page may show it."""
     spans = [
         span | {"sources": [_censored_source(source, banned) for source in span["sources"]]}

@@ -61,7 +61,7 @@ def _pairs(words: list[str]) -> set[int]:
     return {xxh32_intdigest(f"{one} {other}".encode()) for one, other in pairwise(["", *words, ""])}
 
 
-class Sketch(NamedTuple):
+class Fingerprint(NamedTuple):
     """Enough of a forgotten document to know it after an edit."""
 
     author: str
@@ -69,11 +69,11 @@ class Sketch(NamedTuple):
     pairs: list[int]
 
 
-class Forgotten:
+class Tombstones:
     def __init__(self, log: Log) -> None:
         saved = log.note("forgotten", {"marks": [], "sketches": []})
         self.marks: set[str] = set(saved["marks"])
-        self._sketches = list(map(Sketch._make, saved["sketches"]))
+        self._sketches = list(map(Fingerprint._make, saved["sketches"]))
 
     def save(self, log: Log) -> None:
         saved = {"marks": sorted(self.marks), "sketches": self._sketches}
@@ -96,7 +96,7 @@ class Forgotten:
             words = _words(document)
             pairs = sorted(_pairs(words) & own_pairs)[:_MOST_PAIRS]
             if len(pairs) >= _FEWEST_PAIRS:
-                self._sketches.append(Sketch(author_mark(document.author), len(words), pairs))
+                self._sketches.append(Fingerprint(author_mark(document.author), len(words), pairs))
         vars(self).pop("_sketches_by_pair", None)
 
     def holds(self, document: Document) -> bool:

@@ -18,8 +18,8 @@ from typing import Any
 import markovia
 from markovia import Document, InputError, Model, ModelFileError, OptionError, Tally, load
 from markovia.bot.config import Config, as_setting, reading_options
-from markovia.bot.forgotten import Forgotten, author_mark, checksum, file_mark, text_mark
 from markovia.bot.log import Log
+from markovia.bot.tombstones import Tombstones, author_mark, checksum, file_mark, text_mark
 from markovia.ngram.contents import ModelContents
 from markovia.storage.formats import is_model
 from markovia.views.wording import counted
@@ -65,14 +65,14 @@ def current(config: Config, log: Log, keep: bool = True) -> Model | None:
         return load(str(place), Model)
     tally = Tally()
     try:
-        model = learn(config, Forgotten(log), log, tally)
+        model = learn(config, Tombstones(log), log, tally)
     except InputError as error:
         message = f"{error} {tally}" if +tally.skipped else str(error)  # all may have been skipped
         raise InputError(as_setting(message, config.path)) from error
     if keep:
         if +tally.skipped or tally.private:
-            log.tell(as_setting(str(tally), config.path))
-        clear_workshop(config)
+            log.add_notices(as_setting(str(tally), config.path))
+        clear_cache(config)
         if model:
             _note_documents(log, model)
             model.save(place)
@@ -84,12 +84,12 @@ def _place(config: Config, log: Log) -> Path:
     with chdir(config.path.parent):
         files = file_stamps(config.sources)
     settings = markovia.__version__, config.sources, config.model, log.note("forgotten stamp")
-    return config.workshop / f"{checksum(settings, files)}.markov"
+    return config.cache / f"{checksum(settings, files)}.markov"
 
 
-def clear_workshop(config: Config) -> None:
+def clear_cache(config: Config) -> None:
     """Delete earlier models, and whatever a killed run left of one."""
-    for outdated in config.workshop.glob("*.markov*"):
+    for outdated in config.cache.glob("*.markov*"):
         if outdated.is_dir():
             shutil.rmtree(outdated)
         else:
@@ -107,23 +107,23 @@ def _note_documents(log: Log, model: Model) -> None:
 
 
 def learn(
-    config: Config, forgotten: Forgotten, log: Log, tally: Tally | None = None
+    config: Config, tombstones: Tombstones, log: Log, tally: Tally | None = None
 ) -> Model | None:
     """Learn the sources together or, where any has a weight or is a model, mix them."""
     with chdir(config.path.parent):
         sources = [
             source
             for source in config.sources
-            if not (is_missing(source) and file_mark(source["path"]) in forgotten.marks)
+            if not (is_missing(source) and file_mark(source["path"]) in tombstones.marks)
         ]
         if not any("weight" in source or is_model(source["path"]) for source in sources):
-            return _train(config, sources, forgotten, log, tally)
+            return _train(config, sources, tombstones, log, tally)
         models, weights = [], []
         for source in sources:
             if is_model(source["path"]):
-                model = _without_forgotten(source, forgotten, log)
+                model = _without_forgotten(source, tombstones, log)
             else:
-                model = _train(config, [source], forgotten, log, tally)
+                model = _train(config, [source], tombstones, log, tally)
             if model and source.get("weight", 1):
                 models.append(model)
                 weights.append(source.get("weight", 1))
@@ -133,34 +133,34 @@ def learn(
 
 
 def _train(
-    config: Config, sources: list[Source], forgotten: Forgotten, log: Log, tally: Tally | None
+    config: Config, sources: list[Source], tombstones: Tombstones, log: Log, tally: Tally | None
 ) -> Model | None:
     documents: Iterable[Document] = chain.from_iterable(
         markovia.read(source["path"], tally=tally, **reading_options(source)) for source in sources
     )
-    if forgotten.marks:
+    if tombstones.marks:
         every = list(documents)
-        documents = list(compress(every, _remaining(every, forgotten, log)))
+        documents = list(compress(every, _remaining(every, tombstones, log)))
         if not documents:
             return None
     return markovia.train(documents, **config.model)
 
 
-def _without_forgotten(source: Source, forgotten: Forgotten, log: Log) -> Model | None:
+def _without_forgotten(source: Source, tombstones: Tombstones, log: Log) -> Model | None:
     from markovia.corpus import editing
 
     model = saved_model(source)
     if not model.has_text:
-        return None if file_mark(source["path"]) in forgotten.marks else model
-    if forgotten.marks:
-        flags = _remaining(list(documents_of(model)), forgotten, log)
+        return None if file_mark(source["path"]) in tombstones.marks else model
+    if tombstones.marks:
+        flags = _remaining(list(documents_of(model)), tombstones, log)
         if not all(flags):
             model = Model(ModelContents(editing.keeping(model._corpus, flags)))
     return None if model._corpus.is_empty else model
 
 
-def _remaining(documents: list[Document], forgotten: Forgotten, log: Log) -> list[bool]:
-    flags, alike = forgotten.remaining(documents)
+def _remaining(documents: list[Document], tombstones: Tombstones, log: Log) -> list[bool]:
+    flags, alike = tombstones.remaining(documents)
     if alike:
-        log.tell(f"Left out as edits of forgotten text: {counted(alike, 'document')}.")
+        log.add_notices(f"Left out as edits of forgotten text: {counted(alike, 'document')}.")
     return flags

@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterator
 
 from markovia import Document, Model
-from markovia.bot.composing import story_of
 from markovia.bot.config import Config
+from markovia.bot.drafts import story_of
 from markovia.bot.log import Log, Post
 from markovia.corpus.selection import Selection
 from markovia.text.matching import Matcher
@@ -43,9 +43,9 @@ def retell(
         elif _has_lost_phrase(post, model):
             news.append(_withdraw(log, post))
         else:
-            told = story_of(config, model, model.trace(post.text))
-            log.retell(post.number, told | {"of_private": post.story.get("of_private", False)})
-    log.tell(*news)
+            story_ = story_of(config, model, model.trace(post.text))
+            log.retell(post.number, story_ | {"of_private": post.story.get("of_private", False)})
+    log.add_notices(*news)
     log.set_note("cleaning due", True)
 
 
@@ -95,10 +95,10 @@ def hide_private(config: Config, log: Log) -> None:
         log.set_note("shows private", config.show_private)
 
 
-def _without_private(told: story.Story) -> story.Story:
-    for span in told["spans"]:
+def _without_private(story_: story.Story) -> story.Story:
+    for span in story_["spans"]:
         public = [source for source in span["sources"] if not source.get("of_private")]
         span["sources"] = public or [{"private": True}]
-    for step in told["steps"]:
+    for step in story_["steps"]:
         step["others"] = [other for other in step["others"] if other["text"] == step["text"]]
-    return told | {"shows_private": False}
+    return story_ | {"shows_private": False}

@@ -12,10 +12,10 @@ from typing import Any
 
 import markovia
 from markovia import Document
-from markovia.bot import forgetting, retelling, sources
+from markovia.bot import forgetting, learning, old_posts
 from markovia.bot.config import Config, reading_options
-from markovia.bot.forgotten import Forgotten, author_mark, checksum, file_mark
 from markovia.bot.log import Log
+from markovia.bot.tombstones import Tombstones, author_mark, checksum, file_mark
 from markovia.corpus.selection import Selection
 from markovia.storage.formats import is_model
 
@@ -29,11 +29,11 @@ def upgrade(config: Config, log: Log) -> None:
         rules = log.note("rules of format 1", [])
         blanked = log.run("select 1 from posts, json_tree(story) where key = 'forgotten' limit 1")
         if rules or blanked:
-            forgotten = Forgotten(log)
+            tombstones = Tombstones(log)
             with chdir(config.path.parent):
-                _convert(config, rules, forgotten)
-            forgotten.save(log)
-            retelling.retell(config, log, sources.learn(config, forgotten, log))
+                _convert(config, rules, tombstones)
+            tombstones.save(log)
+            old_posts.retell(config, log, learning.learn(config, tombstones, log))
         for name in ("rules of format 1", "scrubbed", "upgrade due"):
             log.remove_note(name)
 
@@ -59,11 +59,11 @@ def _note_quoted_documents(log: Log) -> None:
     log.run_for_each("insert or ignore into learned values (?, ?, ?, '')", rows)
 
 
-def _convert(config: Config, rules: list[dict[str, Any]], forgotten: Forgotten) -> None:
+def _convert(config: Config, rules: list[dict[str, Any]], tombstones: Tombstones) -> None:
     for rule in rules:
         if rule.keys() == {"source"}:
-            forgotten.marks.update(map(file_mark, rule["source"]))
-    documents, _ = forgetting.read_all(config, forgotten)
+            tombstones.marks.update(map(file_mark, rule["source"]))
+    documents, _ = forgetting.read_all(config, tombstones)
     rows = _row_checksums(config)
     for rule in rules:
         texts = set(rule.pop("texts", ()))
@@ -76,15 +76,15 @@ def _convert(config: Config, rules: list[dict[str, Any]], forgotten: Forgotten) 
             for one in filter(selection.matches, documents)
             if not is_settled or (one.source, one.id) not in rows
         ]
-        forgotten.marks |= texts | forgetting.lasting_marks(rule, gone)
-        forgotten.add(gone, documents)
+        tombstones.marks |= texts | forgetting.lasting_marks(rule, gone)
+        tombstones.add(gone, documents)
 
 
 def _row_checksums(config: Config) -> dict[tuple[object, object], str]:
     """Format 1's checksum of each numbered row, which was taken with nothing stripped."""
     checksums: dict[tuple[object, object], str] = {}
     for source in config.sources:
-        if not sources.is_missing(source) and not is_model(source["path"]):
+        if not learning.is_missing(source) and not is_model(source["path"]):
             options = reading_options(source)
             options = {name: options[name] for name in options if not name.startswith("strip_")}
             for one in markovia.read(source["path"], **options):
