@@ -403,7 +403,8 @@ def train(data: Data, **options: Any) -> Model:
     """
     from markovia.corpus.textless import TextlessCorpus
     from markovia.readers.training_data import with_privacy
-    from markovia.training import budget, in_memory
+    from markovia.training import learn
+    from markovia.training.budget import Budget
 
     values = checked(declarations(*_TRAINING), options)
     settings, scale = Settings.of(pick(TrainOptions, values)), pick(ScaleOptions, values)
@@ -413,14 +414,14 @@ def train(data: Data, **options: Any) -> Model:
         from markovia.storage.outputs import check_output
 
         check_output(scale.output, FileKind.COUNTS if scale.counts_only else FileKind.MODEL, inputs)
-    contents = in_memory.learn(with_privacy(data, values.get("private")), settings, scale)
+    contents = learn(with_privacy(data, values.get("private")), settings, scale)
     if scale.counts_only and contents.corpus.has_text:
         contents = ModelContents(TextlessCorpus.of(contents.corpus), chain=contents.chain)
     model = Model(contents, inputs)
     if scale.output is not None and not contents.origin:
         model.save(scale.output)
     if scale.scoring:  # after saving, so that the model is kept even if its tables do not fit
-        contents.check_room_to_score(budget.room_within(scale.memory) if scale.memory else None)
+        contents.check_room_to_score(Budget(scale, settings).room if scale.memory else None)
         model.score("")
         if scale.output is not None:
             model.save(scale.output)

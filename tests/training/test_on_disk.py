@@ -125,13 +125,15 @@ def test_a_full_disk_spares_the_old_model_and_the_next_run_resumes(monkeypatch, 
 
 def test_counts_and_offsets_past_32_bits(tmp_path):
     job = stages.Job(lines("a")._corpus.settings, tmp_path, ["one", "two", "three"])
-    job.path("").mkdir()
+    job.scratch.mkdir()
     edges = np.array([1 << 32 | 2, 1 << 32 | 3], np.uint64)
     for shard in range(3):
-        job.save("rename", shard, {"edges": edges, "counts": np.array([2**32 - 1, 1], np.uint32)})
-    job.save("rank", 0, {"labels": np.ones(1, np.uint32)})
-    stages.merge(job, np.array([1, 2]), 0)
-    assert job.load("merge", 0)["totals"].tolist() == [3 * 2**32 - 3, 3 * 2**32]
+        job.save(
+            f"renumbered{shard}", {"edges": edges, "counts": np.array([2**32 - 1, 1], np.uint32)}
+        )
+    job.save("numbered0", {"labels": np.ones(1, np.uint32)})
+    stages.merge_edges(job, np.array([1, 2]), 0)
+    assert job.load("merged0")["chain.totals"].tolist() == [3 * 2**32 - 3, 3 * 2**32]
     places = container.places({}, {"large": ("I", 2**31), "after": ("B", 1)})
     assert places["after"] - places["large"] == 2**33
     with pytest.raises(MarkoviaError, match=r"4\.2 billion"):
@@ -139,7 +141,7 @@ def test_counts_and_offsets_past_32_bits(tmp_path):
 
 
 def test_bad_budgets_are_explained():
-    assert budget.parse("1.5 GiB") == budget.parse("1536m") == 3 << 29
+    assert budget.parse_size("1.5 GiB") == budget.parse_size("1536m") == 3 << 29
     for memory in ("lots", 2, "10M"):
         with pytest.raises(MarkoviaError, match="such as 2G"):
             markovia.train("a b", memory=memory)
@@ -177,7 +179,7 @@ def die_once(stage, marker):
     save = stages.Job.save
 
     def mortal(job, name, *arguments):
-        if name == stage and not Path(marker).exists():
+        if stage and name.startswith(stage) and not Path(marker).exists():
             Path(marker).touch()
             os._exit(9)
         save(job, name, *arguments)
@@ -186,7 +188,7 @@ def die_once(stage, marker):
 
 
 @on_dask
-@pytest.mark.parametrize("stage", [None, "count", "merge"])
+@pytest.mark.parametrize("stage", [None, "counted", "merged"])
 def test_a_cluster_gives_the_same_model_even_if_a_worker_dies(
     client, monkeypatch, tmp_path, examples, stage
 ):

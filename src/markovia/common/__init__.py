@@ -1,1 +1,1 @@
-"""What every folder needs: errors, the privacy check, threads, memory and progress."""
+"""What every folder needs: errors, the privacy check, atomic writing, workers and memory."""

@@ -9,7 +9,7 @@ Array = NDArray[Any]
 
 
 def zeros(size: int, kind: type[np.generic] = np.uint32) -> Array:
-    """Zeros that take memory only once written, and that give it back when they are dropped.
+    """An array of zeros that takes memory only when written, and returns it when dropped.
 
     glibc keeps freed blocks of up to 32 MiB for itself, so a large array asks for more than that.
     """
@@ -18,7 +18,7 @@ def zeros(size: int, kind: type[np.generic] = np.uint32) -> Array:
 
 
 def starts_of(sizes: Array) -> Array:
-    """Where runs of these sizes begin when laid end to end, and then the total."""
+    """The offsets of runs of these sizes, laid end to end: [2, 3] gives [0, 2, 5]."""
     starts = np.zeros(len(sizes) + 1, np.uint32)
     sizes.cumsum(dtype=np.uint32, out=starts[1:])
     return starts

@@ -1,4 +1,4 @@
-"""Write a file whole or not at all."""
+"""Write a file whole or not at all, and let only one process at a time update it."""
 
 from __future__ import annotations
 
@@ -13,16 +13,16 @@ from markovia.common.errors import ModelFileError
 
 @contextmanager
 def writing(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Turn an `OSError`, such as a full disk, into a `ModelFileError` that names the path."""
     try:
         yield
     except OSError as error:
-        raise ModelFileError(
-            f"Cannot write {path}: {error.strerror}. Nothing was changed."
-        ) from error
+        message = f"Cannot write {path}: {error.strerror}. Nothing was changed."
+        raise ModelFileError(message) from error
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:
-    """Refuse a place where no file could be put."""
+    """Raise `ModelFileError` if no file could be written at this path."""
     target = Path(os.path.realpath(path))
     with writing(path):
         if not target.parent.is_dir():
@@ -39,7 +39,10 @@ def check_writable(path: str | os.PathLike[str]) -> None:
 def replacing(
     path: str | os.PathLike[str], durable: bool = True, private: bool = False
 ) -> Iterator[BinaryIO]:
-    """A file that can be made again need not be `durable`. A `private` one is its owner's alone."""
+    """Yield a temporary file, which is renamed to `path` if the block ends without an error.
+
+    A `durable` file is flushed to the disk first. Only its owner can read a `private` file.
+    """
     check_writable(path)
     target = Path(os.path.realpath(path))  # write through a link, not over it
     draft = target.with_name(f".{target.name[:100]}.{os.getpid()}-{os.urandom(4).hex()}.tmp")
@@ -64,12 +67,7 @@ def updating(path: str | os.PathLike[str]) -> Iterator[None]:
     from filelock import FileLock
 
     target = Path(path).resolve()
-    lock = FileLock(target.with_name(f".{target.name}.lock"))
-    try:
-        lock.acquire()
-    except OSError as error:
-        raise ModelFileError(f"Cannot update {path}: {error.strerror}.") from error
-    try:
+    with writing(path):
+        lock = FileLock(target.with_name(f".{target.name}.lock")).acquire()
+    with lock:
         yield
-    finally:
-        lock.release()

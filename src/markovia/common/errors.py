@@ -1,4 +1,4 @@
-"""Every error raised on purpose. Each message names the cause and the remedy."""
+"""The errors that Markovia raises on purpose. Each message names the cause and the remedy."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ class ModelFileError(MarkoviaError):
 
 
 class GenerationError(MarkoviaError):
-    """No output keeps the rules of a request."""
+    """No output meets all the constraints of a request."""
 
 
 class AnalysisError(MarkoviaError):
@@ -37,7 +37,7 @@ class MarkoviaWarning(UserWarning):
 
 
 def whole_number(name: str, value: object, least: int, most: int) -> int:
-    """Check a number that is no declared option, such as a count that a file holds."""
+    """Check a whole number that `options.py` does not declare, such as a count in a file."""
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise OptionError(f"{name} must be a whole number, not {value!r}.")
     number: int = value.__index__()
@@ -48,7 +48,7 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
 
 @contextmanager
 def needing_extra(extra: str) -> Iterator[None]:
-    """For imports of what an extra installs."""
+    """Turn a failed import into an error that says how to install the optional `extra`."""
     try:
         yield
     except ModuleNotFoundError as error:

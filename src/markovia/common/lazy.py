@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
-
-if TYPE_CHECKING:
-    pass
+from typing import Any, Generic, Self, TypeVar, overload
 
 Result = TypeVar("Result")
 
 
 class derived(Generic[Result]):
-    """A cached property that only one thread computes. Each object has a lock of its own."""
+    """A cached property that is computed only once, even if several threads ask at once."""
 
     def __init__(self, compute: Callable[[Any], Result]) -> None:
         self._compute = compute

@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from markovia.common.errors import MarkoviaError
 
-if TYPE_CHECKING:
-    pass
-
 Item = TypeVar("Item")
 
-_SURELY_FREE = 1 << 28  # bytes; asking the system would take longer than small work
+_SURELY_FREE = 1 << 28  # bytes; for less, asking the system would take longer than the work
 
 
 def free_memory() -> int:
@@ -37,14 +34,14 @@ def free_memory() -> int:
 
 
 def has_room(size: int, budget: int | None = None) -> bool:
-    """Whether so many bytes fit in the budget, or else in what is free."""
+    """Whether `size` bytes fit in the budget or, if there is none, in the free memory."""
     if budget:
         return size <= budget
     return size <= _SURELY_FREE or size <= free_memory()
 
 
 def need_memory(size: int, work: str, remedy: str, budget: int | None = None) -> None:
-    """Refuse work that would end in being killed."""
+    """Raise an error that names the `work` and a `remedy`, unless `size` bytes fit."""
     if not has_room(size, budget):
         raise MarkoviaError(
             f"{work} takes about {size >> 20:,} MiB of memory, "
@@ -53,6 +50,6 @@ def need_memory(size: int, work: str, remedy: str, budget: int | None = None) ->
 
 
 def drained(held: deque[Item]) -> Iterator[Item]:
-    """Each item is let go as it is given, so that its memory can be used again."""
+    """Remove and yield the items one by one, so that each one's memory can be freed early."""
     while held:
         yield held.popleft()

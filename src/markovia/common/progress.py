@@ -1,13 +1,9 @@
-"""Tell whoever listens how far long work has got."""
+"""Report the progress of long work to a listener, such as the command line's bar."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    pass
 
 # Called with a stage's name, the work done, and the total if it is known.
 listener: ContextVar[Callable[[str, int, int | None], None] | None] = ContextVar(
@@ -16,5 +12,5 @@ listener: ContextVar[Callable[[str, int, int | None], None] | None] = ContextVar
 
 
 def report(stage: str, done: int, total: int | None = None) -> None:
-    if tell := listener.get():
-        tell(stage, done, total)
+    if notify := listener.get():
+        notify(stage, done, total)

@@ -3,12 +3,8 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from markovia.common.errors import OptionError
-
-if TYPE_CHECKING:
-    pass
 
 _fresh_seeds: list[int] = []
 if hasattr(os, "register_at_fork"):
@@ -19,7 +15,7 @@ def seed_bits(seed: int | None) -> int:
     if seed is None:
         try:
             return _fresh_seeds.pop()
-        except IndexError:  # one system call costs as much as a sentence
+        except IndexError:  # Fetch many, since a system call takes as long as a sentence.
             _fresh_seeds.extend(memoryview(os.urandom(2048)).cast("Q"))
             return seed_bits(None)
     try:

@@ -5,40 +5,52 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from markovia.common.errors import whole_number
+from markovia.common.progress import report
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
-
-from markovia.common.progress import report
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _is_worker = ContextVar("is_worker", default=False)
 
-_MOST_THREADS = 8  # beyond this, memory and the GIL set the pace
+_MOST_THREADS = 8  # More do not help, because memory and the GIL limit the speed.
 
 
 def on_one_thread(job: Callable[..., Result], *items: Any) -> Result:
-    """Run a job that is itself one of several at once."""
+    """Run a job without letting it start threads, because other jobs already use the cores."""
     context = copy_context()
     context.run(_is_worker.set, True)
     return context.run(job, *items)
 
 
 def thread_count() -> int:
+    """The number of threads to use: `MARKOVIA_THREADS` if it is set, or else one per core."""
     if _is_worker.get():
         return 1
     if setting := os.environ.get("MARKOVIA_THREADS"):
-        return whole_number(
-            "MARKOVIA_THREADS", int(setting) if setting.isdigit() else setting, 1, 1024
-        )
+        count = int(setting) if setting.isdigit() else setting
+        return whole_number("MARKOVIA_THREADS", count, 1, 1024)
     return min(os.cpu_count() or 1, _MOST_THREADS)
+
+
+@contextmanager
+def thread_pool(threads: int) -> Iterator[Executor]:
+    """A pool that drops the jobs that have not begun when an error or Ctrl-C ends its use."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def in_parallel(
@@ -49,49 +61,36 @@ def in_parallel(
     *,
     few: bool = False,
 ) -> Iterator[Result]:
-    """Yield each item's result in order. An error or Ctrl-C drops the items not yet begun.
+    """Yield `job(item)` for each item in order, and report the progress under the name `stage`.
 
-    A thread is only worth starting for two items, unless they are `few` and large.
+    At most one thread is started for every two items, or for each item if they are `few` and large.
     """
     total = len(items) if isinstance(items, Sized) else None
     threads = threads or thread_count()
-    waiting = iter(items)  # only a few run ahead of a slow reader
-    first = list(islice(waiting, 2 * threads * (threads > 1)))
-    threads, waiting = min(threads, len(first) // (2 - few)), chain(first, waiting)
+    waiting = iter(items)
+    first = list(islice(waiting, 2 * threads)) if threads > 1 else []
+    threads = min(threads, len(first) if few else len(first) // 2)
     if threads <= 1:
-        yield from _reported(stage, map(job, waiting), total)
+        yield from reported(stage, map(job, chain(first, waiting)), total)
         return
-    from concurrent.futures import ThreadPoolExecutor
-
-    pool = ThreadPoolExecutor(threads)
-    try:
-        yield from in_order(stage, pool, job, waiting, 2 * threads, total)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with thread_pool(threads) as pool:
+        yield from reported(stage, in_pool(pool, job, chain(first, waiting), 2 * threads), total)
 
 
-def in_order(
-    stage: str,
-    pool: Executor,
-    job: Callable[[Item], Result],
-    items: Iterable[Item],
-    ahead: int,
-    total: int | None = None,
+def in_pool(
+    pool: Executor, job: Callable[[Item], Result], items: Iterable[Item], ahead: int
 ) -> Iterator[Result]:
-    """Run jobs in a pool, no more than `ahead` of the reader of their results."""
-
-    def results() -> Iterator[Result]:
-        waiting = iter(items)
-        running = deque(pool.submit(job, item) for item in islice(waiting, ahead))
-        while running:
-            result = running.popleft().result()
-            running.extend(pool.submit(job, item) for item in islice(waiting, 1))
-            yield result
-
-    return _reported(stage, results(), len(items) if isinstance(items, Sized) else total)
+    """Like `pool.map`, but at most `ahead` jobs are submitted before their results are taken."""
+    waiting = iter(items)
+    running = deque(pool.submit(job, item) for item in islice(waiting, ahead))
+    while running:
+        result = running.popleft().result()
+        running.extend(pool.submit(job, item) for item in islice(waiting, 1))
+        yield result
 
 
-def _reported(stage: str, results: Iterator[Result], total: int | None) -> Iterator[Result]:
+def reported(stage: str, results: Iterator[Result], total: int | None = None) -> Iterator[Result]:
+    """Pass the results on, and report each as one step of progress."""
     for done, result in enumerate(results, 1):
         report(stage, done, total)
         yield result

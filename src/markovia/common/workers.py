@@ -1,4 +1,4 @@
-"""Who runs the stages: this process's threads, or Dask's workers. Both are `Executor`s."""
+"""Run jobs on a team of workers: either threads of this process, or a Dask cluster."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import logging
 import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
 from functools import partial
@@ -15,70 +15,57 @@ from typing import Any, NamedTuple
 
 from markovia.common.errors import MarkoviaError, OptionError, needing_extra
 from markovia.common.pickling import by_reference
-from markovia.common.threads import in_order, on_one_thread, thread_count
+from markovia.common.threads import in_pool, on_one_thread, reported, thread_count, thread_pool
 
-_PATIENCE = 20  # seconds, for a scheduler and its first worker
+_TIMEOUT = 20  # seconds to wait for a scheduler, and then for its first worker
 
 
 class Workers(NamedTuple):
     executor: Executor
-    size: int  # tasks that run at once
-    memory: int | None = None  # that each has, where the workers say
+    size: int  # the number of tasks that run at once
+    memory: int | None = None  # the bytes that each task may use, if the workers have a limit
 
     def map(self, stage: str, job: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-        return in_order(
-            stage,
-            self.executor,
-            partial(on_one_thread, job),
-            items,
-            len(items) if isinstance(items, Sized) else self.size + 1,
-        )
+        """Yield `job(item)` for each item in order. A stream of items is read only as needed."""
+        total = len(items) if isinstance(items, Sized) else None
+        results = in_pool(self.executor, partial(on_one_thread, job), items, total or self.size + 1)
+        return reported(stage, results, total)
 
 
 @contextmanager
 def threads(count: int) -> Iterator[Workers]:
-    pool = ThreadPoolExecutor(count)
-    try:
+    with thread_pool(count) as pool:
         yield Workers(pool, count)
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
 def dask(cluster: Any) -> Iterator[Workers]:
-    """From a `Client`, a scheduler's address, or "local"."""
+    """The workers of a Dask `Client` or of a scheduler's address, or new ones for "local"."""
     with needing_extra("cluster"):
         distributed: Any = import_module("distributed")
+    if not isinstance(cluster, str | distributed.Client | distributed.deploy.Cluster):
+        raise OptionError(f"cluster must be 'local', an address or a Dask Client, not {cluster!r}.")
 
     with ExitStack() as stack:
-        client = cluster
+        client: Any = cluster
         if cluster == "local":
-            count = thread_count()
             options = {"threads_per_worker": 1, "dashboard_address": None, "memory_limit": 0}
             options["silence_logs"] = logging.CRITICAL  # a task's error is raised here anyway
-            cluster = stack.enter_context(
-                distributed.LocalCluster(n_workers=count, host="127.0.0.1", **options)
-            )
-        elif not isinstance(cluster, str | distributed.Client | distributed.deploy.Cluster):
-            raise OptionError(
-                f"cluster must be 'local', an address or a Dask Client, not {cluster!r}."
-            )
+            local = distributed.LocalCluster(n_workers=thread_count(), host="127.0.0.1", **options)
+            cluster = stack.enter_context(local)
         try:
-            if not isinstance(client, distributed.Client):
-                client = stack.enter_context(
-                    distributed.Client(cluster, timeout=_PATIENCE, set_as_default=False)
-                )
-            client.wait_for_workers(1, _PATIENCE)
+            if not isinstance(cluster, distributed.Client):
+                client = distributed.Client(cluster, timeout=_TIMEOUT, set_as_default=False)
+                stack.enter_context(client)
+            client.wait_for_workers(1, _TIMEOUT)
         except (OSError, ValueError) as error:
-            raise OptionError(
-                f"No Dask scheduler with a worker answers at {cluster}: {error}"
-            ) from None
+            message = f"No Dask scheduler with a worker answers at {cluster}: {error}"
+            raise OptionError(message) from None
         known = client.scheduler_info(-1)["workers"].values()
+        size = sum(one["nthreads"] for one in known)
         limits = [one["memory_limit"] // one["nthreads"] for one in known if one["memory_limit"]]
         try:
-            yield Workers(
-                _Dask(client), sum(one["nthreads"] for one in known), min(limits, default=None)
-            )
+            yield Workers(_DaskExecutor(client), size, min(limits, default=None))
         except distributed.KilledWorker as error:
             raise MarkoviaError("Workers keep dying at one task. Try a lower --memory.") from error
 
@@ -92,12 +79,13 @@ def map_on_cluster(
         yield from workers._replace(size=4 * workers.size).map(stage, job, items)
 
 
-class _Dask(Executor):
+class _DaskExecutor(Executor):
     def __init__(self, client: Any) -> None:
         self._client = client
 
     def submit(self, job: Callable[..., Any], /, *items: Any, **_: Any) -> Any:
-        # Scattered data would be lost with its worker, and Dask would search a bare list for keys.
+        # The items travel inside the task. Scattered data would be lost if its worker died, and
+        # Dask would search a list that is passed as an argument for the keys of other tasks.
         return self._client.submit(_Task(job, items), key=f"markovia-{os.urandom(12).hex()}")
 
 

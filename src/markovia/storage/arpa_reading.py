@@ -14,7 +14,7 @@ import numpy as np
 from markovia.common.arrays import Array, starts_of
 from markovia.common.errors import ModelFileError, OptionError, whole_number
 from markovia.common.progress import report
-from markovia.common.threads import in_order
+from markovia.common.threads import in_pool, reported
 from markovia.corpus import numbering
 from markovia.corpus.corpus import Part, unknown_share
 from markovia.corpus.settings import Settings
@@ -144,7 +144,7 @@ def read(file: IO[bytes], name: str) -> ModelContents:
         levels.append(level)
 
     with ThreadPoolExecutor(1) as pool:  # each length is put in order while the next is read
-        list(in_order("Arranging n-grams", pool, arrange, sections, 2))
+        list(reported("Arranging n-grams", in_pool(pool, arrange, sections, 2)))
     if len(levels) == 1:
         levels.append(_level(lines, lines.rows(2, 0), levels, np.ones_like(backoffs))[0])
     if summary.unlisted_words:  # the file has one word's share of <unk>, and our tables the whole

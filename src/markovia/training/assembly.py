@@ -1,4 +1,7 @@
-"""Write the model file from the stages' files: each array by one worker, a piece at a time."""
+"""Write the model file from the results of `stages.py`, without holding any array whole.
+
+Every array's place in the file is worked out first, so that the workers can write side by side.
+"""
 
 from __future__ import annotations
 
@@ -26,21 +29,18 @@ from markovia.training.stages import Job
 def write(
     job: Job, workers: Workers, output: Path, states: int, sizes: Array, counts_only: bool
 ) -> None:
-    """`sizes` has each range's numbers of edges and of rare words."""
+    """Write the whole file. `sizes` has each range's numbers of edges and of rare words."""
     edges, rare = sizes.sum(axis=0).tolist()
     check_size(edges, "transitions")
     shapes = {"chain.states": ("I", 2 * states + 2), "chain.targets": ("I", edges)}
     shapes |= {"chain.totals": ("d", edges), "chain.guide": ("I", edges // 4 + 1)}
     if rare:
-        shapes |= {
-            "rare.states": ("I", rare),
-            "rare.tokens": ("I", rare),
-            "rare.weights": ("d", rare),
-        }
+        shapes |= {"rare.states": ("I", rare), "rare.tokens": ("I", rare)}
+        shapes["rare.weights"] = "d", rare
     shards = tuple(job.corpus(number).shards[0] for number in range(len(job.shards)))
     corpus = Corpus(job.settings, [Part(None, 1.0, shards)])
     description = model_file.describe(corpus)
-    united = job.load("unite")
+    united = job.load("united")
     if counts_only:
         description |= {"summary": Summary.of(corpus)._asdict()}
         description["parts"][0]["shards"] = []
@@ -50,21 +50,21 @@ def write(
         if len(shards) > 1:
             shapes[f"shard.{number}.own_ids"] = "I", len(united["traits"])
     if counts_only or len(shards) > 1:
-        shapes |= {
-            f"vocabulary.{n}": (united[n].dtype.char, len(united[n])) for n in model_file.VOCABULARY
-        }
+        for name in model_file.VOCABULARY:
+            shapes[f"vocabulary.{name}"] = united[name].dtype.char, len(united[name])
 
+    first_edges = (sizes[:, 0].cumsum() - sizes[:, 0]).tolist()
     places = container.places(description, shapes)
     with replacing(output, private=corpus.is_private) as file:
         file.truncate(places[container.SEAL])
         names = sorted(shapes, key=lambda name: -shapes[name][1])
-        write_one = partial(_write_array, job, Path(file.name), sizes[:, 0].cumsum() - sizes[:, 0])
+        write_one = partial(_write_array, job, Path(file.name), first_edges)
         checksums = {}
-        written = workers.map("Saving", write_one, [(name, places[name]) for name in names])
-        for name, checksum in zip(names, written, strict=True):
+        placed = [(name, places[name]) for name in names]
+        for name, checksum in workers.map("Saving", write_one, placed):
             checksums[name] = checksum
             if shapes[name][1] > 1 << 20:
-                os.fsync(file.fileno())  # so that the disk works while the workers do
+                os.fsync(file.fileno())  # so that the disk catches up while the workers go on
         header, seal = container.header(description, shapes, checksums)
         file.write(header)
         file.seek(places[container.SEAL])
@@ -72,6 +72,7 @@ def write(
 
 
 def check_size(count: int, things: str) -> None:
+    """Refuse more states or transitions than 32 bits can number."""
     if count >= 2**32:
         raise InputError(
             f"The chain would have {count:,} {things}, and a model holds 4.2 billion. "
@@ -79,45 +80,50 @@ def check_size(count: int, things: str) -> None:
         )
 
 
-def _write_array(job: Job, path: Path, firsts: Array, placed: tuple[str, int]) -> str:
+def _write_array(job: Job, path: Path, firsts: list[int], item: tuple[str, int]) -> tuple[str, str]:
+    """Write one array, given as its name and its offset. Return its name and its checksum."""
+    name, offset = item
     checksum = xxh3_64()
     with writing(path), path.open("r+b") as file:
-        file.seek(placed[1])
-        for piece in _pieces(job, placed[0], firsts.tolist()):
-            checksum.update(piece)
-            file.write(piece)
-    return checksum.hexdigest()
+        file.seek(offset)
+        for chunk in _chunks(job, name, firsts):
+            checksum.update(chunk)
+            file.write(chunk)
+    return name, checksum.hexdigest()
 
 
-def _pieces(job: Job, name: str, firsts: list[int]) -> Iterator[Any]:
-    kind, _, own = name.partition(".")
-    if kind == "vocabulary":
-        yield job.load("unite")[own]
-    elif kind == "shard":
-        number = int(own.partition(".")[0])
-        if own.endswith(".own_ids"):
-            united = job.load("unite")
-            yield own_ids_of(united[str(number)], len(united["traits"]))
+def _chunks(job: Job, name: str, firsts: list[int]) -> Iterator[Any]:
+    """Yield the content of one array of the model file. `firsts` has each range's first edge."""
+    if name.startswith("vocabulary."):
+        yield job.load("united")[name.removeprefix("vocabulary.")]
+    elif name.startswith("shard."):
+        shard = int(name.split(".")[1])
+        if name.endswith(".own_ids"):
+            united = job.load("united")
+            yield own_ids_of(united[f"ids{shard}"], len(united["traits"]))
         else:
-            yield model_file.shard_arrays(number, job.corpus(number).shards[0])[name]
-    elif own == "states" and kind == "chain":
-        yield np.array([0, END], np.uint32)
-        for part, first in enumerate(firsts):
-            states = job.load("merge", part)["states"].copy()
-            states[::2] += np.uint32(first)
-            yield states if part == len(firsts) - 1 else states[:-2]
-    elif own == "guide":
-        for part, first in enumerate(firsts):
-            yield _guide(job.load("merge", part), first, part == len(firsts) - 1)
+            yield model_file.shard_arrays(shard, job.corpus(shard).shards[0])[name]
     else:
-        for part in range(len(firsts)):
-            yield job.load("merge", part)[own if kind == "chain" else name]
+        if name == "chain.states":
+            yield np.array([0, END], np.uint32)
+        for number, first in enumerate(firsts):
+            merged, is_last = job.load(f"merged{number}"), number == len(firsts) - 1
+            if name == "chain.states":
+                states = merged["states"].copy()
+                states[::2] += np.uint32(first)
+                yield states if is_last else states[:-2]  # The last pair only marks the end.
+            else:
+                yield _guide(merged, first, is_last) if name == "chain.guide" else merged[name]
 
 
-def _guide(arrays: dict[str, Array], first: int, is_last: bool) -> Array:
-    """Entries belong to every fourth edge of the whole chain, so a range is padded to align."""
+def _guide(merged: dict[str, Array], first: int, is_last: bool) -> Array:
+    """One range's part of `chain.guide`, which has an entry for every fourth edge of the chain.
+
+    A range may begin between two such edges, so its arrays are padded at the front.
+    """
     pad = first % 4
-    states, totals = arrays["states"] + np.uint32(pad), np.append(np.zeros(pad), arrays["totals"])
+    states = merged["states"] + np.uint32(pad)
+    totals = np.append(np.zeros(pad), merged["chain.totals"])
     guide = np.zeros(len(totals) // 4 + 1, np.uint32)
     random_walks.fill_guide(states.data, totals.data, guide.data)
-    return guide[pad > 0 : None if is_last else (len(totals) + 3) // 4] + np.uint32(first - pad)
+    return guide[min(pad, 1) : None if is_last else (len(totals) + 3) // 4] + np.uint32(first - pad)

@@ -1,4 +1,9 @@
-"""Run the stages in a work folder. Its shards outlive an interrupted run, for the next to use."""
+"""Learn data that is too large for memory, by running the steps of `stages.py` in a work folder.
+
+`pieces.py` divides the data, `stages.py` turns the pieces into shards and one chain, and
+`assembly.py` writes the model file. An interrupted run leaves its finished shards in the folder,
+and the next run of the same command uses them.
+"""
 
 from __future__ import annotations
 
@@ -9,15 +14,16 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from hashlib import file_digest
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from filelock import FileLock
-from xxhash import xxh3_128, xxh3_128_hexdigest
+from xxhash import xxh3_128
 
 from markovia.common import workers
+from markovia.common.arrays import Array
 from markovia.common.atomic import writing
 from markovia.common.errors import InputError, OptionError
 from markovia.common.threads import thread_count
@@ -26,125 +32,116 @@ from markovia.corpus.settings import Settings
 from markovia.kernels.types import START
 from markovia.ngram.contents import ModelContents
 from markovia.ngram.rows import ranks_of
+from markovia.options import ScaleOptions
 from markovia.storage import container, model_file, saving
-from markovia.training import assembly, budget, stages
+from markovia.training import assembly, stages
 from markovia.training.pieces import pieces
 
-LARGEST_PIECE = 512 << 20  # bytes of memory; larger ones index more slowly
+# All sizes are bytes of memory.
+LARGEST_PIECE = 512 << 20  # Larger pieces take longer per token to index.
 _SMALLEST_PIECE = 64 << 20
-_READING_SHARE = 0.8  # of a piece's memory, for the text that waits its turn
-_PER_EDGE = 200  # bytes, while a range is merged
+_READING_SHARE = 0.8  # The text that is read ahead takes this share of one piece's memory.
+_PER_EDGE = 200  # while a range is merged
 
 
 def learn(
-    is_text: bool,
-    items: Iterator[Any],
-    settings: Settings,
-    memory: int,
-    is_asked: bool,
-    cluster: Any,
-    output: Path | None,
-    counts_only: bool,
+    is_text: bool, items: Iterator[Any], settings: Settings, scale: ScaleOptions, room: int
 ) -> ModelContents:
-    """On a cluster, a `memory` that `is_asked` is each task's."""
-    if cluster not in (None, "local") and output is None:
+    """Build the model in `scale.output`, or in a temporary file, using `room` bytes of memory."""
+    is_remote = scale.cluster not in (None, "local")
+    if is_remote and scale.output is None:
         raise OptionError("Give an output, in a folder that all the workers see.")
-    room = memory - budget.RESERVE
-    count = max(1, min(thread_count(), int(room / _SMALLEST_PIECE - _READING_SHARE)))
-    if output is None:
-        folder = Path(tempfile.mkdtemp(prefix="markovia-"))
-    else:
-        output = output.resolve()
-        folder = saving.work_folder(output)
+    output = None if scale.output is None else Path(scale.output).resolve()
+    folder = saving.work_folder(output) if output else Path(tempfile.mkdtemp(prefix="markovia-"))
+    target = output or folder / "model.markov"
+    job = stages.Job(settings, folder, [])
+    threads = max(1, min(thread_count(), int(room / _SMALLEST_PIECE - _READING_SHARE)))
+    new_team = workers.dask(scale.cluster) if scale.cluster else workers.threads(threads)
+    may_resume = output is not None
     with writing(folder):
         folder.mkdir(0o700, exist_ok=True)
-    target = output or folder / "model.markov"
-    is_over = output is None
     try:
-        with (
-            FileLock(folder / "lock"),
-            workers.dask(cluster) if cluster else workers.threads(count) as team,
-        ):
-            allowance = room / (count + _READING_SHARE)
-            if cluster not in (None, "local"):
-                allowance = room if is_asked else 0.4 * (team.memory or 4 * LARGEST_PIECE)
-            allowance *= min(1, 10 / settings.order)  # the stages spell out each context
-            job = stages.Job(settings, folder, [])
-            _run(job, team, is_text, items, int(min(allowance, LARGEST_PIECE)), target, counts_only)
+        with FileLock(folder / "lock"), new_team as team:
+            size = room / (threads + _READING_SHARE)
+            if is_remote:  # There, `memory` is each task's own.
+                size = room if scale.memory else 0.4 * (team.memory or 4 * LARGEST_PIECE)
+            size *= min(1, 10 / settings.order)  # The stages spell out each context.
+            piece_size = _prepare_folder(job, int(min(size, LARGEST_PIECE)))
+            _build_shards(job, team, is_text, pieces(items, settings, piece_size))
+            states, sizes = _build_chain(job, team, piece_size)
+            assembly.write(job, team, target, states, sizes, scale.counts_only)
         contents = model_file.unpack(*container.read(target, check=False, room=room))
         contents.origin = output and container.origin(output)
-        is_over = True
+        may_resume = False
         saving.clear_leftovers(target)
         return contents
     except (InputError, OptionError):
-        is_over = True
+        may_resume = False
         raise
     finally:
-        shutil.rmtree(folder if is_over else folder / "merging", ignore_errors=True)
+        shutil.rmtree(job.scratch if may_resume else folder, ignore_errors=True)
 
 
-def _run(
-    job: stages.Job,
-    team: workers.Workers,
-    is_text: bool,
-    items: Iterator[Any],
-    allowance: int,
-    output: Path,
-    counts_only: bool,
-) -> None:
+def _prepare_folder(job: stages.Job, piece_size: int) -> int:
+    """Return the piece size to use. An earlier run's shards fit only pieces of that run's size."""
+    record = job.folder / "allowance"
+    with suppress(OSError, ValueError):
+        piece_size = min(piece_size, int(record.read_text()))
     with writing(job.folder):
-        job.path("").mkdir(exist_ok=True)
-        # The same pieces as last time, or its shards would be of no use.
-        with suppress(OSError, ValueError):
-            allowance = min(allowance, int((job.folder / "allowance").read_text()))
-        (job.folder / "allowance").write_text(str(allowance))
+        job.scratch.mkdir(exist_ok=True)
+        record.write_text(str(piece_size))
+    return piece_size
 
-    def spooled(number: int, piece: list[Any]) -> str:
-        checksum = xxh3_128(seed=_hash_of(job.settings))
-        with writing(job.folder):
-            with job.path("spooling").open("wb") as file:
 
-                def write(data: bytes) -> None:
-                    checksum.update(data)
-                    file.write(data)
-
-                pickle.dump((is_text, deque(piece)), SimpleNamespace(write=write))
-            piece.clear()
-            job.path("spooling").replace(job.path(name := f"{number}-{checksum.hexdigest()}"))
-        return name
-
-    names = (spooled(*pair) for pair in enumerate(pieces(items, job.settings, allowance)))
-    for number, name in enumerate(team.map("Indexing shards", partial(stages.index, job), names)):
-        for waiting in job.path("").glob(f"{number}-*"):
-            waiting.unlink()
-        job.shards.extend([name] if name else [])
+def _build_shards(
+    job: stages.Job, team: workers.Workers, is_text: bool, all_pieces: Iterator[list[Any]]
+) -> None:
+    """Have the workers index each piece, and list the shards in `job.shards`."""
+    names = (_spool(job, number, is_text, piece) for number, piece in enumerate(all_pieces))
+    shards = team.map("Indexing shards", partial(stages.index_piece, job), names)
+    for number, name in enumerate(shards):
+        job.delete(f"{number}-")
+        if name:
+            job.shards.append(name)
     if not job.shards:
         raise editing.nothing_to_learn(job.settings)
 
-    def each(title: str, stage: Any, count: int, *given: Any) -> list[Any]:
-        return list(team.map(title, partial(stage, job, *given), range(count)))
 
-    def drop(stage: str) -> None:
-        for path in job.path("").glob(f"{stage}*"):
-            path.unlink()
+def _spool(job: stages.Job, number: int, is_text: bool, piece: list[Any]) -> str:
+    """Move a piece from memory to a file for a worker, and return the file's name.
+
+    The name has a checksum of all that the shard depends on, so a stale shard is never reused.
+    """
+    settings, draft = job.settings, job.scratch / "spooling"
+    depends_on = settings.tokenizer.description(), settings.split, settings.language
+    with writing(job.folder):
+        with draft.open("w+b") as file:
+            pickle.dump((is_text, deque(piece)), file)
+            piece.clear()
+            file.seek(0)
+            checksum = file_digest(file, partial(xxh3_128, repr(depends_on).encode()))
+        return draft.replace(job.scratch / f"{number}-{checksum.hexdigest()}").name
+
+
+def _build_chain(job: stages.Job, team: workers.Workers, piece_size: int) -> tuple[int, Array]:
+    """Merge the shards' chains. Return the number of states, and what `merge_edges` returned."""
+
+    def run(title: str, stage: Any, count: int, *arguments: Any) -> list[Any]:
+        return list(team.map(title, partial(stage, job, *arguments), range(count)))
 
     shards = len(job.shards)
-    each("Uniting vocabularies", stages.unite, 1)
-    sample = np.concatenate(each("Counting", stages.count, shards))
+    run("Uniting vocabularies", stages.unite_vocabularies, 1)
+    # Choose the contexts at which to divide the chain, so that each range fits in memory.
+    sample = np.concatenate(run("Counting", stages.count_edges, shards))
     sample = sample[ranks_of(sample).argsort()].tolist()
-    step = max(1, allowance // _PER_EDGE // stages.SAMPLE_EVERY)
-    edges = sorted(set(map(tuple, sample[step::step])) - {tuple(sample[0])})
-    cuts = np.array(each("Dividing", stages.cut, shards, edges))
-    bases = np.cumsum([START, *each("Numbering states", stages.rank, len(edges) + 1, cuts)])
+    step = max(1, piece_size // _PER_EDGE // stages.SAMPLE_EVERY)
+    borders = sorted(set(map(tuple, sample[step::step])) - {tuple(sample[0])})
+    ranges = len(borders) + 1
+    cuts = np.array(run("Dividing", stages.find_cuts, shards, borders))
+    bases = np.cumsum([START, *run("Numbering states", stages.number_states, ranges, cuts)])
     assembly.check_size(int(bases[-1]), "states")
-    each("Numbering edges", stages.rename, shards, cuts, bases)
-    drop("count")
-    sizes = np.array(each("Merging", stages.merge, len(edges) + 1, bases))
-    drop("rename")
-    assembly.write(job, team, output, int(bases[-1]), sizes, counts_only)
-
-
-def _hash_of(settings: Settings) -> int:
-    """Of what a shard depends on besides its data."""
-    manner = settings.tokenizer.description(), settings.split, settings.language
-    return int(xxh3_128_hexdigest(repr(manner).encode())[:16], 16)
+    run("Numbering edges", stages.renumber_edges, shards, cuts, bases)
+    job.delete("counted")
+    sizes = np.array(run("Merging", stages.merge_edges, ranges, bases))
+    job.delete("renumbered")
+    return int(bases[-1]), sizes

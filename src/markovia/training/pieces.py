@@ -1,4 +1,7 @@
-"""Deal the data into pieces, each of which one worker can index."""
+"""Divide the data into pieces, each small enough for one worker to index in memory.
+
+Short documents are grouped. A long one is cut between sentences into parts, called stretches.
+"""
 
 from __future__ import annotations
 
@@ -17,11 +20,11 @@ from markovia.text.stretches import Flow, Stretch
 from markovia.training import budget
 
 _BLOCK = 1 << 20  # characters
-_MOST_OVER = 2  # times its size that a stretch may grow to, in search of a place to end
+_MOST_OVER = 2  # A stretch may grow to this many times its size to reach a sentence's end.
 
 
 def pieces(items: Iterable[Any], settings: Settings, allowance: int) -> Iterator[list[Any]]:
-    """Each stretch of a long text is a piece of its own."""
+    """Yield lists of items that take at most `allowance` bytes to learn. A stretch goes alone."""
     piece: list[Any] = []
     spent = 0
     for item in items:
@@ -42,28 +45,26 @@ def pieces(items: Iterable[Any], settings: Settings, allowance: int) -> Iterator
 
 
 def _stretches(document: Document, settings: Settings, allowance: int) -> Iterator[Stretch]:
+    """Cut a long document into stretches, reading no more of it than the next one needs."""
     texts = document.blocks if isinstance(document, Flow) else iter([document.text])
     first = next(texts, "")
     size = budget.characters_within(allowance, first[:_BLOCK], settings)
     step = max(1, min(_BLOCK, size // 8))
     ranges: deque[tuple[int, int]] = deque()
     blocks = _encoded(chain([first], texts), step, document.source or "a document", ranges)
-    head = deque(_taken(blocks, JUDGED + _BLOCK))
+    head = deque(_take_blocks(blocks, JUDGED + _BLOCK))
     opening = plain_breaks(b"".join(head))
     layout = splitting.main_layout(splitting.splitter_for(None, settings.language).bodies(opening))
-    size = (
-        size * len(first[:step].encode(errors="replace")) // min(step, len(first))
-        if first
-        else size
-    )  # in bytes
+    if first:  # from characters to bytes
+        size = size * len(first[:step].encode(errors="replace")) // min(step, len(first))
     del opening, first
-    every = chain(drained(head), blocks)
+    blocks = chain(drained(head), blocks)
     lines = start = 0
-    for number, own in enumerate(_recut(every, size, document, settings, layout)):
+    for number, own in enumerate(_cut_at_sentences(blocks, size, document, settings, layout)):
         end = start + sum(map(len, own))
         stretch = Stretch("", *document[1:])
         stretch.blocks, stretch.layout = own, layout
-        stretch.bodies = _taken_ranges(ranges, start, end)
+        stretch.bodies = _take_ranges(ranges, start, end)
         stretch.goes_on, stretch.lines_before = number > 0, lines
         has_returns = any(b"\r" in block for block in own)
         plain = [plain_breaks(b"".join(own))] if has_returns else own
@@ -76,7 +77,10 @@ def _stretches(document: Document, settings: Settings, allowance: int) -> Iterat
 def _encoded(
     texts: Iterator[str], step: int, name: str, ranges: deque[tuple[int, int]]
 ) -> Iterator[bytes]:
-    """The texts as blocks of UTF-8. The byte ranges to learn are noted in `ranges` on the way."""
+    """Yield the texts as blocks of UTF-8, and append the byte ranges to learn to `ranges`.
+
+    Those ranges leave out a byte order mark and Project Gutenberg's header and licence.
+    """
     start = 0
     for kind, text in gutenberg.passages(texts):
         for at in range(0, len(text), step):
@@ -92,8 +96,8 @@ def _encoded(
             yield block
 
 
-def _taken_ranges(ranges: deque[tuple[int, int]], start: int, end: int) -> list[tuple[int, int]]:
-    """Take what lies before `end` from the ranges, and give it as counted from `start`."""
+def _take_ranges(ranges: deque[tuple[int, int]], start: int, end: int) -> list[tuple[int, int]]:
+    """Remove what lies before `end` from the ranges, and return it as offsets from `start`."""
     taken = []
     while ranges and ranges[0][0] < end:
         lo, hi = ranges.popleft()
@@ -103,20 +107,23 @@ def _taken_ranges(ranges: deque[tuple[int, int]], start: int, end: int) -> list[
     return taken
 
 
-def _taken(blocks: Iterator[bytes], size: int) -> Iterator[bytes]:
-    """Blocks, until they come to a size."""
+def _take_blocks(blocks: Iterator[bytes], size: int) -> Iterator[bytes]:
+    """Yield blocks until they add up to at least `size` bytes."""
     while size > 0 and (block := next(blocks, b"")):
         size -= len(block)
         yield block
 
 
-def _recut(
+def _cut_at_sentences(
     blocks: Iterator[bytes], size: int, document: Document, settings: Settings, layout: Layout
 ) -> Iterator[list[bytes]]:
-    """Lists of about a size that end between two units. They are seldom joined, which is slow."""
+    """Group the blocks into lists of about `size` bytes that end between two sentences.
+
+    Joining blocks is slow, so that is done only if the last block has no clear break.
+    """
     split = settings.split or document.split
     waiting: list[bytes] = []
-    while more := list(_taken(blocks, max(1, size - sum(map(len, waiting))))):
+    while more := list(_take_blocks(blocks, max(1, size - sum(map(len, waiting))))):
         waiting += more
         if sum(map(len, waiting)) < size:
             break
@@ -130,7 +137,7 @@ def _recut(
         elif len(waiting[0]) > max(_MOST_OVER * size, JUDGED):
             raise _too_long(document)
         else:
-            waiting += _taken(blocks, len(waiting[0]) // 2)
+            waiting += _take_blocks(blocks, len(waiting[0]) // 2)
     yield waiting
 
 

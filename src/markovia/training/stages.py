@@ -1,14 +1,18 @@
-"""The steps from pieces of data to the parts of one chain. Each reads and writes files.
+"""The steps that turn pieces of data into shards and one chain. Each reads and writes files.
 
-    index    each piece becomes a shard
-    unite    the shards' vocabularies become one
-    count    each shard's own chain, with its states spelled in the united ids
-    rank     for each range of contexts: the shards' states become one numbered list
-    rename   each shard's edges get those numbers
-    merge    for each range: the shards' edges are added up
+A range is a run of contexts in sorted order, which is small enough to merge in memory.
 
-An edge needs its target's number, which lies in any range; hence `rank` and `rename`. No step holds
-more than a shard or a range, but for the vocabulary. A step may run twice to the same effect.
+    step                for each  does
+    index_piece         piece     makes a shard
+    unite_vocabularies            makes one vocabulary of the shards' own
+    count_edges         shard     counts the shard's own chain, and spells out its contexts
+    find_cuts           shard     finds where each range begins among the shard's states
+    number_states       range     gives every shard's states their numbers in the whole chain
+    renumber_edges      shard     puts those numbers into the shard's edges
+    merge_edges         range     adds up the edges of all the shards
+
+An edge's target may lie in any range, so all states are numbered before any edges are merged.
+Besides the vocabulary, no step holds more than one shard or one range. A step may safely run twice.
 """
 
 from __future__ import annotations
@@ -32,53 +36,66 @@ from markovia.corpus.token_counts import token_counts
 from markovia.kernels import random_walks
 from markovia.kernels.types import FIRST_WORD, START, UNKNOWN
 from markovia.ngram import counting
+from markovia.ngram.rare_words import RareWords
 from markovia.ngram.rows import contexts_of, ranks_of
 from markovia.storage import container, model_file
 
 SAMPLE_EVERY = 512  # edges
+_NO_IDS = memoryview(b"").cast("I")
+_NO_RARE_WORDS = RareWords(_NO_IDS, _NO_IDS, memoryview(b"").cast("d"))
 
 
 class Job(NamedTuple):
+    """One run of training on disk, and the files through which its steps pass their results."""
+
     settings: Settings
-    folder: Path
-    shards: list[str]  # their files' names, in order
+    folder: Path  # It holds the shards, which an interrupted run leaves behind.
+    shards: list[str]  # the names of their files, in order
 
-    def path(self, stage: str, number: object = "") -> Path:
-        return self.folder / "merging" / f"{stage}{number}"
+    @property
+    def scratch(self) -> Path:
+        """The folder for all other files, which is always removed at the end."""
+        return self.folder / "merging"
 
-    def save(self, stage: str, number: object, arrays: dict[str, Any]) -> None:
-        views = {name: np.ravel(array).data for name, array in arrays.items()}
-        container.write(self.path(stage, number), {}, views, durable=False)
+    def save(self, name: str, arrays: dict[str, Any]) -> None:
+        views = {key: np.ravel(array).data for key, array in arrays.items()}
+        container.write(self.scratch / name, {}, views, durable=False)
 
-    def load(self, stage: str, number: object = "") -> dict[str, Array]:
-        arrays = container.read_scratch(self.path(stage, number))[1]
-        return {name: np.asarray(view) for name, view in arrays.items()}
+    def load(self, name: str) -> dict[str, Array]:
+        _, arrays = container.read_scratch(self.scratch / name)
+        return {key: np.asarray(view) for key, view in arrays.items()}
+
+    def delete(self, prefix: str) -> None:
+        for path in self.scratch.glob(f"{prefix}*"):
+            path.unlink()
 
     def corpus(self, shard: int) -> Corpus:
+        """One shard, as a corpus of its own."""
         stored = container.read_scratch(self.folder / self.shards[shard])
         return model_file.unpack_corpus(*stored).with_settings(self.settings)
 
     def contexts(self, shard: int) -> Array:
-        return self.load("count", shard)["contexts"].reshape(-1, self.settings.order)
+        """A row of united token ids for each of a shard's states but END, in sorted order."""
+        return self.load(f"counted{shard}")["contexts"].reshape(-1, self.settings.order)
 
 
-def index(job: Job, name: str) -> str | None:
-    """Gives the shard's name, unless it has no sentence."""
-    path, waiting = job.folder / name, job.path(name)
-    with suppress(ModelFileError):
-        container.read_scratch(path, check=True)
+def index_piece(job: Job, name: str) -> str | None:
+    """Make a shard of the piece with this name. Return the name, or None if it has no sentence."""
+    with suppress(ModelFileError):  # An earlier run may have finished this shard.
+        container.read_scratch(job.folder / name, check=True)
         return name
-    with waiting.open("rb") as file:
-        is_text, piece = pickle.load(file)  # our own, in a folder that only we can write
+    with (job.scratch / name).open("rb") as file:
+        is_text, piece = pickle.load(file)  # We wrote it, in a folder that only we can write to.
     shards = editing.shards_of(is_text, drained(piece), job.settings)
     if not shards:
         return None
     corpus = Corpus(job.settings, [Part(None, 1.0, shards)])
-    container.write(path, *model_file.pack_corpus(corpus), durable=False)
+    container.write(job.folder / name, *model_file.pack_corpus(corpus), durable=False)
     return name
 
 
-def unite(job: Job, _: object = None) -> None:
+def unite_vocabularies(job: Job, _: object = None) -> None:
+    """Save the united vocabulary, which of its tokens are rare, and each shard's ids in it."""
     corpora = list(map(job.corpus, range(len(job.shards))))
     vocabulary, maps = numbering.unite([corpus.vocabulary for corpus in corpora])
     counts = np.zeros(len(vocabulary), np.uint64)
@@ -87,112 +104,97 @@ def unite(job: Job, _: object = None) -> None:
     is_rare = counts < job.settings.min_count
     is_rare[:FIRST_WORD] = False
     arrays = {name: getattr(vocabulary, name) for name in model_file.VOCABULARY}
-    job.save(
-        "unite",
-        "",
-        arrays | {"rare": is_rare.view(np.uint8)} | {str(n): ids for n, ids in enumerate(maps)},
-    )
+    arrays |= {f"ids{shard}": ids for shard, ids in enumerate(maps)}
+    job.save("united", arrays | {"is_rare": is_rare.view(np.uint8)})
 
 
-def count(job: Job, shard: int) -> Array:
-    """Gives a sample of the edges' contexts, by which the ranges are chosen."""
-    united = job.load("unite")
-    ids = united[str(shard)]
-    folded = np.where(united["rare"][ids], np.uint32(UNKNOWN), np.arange(len(ids), dtype=np.uint32))
-    table, rare = counting.derive_chain(job.corpus(shard), folded)
+def count_edges(job: Job, shard: int) -> Array:
+    """Save a shard's own chain. Return a sample of its edges' contexts, to choose the ranges by."""
+    united = job.load("united")
+    ids = united[f"ids{shard}"]
+    own_ids = np.arange(len(ids), dtype=np.uint32)
+    own_ids[united["is_rare"][ids] == 1] = UNKNOWN
+    table, rare = counting.derive_chain(job.corpus(shard), own_ids)
+    rare = rare or _NO_RARE_WORDS
     contexts = ids[contexts_of(table, job.settings.order)[START:]]
-    arrays: dict[str, Any] = {
-        "contexts": contexts,
-        "firsts": np.asarray(table.states)[::2],
-        "targets": table.targets,
-    }
-    arrays["counts"] = table.weights().astype(np.uint32)
-    if rare:
-        arrays |= {
-            "rare": rare.states,
-            "words": ids[np.asarray(rare.tokens)],
-            "times": np.asarray(rare.weights),
-        }
-    job.save("count", shard, arrays)
+    firsts = np.asarray(table.states)[::2]
+    arrays = {"contexts": contexts, "firsts": firsts, "targets": table.targets}
+    arrays |= {"counts": table.weights().astype(np.uint32), "rare_counts": rare.weights}
+    arrays |= {"rare_states": rare.states, "rare_tokens": ids[np.asarray(rare.tokens)]}
+    job.save(f"counted{shard}", arrays)
     sampled = np.arange(0, len(table.targets), SAMPLE_EVERY, dtype=np.uint32)
-    return contexts[arrays["firsts"].searchsorted(sampled, "right") - 1 - START]
+    return contexts[firsts.searchsorted(sampled, "right") - 1 - START]
 
 
-def cut(job: Job, edges: list[tuple[int, ...]], shard: int) -> list[int]:
-    """Where each range begins among a shard's states after END, and then their number."""
+def find_cuts(job: Job, borders: list[tuple[int, ...]], shard: int) -> list[int]:
+    """Return the row of `job.contexts(shard)` at which each range begins, and then the end."""
     contexts = job.contexts(shard)
-    return [0, *(bisect_left(contexts, edge, key=tuple) for edge in edges), len(contexts)]
+    return [0, *(bisect_left(contexts, border, key=tuple) for border in borders), len(contexts)]
 
 
-def rank(job: Job, cuts: Array, part: int) -> int:
-    """`cuts` has a row for each shard. Gives the range's number of states."""
-    runs = [
-        job.contexts(shard)[lo:hi].copy() for shard, (lo, hi) in enumerate(cuts[:, part : part + 2])
-    ]
-    contexts = np.concatenate(runs)
+def number_states(job: Job, cuts: Array, number: int) -> int:
+    """Number the distinct contexts of one range from 0, and return how many there are.
+
+    `cuts` has the result of `find_cuts` for each shard.
+    """
+    spans = enumerate(cuts[:, number : number + 2])
+    contexts = np.concatenate([job.contexts(shard)[lo:hi].copy() for shard, (lo, hi) in spans])
     ranks = ranks_of(contexts).astype(np.uint32)
     labels = np.zeros(int(ranks.max()) + 1, np.uint32)
     labels[ranks] = contexts[:, -1]
-    job.save("rank", part, {"ranks": ranks, "labels": labels})
+    job.save(f"numbered{number}", {"ranks": ranks, "labels": labels})
     return len(labels)
 
 
-def rename(job: Job, cuts: Array, bases: Array, shard: int) -> None:
-    """`bases` has each range's first state. An edge becomes its source and target in one number."""
-    sizes = np.diff(cuts)
-    starts = sizes[:shard].sum(axis=0)
-    numbers = np.zeros(cuts[shard, -1] + START, np.uint32)
-    for part, (lo, hi) in enumerate(pairwise(cuts[shard] + START)):
-        numbers[lo:hi] = job.load("rank", part)["ranks"][starts[part] :][: hi - lo] + np.uint32(
-            bases[part]
-        )
-    own = job.load("count", shard)
-    wide = numbers.astype(np.uint64) << 32
-    edges = wide.repeat(np.diff(own["firsts"]))
-    edges |= numbers[own["targets"]]
-    rare = wide[own["rare"]] | own["words"] if "rare" in own else edges[:0]
-    job.save(
-        "rename",
-        shard,
-        {
-            "edges": edges,
-            "counts": own["counts"],
-            "rare": rare,
-            "times": own.get("times", np.zeros(0)),
-        },
-    )
+def renumber_edges(job: Job, cuts: Array, bases: Array, shard: int) -> None:
+    """Save each edge of a shard as `source << 32 | target`, in the whole chain's state numbers.
+
+    `bases` has the first state of each range. A rare word is saved as `state << 32 | token`.
+    """
+    starts = np.diff(cuts)[:shard].sum(axis=0)  # A range's ranks are stored shard by shard.
+    states = np.zeros(cuts[shard, -1] + START, np.uint32)
+    for number, (lo, hi) in enumerate(pairwise(cuts[shard] + START)):
+        ranks = job.load(f"numbered{number}")["ranks"][starts[number] :]
+        states[lo:hi] = ranks[: hi - lo] + np.uint32(bases[number])
+    counted = job.load(f"counted{shard}")
+    sources = states.astype(np.uint64) << 32
+    edges = sources.repeat(np.diff(counted["firsts"]))
+    edges |= states[counted["targets"]]
+    rare = sources[counted["rare_states"]] | counted["rare_tokens"]
+    counts = {name: counted[name] for name in ("counts", "rare_counts")}
+    job.save(f"renumbered{shard}", {"edges": edges, "rare": rare} | counts)
 
 
-def merge(job: Job, bases: Array, part: int) -> tuple[int, int]:
-    """Gives the range's numbers of edges and rare words. Targets sort as their tokens do."""
-    bounds = bases[part : part + 2].astype(np.uint64) << 32
+def merge_edges(job: Job, bases: Array, number: int) -> tuple[int, int]:
+    """Save one range's part of the model's arrays. Return its numbers of edges and of rare words.
 
-    def added_up(keys: str, weights: str) -> tuple[Array, Array]:
+    Sorting a state's edges by target also sorts them by token, as the file format requires.
+    """
+    bounds = bases[number : number + 2].astype(np.uint64) << 32
+
+    def added_up(keys_name: str, counts_name: str) -> tuple[Array, Array]:
+        """The distinct keys that any shard has in this range, and the total count of each."""
         runs = []
         for shard in range(len(job.shards)):
-            own = job.load("rename", shard)
-            lo, hi = own[keys].searchsorted(bounds)
-            runs.append((own[keys][lo:hi].copy(), own[weights][lo:hi].copy()))
-        every, counts = map(np.concatenate, zip(*runs, strict=True))
-        order = every.argsort(kind="stable")
-        every = every[order]
-        is_last = np.append(every[1:] != every[:-1], True)[: len(every)]
-        return every[is_last], np.diff(counts[order].cumsum(dtype=float)[is_last], prepend=0)
+            arrays = job.load(f"renumbered{shard}")
+            lo, hi = arrays[keys_name].searchsorted(bounds)
+            runs.append((arrays[keys_name][lo:hi].copy(), arrays[counts_name][lo:hi].copy()))
+        keys, counts = map(np.concatenate, zip(*runs, strict=True))
+        order = keys.argsort(kind="stable")
+        keys = keys[order]
+        is_last = np.append(keys[1:] != keys[:-1], True)[: len(keys)]
+        return keys[is_last], np.diff(counts[order].cumsum(dtype=float)[is_last], prepend=0)
 
     edges, totals = added_up("edges", "counts")
     sources = (edges >> 32).astype(np.uint32)
-    states = np.zeros((bases[part + 1] - bases[part] + 1, 2), np.uint32)
+    states = np.zeros((bases[number + 1] - bases[number] + 1, 2), np.uint32)
     states[1:, 0] = np.flatnonzero(np.append(sources[1:] != sources[:-1], True)) + 1
-    states[:-1, 1] = job.load("rank", part)["labels"]
+    states[:-1, 1] = job.load(f"numbered{number}")["labels"]
     random_walks.accumulate(states.ravel().data, totals.data)
-    rare, times = (
-        added_up("rare", "times") if job.settings.min_count > 1 else (edges[:0], totals[:0])
-    )
-    arrays = {"states": states, "targets": edges.astype(np.uint32), "totals": totals}
-    arrays |= {
-        "rare.states": (rare >> 32).astype(np.uint32),
-        "rare.tokens": rare.astype(np.uint32),
-        "rare.weights": times,
-    }
-    job.save("merge", part, arrays)
-    return len(edges), len(rare)
+    arrays = {"states": states, "chain.targets": edges.astype(np.uint32), "chain.totals": totals}
+    if job.settings.min_count > 1:
+        rare, arrays["rare.weights"] = added_up("rare", "rare_counts")
+        arrays["rare.states"] = (rare >> 32).astype(np.uint32)
+        arrays["rare.tokens"] = rare.astype(np.uint32)
+    job.save(f"merged{number}", arrays)
+    return len(edges), len(arrays.get("rare.tokens", ()))
