@@ -1,1 +1,1 @@
-"""From a request to samples that keep its rules."""
+"""Generate text: from the options of a call, through a request and a plan, to samples."""

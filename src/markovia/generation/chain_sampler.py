@@ -1,23 +1,25 @@
-"""Make single sentences under fixed rules, trying harder only for those that need it.
+"""Sample sentences from the chain itself, trying harder only where a request needs it.
 
-1. Walk until a sentence is accepted, for a short while. Nearly every output ends here.
-2. List every possible output. If the list ends, it gives an exact draw, or proof that none exists.
-3. Walk for longer, on the chain or its unrolling by length, if a trial shows that this can succeed.
-4. Steer. Only this, and joining several phrases, departs from the chain's own distribution.
+1. Walk for a short while, until a sentence meets the constraints. Nearly every output ends here.
+2. Enumerate the possible sentences. A complete list gives an exact draw, or proves there is none.
+3. Walk for longer, if a trial shows that this can succeed. For a lower limit on length, the walk
+   may be on a chain that has been unrolled by length.
+4. Steer, by backing up from whatever breaks a constraint.
 
-Work is counted in steps, and what is cached does not depend on any seed.
+Only steering, and joining several required phrases, depart from the chain's own distribution.
+Nothing that is cached here depends on a seed.
 """
 
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, compress
+from typing import NamedTuple
 
-from markovia.generation import phrases
+from markovia.generation.phrases import Exclusion
 from markovia.generation.request import Limits, Rules
 from markovia.generation.sample import Sample
-from markovia.generation.sampler import MOST_STEPS, Listing, NoSentence, SentenceSampler
+from markovia.generation.sampler import MOST_STEPS, Enumeration, NoSentence, SentenceSampler
 from markovia.generation.walk_index import WalkIndex
 from markovia.kernels.guided_search import GuidedSearch
 from markovia.kernels.phrase_paths import Waypoint
@@ -26,124 +28,132 @@ from markovia.kernels.rejection_sampling import RejectionSampler
 from markovia.kernels.types import AT_START, GROWN, JOINED, PLAIN, STEERED
 from markovia.ngram.transitions import TransitionTable
 
-LISTING_STEPS = 1_000_000
+ENUMERATION_STEPS = 1_000_000
 _TRIAL_STEPS = 1_000_000
 _STEERING_STEPS = 6_000_000
-_LISTING, _LONGER, _STEERING = range(3)  # each draws its own numbers from a seed
+_CACHED_ENUMERATIONS = 8
+_ENUMERATING, _WALKING_LONGER, _STEERING = range(3)  # each has its own random stream from a seed
+
+
+class _Candidates(NamedTuple):
+    """The enumerated sentences to draw from: the balanced ones, or all if none is balanced."""
+
+    enumeration: Enumeration
+    samples: list[Sample]
+    running_weights: list[float]
 
 
 class ChainSampler(SentenceSampler):
-    def __init__(self, walk_index: WalkIndex, rules: Rules, exclusion: phrases.Exclusion) -> None:
-        super().__init__(walk_index, rules)
-        placed = phrases.slots_of(walk_index, rules, exclusion)
-        self._waypoints = phrases.waypoints(walk_index, rules, placed)
-        self._phrases = phrases.for_judge(placed, exclusion)
+    def __init__(self, walk_index: WalkIndex, rules: Rules, exclusion: Exclusion) -> None:
+        super().__init__(walk_index, rules, exclusion)
+        self._waypoints = self._phrases.waypoints()
+        if rules.from_anywhere:
+            self._waypoints.append(Waypoint(walk_index.anywhere, AT_START, 0, True))
         self._forward = walk_index.at_temperature(walk_index.forward, rules.options.temperature)
-        self._mode = (PLAIN, GROWN, JOINED)[min(len(self._waypoints), 2)]
-        self._idle: list[RejectionSampler] = []
-        self._listings: dict[Limits, tuple[Listing, list[Sample], list[float]]] = {}
-        self._trials: dict[Limits, TransitionTable | None] = {}
+        self._mode = {0: PLAIN, 1: GROWN}.get(len(self._waypoints), JOINED)
+        self._idle_kernels: list[RejectionSampler] = []  # each serves one thread at a time
+        self._candidates: dict[Limits, _Candidates] = {}
+        self._last_trial: dict[Limits, TransitionTable | None] = {}
 
-    def make(self, seed: int, first: int, count: int, limits: Limits, budget: int) -> list[Sample]:
-        sampler = self._borrow()
-        samples = sampler.run(seed, first, count, limits, self._mode, budget)
+    def sample(
+        self, seed: int, first: int, count: int, limits: Limits, budget: int
+    ) -> list[Sample]:
+        kernel = self._borrow_kernel()
+        samples = kernel.run(seed, first, count, limits, self._mode, budget)
         if not all(samples):
             for number, sample in enumerate(samples):
                 if sample is None:
                     own_seed = derive_seed(seed, first + number)
-                    samples[number] = self._fall_back(sampler, own_seed, limits, budget)
-        self._idle.append(sampler)
+                    samples[number] = self._fall_back(kernel, own_seed, limits, budget)
+        self._idle_kernels.append(kernel)
         return samples
 
     def try_quickly(self, seed: int, limits: Limits) -> tuple[Sample | None, int]:
-        sampler = self._borrow()
-        limits, budget = self.bounded(limits)
-        sample = sampler.run(seed, 0, 1, limits, self._mode, budget)[0]
-        steps = sampler.steps
-        self._idle.append(sampler)
+        kernel = self._borrow_kernel()
+        limits, budget = self.with_budget(limits)
+        [sample] = kernel.run(seed, 0, 1, limits, self._mode, budget)
+        steps = kernel.steps
+        self._idle_kernels.append(kernel)
         return sample, steps
 
-    def listing(self, limits: Limits, budget: int) -> Listing:
-        sampler = self._borrow()
-        listing = Listing(*sampler.list_all(limits, min(budget, MOST_STEPS)), sampler.furthest)
-        self._idle.append(sampler)
-        return listing
+    def enumerate(self, limits: Limits, budget: int) -> Enumeration:
+        kernel = self._borrow_kernel()
+        found = Enumeration(*kernel.enumerate(limits, min(budget, MOST_STEPS)), kernel.furthest)
+        self._idle_kernels.append(kernel)
+        return found
 
-    def _borrow(self) -> RejectionSampler:
-        try:
-            return self._idle.pop()
-        except IndexError:
-            return self._sampler(self._forward)
-
-    def _fall_back(
-        self, sampler: RejectionSampler, seed: int, limits: Limits, quick: int
-    ) -> Sample:
-        listing, listed, totals = self._listed(limits)
-        verdict, steps = listing.verdict, 0
-        if not listing.whole:
+    def _fall_back(self, kernel: RejectionSampler, seed: int, limits: Limits, quick: int) -> Sample:
+        """Stages 2 to 4, for a sentence that `quick` steps of plain walking did not find."""
+        enumeration, candidates, running_weights = self._candidates_within(limits)
+        verdict, steps = enumeration.verdict, 0
+        if not enumeration.is_complete:
             stages = [(_STEERING, self._forward, STEERED, _STEERING_STEPS + 10 * quick)]
-            if table := self._fair_table(limits, quick):
-                stages.insert(0, (_LONGER, table, self._mode, 5 * (_TRIAL_STEPS + quick)))
+            if table := self._table_for_longer_walks(limits, quick):
+                stages.insert(0, (_WALKING_LONGER, table, self._mode, 5 * (_TRIAL_STEPS + quick)))
             for stage, table, mode, budget in stages:
-                runner = sampler if table is self._forward else self._sampler(table)
-                budget = min(budget, MOST_STEPS)
-                sample: Sample | None = runner.run(seed, stage, 1, limits, mode, budget)[0]
+                runner = kernel if table is self._forward else self._new_kernel(table)
+                sample: Sample | None
+                [sample] = runner.run(seed, stage, 1, limits, mode, min(budget, MOST_STEPS))
                 if sample is not None:
                     return sample
                 verdict, steps = max(verdict, runner.furthest), steps + runner.steps
-        if not listed:
-            raise NoSentence(verdict, listing.whole, steps)
-        mark = chance_of(derive_seed(seed, _LISTING)) * totals[-1]
-        return listed[min(bisect_right(totals, mark), len(listed) - 1)]
+        if not candidates:
+            raise NoSentence(verdict, enumeration.is_complete, steps)
+        drawn = chance_of(derive_seed(seed, _ENUMERATING)) * running_weights[-1]
+        return candidates[min(bisect_right(running_weights, drawn), len(candidates) - 1)]
 
-    def _listed(self, limits: Limits) -> tuple[Listing, list[Sample], list[float]]:
-        """The listing, its best samples, and the running totals of their weights."""
-        if (found := self._listings.get(limits)) is None:
-            listing = self.listing(limits, LISTING_STEPS)
-            best = [n for n, balanced in enumerate(listing.balanced) if balanced]
-            best = best or list(range(len(listing.samples)))
-            totals = list(accumulate(listing.weights[n] for n in best))
-            found = listing, [listing.samples[n] for n in best], totals
-            if len(self._listings) >= 8:
-                self._listings = {}
-            self._listings[limits] = found
-        return found
+    def _candidates_within(self, limits: Limits) -> _Candidates:
+        if (candidates := self._candidates.get(limits)) is None:
+            found = self.enumerate(limits, ENUMERATION_STEPS)
+            kept = found.balanced if any(found.balanced) else [True] * len(found.samples)
+            running_weights = list(accumulate(compress(found.weights, kept)))
+            candidates = _Candidates(found, list(compress(found.samples, kept)), running_weights)
+            if len(self._candidates) >= _CACHED_ENUMERATIONS:
+                self._candidates = {}
+            self._candidates[limits] = candidates
+        return candidates
 
-    def _fair_table(self, limits: Limits, quick: int) -> TransitionTable | None:
-        """A chain on which a trial run of unsteered walks succeeds, if there is one."""
-        trials = self._trials
-        if limits not in trials:
-            trials = self._trials = {limits: next(self._fair_tables(limits, quick), None)}
-        return trials[limits]
+    def _table_for_longer_walks(self, limits: Limits, quick: int) -> TransitionTable | None:
+        """A chain on which a trial of unsteered walks finds a sentence, if there is one."""
+        trial = self._last_trial  # another thread may replace it meanwhile
+        if limits not in trial:
+            trial = self._last_trial = {limits: self._run_trials(limits, _TRIAL_STEPS + quick)}
+        return trial[limits]
 
-    def _fair_tables(self, limits: Limits, quick: int) -> Iterator[TransitionTable]:
-        def works(table: TransitionTable) -> bool:
-            return all(self._sampler(table).run(0, 0, 1, limits, self._mode, _TRIAL_STEPS + quick))
+    def _run_trials(self, limits: Limits, budget: int) -> TransitionTable | None:
+        def succeeds(table: TransitionTable) -> bool:
+            return all(self._new_kernel(table).run(0, 0, 1, limits, self._mode, budget))
 
-        if works(self._forward):
-            yield self._forward
-        elif self._mode == PLAIN and (limits.min_tokens or limits.min_chars):
-            from markovia.generation.unrolling import long_enough
+        if succeeds(self._forward):
+            return self._forward
+        if self._mode == PLAIN and (limits.min_tokens or limits.min_chars):
+            from markovia.generation.unrolling import unrolled_by_length
 
-            table = long_enough(self._forward, self._walk_index.vocabulary, limits)
-            if table and works(table):
-                yield table
+            table = unrolled_by_length(self._forward, self._walk_index.vocabulary, limits)
+            if table and succeeds(table):
+                return table
+        return None
 
-    def _sampler(self, forward: TransitionTable) -> RejectionSampler:
-        walk_index, rules = self._walk_index, self._rules
-        checker = self.checker(self._phrases)
-        backward = forward
+    def _borrow_kernel(self) -> RejectionSampler:
+        try:
+            return self._idle_kernels.pop()
+        except IndexError:
+            return self._new_kernel(self._forward)
+
+    def _new_kernel(self, forward: TransitionTable) -> RejectionSampler:
+        walk_index, corpus = self._walk_index, self._walk_index.corpus
+        backward = forward  # which is never walked backward unless a phrase needs it
         if any(waypoint.place != AT_START for waypoint in self._waypoints):
-            backward = walk_index.at_temperature(walk_index.backward, rules.options.temperature)
+            temperature = self._rules.options.temperature
+            backward = walk_index.at_temperature(walk_index.backward, temperature)
+        checker = self._new_checker()
         search = GuidedSearch(
-            forward.graph, backward.graph, checker, self._waypoints, self._anchor()
-        )
-        return RejectionSampler(forward.graph, checker, search, Sample, walk_index.corpus)
-
-    def _anchor(self) -> Waypoint | None:
-        """The phrase to grow from: the rarest, unless only one can begin the output."""
-        return min(
+            forward.graph,
+            backward.graph,
+            checker,
             self._waypoints,
-            key=lambda waypoint: (not waypoint.mid_sentence, waypoint.paths.total()),
-            default=None,
+            self._phrases.flat,
+            corpus.guard() if self._rules.guarded else None,
+            corpus.settings.order,
         )
+        return RejectionSampler(search, Sample, corpus)

@@ -1,4 +1,4 @@
-"""A model's way in to generation: seeds, replies, and a cache of recent requests."""
+"""Where `Model`'s generating methods lead: options become a plan, and recent plans are kept."""
 
 from __future__ import annotations
 
@@ -23,14 +23,14 @@ from markovia.validation import parse
 
 _MOST_OUTPUTS = 10**12
 _PER_SAMPLE = 170  # bytes of an output, besides its text and ids
-_WEIGHED = 100  # outputs, from which the size of the rest is judged
-_PLANS = 64
-_REPLY_WORDS = 5  # tried in turn, from the most telling
+_SIZE_SAMPLE = 100  # outputs, from which the size of the rest is judged
+_CACHED_PLANS = 64
+_REPLY_WORDS = 5  # tried in turn, from the rarest
 _PLAIN_VALUES = frozenset((str, int, float, bool, type(None)))
 
 
 def _mean_bytes(samples: list[Sample]) -> int:
-    """An output holds its text, and four bytes for each token."""
+    """The mean memory that an output takes: its text, and four bytes for each token."""
     total = sum(sys.getsizeof(sample.text) + 4 * len(sample._ids()) for sample in samples)
     return _PER_SAMPLE + total // len(samples)
 
@@ -43,26 +43,27 @@ class Generator:
         self._exclusion = lru_cache(8)(partial(Exclusion, walk_index))
 
     def plan(self, options: Mapping[str, Any]) -> Plan:
+        """The plan for the options of a call. It is cached, as it costs more than a sentence."""
         key: object = tuple(options.items())
         try:
             return self._plans[key]
-        except (KeyError, TypeError):
+        except (KeyError, TypeError):  # a list among the values makes the key unhashable
             pass
         request = self._parse(options)
-        # In a sequence 1 and 1.0 are different tokens, though equal keys; and lists are no keys.
-        if not self._walk_index.vocabulary.is_text and any(
-            (request.rules.start, request.rules.contains, request.rules.end, request.rules.exclude)
-        ):
-            key = repr(request)
+        rules = request.rules
+        has_phrases = rules.start or rules.contains or rules.end or rules.exclude
+        if has_phrases and not self._walk_index.vocabulary.is_text:
+            key = repr(request)  # 1 and 1.0 are different tokens, but would be equal keys
         elif not _PLAIN_VALUES.issuperset(map(type, options.values())):
             key = request
         if (plan := self._plans.get(key)) is None:
-            if len(self._plans) >= _PLANS:
+            if len(self._plans) >= _CACHED_PLANS:
                 self._plans = {}
             plan = self._plans[key] = self._new_plan(request)
         return plan
 
     def _parse(self, options: Mapping[str, Any]) -> Request:
+        """The request for some options, with the copy guard off if there is no text to check."""
         request = request_of(parse(GenerateOptions, options), self._walk_index.contents)
         if self._walk_index.corpus.has_text or not request.rules.guarded:
             return request
@@ -94,13 +95,15 @@ class Generator:
         distinct, threads = parse(BatchOptions, {"distinct": distinct, "threads": threads})
         plan = self.plan(options)
         if distinct:
-            return plan.distinct(seed_bits(seed), n, threads)
+            from markovia.generation.distinct import distinct_batches
+
+            return distinct_batches(plan, seed_bits(seed), n, threads)
         return plan.batches(seed_bits(seed), 0, n, threads)
 
     def many(self, n: int, **options: Any) -> list[Sample]:
-        """All the batches in one list, unless the first outputs show that it would not fit."""
+        """Join all the batches in one list, or refuse if the first show that it would not fit."""
         samples: list[Sample] = []
-        next_check = _WEIGHED
+        next_check = _SIZE_SAMPLE
         for batch in self.batches(n, **options):
             samples += batch
             if next_check <= len(samples) < n:
@@ -108,7 +111,7 @@ class Generator:
                 # Distinct outputs may run out at any time, so only the next stretch is asked for.
                 more = (min(n, next_check) if options.get("distinct") else n) - len(samples)
                 need_memory(
-                    more * _mean_bytes(samples[-_WEIGHED:]),
+                    more * _mean_bytes(samples[-_SIZE_SAMPLE:]),
                     f"Holding {more:,} more outputs",
                     "Use generate_batches, which gives them a list at a time.",
                 )
@@ -116,7 +119,7 @@ class Generator:
 
     def reply(self, prompt: Any, seed: int, options: Mapping[str, Any]) -> Sample:
         request = self._parse(options)
-        for words in self._telling_words(prompt, request.rules.smoothed)[:_REPLY_WORDS]:
+        for words in self._rarest_words(prompt, request.rules.smoothed)[:_REPLY_WORDS]:
             rules = request.rules._replace(contains=(*request.rules.contains, words))
             try:
                 return self._new_plan(request._replace(rules=rules)).batch(seed, 0, 1)[0]
@@ -124,8 +127,8 @@ class Generator:
                 continue
         return self._new_plan(request).batch(seed, 0, 1)[0]
 
-    def _telling_words(self, prompt: Any, smoothed: bool) -> list[Words]:
-        """The prompt's known words, rarest first."""
+    def _rarest_words(self, prompt: Any, smoothed: bool) -> list[Words]:
+        """The words of a prompt that the model can say, rarest first and then longest first."""
         walk_index, vocabulary = self._walk_index, self._walk_index.vocabulary
         if vocabulary.is_text and isinstance(prompt, str):
             candidates = [

@@ -1,4 +1,8 @@
-"""Put sentences together: a number of them, as many as fit, or an exact length in tokens."""
+"""Join sentences into a passage: a number of them, as many as fit, or an exact number of tokens.
+
+Sentences are sampled in turn, each within the room that the others leave. If one cannot be found,
+the whole passage is attempted again, with the room and the required phrases shared out differently.
+"""
 
 from __future__ import annotations
 
@@ -9,18 +13,21 @@ from itertools import count, repeat
 from markovia.generation.request import Limits, Request, Rules
 from markovia.generation.sample import Sample
 from markovia.generation.sampler import NoSentence, SentenceSampler
-from markovia.generation.walk_index import WalkIndex
 from markovia.kernels.constraints import NO_LIMIT
 from markovia.kernels.random_walks import derive_seed
 from markovia.kernels.types import FIRST_WORD, HALF_WORD, TOO_LONG, TOO_SHORT
+from markovia.text.vocabulary import Vocabulary
 
-_ROUNDS = 60  # of quick tries at the whole passage
-_THOROUGH_ROUNDS = 2
+_QUICK_ATTEMPTS = 60
+_THOROUGH_ATTEMPTS = 2
 _MOST_FAILED_STEPS = 2_000_000
 
 
-class _Draft:
-    """The sentences of one try, and the room that they leave."""
+class _Attempt:
+    """One attempt at a passage: how much its sentences have used so far.
+
+    An attempt that is not `thorough` gives up on any sentence that does not come quickly.
+    """
 
     def __init__(self, limits: Limits, seeds: Iterator[int], thorough: bool) -> None:
         self.limits = limits
@@ -31,7 +38,7 @@ class _Draft:
         self.chars = 0  # with a space after each sentence
 
     def room(self, sentences: int = 1, share: float = 1) -> Limits:
-        """The limits for the next of so many sentences, which may take a share of what is left."""
+        """The limits for the next of `sentences` more, which may take `share` of what is left."""
         limits = self.limits
 
         def most(limit: int, used: int, reserved: int) -> int:
@@ -46,11 +53,12 @@ class _Draft:
         )
 
     def write(self, sampler: SentenceSampler, limits: Limits, needed: bool = True) -> Sample | None:
+        """Sample one more sentence. One that is not `needed` only ever gets a quick try."""
         if min(limits.max_tokens, limits.max_chars) < 1:
             return None
         sample: Sample | None
         if self.thorough and needed:
-            [sample] = sampler.make(next(self.seeds), 0, 1, *sampler.bounded(limits))
+            [sample] = sampler.sample(next(self.seeds), 0, 1, *sampler.with_budget(limits))
         else:
             sample, steps = sampler.try_quickly(next(self.seeds), limits)
             self.steps += steps
@@ -63,16 +71,16 @@ class _Draft:
 class PassageSampler:
     def __init__(
         self,
-        walk_index: WalkIndex,
+        vocabulary: Vocabulary,
         request: Request,
         sampler_for: Callable[[Rules], SentenceSampler],
     ) -> None:
-        self._walk_index = walk_index
+        self._vocabulary = vocabulary
         self._request = request
         self._sampler_for = sampler_for
         self._filler = sampler_for(request.rules.for_filler())
-        sampler_for(request.rules)  # fails now if a phrase cannot be said
         rules, self._limits = request.rules, request.limits
+        # With nothing but a length to meet, the passage is one walk that may stop in mid-sentence.
         self._is_walk = request.length is not None and not (
             rules.contains or rules.end or rules.blend or request.sentences != 1
         )
@@ -81,93 +89,98 @@ class PassageSampler:
                 min_tokens=request.length, max_tokens=request.length
             )
 
-    def make(self, seed: int) -> Sample:
+    def sample(self, seed: int) -> Sample:
         seeds = map(derive_seed, repeat(seed), count())
         verdict = TOO_LONG
         steps = 0
-        stuck = None
-        for attempt in range(_ROUNDS + _THOROUGH_ROUNDS):
-            thorough = attempt >= _ROUNDS
+        failure = None
+        for number in range(_QUICK_ATTEMPTS + _THOROUGH_ATTEMPTS):
+            thorough = number >= _QUICK_ATTEMPTS
             if not thorough and steps > _MOST_FAILED_STEPS:
                 continue
-            draft = _Draft(self._limits, seeds, thorough or self._is_walk)
+            attempt = _Attempt(self._limits, seeds, thorough or self._is_walk)
             try:
-                sentences = self._write(draft, attempt)
+                sentences = self._write(attempt, number)
             except NoSentence as error:
                 if self._is_walk and not self._request.limits.described():
                     raise
-                stuck, sentences = error, None
-            steps += draft.steps + draft.tokens + (stuck.steps if stuck else 0)
+                failure, sentences = error, None
+            steps += attempt.steps + attempt.tokens + (failure.steps if failure else 0)
             if sentences:
                 sample = self._joined(sentences)
                 too_short = (
                     len(sample.text) < self._limits.min_chars
-                    or draft.tokens < self._limits.min_tokens
+                    or attempt.tokens < self._limits.min_tokens
                 )
                 if not too_short and len(sample.text) <= self._limits.max_chars:
                     return sample
                 verdict = TOO_SHORT if too_short else TOO_LONG
-            if stuck and not stuck.proven:
+            if failure and not failure.proven:
                 break
-        raise NoSentence(stuck.verdict if stuck else verdict, False, steps)
+        raise NoSentence(failure.verdict if failure else verdict, False, steps)
 
-    def _write(self, draft: _Draft, attempt: int) -> list[Sample] | None:
+    def _write(self, attempt: _Attempt, number: int) -> list[Sample] | None:
         if self._is_walk:
-            return self._walk(draft)
+            return self._walk(attempt)
         wanted = self._request.sentences
         if isinstance(wanted, int) and (wanted > 1 or self._request.length is None):
-            return self._exactly(draft, wanted, attempt)
-        return self._fitting(draft, attempt)
+            return self._exactly(attempt, wanted, number)
+        return self._as_many_as_fit(attempt, number)
 
-    def _walk(self, draft: _Draft) -> list[Sample] | None:
+    def _walk(self, attempt: _Attempt) -> list[Sample] | None:
+        """Walk for exactly `length` tokens, going on from START whenever a sentence ends."""
         rules, length = self._request.rules, self._limits.max_tokens
         sampler = self._sampler_for(rules._replace(from_anywhere=not rules.start))
         pieces = []
-        while draft.tokens < length:
-            piece = draft.write(sampler, Limits(cut=length - draft.tokens))
+        while attempt.tokens < length:
+            piece = attempt.write(sampler, Limits(cut=length - attempt.tokens))
             if piece is None:
                 return None
             pieces.append(piece)
             sampler = self._filler
         return pieces
 
-    def _roles(self, draft: _Draft, sentences: int) -> list[Rules]:
-        """Share the required phrases among some sentences."""
+    def _rules_for_each(self, attempt: _Attempt, sentences: int) -> list[Rules]:
+        """Give each of some sentences its rules, with the required phrases dealt among them."""
         rules = self._request.rules
-        roles = [rules.for_filler()] * sentences
-        roles[0] = roles[0]._replace(start=rules.start)
-        roles[-1] = roles[-1]._replace(end=rules.end)
+        each = [rules.for_filler()] * sentences
+        each[0] = each[0]._replace(start=rules.start)
+        each[-1] = each[-1]._replace(end=rules.end)
         for words in rules.contains:
-            at = next(draft.seeds) % sentences
-            roles[at] = roles[at]._replace(contains=(*roles[at].contains, words))
+            at = next(attempt.seeds) % sentences
+            each[at] = each[at]._replace(contains=(*each[at].contains, words))
         if rules.blend:
-            at = next(draft.seeds) % sentences
-            roles[at] = roles[at]._replace(blend=True)
-        return roles
+            at = next(attempt.seeds) % sentences
+            each[at] = each[at]._replace(blend=True)
+        return each
 
-    def _exactly(self, draft: _Draft, wanted: int, attempt: int) -> list[Sample] | None:
-        roles = self._roles(draft, wanted)
+    def _exactly(self, attempt: _Attempt, wanted: int, number: int) -> list[Sample] | None:
+        """Sample exactly `wanted` sentences. Attempts differ in how they share the room."""
+        each = self._rules_for_each(attempt, wanted)
         plain = self._request.rules.for_filler()
         written = {}
         # Sentences with something to say go first, while there is most room.
-        for done, at in enumerate(sorted(range(wanted), key=lambda at: roles[at] == plain)):
+        for done, at in enumerate(sorted(range(wanted), key=lambda at: each[at] == plain)):
             left = wanted - done
-            room = draft.room(left, 1 if attempt % 3 == 2 else 1.5 / left)
-            if attempt % 2 and left > 1:
+            room = attempt.room(left, 1 if number % 3 == 2 else 1.5 / left)
+            if number % 2 and left > 1:
                 room = room._replace(min_tokens=0, min_chars=0)
-            if (sample := draft.write(self._sampler_for(roles[at]), room)) is None:
+            if (sample := attempt.write(self._sampler_for(each[at]), room)) is None:
                 return None
             written[at] = sample
         return [written[at] for at in range(wanted)]
 
-    def _fitting(self, draft: _Draft, attempt: int) -> list[Sample] | None:
+    def _as_many_as_fit(self, attempt: _Attempt, number: int) -> list[Sample] | None:
+        """Sample the sentences that have something to say, and then add others while any fit."""
         rules = self._request.rules
-        needs = bool(rules.start) + len(rules.contains) + bool(rules.end) + rules.blend
-        spread = 1 if attempt % 2 else max(needs, 1)
+        needs = sum(map(bool, [rules.start, *rules.contains, rules.end, rules.blend]))
+        spread = 1 if number % 2 else max(needs, 1)
         sentences = []
-        for left, role in zip(count(spread, -1), self._roles(draft, spread), strict=False):
-            room = draft.room(left, 1.5 / left)._replace(min_tokens=0, min_chars=0)
-            if (sample := draft.write(self._sampler_for(role), room)) is None:
+        for left, own_rules in zip(
+            count(spread, -1), self._rules_for_each(attempt, spread), strict=False
+        ):
+            room = attempt.room(left, 1.5 / left)._replace(min_tokens=0, min_chars=0)
+            if (sample := attempt.write(self._sampler_for(own_rules), room)) is None:
                 return None
             sentences.append(sample)
         if spread == 1 and rules.start and rules.end:  # nothing can go before it or after it
@@ -175,14 +188,13 @@ class PassageSampler:
         last = [sentences.pop()] if rules.end else []
         while True:
             # A sentence that meets the least length too, if there is one; otherwise any that fits.
-            room = draft.room()
+            room = attempt.room()
             sample = None
-            if (room.min_tokens or room.min_chars) and min(
-                room.max_tokens, room.max_chars // 6
-            ) < 50:
-                sample = draft.write(self._filler, room, needed=False)
+            is_nearly_full = room.max_tokens < 50 or room.max_chars < 300
+            if is_nearly_full and (room.min_tokens or room.min_chars):
+                sample = attempt.write(self._filler, room, needed=False)
             if sample is None:
-                sample = draft.write(
+                sample = attempt.write(
                     self._filler, room._replace(min_tokens=0, min_chars=0), needed=False
                 )
             if sample is None:
@@ -190,7 +202,7 @@ class PassageSampler:
             sentences.append(sample)
 
     def _joined(self, sentences: list[Sample]) -> Sample:
-        vocabulary = self._walk_index.vocabulary
+        vocabulary = self._vocabulary
         ids = array("I")
         texts = []
         before = HALF_WORD

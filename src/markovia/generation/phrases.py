@@ -1,140 +1,120 @@
-"""Turn the phrases of a request into what the kernels need, or say why they cannot be said."""
+"""Look up the phrases of a request in a model, or explain why the model cannot say them.
+
+Each word of a phrase becomes a slot, which is the list of the token ids that may stand for it.
+The slot of `rabbit` may hold the ids of `Rabbit`, `rabbit` and `rabbit,`.
+"""
 
 from __future__ import annotations
 
 from array import array
+from bisect import bisect_left
 from itertools import accumulate, chain
+from typing import NamedTuple
 
 from markovia.common.errors import GenerationError
 from markovia.generation.request import Rules, Words
 from markovia.generation.walk_index import WalkIndex
-from markovia.kernels.constraints import Phrases
+from markovia.kernels.phrase_matching import Phrases
 from markovia.kernels.phrase_paths import Waypoint
-from markovia.kernels.types import ANYWHERE, AT_END, AT_START, NOWHERE
+from markovia.kernels.types import ANYWHERE, AT_END, AT_START, BANNED, ENDS_BANNED_PHRASE
 
-Slots = list[list[int]]  # for each word of a phrase, the ids that may fill it
-
-_OPTION = {AT_START: "start", ANYWHERE: "contains", AT_END: "end"}
+Slots = list[list[int]]
 
 
-def required(rules: Rules) -> list[tuple[int, Words]]:
-    placed = [
-        (AT_START, rules.start),
-        *((ANYWHERE, words) for words in rules.contains),
-        (AT_END, rules.end),
-    ]
-    return [(place, words) for place, words in placed if words]
+class RequiredPhrase(NamedTuple):
+    """A phrase that a sentence must say."""
 
-
-def describe(walk_index: WalkIndex, place: int, words: Words) -> str:
-    return f"{_OPTION[place]}={_shown(walk_index, words)}"
-
-
-def _shown(walk_index: WalkIndex, words: Words) -> str:
-    vocabulary = walk_index.vocabulary
-    if not vocabulary.is_text:
-        return repr(list(words))
-    return repr(vocabulary.tokenizer.join(words))
+    place: int  # AT_START, ANYWHERE or AT_END
+    words: Words
+    slots: Slots
+    description: str  # for errors, as in "contains='white rabbit'"
 
 
 class Exclusion:
-    """The ids that are banned, and the longer phrases that are."""
+    """What `exclude` bans. `bans` has an entry for each token, or none if nothing is banned."""
 
     def __init__(self, walk_index: WalkIndex, exclude: tuple[Words, ...]) -> None:
-        known = [
-            slots for words in exclude if all(slots := list(map(walk_index.matcher.banned, words)))
-        ]
-        self.phrases = [slots for slots in known if len(slots) > 1]
-        self.last_banned = bytearray(len(walk_index.vocabulary) if known else 0)
-        for slots in sorted(known, key=len, reverse=True):
+        phrases = ([walk_index.matcher.banned(word) for word in words] for words in exclude)
+        sayable = [slots for slots in phrases if all(slots)]
+        self.flat = _flattened([slots for slots in sayable if len(slots) > 1])
+        self.bans = bytearray(len(walk_index.vocabulary) if sayable else 0)
+        for slots in sorted(sayable, key=len, reverse=True):  # so that a single word has the say
             for token in slots[-1]:
-                self.last_banned[token] = min(len(slots), 2)
+                self.bans[token] = BANNED if len(slots) == 1 else ENDS_BANNED_PHRASE
 
-    def without_banned(self, tokens: list[int]) -> list[int]:
-        return [t for t in tokens if self.last_banned[t] != 1] if self.last_banned else tokens
-
-
-def slots_of(walk_index: WalkIndex, rules: Rules, exclusion: Exclusion) -> list[tuple[int, Slots]]:
-    """Each required phrase's place and slots."""
-    return [
-        (place, _slots(walk_index, exclusion, place, words)) for place, words in required(rules)
-    ]
+    def allowed_among(self, tokens: list[int]) -> list[int]:
+        return [token for token in tokens if not self.bans or self.bans[token] != BANNED]
 
 
-def waypoints(
-    walk_index: WalkIndex, rules: Rules, placed: list[tuple[int, Slots]]
-) -> list[Waypoint]:
-    found = [
-        _waypoint(walk_index, place, words, placed[rule][1], rule)
-        for rule, (place, words) in enumerate(required(rules))
-    ]
-    return (
-        [*found, Waypoint(walk_index.anywhere, AT_START, 0, True)] if rules.from_anywhere else found
-    )
+class RequestedPhrases:
+    """The phrases that one sentence must say, and those that it must not."""
+
+    def __init__(self, walk_index: WalkIndex, rules: Rules, exclusion: Exclusion) -> None:
+        self._walk_index = walk_index
+        self.exclusion = exclusion
+        asked = [("start", AT_START, rules.start)]
+        asked += [("contains", ANYWHERE, words) for words in rules.contains]
+        asked += [("end", AT_END, rules.end)]
+        self.required = [self._look_up(name, place, words) for name, place, words in asked if words]
+        self.flat = _flattened([phrase.slots for phrase in self.required])
+
+    def _look_up(self, option: str, place: int, words: Words) -> RequiredPhrase:
+        matcher = self._walk_index.matcher
+        phrase = RequiredPhrase(place, words, [], f"{option}={self._quoted(words)}")
+        for word in words:
+            if not (tokens := matcher.wanted(word)):
+                near = " or ".join(map(repr, matcher.near(word)))
+                advice = f"Did you mean {near}?" if near else "Try another word."
+                raise _impossible(phrase, f"the model never learned {word!r}. {advice}")
+            if not (tokens := self.exclusion.allowed_among(tokens)):
+                raise _impossible(phrase, f"exclude bans {word!r}. Drop one of the two.")
+            phrase.slots.append(tokens)
+        return phrase
+
+    def _quoted(self, words: Words) -> str:
+        vocabulary = self._walk_index.vocabulary
+        return repr(vocabulary.tokenizer.join(words) if vocabulary.is_text else list(words))
+
+    def waypoints(self) -> list[Waypoint]:
+        """For each required phrase, the paths through the chain that say it."""
+        return [self._waypoint(phrase, number) for number, phrase in enumerate(self.required)]
+
+    def _waypoint(self, phrase: RequiredPhrase, number: int) -> Waypoint:
+        if phrase.place == AT_START and (paths := self._walk_index.openings(phrase.slots)).size:
+            return Waypoint(paths, phrase.place, number, False)
+        paths = self._walk_index.paths(phrase.slots)
+        if not paths.size:
+            raise _impossible(phrase, self._why_unsayable(phrase))
+        if phrase.place == AT_END:
+            paths = self._walk_index.endings(paths)
+        if not paths.size:
+            reason = "no learned sentence ends that way. Ask for it with contains instead."
+            raise _impossible(phrase, reason)
+        # A `start` that opens no sentence continues from the middle of one.
+        return Waypoint(paths, phrase.place, number, phrase.place == AT_START)
+
+    def _why_unsayable(self, phrase: RequiredPhrase) -> str:
+        """Name the first word of a phrase that cannot follow the ones before it."""
+
+        def is_unsayable(last: int) -> bool:
+            return not self._walk_index.paths(phrase.slots[: last + 1]).size
+
+        at = bisect_left(range(len(phrase.slots)), True, 1, key=is_unsayable)
+        order = self._walk_index.corpus.settings.order
+        context = self._quoted(phrase.words[max(0, at - order) : at])
+        advice = "Shorten the phrase, or use a lower order" if order > 1 else "Shorten the phrase"
+        return f"{phrase.words[at]!r} never follows {context} in what was learned. {advice}."
 
 
-def for_judge(placed: list[tuple[int, Slots]], exclusion: Exclusion) -> Phrases | None:
-    if not placed and not exclusion.last_banned:
-        return None
-    count = len(placed)
-    placed = placed + [(NOWHERE, slots) for slots in exclusion.phrases]
-    all_slots = [slot for _, slots in placed for slot in slots]
-    firsts = accumulate((len(slots) for _, slots in placed), initial=0)
-    triples = (
-        (place, first, len(slots)) for (place, slots), first in zip(placed, firsts, strict=False)
-    )
+def _impossible(phrase: RequiredPhrase, reason: str) -> GenerationError:
+    return GenerationError(f"{phrase.description} is impossible: {reason}")
+
+
+def _flattened(phrases: list[Slots]) -> Phrases:
+    """The phrases in the form that the kernels read."""
+    slots = list(chain.from_iterable(phrases))
     return Phrases(
-        memoryview(array("I", chain.from_iterable(triples))),
-        memoryview(array("I", accumulate(map(len, all_slots), initial=0))),
-        memoryview(array("I", chain.from_iterable(all_slots))),
-        count,
-        memoryview(exclusion.last_banned),
-    )
-
-
-def _slots(walk_index: WalkIndex, exclusion: Exclusion, place: int, words: Words) -> Slots:
-    slots = []
-    for word in words:
-        if not (tokens := walk_index.matcher.wanted(word)):
-            near = walk_index.matcher.near(word)
-            raise GenerationError(
-                f"{describe(walk_index, place, words)} is impossible: "
-                f"the model never learned {word!r}. "
-                + (f"Did you mean {' or '.join(map(repr, near))}?" if near else "Try another word.")
-            )
-        if not (tokens := exclusion.without_banned(tokens)):
-            raise GenerationError(
-                f"{describe(walk_index, place, words)} is impossible: exclude bans {word!r}. "
-                "Drop one of the two."
-            )
-        slots.append(tokens)
-    return slots
-
-
-def _waypoint(walk_index: WalkIndex, place: int, words: Words, slots: Slots, rule: int) -> Waypoint:
-    if place == AT_START and (paths := walk_index.openings(slots)).size:
-        return Waypoint(paths, place, rule, False)
-    paths = walk_index.paths(slots)
-    if not paths.size:
-        from bisect import bisect_left
-
-        sayable = bisect_left(
-            range(len(slots)),
-            True,
-            1,
-            key=lambda last: not walk_index.paths(slots[: last + 1]).size,
-        )
-        order = walk_index.corpus.settings.order
-        raise GenerationError(
-            f"{describe(walk_index, place, words)} is impossible: {words[sayable]!r} never follows "
-            f"{_shown(walk_index, words[max(0, sayable - order) : sayable])} in what was learned. "
-            "Shorten the phrase" + (", or use a lower order." if order > 1 else ".")
-        )
-    if place != AT_END:
-        return Waypoint(paths, place, rule, place == AT_START)
-    if (paths := walk_index.endings(paths)).size:
-        return Waypoint(paths, place, rule, False)
-    raise GenerationError(
-        f"{describe(walk_index, place, words)} is impossible: no learned sentence ends that way. "
-        "Ask for it with contains instead."
+        memoryview(array("I", accumulate(map(len, phrases), initial=0))),
+        memoryview(array("I", accumulate(map(len, slots), initial=0))),
+        memoryview(array("I", chain.from_iterable(slots))),
     )

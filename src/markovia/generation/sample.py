@@ -1,3 +1,5 @@
+"""`Sample`, the result of generating."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
@@ -12,7 +14,11 @@ if TYPE_CHECKING:
 
 
 class Sample(Output):
-    """One output. `text`, or `str()`, gives it as text."""
+    """One generated output.
+
+    Attributes:
+        text: The output as text, which `str()` gives too.
+    """
 
     __slots__ = ()
 
@@ -20,20 +26,21 @@ class Sample(Output):
 
     @property
     def tokens(self) -> list[Token]:
+        """The output's tokens, without START and END."""
         token = self._origin.vocabulary.token
         return [token(number) for number in self._ids() if number >= FIRST_WORD]
 
     def trace(self) -> Trace:
-        """Where each phrase and step came from."""
+        """Find where each phrase and each step of the output was learned."""
         trace: Trace = self._origin.tracer.of_ids(self.text, self._ids())
         return trace
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Its text and tokens travel, but not the model behind it."""
+        """A pickle holds the text and the tokens, but not the model that made them."""
         return _Travelled, (self.text, self.tokens)
 
     def __copy__(self) -> Sample:
-        """It never changes, so it is its own copy, which can still be traced."""
+        """A sample never changes, so it serves as its own copy, which can still be traced."""
         return self
 
     def __deepcopy__(self, memo: object) -> Sample:
@@ -53,6 +60,8 @@ class Sample(Output):
 
 
 class _Travelled(Sample):
+    """A sample that was unpickled, and so has no model. Users' pickles name this class."""
+
     __slots__ = ()
 
     def __init__(self, text: str, tokens: list[Token]) -> None:

@@ -1,7 +1,7 @@
-"""Make single sentences from the smoothed model, where any word may follow any other.
+"""Sample sentences from the smoothed model, in which any word may follow any other.
 
-Walks are drawn exactly, and those that break a rule are dropped. A required phrase is placed after
-a prefix drawn, from those of several walks, in proportion to how likely the phrase is there.
+Walks are drawn exactly, and those that break a constraint are dropped. To place a required phrase,
+several walks are drawn, and one of their prefixes is picked by how likely the phrase is after it.
 """
 
 from __future__ import annotations
@@ -13,18 +13,18 @@ from itertools import accumulate, count, repeat
 from typing import NamedTuple
 
 from markovia.common.lazy import derived
-from markovia.generation import phrases
+from markovia.generation.phrases import Exclusion, Slots
 from markovia.generation.request import Limits, Rules
 from markovia.generation.sample import Sample
-from markovia.generation.sampler import Listing, NoSentence, SentenceSampler
+from markovia.generation.sampler import Enumeration, NoSentence, SentenceSampler
 from markovia.generation.walk_index import WalkIndex
 from markovia.kernels.backoff_sampling import walk
 from markovia.kernels.random_walks import chance_of, derive_seed
 from markovia.kernels.types import (
     ACCEPTED,
-    ANYWHERE,
     AT_END,
     AT_START,
+    BANNED,
     END,
     FIRST_WORD,
     START,
@@ -38,13 +38,13 @@ from markovia.text.vocabulary import Vocabulary
 _PATIENCE = 100  # times the steps of a quick try
 _PREFIX_WALKS = 12
 _MOST_UNBALANCED = 500
-_DENSE_STEP = 200  # what a tempered step costs, in steps
+_TEMPERED_STEP = 200  # a step with a temperature weighs every word, and costs this many others
 
 Seeds = Iterator[int]
 
 
 class _Origin:
-    """What a smoothed output is traced by."""
+    """Stands in for the corpus in a `Sample`, so that its trace has smoothed probabilities."""
 
     def __init__(self, smoothed: Smoothed) -> None:
         self.vocabulary: Vocabulary = smoothed.vocabulary
@@ -57,33 +57,33 @@ class _Origin:
         return Tracer(self._smoothed.corpus, self._smoothed.weigh)
 
 
-class _Try(NamedTuple):
+class _Outcome(NamedTuple):
     sample: Sample | None
     verdict: int
     steps: int
 
 
 class SmoothedSampler(SentenceSampler):
-    def __init__(self, walk_index: WalkIndex, rules: Rules, exclusion: phrases.Exclusion) -> None:
-        super().__init__(walk_index, rules)
+    def __init__(self, walk_index: WalkIndex, rules: Rules, exclusion: Exclusion) -> None:
+        super().__init__(walk_index, rules, exclusion)
         self._model = walk_index.contents.smoothed
         self._origin = _Origin(self._model)
-        self._placed = phrases.slots_of(walk_index, rules, exclusion)
-        self._phrases = phrases.for_judge(self._placed, exclusion)
-        self._banned = [token for token, ban in enumerate(exclusion.last_banned) if ban == 1]
+        self._banned = [token for token, ban in enumerate(exclusion.bans) if ban == BANNED]
 
     @derived
-    def _rare(self) -> list[int]:
+    def _rare_words(self) -> list[int]:
         """The words that UNKNOWN stands for."""
         if self._walk_index.corpus.settings.min_count == 1:
             return []
         words = range(FIRST_WORD, len(self._walk_index.vocabulary))
         return [word for word in words if not self._model.knows(word)]
 
-    def make(self, seed: int, first: int, count: int, limits: Limits, budget: int) -> list[Sample]:
+    def sample(
+        self, seed: int, first: int, count: int, limits: Limits, budget: int
+    ) -> list[Sample]:
         samples = []
         for number in range(first, first + count):
-            sample, verdict, steps = self._try(
+            sample, verdict, steps = self._search(
                 derive_seed(seed, number), limits, _PATIENCE * budget
             )
             if sample is None:
@@ -92,30 +92,35 @@ class SmoothedSampler(SentenceSampler):
         return samples
 
     def try_quickly(self, seed: int, limits: Limits) -> tuple[Sample | None, int]:
-        sample, _, steps = self._try(seed, *self.bounded(limits))
+        sample, _, steps = self._search(seed, *self.with_budget(limits))
         return sample, steps
 
-    def listing(self, limits: Limits, budget: int) -> Listing:
-        return Listing([], [], [], False, TOO_LONG)  # there is no end to them
+    def enumerate(self, limits: Limits, budget: int) -> Enumeration:
+        return Enumeration(
+            [], [], [], False, TOO_LONG
+        )  # any word may follow, so there are too many
 
-    def _try(self, seed: int, limits: Limits, budget: int) -> _Try:
-        checker = self.checker(self._phrases)
-        checker.limit(*limits)
+    def _search(self, seed: int, limits: Limits, budget: int) -> _Outcome:
+        """Walk until a sentence is accepted or the steps run out. An unbalanced one may stand."""
+        checker = self._new_checker()
+        checker.length.set_limits(*limits)
         seeds = map(derive_seed, repeat(seed), count())
         longest = min(limits.max_tokens, limits.max_chars)
-        cost = _DENSE_STEP if self._rules.options.temperature != 1 else 1
-        cost *= 1 + _PREFIX_WALKS * sum(place != AT_START for place, _ in self._placed)
+        cost = _TEMPERED_STEP if self._rules.options.temperature != 1 else 1
+        cost *= 1 + _PREFIX_WALKS * sum(
+            phrase.place != AT_START for phrase in self._phrases.required
+        )
         best, furthest, steps, unbalanced = None, TOO_LONG, 0, 0
         while steps < budget and unbalanced < _MOST_UNBALANCED:
             ids = self._walk(seeds, min(longest + 1, limits.cut))
             steps += cost * len(ids) + 20
             words = ids[:-1] if ids[-1] == END else ids
-            if UNKNOWN in words and self._rare:
-                rare = self._rare
+            if UNKNOWN in words and self._rare_words:
+                rare = self._rare_words
                 words = [rare[next(seeds) % len(rare)] if w == UNKNOWN else w for w in words]
             if not words or UNKNOWN in words:
                 continue
-            verdict = checker.assess(words)
+            verdict = checker.check(words)
             furthest = max(furthest, verdict)
             if verdict == ACCEPTED or (verdict == UNBALANCED and best is None):
                 walked = array("I", [START, *words, *ids[len(words) :]]).tobytes()
@@ -123,52 +128,58 @@ class SmoothedSampler(SentenceSampler):
             if verdict == ACCEPTED:
                 break
             unbalanced += verdict == UNBALANCED
-        return _Try(best, furthest, steps)
+        return _Outcome(best, furthest, steps)
 
     def _walk(self, seeds: Seeds, most: int) -> list[int]:
-        """Up to about `most` ids that say each phrase, with END if it was reached."""
+        """Draw about `most` ids at most, which say each phrase. END is last if it was reached."""
         ids: list[int] = []
-        for place, slots in sorted(self._placed, key=lambda p: (_TURN[p[0]], next(seeds))):
+        # The places sort as they stand in a sentence, and phrases of one place come in any order.
+        for place, _, slots, _ in sorted(
+            self._phrases.required, key=lambda phrase: (phrase.place, next(seeds))
+        ):
             prefixes = [ids]
             if place != AT_START:
-                walks = [self._onward(ids, seeds, most) for _ in range(_PREFIX_WALKS)]
+                walks = [self._continuation(ids, seeds, most) for _ in range(_PREFIX_WALKS)]
                 prefixes = [ids + one[:at] for one in walks for at in range(len(one))] or prefixes
-            said = [self._said(prefix, slots, place, seeds) for prefix in prefixes]
-            ids = said[_drawn([weight for _, weight in said], seeds)][0]
-        return ids if ids[-1:] == [END] else ids + self._onward(ids, seeds, most)
+            extended = [self._append_phrase(prefix, slots, place, seeds) for prefix in prefixes]
+            ids = extended[_draw([weight for _, weight in extended], seeds)][0]
+        return ids if ids[-1:] == [END] else ids + self._continuation(ids, seeds, most)
 
-    def _said(
-        self, ids: list[int], slots: phrases.Slots, place: int, seeds: Seeds
+    def _append_phrase(
+        self, ids: list[int], slots: Slots, place: int, seeds: Seeds
     ) -> tuple[list[int], float]:
-        """The ids with a word of each slot after them, and how likely the slots are there."""
+        """Append a phrase to `ids`. Give the longer list, and the phrase's probability there."""
         cursors = self._model.cursors(ids)
         ids, weight = list(ids), 1.0
         for slot in [*slots, [END]] if place == AT_END else slots:
-            odds = [sum([cursor.share(word) for cursor in cursors]) for word in slot]
-            ids.append(slot[_drawn(odds, seeds)] if len(slot) > 1 else slot[0])
-            weight *= sum(odds)
+            weights = [sum([cursor.share(word) for cursor in cursors]) for word in slot]
+            ids.append(slot[_draw(weights, seeds)] if len(slot) > 1 else slot[0])
+            weight *= sum(weights)
             for cursor in cursors:
                 cursor.push(ids[-1])
         return ids, weight
 
-    def _onward(self, ids: list[int], seeds: Seeds, most: int) -> list[int]:
+    def _continuation(self, ids: list[int], seeds: Seeds, most: int) -> list[int]:
+        """Draw the ids that follow `ids`, until END or until there are `most` in all."""
         temperature = self._rules.options.temperature
         if temperature == 1:
             return walk(self._model.cursors(ids), next(seeds), most - len(ids))
         onward = list(ids)
         while len(onward) < most and onward[-1:] != [END]:
-            odds = self._model.distribution(onward)
-            odds[self._banned + [UNKNOWN] * (not self._rare)] = 0
-            odds /= odds.max()
-            odds = odds == 1 if temperature == 0 else (odds > 0) * odds ** (1 / temperature)
-            totals = odds.cumsum()
+            weights = self._model.distribution(onward)
+            weights[self._banned] = 0
+            if not self._rare_words:
+                weights[UNKNOWN] = 0
+            weights /= weights.max()
+            weights = (
+                weights == 1 if temperature == 0 else (weights > 0) * weights ** (1 / temperature)
+            )
+            totals = weights.cumsum()
             onward.append(int(totals.searchsorted(chance_of(next(seeds)) * totals[-1], "right")))
         return onward[len(ids) :]
 
 
-_TURN = {AT_START: 0, ANYWHERE: 1, AT_END: 2}
-
-
-def _drawn(weights: Sequence[float], seeds: Seeds) -> int:
+def _draw(weights: Sequence[float], seeds: Seeds) -> int:
+    """Draw an index, with a probability in proportion to its weight."""
     totals = list(accumulate(weights))
     return min(bisect_right(totals, chance_of(next(seeds)) * totals[-1]), len(totals) - 1)

@@ -1,7 +1,8 @@
-"""A chain whose walks are those of another, given that they are long enough.
+"""Unroll a chain by length, so that every walk on it meets a lower limit on length.
 
-It has a copy of each state for each length so far, up to the least length, where the copy is the
-original chain. Each edge is weighted by the odds of getting far enough from where it leads.
+The new chain has a layer for each length so far, and each layer is a copy of all the states. The
+last layer, at the limit, is the original chain. An edge is weighted by the probability of reaching
+the limit from where it leads, so walks keep the distribution that they have given the limit.
 """
 
 from __future__ import annotations
@@ -17,10 +18,10 @@ _MOST_EDGES = 4_000_000
 _MOST_LAYERS = 10_000
 
 
-def long_enough(
+def unrolled_by_length(
     table: TransitionTable, vocabulary: Vocabulary, limits: Limits
 ) -> TransitionTable | None:
-    """None if it would be too large, or if no walk is long enough."""
+    """The unrolled chain, or None if it would be too large or if no walk is long enough."""
     least = limits.min_tokens or limits.min_chars
     if least > _MOST_LAYERS or len(table.targets) * (least + 1) > _MOST_EDGES:
         return None

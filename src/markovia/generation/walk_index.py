@@ -1,4 +1,7 @@
-"""The forms of a model's chain that generation walks, each derived when it is first needed."""
+"""The chain in the forms that generation needs: forward, backward, and indexed by token.
+
+Each form is derived when it is first used.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,7 @@ from markovia.ngram.transitions import TransitionTable, sort_with_places
 from markovia.text.matching import Matcher
 
 _MOST_EDGE_MARKS = 4  # punctuation tokens between a phrase and its sentence's edge
-_MOST_STATES = 4_000_000  # in all the paths of a phrase; past it, some stand for the rest
+_MOST_STATES = 4_000_000  # in all the paths of a phrase; beyond it, a sample of the paths is kept
 
 
 class WalkIndex:
@@ -38,6 +41,7 @@ class WalkIndex:
 
     @derived
     def _by_label(self) -> tuple[memoryview, memoryview, memoryview[float]]:
+        """The states grouped by last token, as three arrays: group starts, states and visits."""
         import numpy as np
 
         labels, states = sort_with_places(self.forward.labels())
@@ -46,34 +50,35 @@ class WalkIndex:
 
     @derived
     def anywhere(self) -> Paths:
-        """Every state that prints a token."""
-        return self._seeded(range(FIRST_WORD, len(self.vocabulary)))
+        """A path for each state that prints a token, where a walk of fixed length may begin."""
+        return self._states_of(range(FIRST_WORD, len(self.vocabulary)))
 
-    def _seeded(self, tokens: Sequence[int]) -> Paths:
+    def _states_of(self, tokens: Sequence[int]) -> Paths:
         paths = Paths()
         paths.seed(_ids(tokens), *self._by_label)
         return paths
 
     def paths(self, slots: Sequence[Sequence[int]]) -> Paths:
-        """The ways to say one token of each slot in turn, grown outward from the rarest slot."""
+        """All the paths that say a phrase. They are grown outward from its rarest word."""
         firsts = self._by_label[0]
         states = [sum([firsts[t + 1] - firsts[t] for t in slot]) for slot in slots]
         rarest = states.index(min(states))
         steps = [(slot, True) for slot in slots[rarest + 1 :]]
         steps += [(slot, False) for slot in reversed(slots[:rarest])]
-        return self._grown(self._seeded(slots[rarest]), steps)
+        return self._grown(self._states_of(slots[rarest]), steps)
 
     def openings(self, slots: Sequence[Sequence[int]]) -> Paths:
-        """The ways to say the slots from START, after nothing but punctuation."""
+        """The paths that say a phrase at the start of a sentence, after punctuation at most."""
         start = Paths()
         start.add_state(START, self.corpus.sentences)
         return self._grown(self._past_punctuation(start, slots[0]), [(s, True) for s in slots[1:]])
 
     def endings(self, paths: Paths) -> Paths:
-        """The paths that go on to END, past nothing but punctuation."""
+        """Lengthen paths to END. Those that cannot get there past punctuation alone are dropped."""
         return self._past_punctuation(paths, [END])
 
     def _grown(self, paths: Paths, steps: list[tuple[Sequence[int], bool]]) -> Paths:
+        """Lengthen paths by some steps, each of which is a slot and whether it goes forward."""
         for size, (slot, forward) in enumerate(steps, 2):
             paths = self._extended(Paths(), paths, slot, forward)
             if paths.size * size > _MOST_STATES:
@@ -84,6 +89,7 @@ class WalkIndex:
         return paths
 
     def _past_punctuation(self, paths: Paths, tokens: Sequence[int]) -> Paths:
+        """Lengthen paths by one of the tokens, with up to a few punctuation marks before it."""
         reached = self._extended(Paths(), paths, tokens, True)
         # Not past a mark that is itself wanted, or one sentence would be reached twice.
         if marks := sorted(set(self.matcher.punctuation).difference(tokens)):

@@ -1,48 +1,48 @@
 cimport cython
 from markovia.kernels.types cimport *
 from markovia.kernels.buffers cimport ByteBuffer, U32Buffer
-from markovia.kernels.suffix_search cimport CopyGuard, Index
-from markovia.kernels.sentence_breaks cimport is_space
 from markovia.kernels.detokenizing cimport Lexicon
 
 @cython.final
-cdef class Phrases:
-    cdef U32s rules
-    cdef U32s slots
-    cdef U32s choices
-    cdef Bytes last_banned
-    cdef i64 required
-    cdef int _fits(self, i64 slot, i64 token) except -1 nogil
-    cdef int stands_at(self, i64 rule, U32Buffer tokens, i64 at, i64 count) except -1 nogil
-    cdef i64 first_place(self, i64 rule, U32Buffer tokens, i64 count) except -1 nogil
-    cdef int ends_excluded(self, U32Buffer tokens, i64 count) except -1 nogil
-    cdef int all_present(self, U32Buffer tokens, i64 count, Lexicon lexicon) except -1 nogil
+cdef class Draft:
+    cdef Lexicon lexicon
+    cdef U32Buffer tokens
+    cdef i64 count
+    cdef ByteBuffer text
+    cdef i64 text_start, text_end
+    cdef bint is_spelled
+    cdef int spell(self) except -1 nogil
+
+cdef class Constraint:
+    cdef readonly i64 verdict
+    cdef bint watches_tokens
+    cdef U32Buffer states
+    cdef Constraint next_watcher, next_constraint
+    cdef i64 advance(self, i64 state, i64 token, Draft draft) except -2 nogil
+    cdef int is_met(self, i64 state, Draft draft) except -1 nogil
+    @cython.final
+    cdef int _check_token(self, i64 token, Draft draft) except -1 nogil
+    @cython.final
+    cdef int _check_end(self, Draft draft) except -1 nogil
+
+cdef class PythonConstraint(Constraint):
+    cdef readonly str description
+    cdef i64 advance(self, i64 state, i64 token, Draft draft) except -2 nogil
+    cdef int is_met(self, i64 state, Draft draft) except -1 nogil
+
+cdef i64 _next_state(object automaton, i64 state, i64 token) except -2
+cdef int _accepts(object automaton, i64 state) except -1
+
+cdef class Length(Constraint):
+    cdef i64 min_tokens, max_tokens, min_chars, max_chars, cut
+    cdef bint counts_chars
+    cdef i64 advance(self, i64 state, i64 token, Draft draft) except -2 nogil
+    cdef int is_met(self, i64 state, Draft draft) except -1 nogil
+    cdef int is_short(self, Draft draft) except -1
 
 @cython.final
 cdef class ConstraintChecker:
-    cdef Lexicon lexicon
-    cdef Phrases phrases
-    cdef CopyGuard guard
-    cdef Index blend
-    cdef i64 all_parts, order
-    cdef bint balanced
-    cdef i64 min_tokens, max_tokens, min_chars, max_chars, cut
-    cdef bint counts_chars
-    cdef U32Buffer tokens
-    cdef i64 count, chars
-    cdef ByteBuffer text
-    cdef i64 text_start, text_end
-    cdef U32Buffer open_marks
+    cdef Draft draft
+    cdef readonly Length length
     cdef int append(self, i64 token) except -1 nogil
-    cdef int verdict(self) except -1 nogil
-    cdef int _is_blended(self) except -1 nogil
-    cdef i64 _character(self, i64 at) except -1 nogil
-    cdef int _is_emoticon(self, i64 at, bint could_close) except -1 nogil
-    cdef int _is_balanced(self) except -1 nogil
-
-cdef i64 _closer(i64 mark) noexcept nogil
-cdef bint _is_closer(i64 mark) noexcept nogil
-cdef bint _is_quote(i64 mark) noexcept nogil
-cdef bint _quotes_pair(i64 opener, i64 mark) noexcept nogil
-cdef bint _is_eyes(i64 mark) noexcept nogil
-cdef bint _is_wordlike(i64 mark) noexcept nogil
+    cdef int finish(self) except -1 nogil

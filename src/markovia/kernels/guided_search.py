@@ -1,8 +1,8 @@
-"""Make one walk that has phrases to say or rules that few walks keep.
+"""Make one walk that must say certain phrases, or meet constraints that few walks meet.
 
 GROWN    Pick a place where the rarest phrase is said, and grow the sentence both ways. Exact.
 JOINED   Walk forward from one phrase and backward from the next until the two walks share a state.
-STEERED  As JOINED, but back up a few steps whenever a rule breaks, instead of starting over.
+STEERED  As JOINED, but back up a few steps whenever a constraint breaks, instead of starting over.
 """
 
 from __future__ import annotations
@@ -12,8 +12,10 @@ import cython
 if not cython.compiled:
     from markovia.kernels.buffers import U32Buffer
     from markovia.kernels.constraints import ConstraintChecker
+    from markovia.kernels.phrase_matching import Phrases
     from markovia.kernels.phrase_paths import ChoiceSource, Paths, Waypoint
     from markovia.kernels.random_walks import Graph
+    from markovia.kernels.suffix_search import CopyGuard
     from markovia.kernels.types import (
         ACCEPTED,
         ANYWHERE,
@@ -37,13 +39,22 @@ if not cython.compiled:
 _TRAIL = cython.declare(cython.int, 16384)  # backward steps that a bridge remembers
 _MARKS = cython.declare(cython.int, 4096)
 _LONGEST_FORCED = cython.declare(cython.int, 200)
-_LANDINGS = cython.declare(cython.int, 20)
+_ENDING_TRIES = cython.declare(cython.int, 20)
 _RETREAT = cython.declare(cython.int, 40)
 _PATIENCE = cython.declare(cython.int, 300)  # dead ends in a row before steering starts over
 
 
+def _anchor_rank(waypoint: Waypoint) -> tuple[bool, float]:
+    """A sentence grows from its rarest phrase, unless one phrase can only begin the output."""
+    return not waypoint.mid_sentence, waypoint.paths.total()
+
+
 class GuidedSearch:
-    """`walk` holds (state, tokens so far, characters so far) for each of `depth` steps."""
+    """One thread's search for one request.
+
+    `walk` holds a (state, tokens so far) pair for each of its `depth` steps. `trail` holds states
+    that were walked backward. Most methods give a verdict, which is ACCEPTED while all is well.
+    """
 
     def __init__(
         self,
@@ -51,63 +62,69 @@ class GuidedSearch:
         backward: Graph,
         checker: ConstraintChecker,
         waypoints: list[Waypoint],
-        anchor: Waypoint | None,
+        phrases: Phrases,
+        guard: CopyGuard | None,
+        order: i64,
     ) -> None:
+        self.phrases = phrases
+        self.guard = guard
+        self.order = order
         self.forward = forward
         self.backward = backward
         self.checker = checker
+        self.draft = checker.draft
+        self.length = checker.length
         self.waypoints = waypoints
-        self.anchor = anchor
+        self.anchor = min(waypoints, key=_anchor_rank) if waypoints else None
         self.choices = ChoiceSource()
-        self.walk = U32Buffer(384)
+        self.walk = U32Buffer(256)
         self.trail = U32Buffer(64)
         self.origins = U32Buffer(64)
         self.marks = U32Buffer(1)
         self.depth = 0
         self.steps = 0
         self.steering = False
-        self.watching = False
+        self.checks_copies_early = False
         self.opens = True
         self.closes = True
 
     def attempt(self, mode: i64, budget: i64) -> int:
-        """Leave a walk in the judge, and give its verdict. `steps` tells the work done."""
+        """Make one walk in the checker's draft, and give its verdict. `steps` counts the work."""
         self.steps = 1
         self.steering = mode == STEERED
-        self.watching = self.steering or self.choices.listing  # for a copy, at every step
+        self.checks_copies_early = self.steering or self.choices.enumerating
         self._back_to(0)
         verdict: i64 = self._open(self.anchor) if mode == GROWN else self._visit_all(budget)
         if verdict != ACCEPTED:
             return verdict
-        if self.steering and self._tip() != END:
+        if self.steering and self._last_state() != END:
             return self._steer(False, budget)
         return self._finish()
 
-    def _tip(self) -> i64:
-        return self.walk.view[3 * self.depth - 3]
+    def _last_state(self) -> i64:
+        return self.walk.view[2 * self.depth - 2]
 
     def _back_to(self, depth: i64) -> int:
         self.depth = depth
-        self.checker.count = self.walk.view[3 * depth - 2] if depth else 0
-        self.checker.chars = self.walk.view[3 * depth - 1] if depth else 0
+        self.draft.count = self.walk.view[2 * depth - 1] if depth else 0
         return 0
 
     def _push(self, state: i64) -> int:
+        """Step to a state, and check the token that it prints."""
         verdict: i64 = ACCEPTED
         token: i64 = self.forward.label(state)
-        if token >= FIRST_WORD and self.checker.count < self.checker.cut:
+        if token >= FIRST_WORD and self.draft.count < self.length.cut:
             verdict = self.checker.append(token)
-            if self.watching and verdict == ACCEPTED and self.checker.guard is not None:
+            if self.checks_copies_early and verdict == ACCEPTED and self.guard is not None:
                 self.steps += 4  # a search of the index costs several steps
-                if self.checker.guard.ends_in_copy(self.checker.tokens, self.checker.count):
+                if self.guard.ends_in_copy(self.draft.tokens, self.draft.count):
                     verdict = COPY
-        elif token != END and self.depth > 2 * self.checker.max_tokens + 1000:
+        elif token != END and self.depth > 2 * self.length.max_tokens + 1000:
             verdict = TOO_LONG  # a wrong file can have a loop that prints nothing
-        if 3 * self.depth + 3 > len(self.walk.view):
-            self.walk.reserve(3 * self.depth + 3)
-        self.walk.view[3 * self.depth] = state
-        self.walk.view[3 * self.depth + 1] = self.checker.count
-        self.walk.view[3 * self.depth + 2] = self.checker.chars
+        if 2 * self.depth + 2 > len(self.walk.view):
+            self.walk.reserve(2 * self.depth + 2)
+        self.walk.view[2 * self.depth] = state
+        self.walk.view[2 * self.depth + 1] = self.draft.count
         self.depth += 1
         self.steps += 1
         return verdict
@@ -121,13 +138,13 @@ class GuidedSearch:
         return ACCEPTED
 
     def _push_forced(self, paths: Paths, path: i64) -> int:
-        """Try a path with the steps that must precede and follow it, to rule it out early."""
+        """Try a path with the only steps that can precede and follow it, to rule it out early."""
         state: i64 = paths.first(path)
         size: i64 = 0
         shared: i64 = 0  # steps past a fork: all ways into a state end with its context
         while state != START and size < _LONGEST_FORCED:
             shared += shared > 0 or self.backward.degree(state) > 1
-            if shared >= self.checker.order or (shared and self.forward.label(state) == UNKNOWN):
+            if shared >= self.order or (shared and self.forward.label(state) == UNKNOWN):
                 break
             state = self.backward.targets[self.backward.draw(state, 0)]
             self.trail.reserve(size + 1)
@@ -135,8 +152,12 @@ class GuidedSearch:
             size += 1
         verdict: i64 = self._push_trail(size, paths, path)
         size = self.depth + _LONGEST_FORCED
-        while verdict == ACCEPTED and self.depth < size and self.forward.degree(self._tip()) == 1:
-            verdict = self._push(self.forward.targets[self.forward.draw(self._tip(), 0)])
+        while (
+            verdict == ACCEPTED
+            and self.depth < size
+            and self.forward.degree(self._last_state()) == 1
+        ):
+            verdict = self._push(self.forward.targets[self.forward.draw(self._last_state(), 0)])
         return verdict
 
     def _push_trail(self, size: i64, paths: Paths, path: i64) -> int:
@@ -156,7 +177,7 @@ class GuidedSearch:
             return self._push(START)
         path: i64 = self.choices.pick(waypoint.paths)
         verdict: i64 = ACCEPTED
-        if self.choices.listing and not waypoint.mid_sentence:
+        if self.choices.enumerating and not waypoint.mid_sentence:
             verdict = self._push_forced(waypoint.paths, path)
             self._back_to(0)
         if verdict == ACCEPTED:
@@ -165,15 +186,15 @@ class GuidedSearch:
         if verdict != ACCEPTED or state == START or waypoint.mid_sentence:
             return verdict
 
-        phrase_tokens: i64 = self.checker.count
-        tokens: i64 = self.checker.count
-        chars: i64 = self.checker.chars
-        right: i64 = self.checker.tokens.view[1]
+        phrase_tokens: i64 = self.draft.count
+        tokens: i64 = self.draft.count
+        chars: i64 = self.length.states.view[tokens]
+        right: i64 = self.draft.tokens.view[1]
         size: i64 = 0
         while state != START:
             if (
-                self.choices.listing
-                and self.checker.guard is not None
+                self.choices.enumerating
+                and self.guard is not None
                 and self.backward.degree(state) > 1
             ):
                 verdict = self._push_trail(size, waypoint.paths, path)  # before it multiplies
@@ -187,18 +208,13 @@ class GuidedSearch:
             token: i64 = self.forward.label(state)
             if token >= FIRST_WORD:
                 tokens += 1
-                if self.checker.counts_chars:
-                    chars += self.checker.lexicon.width(token) + self.checker.lexicon.gap(
-                        token, right
-                    )
+                if self.length.counts_chars:
+                    chars += self.draft.lexicon.width(token) + self.draft.lexicon.gap(token, right)
                 right = token
-                if waypoint.place == ANYWHERE and self._trail_says(waypoint.rule, size):
+                if waypoint.place == ANYWHERE and self._trail_says(waypoint.phrase, size):
                     return PHRASE_MISSING  # as below, but before the rest of a long walk
             # At most every other state prints nothing, unless the file is wrong.
-            if (
-                max(tokens, size // 2 - 1) > self.checker.max_tokens
-                or chars > self.checker.max_chars
-            ):
+            if max(tokens, size // 2 - 1) > self.length.max_tokens or chars > self.length.max_chars:
                 return TOO_LONG
 
         verdict = self._push_trail(size, waypoint.paths, path)
@@ -206,32 +222,31 @@ class GuidedSearch:
         if (
             verdict == ACCEPTED
             and waypoint.place == ANYWHERE
-            and self.checker.phrases is not None
-            and self.checker.phrases.first_place(waypoint.rule, self.checker.tokens, tokens)
+            and self.phrases.first_position(waypoint.phrase, self.draft.tokens, tokens)
             <= tokens - phrase_tokens
         ):
             return PHRASE_MISSING
         return verdict
 
-    def _trail_says(self, rule: i64, size: i64) -> int:
-        """Whether a backward walk's newest states spell a phrase."""
-        if self.checker.phrases is None or self.checker.phrases.rules[3 * rule + 2] > size:
+    def _trail_says(self, phrase: i64, size: i64) -> int:
+        """Whether the newest states of a backward walk of `size` steps spell a phrase."""
+        if self.phrases.size(phrase) > size:
             return 0
-        first: i64 = self.checker.phrases.rules[3 * rule + 1]
-        at: i64
-        for at in range(self.checker.phrases.rules[3 * rule + 2]):
-            token: i64 = self.forward.label(self.trail.view[size - 1 - at])
-            if not self.checker.phrases._fits(first + at, token):
+        word: i64
+        for word in range(self.phrases.size(phrase)):
+            token: i64 = self.forward.label(self.trail.view[size - 1 - word])
+            if not self.phrases.fits(phrase, word, token):
                 return 0
         return 1
 
     def _finish(self) -> int:
-        while self._tip() != END and self.checker.count < self.checker.cut:
-            verdict: i64 = self._push(self.choices.step(self.forward, self._tip()))
+        """Walk on at random to END, and give the verdict on the whole sentence."""
+        while self._last_state() != END and self.draft.count < self.length.cut:
+            verdict: i64 = self._push(self.choices.step(self.forward, self._last_state()))
             if verdict != ACCEPTED:
                 return verdict
-        self.closes = self._tip() == END
-        return self.checker.verdict()
+        self.closes = self._last_state() == END
+        return self.checker.finish()
 
     def _visit_all(self, budget: i64) -> int:
         """Walk to the end of the last phrase, taking those that may stand anywhere in any order."""
@@ -240,7 +255,7 @@ class GuidedSearch:
         for waypoint in self.waypoints:
             lo: i64 = 1 if route and route[0].place == AT_START else 0
             if waypoint.place == ANYWHERE:
-                route.insert(lo + int(self.choices.roll() * (len(route) - lo + 1)), waypoint)
+                route.insert(lo + int(self.choices.uniform() * (len(route) - lo + 1)), waypoint)
             else:
                 route.append(waypoint)
         waypoint = None
@@ -249,15 +264,11 @@ class GuidedSearch:
         verdict: i64 = self._open(waypoint)
         for waypoint in route:
             if verdict == ACCEPTED and self.steering and waypoint.place == AT_END:
-                return self._land(waypoint.paths, budget)
+                return self._steer_to_ending(waypoint.paths, budget)
             if verdict != ACCEPTED:
                 break
-            if (
-                waypoint.place == AT_END
-                or self.checker.phrases is None
-                or not self.checker.phrases.first_place(
-                    waypoint.rule, self.checker.tokens, self.checker.count
-                )
+            if waypoint.place == AT_END or not self.phrases.first_position(
+                waypoint.phrase, self.draft.tokens, self.draft.count
             ):
                 verdict = self._bridge(waypoint.paths)
         return verdict
@@ -276,7 +287,7 @@ class GuidedSearch:
         while size < _TRAIL and forced_walks < 4:
             path: i64 = self.choices.pick(goal)
             state: i64 = goal.first(path)
-            stop: i64 = size + min(self.checker.max_tokens, 100) + 2
+            stop: i64 = size + min(self.length.max_tokens, 100) + 2
             self.trail.reserve(stop)
             self.origins.reserve(stop)
             self.trail.view[size] = END
@@ -293,7 +304,7 @@ class GuidedSearch:
                 state = self.choices.step(self.backward, state)
 
             self._back_to(base)
-            state = self._tip()
+            state = self._last_state()
             verdict: i64 = ACCEPTED
             forced: flag = True
             while state != END and verdict == ACCEPTED and self.depth < base + 100:
@@ -313,7 +324,10 @@ class GuidedSearch:
         return PHRASE_MISSING
 
     def _meeting(self, state: i64, size: i64) -> i64:
-        """A place in the trail that has this state, or one with the same next step; or else 0."""
+        """Where a forward walk at `state` can join the trail, or 0 if it cannot.
+
+        It can join at the same state, or at another from which it can take the same next step.
+        """
         at: i64 = self.marks.view[state & (_MARKS - 1)]
         if at < size and self.trail.view[at] == state:
             return at
@@ -325,17 +339,17 @@ class GuidedSearch:
         edge: i64 = -1 if onward == END else self.forward.find(state, self.forward.label(onward))
         return at if edge >= 0 and self.forward.targets[edge] == onward else 0
 
-    def _land(self, goal: Paths, budget: i64) -> int:
-        """Steer to about the least length and bridge to the ending, keeping most of a miss."""
+    def _steer_to_ending(self, goal: Paths, budget: i64) -> int:
+        """Steer to about the least length, and bridge to the ending. On a miss, back up a bit."""
         floor: i64 = self.depth
         verdict: i64 = TOO_LONG
         tries: i64 = 0
-        while tries < _LANDINGS and self.steps < budget:
+        while tries < _ENDING_TRIES and self.steps < budget:
             tries += 1
             verdict = self._steer(True, budget)
             if verdict != ACCEPTED:
                 break
-            base: i64 = self.depth - int(min(self.depth - floor + 1, 40) * self.choices.roll())
+            base: i64 = self.depth - int(min(self.depth - floor + 1, 40) * self.choices.uniform())
             self._back_to(base)
             verdict = self._bridge(goal)
             if verdict == ACCEPTED:
@@ -345,12 +359,6 @@ class GuidedSearch:
             self._back_to(base)
         return verdict
 
-    def _is_short(self) -> flag:
-        return (
-            self.checker.count < self.checker.min_tokens
-            or self.checker.chars < self.checker.min_chars
-        )
-
     def _steer(self, stop_early: flag, budget: i64) -> int:
         """Walk to an accepted end or, with `stop_early`, only to the least length."""
         floor: i64 = self.depth
@@ -359,35 +367,35 @@ class GuidedSearch:
         stumbled: flag = False
         verdict: i64 = TOO_LONG
         while self.steps < budget and dead_ends < _PATIENCE:
-            state: i64 = self._tip()
-            if stop_early and not self._is_short():
+            state: i64 = self._last_state()
+            if stop_early and not self.length.is_short(self.draft):
                 return ACCEPTED
             lo: i64 = self.forward.states[2 * state]
             edges: i64 = self.forward.degree(state)
-            chance: f64 = self.choices.roll()
-            if self.forward.targets[lo] == END and edges > 1 and self._is_short():
+            chance: f64 = self.choices.uniform()
+            if self.forward.targets[lo] == END and edges > 1 and self.length.is_short(self.draft):
                 chance += (1 - chance) * self.forward.probability(state, lo)  # any edge but END
             edge: i64 = self.forward.draw(state, min(chance, 1 - 1e-12))
             if stumbled and edges > 1:
                 stumbled = False
-                if self.choices.roll() < 0.3:  # the way out may be a very rare edge
-                    edge = lo + int(self.choices.roll() * edges)
+                if self.choices.uniform() < 0.3:  # the way out may be a very rare edge
+                    edge = lo + int(self.choices.uniform() * edges)
             state = self.forward.targets[edge]
             found: i64 = self._push(state)
-            if found == ACCEPTED and state != END and self.checker.count < self.checker.cut:
+            if found == ACCEPTED and state != END and self.draft.count < self.length.cut:
                 if self.depth > furthest:
                     furthest = self.depth
                     dead_ends = 0
                 continue
             if found == ACCEPTED:
                 found = PHRASE_MISSING if stop_early else self._finish()
-                self.steps += self.checker.count // 8
+                self.steps += self.draft.count // 8
                 if found >= UNBALANCED:
                     return found
             verdict = found
             dead_ends += 1
             stumbled = True
-            self._back_to(max(floor, self.depth - int(1 / (self.choices.roll() + 0.02)) - 1))
+            self._back_to(max(floor, self.depth - int(1 / (self.choices.uniform() + 0.02)) - 1))
             if dead_ends == _PATIENCE and furthest - _RETREAT > floor:  # a trap, late in a walk
                 furthest = min(self.depth, furthest - _RETREAT)
                 dead_ends = 0

@@ -24,18 +24,18 @@ cdef class Paths:
 @cython.final
 cdef class Waypoint:
     cdef readonly Paths paths
-    cdef readonly i64 place, rule
+    cdef readonly i64 place, phrase
     cdef readonly bint mid_sentence
 
 @cython.final
 cdef class ChoiceSource:
     cdef u64 counter
-    cdef bint listing
-    cdef U32Buffer turns
-    cdef i64 turn, recorded
+    cdef bint enumerating
+    cdef U32Buffer choices_made
+    cdef i64 position, recorded
     cdef f64 probability
-    cdef f64 roll(self) noexcept
-    cdef i64 _next_turn(self, i64 options) except -1
+    cdef f64 uniform(self) noexcept
+    cdef i64 _next_choice(self, i64 options) except -1
     cdef i64 step(self, Graph graph, i64 state) except -1
     cdef i64 pick(self, Paths paths) except -1
     cdef int next_outcome(self) except -1

@@ -1,9 +1,9 @@
-"""The ways in which the chain can say a phrase, and the dice that choose among ways.
+"""The paths through the chain that say a phrase, and the choice of one path or step.
 
 A path is a run of states whose labels spell the phrase. Its weight is how often a walk takes it:
-the visits to one of its states, times the odds of the steps on either side. Counts flow into a
-state as they flow out, so a sentence grown both ways from a weighted path is a true draw from the
-chain. States labelled UNKNOWN print nothing, and a path passes through them.
+the visits to one of its states, times the probabilities of the steps on either side. Counts flow
+into a state as they flow out, so a sentence grown both ways from a weighted path is a true draw
+from the chain. States labelled UNKNOWN print nothing, and a path passes through them.
 """
 
 from __future__ import annotations
@@ -76,7 +76,7 @@ class Paths:
                 self.add_state(by_label[at], visits[at])
 
     def add_state(self, state: i64, weight: f64) -> int:
-        """Add a path of one state, to paths that are all so."""
+        """Add a path of one state. All the paths before it must have one state too."""
         if self.size >= len(self.states.view):
             self.states.reserve(self.size + 1)
         self.states.view[self.size] = state
@@ -87,7 +87,9 @@ class Paths:
         path: i64
         edge: i64
         for path in range(source.size):
-            if path + 24 < source.size:  # each of three dependent reads, in good time
+            if (
+                path + 24 < source.size
+            ):  # each read depends on the one before, so they are staggered
                 prefetch_u32(graph.states, 2 * source._tip(path + 24, forward))
                 prefetch_u32(graph.targets, graph.states[2 * source._tip(path + 16, forward)])
                 tip: i64 = source._tip(path + 8, forward)
@@ -167,72 +169,77 @@ class Paths:
 
 
 class Waypoint:
-    """A required phrase: the paths that say it, where it stands, and its rule in the judge.
+    """A required phrase: the paths that say it, its place, and its number among the `Phrases`.
 
-    One that is `mid_sentence` begins the output although it begins no sentence.
+    If `mid_sentence` is true, the output begins with the phrase although no sentence does.
     """
 
-    def __init__(self, paths: Paths, place: i64, rule: i64, mid_sentence: flag) -> None:
+    def __init__(self, paths: Paths, place: i64, phrase: i64, mid_sentence: flag) -> None:
         self.paths = paths
         self.place = place
-        self.rule = rule
+        self.phrase = phrase
         self.mid_sentence = mid_sentence
 
 
 class ChoiceSource:
-    """Chooses at random or, while `listing`, runs through every outcome like an odometer.
+    """Makes a walk's choices: at random or, while `enumerating`, in every possible way in turn.
 
-    `turns` holds a (choice, number of options) pair for each choice of the current outcome.
+    `choices_made` holds a (choice, number of options) pair for each choice of the current walk.
+    It advances like an odometer.
     """
 
     def __init__(self) -> None:
         self.counter = 0
-        self.listing = False
-        self.turns = U32Buffer(64)
-        self.turn = 0
+        self.enumerating = False
+        self.choices_made = U32Buffer(64)
+        self.position = 0
         self.recorded = 0
         self.probability = 1.0
 
-    def roll(self) -> f64:
+    def uniform(self) -> f64:
         self.counter = advance(self.counter)
         return chance_of(self.counter)
 
-    def _next_turn(self, options: i64) -> i64:
-        if self.turn == self.recorded:
+    def _next_choice(self, options: i64) -> i64:
+        if self.position == self.recorded:
             self.recorded += 1
-            self.turns.reserve(2 * self.recorded)
-            self.turns.view[2 * self.turn] = 0
-            self.turns.view[2 * self.turn + 1] = options
-        self.turn += 1
-        return self.turns.view[2 * self.turn - 2]
+            self.choices_made.reserve(2 * self.recorded)
+            self.choices_made.view[2 * self.position] = 0
+            self.choices_made.view[2 * self.position + 1] = options
+        self.position += 1
+        return self.choices_made.view[2 * self.position - 2]
 
     def next_outcome(self) -> int:
         """Move to the next outcome. Gives 0 when there is none."""
-        self.turn = 0
+        self.position = 0
         self.probability = 1.0
         while self.recorded > 0:
-            self.turns.view[2 * self.recorded - 2] += 1
-            if self.turns.view[2 * self.recorded - 2] < self.turns.view[2 * self.recorded - 1]:
+            self.choices_made.view[2 * self.recorded - 2] += 1
+            if (
+                self.choices_made.view[2 * self.recorded - 2]
+                < self.choices_made.view[2 * self.recorded - 1]
+            ):
                 return 1
             self.recorded -= 1
         return 0
 
     def step(self, graph: Graph, state: i64) -> i64:
-        """The next state."""
-        if not self.listing:
-            return graph.targets[graph.draw(state, self.roll())]
+        """Choose the state that follows `state`."""
+        if not self.enumerating:
+            return graph.targets[graph.draw(state, self.uniform())]
         lo: i64 = graph.states[2 * state]
-        edge: i64 = lo + self._next_turn(graph.degree(state))
+        edge: i64 = lo + self._next_choice(graph.degree(state))
         self.probability *= graph.probability(state, edge)
         return graph.targets[edge]
 
     def pick(self, paths: Paths) -> i64:
+        """Choose a path by its weight."""
         lo: i64 = 0
-        if self.listing:
-            lo = self._next_turn(paths.size)
+        if self.enumerating:
+            lo = self._next_choice(paths.size)
             self.probability *= paths.weights.view[lo]
             return lo
-        mark: f64 = self.roll() * paths.totals.view[paths.size]
+        mark: f64 = self.uniform() * paths.totals.view[paths.size]
         hi: i64 = paths.size - 1
         while lo < hi:
             middle: i64 = (lo + hi) >> 1

@@ -1,4 +1,8 @@
-"""Repeat walks until the judge accepts one for each output of a batch."""
+"""Rejection sampling: for each output of a batch, walk until a walk meets the constraints.
+
+Plain walks advance side by side in lanes, so that their waits for memory overlap. A walk with
+phrases to say is made by `guided_search.py`.
+"""
 
 from __future__ import annotations
 
@@ -10,9 +14,9 @@ from markovia.kernels.random_walks import LANES
 
 if not cython.compiled:
     from markovia.kernels.buffers import U32Buffer
-    from markovia.kernels.constraints import ConstraintChecker
+    from markovia.kernels.constraints import ConstraintChecker, Draft, Length
     from markovia.kernels.guided_search import GuidedSearch
-    from markovia.kernels.random_walks import Graph, Lanes, derive_seed
+    from markovia.kernels.random_walks import Lanes, derive_seed
     from markovia.kernels.types import (
         ACCEPTED,
         END,
@@ -70,9 +74,11 @@ class Output:
 @cython.final
 @cython.cclass
 class RejectionSampler:
-    """One thread's scratch space for one request. Outputs are of the class `kind`."""
+    """One thread's sampler for one request. `origin` is what its outputs are traced against."""
 
     checker: ConstraintChecker
+    draft: Draft
+    length: Length
     search: GuidedSearch
     lanes: Lanes
     lane_outputs: MutableU32s
@@ -80,34 +86,29 @@ class RejectionSampler:
     ids: U32Buffer
     ids_size: i64
     limits: object
-    kind: Any
+    output_class: Any
     origin: object
     furthest = cython.declare(cython.int, visibility="readonly")  # the best verdict of a batch
     steps = cython.declare(cython.longlong, visibility="readonly")
 
-    def __init__(
-        self,
-        graph: Graph,
-        checker: ConstraintChecker,
-        search: GuidedSearch,
-        kind: Any,
-        origin: object,
-    ) -> None:
-        self.checker = checker
+    def __init__(self, search: GuidedSearch, output_class: Any, origin: object) -> None:
+        self.checker = search.checker
+        self.draft = search.draft
+        self.length = search.length
         self.search = search
         if search.anchor is None:  # only then are walks plain
-            self.lanes = Lanes(graph)
+            self.lanes = Lanes(search.forward)
             self.lane_outputs = memoryview(bytearray(4 * LANES)).cast("I")
         self.rows = U32Buffer(_ROW)
         self.ids = U32Buffer(128)
         self.limits = None
-        self.kind = kind
+        self.output_class = output_class
         self.origin = origin
 
     def run(
         self, seed: u64, first: i64, count: i64, limits: Any, mode: i64, budget: i64
     ) -> list[Any]:
-        """Outputs `first` onward of a seed. One that `budget` steps did not find is None."""
+        """Make a seed's outputs from number `first` on, with None where `budget` steps ran out."""
         self._reset(count, limits)
         output: i64
         if mode != PLAIN:
@@ -120,19 +121,21 @@ class RejectionSampler:
                 self._walk(seed, first, count, budget)
         return self._outputs(count)
 
-    def list_all(self, limits: Any, budget: i64) -> tuple[list[Any], list[float], list[bool], flag]:
-        """Every output, its weight and whether it is balanced; and whether the list is whole."""
+    def enumerate(
+        self, limits: Any, budget: i64
+    ) -> tuple[list[Any], list[float], list[bool], flag]:
+        """Try every walk in turn. Gives the fields of an `Enumeration`, but for its verdict."""
         self._reset(0, limits)
         weights: list[float] = []
         balanced = []
         more: flag = True
-        self.search.choices.listing = True
+        self.search.choices.enumerating = True
         self.search.choices.recorded = 0
         self.search.choices.next_outcome()
         while more and self.steps < budget:
             verdict: i64 = self.search.attempt(GROWN, budget)
             if (self.steps + self.search.steps) >> 14 != self.steps >> 14:
-                with cython.nogil:
+                with cython.nogil:  # so that a long search leaves other threads their turns
                     pass
             self.steps += self.search.steps
             if self.search.choices.probability > 0:
@@ -143,20 +146,20 @@ class RejectionSampler:
                     weights.append(self.search.choices.probability)
                     balanced.append(verdict == ACCEPTED)
             more = self.search.choices.next_outcome() != 0
-        self.search.choices.listing = False
+        self.search.choices.enumerating = False
         return self._outputs(len(weights)), weights, balanced, not more
 
     @cython.cfunc
     def _reset(self, count: i64, limits: Any) -> cython.int:
         if limits is not self.limits:
-            self.checker.limit(*limits)
+            self.length.set_limits(*limits)
             self.limits = limits
         self.rows.reserve(_ROW * count)
         at: i64
         for at in range(_ROW * count):
             self.rows.view[at] = 0
         self.ids_size = 0
-        self.checker.text_start = 0
+        self.draft.text_start = 0
         self.furthest = TOO_LONG
         self.steps = 0
         return 0
@@ -176,7 +179,7 @@ class RejectionSampler:
                 with cython.nogil:  # so that a long search leaves other threads their turns
                     pass
             done = (
-                self._offer(
+                self._record(
                     output,
                     verdict,
                     self.search.opens,
@@ -193,7 +196,7 @@ class RejectionSampler:
     @cython.exceptval(-1)
     def _walk(self, seed: u64, first: i64, count: i64, budget: i64) -> cython.int:
         # Long walks fill the cache on their own, and would need room in every lane.
-        most_lanes: i64 = min(len(self.lane_outputs), 1 + _ROOM // (1 + self.checker.max_tokens))
+        most_lanes: i64 = min(len(self.lane_outputs), 1 + _ROOM // (1 + self.length.max_tokens))
         started: i64 = 0
         width: i64 = 0
         lane: i64
@@ -204,12 +207,12 @@ class RejectionSampler:
                 started += 1
                 width += 1
             # Twice, because an UNKNOWN state takes a step and prints nothing.
-            self.lanes.walk(width, 2 * self.checker.max_tokens + 1)
+            self.lanes.walk(width, 2 * self.length.max_tokens + 1)
             kept: i64 = 0
             for lane in range(width):
                 output: i64 = self.lane_outputs[lane]
-                verdict: i64 = self._judge_lane(lane, width)
-                if not self._offer(output, verdict, True, True, self.lanes.lengths[lane], budget):
+                verdict: i64 = self._check_lane(lane, width)
+                if not self._record(output, verdict, True, True, self.lanes.lengths[lane], budget):
                     self.lane_outputs[kept] = output
                     self.lanes.counters[kept] = self.lanes.counters[lane]
                     kept += 1
@@ -219,12 +222,11 @@ class RejectionSampler:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def _judge_lane(self, lane: i64, width: i64) -> cython.int:
+    def _check_lane(self, lane: i64, width: i64) -> cython.int:
         length: i64 = self.lanes.lengths[lane]
         if self.lanes.labels.view[length * width + lane] != END:
             return TOO_LONG
-        self.checker.count = 0
-        self.checker.chars = 0
+        self.draft.count = 0
         step: i64
         for step in range(1, length):
             token: i64 = self.lanes.labels.view[step * width + lane]
@@ -232,15 +234,15 @@ class RejectionSampler:
                 verdict: i64 = self.checker.append(token)
                 if verdict != ACCEPTED:
                     return verdict
-        return self.checker.verdict()
+        return self.checker.finish()
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def _offer(
+    def _record(
         self, output: i64, verdict: i64, opens: flag, closes: flag, steps: i64, budget: i64
     ) -> cython.int:
-        """Take note of the judge's walk. Gives whether the output needs no more walks."""
+        """Note a walk's verdict, and keep the walk if it will do. Gives 1 if the output is done."""
         row: i64 = _ROW * output
         self.furthest = max(self.furthest, verdict)
         self.steps += steps
@@ -258,26 +260,28 @@ class RejectionSampler:
     @cython.nogil
     @cython.exceptval(-1)
     def _keep(self, output: i64, opens: flag, closes: flag) -> cython.int:
+        """Store the draft as an output. `opens` and `closes` say whether it has START and END."""
+        self.draft.spell()
         row: i64 = _ROW * output
         start: i64 = self.ids_size
-        self.ids_size += self.checker.count + 2
+        self.ids_size += self.draft.count + 2
         self.ids.reserve(self.ids_size)
         self.ids.view[start] = START
         at: i64
-        for at in range(1, self.checker.count + 2):
-            self.ids.view[start + at] = self.checker.tokens.view[at]
+        for at in range(1, self.draft.count + 2):
+            self.ids.view[start + at] = self.draft.tokens.view[at]
         self.rows.view[row + _IDS_START] = start + (not opens)
         self.rows.view[row + _IDS_END] = self.ids_size - (not closes)
-        self.rows.view[row + _TEXT_START] = self.checker.text_start
-        self.rows.view[row + _TEXT_END] = self.checker.text_end
-        self.checker.text_start = self.checker.text_end
+        self.rows.view[row + _TEXT_START] = self.draft.text_start
+        self.rows.view[row + _TEXT_END] = self.draft.text_end
+        self.draft.text_start = self.draft.text_end
         return 0
 
     @cython.cfunc
     def _outputs(self, count: i64) -> list[Any]:
         batch: bytes = self.ids.head(self.ids_size)
-        text: bytearray = self.checker.text.store
-        create = self.kind.__new__
+        text: bytearray = self.draft.text.store
+        create = self.output_class.__new__
         outputs: list[Any] = [None] * count
         number: i64
         for number in range(count):
@@ -285,7 +289,7 @@ class RejectionSampler:
             if self.rows.view[row + _IDS_END] > 0:
                 start: i64 = self.rows.view[row + _TEXT_START]
                 end: i64 = self.rows.view[row + _TEXT_END]
-                output: Output = create(self.kind)
+                output: Output = create(self.output_class)
                 output.text = text[start:end].decode("utf-8")
                 output._origin = self.origin
                 output._batch = batch

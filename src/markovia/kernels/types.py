@@ -1,4 +1,4 @@
-"""The kernels' vocabulary when they run uncompiled; `types.pxd` has the same names for Cython."""
+"""The types and constants that kernels use when uncompiled. `types.pxd` has them for Cython."""
 
 from typing import Any, TypeAlias
 
@@ -37,21 +37,27 @@ HALF_WORD = 16  # a character of an unspaced script
 NO_WORD = 32  # adds nothing to a length in words
 LETTER = 64  # one word together with its LETTER neighbours
 
-# Verdicts on a walk, in the order in which they are checked.
+# Verdicts on a walk, in the order in which the constraints are checked. A higher one got further.
 TOO_LONG = 0
 TOO_SHORT = 1
 EXCLUDED = 2
-PHRASE_MISSING = 3
-COPY = 4
-NOT_BLENDED = 5
-UNBALANCED = 6
-ACCEPTED = 7
+UNMET = 3  # any constraint that has no verdict of its own
+PHRASE_MISSING = 4
+COPY = 5
+NOT_BLENDED = 6
+UNBALANCED = 7  # from here up a walk can be given out, since `balanced` gives way if it must
+ACCEPTED = 8
 
-# Where a phrase must stand.
+BROKEN = -1  # the state of a constraint that can no longer be met
+
+# What `exclude` says about a token.
+BANNED = 1
+ENDS_BANNED_PHRASE = 2
+
+# Where a required phrase must stand.
 AT_START = 0
 ANYWHERE = 1
 AT_END = 2
-NOWHERE = 3
 
 # How a walk is made.
 PLAIN = 0  # from START to END, many at a time

@@ -1,0 +1,39 @@
+"""The constraints that a request can put on a sentence, besides its limits on length.
+
+To add one, write a module here and name it in `_MODULES`. It needs one function,
+`build(setting)`, which gives a new constraint if the request asks for it and None if not.
+`PythonConstraint`, in `kernels/constraints.py`, is the base class for one that is not compiled.
+Every way of sampling then keeps the constraint, and a failure names it.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import NamedTuple
+
+from markovia.corpus.corpus import Corpus
+from markovia.generation.phrases import RequestedPhrases
+from markovia.generation.request import Rules
+from markovia.kernels.constraints import Constraint
+
+_MODULES = [
+    "required",
+    "excluded",
+    "copy_guard",
+    "blend",
+    "balance",
+]
+
+
+class Setting(NamedTuple):
+    """What constraints are built from. The user's options are in `rules.options`."""
+
+    rules: Rules
+    corpus: Corpus
+    phrases: RequestedPhrases
+
+
+def build_all(setting: Setting) -> list[Constraint]:
+    """New constraints for one thread, in the order in which they are checked."""
+    built = (import_module(f"{__name__}.{module}").build(setting) for module in _MODULES)
+    return sorted(filter(None, built), key=lambda constraint: constraint.verdict)

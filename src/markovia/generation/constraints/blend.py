@@ -1,0 +1,11 @@
+"""With `blend`, a sentence must borrow from every corpus of a mix."""
+
+from markovia.generation.constraints import Setting
+from markovia.kernels.borrowing import Blended
+
+
+def build(setting: Setting) -> Blended | None:
+    if not setting.rules.blend:
+        return None
+    corpus = setting.corpus
+    return Blended(corpus.index, len(corpus.parts), corpus.settings.order)

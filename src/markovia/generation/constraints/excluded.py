@@ -1,0 +1,9 @@
+"""A sentence must say nothing that `exclude` bans."""
+
+from markovia.generation.constraints import Setting
+from markovia.kernels.phrase_matching import ExcludedPhrases
+
+
+def build(setting: Setting) -> ExcludedPhrases | None:
+    exclusion = setting.phrases.exclusion
+    return ExcludedPhrases(exclusion.flat, memoryview(exclusion.bans)) if exclusion.bans else None
