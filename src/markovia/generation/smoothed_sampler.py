@@ -19,6 +19,7 @@ from markovia.generation.sample import Sample
 from markovia.generation.sampler import Enumeration, NoSentence, SentenceSampler
 from markovia.generation.walk_index import WalkIndex
 from markovia.kernels.backoff_sampling import walk
+from markovia.kernels.constraints import ConstraintChecker
 from markovia.kernels.random_walks import chance_of, derive_seed
 from markovia.kernels.types import (
     ACCEPTED,
@@ -68,6 +69,7 @@ class SmoothedSampler(SentenceSampler):
         super().__init__(walk_index, rules, exclusion)
         self._model = walk_index.contents.smoothed
         self._origin = _Origin(self._model)
+        self._idle_checkers: list[ConstraintChecker] = []  # each serves one thread at a time
         self._banned = [token for token, ban in enumerate(exclusion.bans) if ban == BANNED]
 
     @derived
@@ -102,7 +104,10 @@ class SmoothedSampler(SentenceSampler):
 
     def _search(self, seed: int, limits: Limits, budget: int) -> _Outcome:
         """Walk until a sentence is accepted or the steps run out. An unbalanced one may stand."""
-        checker = self._new_checker()
+        try:
+            checker = self._idle_checkers.pop()
+        except IndexError:
+            checker = self._new_checker()
         checker.length.set_limits(*limits)
         seeds = map(derive_seed, repeat(seed), count())
         longest = min(limits.max_tokens, limits.max_chars)
@@ -128,6 +133,7 @@ class SmoothedSampler(SentenceSampler):
             if verdict == ACCEPTED:
                 break
             unbalanced += verdict == UNBALANCED
+        self._idle_checkers.append(checker)
         return _Outcome(best, furthest, steps)
 
     def _walk(self, seeds: Seeds, most: int) -> list[int]:

@@ -21,6 +21,8 @@ cdef class Constraint:
     cdef i64 advance(self, i64 state, i64 token, Draft draft) except -2 nogil
     cdef int is_met(self, i64 state, Draft draft) except -1 nogil
     @cython.final
+    cdef i64 state_of(self, Draft draft) except -1 nogil
+    @cython.final
     cdef int _check_token(self, i64 token, Draft draft) except -1 nogil
     @cython.final
     cdef int _check_end(self, Draft draft) except -1 nogil
@@ -35,7 +37,6 @@ cdef int _accepts(object automaton, i64 state) except -1
 
 cdef class Length(Constraint):
     cdef i64 min_tokens, max_tokens, min_chars, max_chars, cut
-    cdef bint counts_chars
     cdef i64 advance(self, i64 state, i64 token, Draft draft) except -2 nogil
     cdef int is_met(self, i64 state, Draft draft) except -1 nogil
     cdef int is_short(self, Draft draft) except -1

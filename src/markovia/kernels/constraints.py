@@ -59,7 +59,7 @@ class Constraint:
     def __init__(self, verdict: i64, watches_tokens: flag) -> None:
         self.verdict = verdict
         self.watches_tokens = watches_tokens
-        self.states = U32Buffer(128 if watches_tokens else 1)
+        self.states = U32Buffer(1)
         self.next_watcher: Constraint | None = None
         self.next_constraint: Constraint | None = None
 
@@ -70,6 +70,10 @@ class Constraint:
     def is_met(self, state: i64, draft: Draft) -> int:
         """Whether a finished sentence, which has led to this state, meets the rule."""
         return 1
+
+    def state_of(self, draft: Draft) -> i64:
+        """The state that the draft's tokens have led to."""
+        return self.states.view[draft.count] if self.watches_tokens else 0
 
     # The constraints form linked lists, because a Python list cannot be read without the GIL.
 
@@ -85,7 +89,7 @@ class Constraint:
         return self.next_watcher._check_token(token, draft)
 
     def _check_end(self, draft: Draft) -> int:
-        if not self.is_met(self.states.view[draft.count] if self.watches_tokens else 0, draft):
+        if not self.is_met(self.state_of(draft), draft):
             return self.verdict
         if self.next_constraint is None:
             return ACCEPTED
@@ -126,10 +130,11 @@ class Length(Constraint):
     """The limits in tokens and in characters. The state is the fewest characters so far.
 
     The true number is known only at the end, since a straight quote may or may not need a space.
+    Without a limit in characters there is no state, and the checker only compares the count.
     """
 
     def __init__(self) -> None:
-        Constraint.__init__(self, TOO_LONG, True)
+        Constraint.__init__(self, TOO_LONG, False)
 
     def set_limits(
         self, min_tokens: i64, max_tokens: i64, min_chars: i64, max_chars: i64, cut: i64
@@ -140,14 +145,13 @@ class Length(Constraint):
         self.min_chars = min_chars
         self.max_chars = max_chars
         self.cut = cut
-        self.counts_chars = min_chars > 0 or max_chars < NO_LIMIT
+        self.watches_tokens = min_chars > 0 or max_chars < NO_LIMIT
 
     def advance(self, state: i64, token: i64, draft: Draft) -> i64:
-        if self.counts_chars:
-            state += draft.lexicon.width(token)
-            if draft.count > 1:
-                state += draft.lexicon.gap(draft.tokens.view[draft.count - 1], token)
-        if draft.count > self.max_tokens or state > self.max_chars:
+        state += draft.lexicon.width(token)
+        if draft.count > 1:
+            state += draft.lexicon.gap(draft.tokens.view[draft.count - 1], token)
+        if state > self.max_chars:
             self.verdict = TOO_LONG
             return BROKEN
         return state
@@ -156,7 +160,7 @@ class Length(Constraint):
         self.verdict = TOO_SHORT
         if draft.count < self.min_tokens:
             return 0
-        if not self.counts_chars:
+        if not self.watches_tokens:
             return 1
         draft.spell()
         chars: i64 = 0
@@ -170,7 +174,7 @@ class Length(Constraint):
 
     def is_short(self, draft: Draft) -> int:
         """Whether the draft has yet to reach the lower limits."""
-        return draft.count < self.min_tokens or self.states.view[draft.count] < self.min_chars
+        return draft.count < self.min_tokens or self.state_of(draft) < self.min_chars
 
 
 class ConstraintChecker:
@@ -197,7 +201,13 @@ class ConstraintChecker:
             self.draft.tokens.reserve(count + 2)
         self.draft.tokens.view[count] = token
         self.draft.tokens.view[count + 1] = END
-        return self.length._check_token(token, self.draft)
+        if count > self.length.max_tokens:
+            return TOO_LONG
+        if self.length.watches_tokens:
+            return self.length._check_token(token, self.draft)
+        if self.length.next_watcher is not None:
+            return self.length.next_watcher._check_token(token, self.draft)
+        return ACCEPTED
 
     def finish(self) -> int:
         """End the draft, and give the verdict of the first constraint that it does not meet."""

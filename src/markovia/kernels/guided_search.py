@@ -188,7 +188,7 @@ class GuidedSearch:
 
         phrase_tokens: i64 = self.draft.count
         tokens: i64 = self.draft.count
-        chars: i64 = self.length.states.view[tokens]
+        chars: i64 = self.length.state_of(self.draft)
         right: i64 = self.draft.tokens.view[1]
         size: i64 = 0
         while state != START:
@@ -208,7 +208,7 @@ class GuidedSearch:
             token: i64 = self.forward.label(state)
             if token >= FIRST_WORD:
                 tokens += 1
-                if self.length.counts_chars:
+                if self.length.watches_tokens:
                     chars += self.draft.lexicon.width(token) + self.draft.lexicon.gap(token, right)
                 right = token
                 if waypoint.place == ANYWHERE and self._trail_says(waypoint.phrase, size):

@@ -8,6 +8,8 @@ Every way of sampling then keeps the constraint, and a failure names it.
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
@@ -33,7 +35,12 @@ class Setting(NamedTuple):
     phrases: RequestedPhrases
 
 
+@cache
+def _builder(module: str) -> Callable[[Setting], Constraint | None]:
+    return import_module(f"{__name__}.{module}").build
+
+
 def build_all(setting: Setting) -> list[Constraint]:
     """New constraints for one thread, in the order in which they are checked."""
-    built = (import_module(f"{__name__}.{module}").build(setting) for module in _MODULES)
+    built = (_builder(module)(setting) for module in _MODULES)
     return sorted(filter(None, built), key=lambda constraint: constraint.verdict)
