@@ -7,13 +7,18 @@ Start with `train`, which gives a `Model`.
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, Literal, overload
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, Literal, Self, overload
 
-from markovia.chains.chain import Chain as Chain
-from markovia.classifier.estimator import Classifier as Classifier
+from rich.table import Table
+from scipy import sparse
+
+from markovia.chains.states import State, States
 from markovia.classifier.estimator import Texts
-from markovia.classifier.evaluation import Evaluation
+from markovia.classifier.explanation import Evidence as Evidence
+from markovia.classifier.explanation import Explanation as Explanation
+from markovia.classifier.metrics import Evaluation as Evaluation
+from markovia.common.arrays import Array
 from markovia.common.errors import AnalysisError as AnalysisError
 from markovia.common.errors import GenerationError as GenerationError
 from markovia.common.errors import InputError as InputError
@@ -25,7 +30,6 @@ from markovia.corpus.selection import Selection as Selection
 from markovia.corpus.sources import Source as Source
 from markovia.corpus.tracing import Span as Span
 from markovia.corpus.tracing import Step as Step
-from markovia.corpus.tracing import Trace as Trace
 from markovia.generation.sample import Sample as Sample
 from markovia.model import Loaded
 from markovia.ngram.scores import Score as Score
@@ -33,7 +37,19 @@ from markovia.ngram.scores import Scores as Scores
 from markovia.ngram.scores import ScoreStep as ScoreStep
 from markovia.ngram.statistics import Histogram as Histogram
 from markovia.ngram.statistics import Stats as Stats
-from markovia.options import Column, DateOrder, Day, Names, Phrase, Smoothing, Split, TokenizerName
+from markovia.ngram.trace import Trace as Trace
+from markovia.options import (
+    Column,
+    DateOrder,
+    Day,
+    Ends,
+    MethodName,
+    Names,
+    Phrase,
+    Smoothing,
+    Split,
+    TokenizerName,
+)
 from markovia.readers.job import Tally as Tally
 from markovia.readers.training_data import Data
 from markovia.storage.kinds import FileKind as FileKind
@@ -296,6 +312,19 @@ class Model:
             top: The most tokens to give. By default, all are given.
         """
 
+    def followers(
+        self, opening: Sequence[Token], *, top: int = 20, allow_private: bool = False
+    ) -> tuple[dict[Token, float], float]:
+        """Give what `next` gives, but without the tokens that only private documents have there.
+
+        The second result is the total probability of the tokens that were withheld.
+
+        Args:
+            opening: The tokens of a sentence so far.
+            top: The most tokens to give.
+            allow_private: Withhold nothing. A private model without its text needs this.
+        """
+
     def score(self, text: Phrase | Document, smoothing: Smoothing = "kneser-ney") -> Score:
         """Work out how probable a text is, from the START to the END of each of its sentences.
 
@@ -556,6 +585,361 @@ def read(
         private (default None): Mark all the data as private, or as public. By default, chats are private.
     """
 
+class Chain:
+    """A Markov chain over any states, to walk, analyse and draw.
+
+        Chain({"sun": {"sun": 3, "rain": 1}, "rain": {"sun": 1, "rain": 1}})
+
+    Each row is scaled to sum to one. A state without moves is terminal: walks end there.
+
+    Attributes:
+        states: The states, in the order of the rows and columns of `weights`.
+        weights: The weight of each move before scaling, as a SciPy sparse array.
+    """
+
+    states: States
+    weights: sparse.csr_array
+
+    def __init__(self, table: Any, labels: Sequence[State] | None = None) -> None:
+        """Make a chain from a table of its moves.
+
+        Args:
+            table: `{state: {next: weight}}`, `{state: [next, next]}`, a square matrix (lists,
+                NumPy, SciPy or pandas), or the path of a CSV or JSON file.
+            labels: The states of a matrix's rows. By default, they are numbered from 0.
+        """
+
+    @classmethod
+    def read(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        encoding: str | None = None,
+        separator: str | None = None,
+        private: bool | None = None,
+    ) -> Chain:
+        """Make a chain from a file, as `Chain(path)` does, with options for reading it.
+
+        Args:
+            path: A CSV or JSON file that holds a matrix or a list of edges.
+            encoding (default None): The files' encoding. By default, it is detected.
+            separator (default None): The character between a CSV's cells, or tab, or none.
+            private (default None): Mark all the data as private, or as public. By default, chats are private.
+        """
+
+    @classmethod
+    def fit(cls, data: Iterable[Any], order: int = 1, ends: Ends | None = None) -> Chain:
+        """Make a chain by counting the moves in observed sequences.
+
+        Args:
+            data: A list of states, or a list of such lists. None or NaN breaks a sequence.
+            order: The number of items that the next one depends on. Above 1, states are tuples.
+            ends (default None): exit: each sequence's last state led to END. cut: observation merely stopped.
+        """
+
+    @property
+    def is_private(self) -> bool:
+        """Whether the chain was made from private data, so drawing it needs `allow_private`."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle or a copy holds a plain list of the states, and nothing that is derived."""
+
+    def __len__(self) -> int: ...
+    def __repr__(self) -> str: ...
+    def walk(self, length: int, start: State = None, seed: int | None = None) -> list[Any]:
+        """Take a random walk, and list the states that it visits.
+
+        Above order 1, the list holds single items, beginning with those of the first state.
+
+        Args:
+            length: The length of the list. It is shorter if the walk reaches a terminal state.
+            start: The first state. By default, it is picked at random.
+            seed (default None): The same seed always gives the same result.
+        """
+
+    def probability(self, state: State, following: Any) -> float:
+        """The probability of moving from `state` to `following` in one step.
+
+        Args:
+            state: The state that the move leaves.
+            following: The next state. Above order 1, its last item is enough.
+        """
+
+    def path_probability(self, path: Iterable[Any]) -> float:
+        """The probability that a walk follows a path, given that it starts where the path does.
+
+        Args:
+            path: A list such as `walk` gives.
+        """
+
+    def distribution(self, steps: int, start: State | Mapping[State, float]) -> dict[State, float]:
+        """The probability of being in each state after some number of steps.
+
+        Args:
+            steps: The number of steps.
+            start: A state, or a dict that gives each of several states a weight.
+        """
+
+    def stationary(self) -> dict[State, float]:
+        """The long-run share of time in each state. An `AnalysisError` says if it is not unique."""
+
+    def stationary_distributions(self) -> list[dict[State, float]]:
+        """The stationary distribution of each closed class, over the states of that class."""
+
+    def entropy_rate(self) -> float:
+        """The mean uncertainty of the next step in the long run, in bits."""
+
+    def classes(self, closed: bool = False) -> list[list[State]]:
+        """List the communicating classes: the groups of states that can all reach each other.
+
+        Args:
+            closed: List only the classes that no move leaves.
+        """
+
+    def absorbing_states(self) -> list[State]:
+        """List the states that a walk never leaves, terminal states included."""
+
+    def period(self, state: State = None) -> int:
+        """The greatest common divisor of the numbers of steps in which a walk can return.
+
+        Args:
+            state: The state to return to. Its period is 0 if no walk returns. By default, the
+                result is the least common multiple of the periods of the closed classes.
+        """
+
+    def hitting_times(self, target: State | set[State]) -> dict[State, float]:
+        """From each state, the mean number of steps to a target, or inf if it may never be reached.
+
+        Args:
+            target: A state, or a set of states of which any will do.
+        """
+
+    def hitting_probabilities(self, target: State | set[State]) -> dict[State, float]:
+        """From each state, the probability that a walk ever reaches a target.
+
+        Args:
+            target: A state, or a set of states of which any will do.
+        """
+
+    def absorption(self, start: State | Mapping[State, float]) -> dict[State, float]:
+        """For each state of a closed class, the probability that a walk enters the class there.
+
+        For an absorbing state, this is the probability that the walk ends in it.
+
+        Args:
+            start: A state, or a dict that gives each of several states a weight.
+        """
+
+    def analyze(
+        self,
+        *,
+        start: State = None,
+        target: State = None,
+        steps: int | None = None,
+        top: int = 15,
+        allow_private: bool = False,
+    ) -> dict[str, Any]:
+        """Give the classes, the period and more as plain data, as `markovia analyze --json` does.
+
+        Args:
+            start: Also say where walks from this state are absorbed.
+            target: Also give the mean number of steps to this state. None stands for infinity.
+            steps: With `start`, also give the distribution after this many steps.
+            top: The most states to give in each list.
+            allow_private: Name the states even if the chain is private.
+        """
+
+    def to_scipy(self) -> sparse.csr_array:
+        """Give the transition matrix, in the order of `states`. A terminal state's row is empty."""
+
+    def to_dot(
+        self, around: Any = None, max_edges: int = 40, *, allow_private: bool = False
+    ) -> str:
+        """Describe the graph in Graphviz's DOT language. A large one keeps its heaviest edges.
+
+        Args:
+            around (default None): Show the neighbourhood of this word or state.
+            max_edges (default 40): The most edges to show in a graph.
+            allow_private: Draw the chain even if it is private.
+        """
+
+    def to_svg(
+        self, around: Any = None, max_edges: int = 40, *, allow_private: bool = False
+    ) -> str:
+        """Draw the graph as SVG. A large one keeps its heaviest edges.
+
+        Args:
+            around (default None): Show the neighbourhood of this word or state.
+            max_edges (default 40): The most edges to show in a graph.
+            allow_private: Draw the chain even if it is private.
+        """
+
+    def to_heatmap(
+        self, around: Any = None, max_states: int | None = None, *, allow_private: bool = False
+    ) -> str:
+        """Draw the transition matrix as SVG. A large one keeps its busiest states.
+
+        Args:
+            around (default None): Show the neighbourhood of this word or state.
+            max_states (default None): The most states to show. By default, 10 in a table and 24 in a heat map.
+            allow_private: Draw the chain even if it is private.
+        """
+
+    def to_table(
+        self, around: Any = None, max_states: int | None = None, *, allow_private: bool = False
+    ) -> Table:
+        """Give the transition matrix for Rich to print. A large one keeps its busiest states.
+
+        Args:
+            around (default None): Show the neighbourhood of this word or state.
+            max_states (default None): The most states to show. By default, 10 in a table and 24 in a heat map.
+            allow_private: Show the chain even if it is private.
+        """
+
+    def to_csv(self, *, allow_private: bool = False) -> str:
+        """Write the whole transition matrix as CSV. Above 1,000 states, it is a list of edges.
+
+        Args:
+            allow_private: Write the chain even if it is private.
+        """
+
+class Classifier:
+    """Learn labels from example texts, give them to new texts, and say why.
+
+    It works in scikit-learn's pipelines, searches and cross-validation. Each parameter of the
+    constructor is also an attribute.
+
+    Attributes:
+        classes_: The sorted labels, once the classifier is fitted.
+    """
+
+    method: MethodName
+    tokens: TokenizerName | re.Pattern[str]
+    order: int | None
+    lowercase: bool
+    min_count: int | None
+    seed: int
+    classes_: Array
+
+    def __init__(
+        self,
+        method: MethodName = "weighted",
+        *,
+        tokens: TokenizerName | re.Pattern[str] = "word",
+        order: int | None = None,
+        lowercase: bool = True,
+        min_count: int | None = None,
+        seed: int = 0,
+    ) -> None:
+        """Make a classifier that has learned nothing yet. `fit` checks the parameters.
+
+        Args:
+            method (default 'weighted'): chains learns a chain for each label; weighted learns a weight for each n-gram.
+            tokens (default 'word'): As for train, but word sets punctuation apart. Use char to tell languages apart.
+            order (default None): The tokens of context. By default, it suits the method.
+            lowercase (default True): Read every text in lower case.
+            min_count (default None): Rarer tokens count as UNKNOWN. By default, it suits the method.
+            seed (default 0): The seed that picks the held-out texts.
+        """
+
+    def fit(self, texts: Texts, labels: Iterable[Any] | None = None) -> Self:
+        """Learn from labelled texts, in place of anything learned before.
+
+        Args:
+            texts: The texts, as strings or `Document`s.
+            labels: A string or a number for each text. By default, each `Document`'s own label.
+        """
+
+    @property
+    def bins(self) -> list[float] | None:
+        """The edges between the labels, if `bin_labels` made them. It can bin more with these."""
+
+    def knows(self, text: str) -> bool:
+        """Say whether every token of a text occurs in the training texts.
+
+        Args:
+            text: A word, or any other text.
+        """
+
+    def decision_function(self, texts: Texts) -> Array:
+        """Give each text's log probability of each label, up to a constant for that text.
+
+        With two labels, give one number for each text: the log odds of the second label.
+
+        Args:
+            texts: The texts, as strings or `Document`s.
+        """
+
+    def predict_proba(self, texts: Texts) -> Array:
+        """Give probabilities, with a row for each text and a column for each of `classes_`.
+
+        Args:
+            texts: The texts, as strings or `Document`s.
+        """
+
+    def predict(self, texts: Texts) -> Array:
+        """Give the likeliest label of each text.
+
+        Args:
+            texts: The texts, as strings or `Document`s.
+        """
+
+    def score(self, texts: Texts, labels: Iterable[Any]) -> float:
+        """Give the accuracy: the share of some texts that get their true label.
+
+        Args:
+            texts: The texts, as strings or `Document`s.
+            labels: The true label of each text.
+        """
+
+    def evaluate(self, texts: Texts, labels: Iterable[Any]) -> Evaluation:
+        """Test the fitted classifier on some texts, leaving out any that it learned.
+
+        Args:
+            texts: The texts, as strings or `Document`s.
+            labels: The true label of each text.
+        """
+
+    def explain(
+        self, text: str | Document, label: Any = None, *, allow_private: bool = False
+    ) -> Explanation:
+        """Weigh each phrase of a text for or against a label, compared with the likeliest other.
+
+        Args:
+            text: One text.
+            label: The label to explain. By default, it is the predicted one.
+            allow_private: Let the phrases' `examples` quote the training texts, even if those are
+                private.
+        """
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the classifier to one file, which `load` opens. The file holds the training texts.
+
+        Args:
+            path: The file. It is replaced whole or not at all, and only if it is a classifier.
+        """
+
+    def __reduce__(self) -> Any:
+        """A pickle or a copy holds the whole classifier, and needs no file."""
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Give the constructor's parameters by name.
+
+        Args:
+            deep: scikit-learn passes this. It makes no difference here.
+        """
+
+    def set_params(self, **parameters: Any) -> Self:
+        """Change some of the constructor's parameters. They take effect at the next `fit`.
+
+        Args:
+            parameters: The new values, by name.
+        """
+
+    def __sklearn_is_fitted__(self) -> bool: ...
+    def __sklearn_tags__(self) -> Any: ...
+    def __repr__(self) -> str: ...
+
 def evaluate(
     classifier: Classifier,
     texts: Texts,
@@ -565,10 +949,37 @@ def evaluate(
     test_size: float = 0.2,
     seed: int = 0,
 ) -> Evaluation:
-    """On a stratified split, or by cross-validation. Copies of a text stay on one side."""
+    """Test a classifier's settings on a stratified split of some texts, or by cross-validation.
+
+    Texts that differ only in case or spacing stay on the same side of every split.
+
+    Args:
+        classifier: Only its parameters are used. To test what it learned, call its own `evaluate`.
+        texts: The texts, as strings or `Document`s.
+        labels: The label of each text.
+        folds (default None): Cross-validate in this many folds, instead of one split.
+        test_size (default 0.2): The share of the texts to hold out.
+        seed (default 0): The seed that picks the held-out texts.
+    """
 
 def bin_labels(ratings: Sequence[Any], bins: int | Sequence[float]) -> list[str]:
-    """Ratings as ranges: so many of about equal size, or those between the given edges."""
+    """Replace each rating by the name of its range, such as "<5", "5 to <7.5" or "7.5 and up".
+
+    Args:
+        ratings: Numbers, or strings that spell numbers.
+        bins: The number of ranges, which get about equal shares of the ratings; or a list of the
+            edges between them.
+    """
+
+def parse_labels(labels: Sequence[Any]) -> list[Any]:
+    """Turn labels that were read from a table into numbers, if all of them are plain numbers.
+
+    "4" and "4.0" both become 4. If any label is a word, or a code such as "007" or "1.10", all
+    stay strings.
+
+    Args:
+        labels: The labels, such as those of the `Document`s that `read` gives.
+    """
 
 def is_model(path: str | os.PathLike[str]) -> bool:
     """Say whether a file is one to `load`, rather than data to learn.

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from markovia.common.errors import InputError, ModelFileError, OptionError, whole_number
 from markovia.common.lazy import derived
+from markovia.common.privacy import need_consent
 from markovia.common.seeds import seed_bits
 from markovia.corpus.settings import Settings
 from markovia.documenting import takes
@@ -32,11 +33,11 @@ from markovia.validation import checked, parse, pick
 
 if TYPE_CHECKING:
     from markovia.chains.chain import Chain
-    from markovia.corpus.tracing import Trace
     from markovia.generation.generator import Generator
     from markovia.generation.sample import Sample
     from markovia.ngram.scores import Score, Scores
     from markovia.ngram.statistics import Stats
+    from markovia.ngram.trace import Trace
     from markovia.readers.training_data import Data
     from markovia.text.document import Document
     from markovia.text.markers import Token
@@ -136,7 +137,9 @@ class Model:
         Args:
             text: A string, a `Document` or a list of tokens. It need not be an output.
         """
-        return self._corpus.tracer.of_text(text, self._contents.cutter)
+        from markovia.ngram.trace import Trace
+
+        return Trace(self._corpus.tracer, *self._contents.cutter.cut_up(text))
 
     def count(self, phrase: Phrase) -> int:
         """Count how often a phrase occurs in the training text, within one sentence.
@@ -193,6 +196,25 @@ class Model:
         top = None if top is None else whole_number("top", top, 1, 2**63)
         ids = self._corpus.vocabulary.ids(context)
         return self._contents.scoring(smoothing).followers(ids, top)
+
+    def followers(
+        self, opening: Sequence[Token], *, top: int = 20, allow_private: bool = False
+    ) -> tuple[dict[Token, float], float]:
+        """Give what `next` gives, but without the tokens that only private documents have there.
+
+        The second result is the total probability of the tokens that were withheld.
+
+        Args:
+            opening: The tokens of a sentence so far.
+            top: The most tokens to give.
+            allow_private: Withhold nothing. A private model without its text needs this.
+        """
+        if not self.has_text:
+            need_consent(self.is_private, allow_private, "show")
+            return self.next(opening, top=top), 0
+        top = whole_number("top", top, 1, 2**63)
+        found = self._corpus.tracer.after(opening, top, allow_private)
+        return dict(found.likeliest), found.private
 
     def score(self, text: Phrase | Document, smoothing: Smoothing = "kneser-ney") -> Score:
         """Work out how probable a text is, from the START to the END of each of its sentences.
@@ -375,9 +397,7 @@ class Model:
         )
 
     def _repr_html_(self) -> str:
-        from markovia.views import summaries
-
-        return summaries.model_html(self.stats(), self.is_private)
+        return self.stats()._repr_html_()
 
     def __repr__(self) -> str:
         corpus = self._corpus

@@ -19,7 +19,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_ori
 Split = Literal["sentence", "line", "paragraph", "document"]
 TokenizerName = Literal["word", "whitespace", "lexical", "char"]
 Smoothing = Literal["none", "kneser-ney"]
-Method = Literal["weighted", "chains"]
+MethodName = Literal["weighted", "chains"]
 Ends = Literal["exit", "cut"]
 DateOrder = Literal["day-first", "month-first"]
 Phrase = str | Sequence[Any]  # text to tokenize, or the tokens themselves
@@ -232,7 +232,7 @@ class ClassifierOptions(NamedTuple):
     """How a classifier learns."""
 
     method: Annotated[
-        Method,
+        MethodName,
         Option("chains learns a chain for each label; weighted learns a weight for each n-gram."),
     ] = "weighted"
     tokens: Annotated[

@@ -140,7 +140,7 @@ def test_a_frame_is_not_taken_for_a_matrix():
 
 
 def test_an_unknown_kind_of_end_is_refused():
-    with pytest.raises(OptionError, match="'exit', 'cut'"):
+    with pytest.raises(OptionError, match="'exit' or 'cut'"):
         Chain.fit(VISITS, ends="stop")
 
 

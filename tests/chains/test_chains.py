@@ -173,7 +173,7 @@ def test_walks_follow_the_table():
 @given(weights)
 def test_alias_slices_add_up_to_the_probabilities(table):
     chain = Chain(table)
-    firsts, slices = map(np.asarray, chain._slices)
+    firsts, slices = map(np.asarray, chain._alias_tables)
     found = np.zeros(table.shape)
     for state, degree in enumerate(np.diff(firsts)):
         for own, other, part in slices.reshape(-1, 3)[firsts[state] :][:degree]:

@@ -16,7 +16,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import markovia
 from markovia import Classifier, Document, MarkoviaError
-from markovia.classifier import evaluation, examples
+from markovia.classifier import examples, metrics
 
 methods = pytest.mark.parametrize("method", ["weighted", "chains"])
 TOY = ["A great film!", "Great fun, truly.", "A dull film.", "Dull and slow."]
@@ -140,7 +140,7 @@ def test_evaluation_keeps_copies_together_and_admits_defeat():
 
 def test_measures_equal_scikit_learns():
     truth, guess = np.random.default_rng(0).integers(0, 3, (2, 50))
-    found = evaluation._measured([1, 2, 5], truth, guess, truth * 0)
+    found = metrics.measure([1, 2, 5], truth, guess, truth * 0)
     assert found.macro_f1 == approx(f1_score(truth, guess, average="macro"))
     assert found.confusion == confusion_matrix(truth, guess).tolist()
     assert found.mean_error == approx(abs(np.array([1, 2, 5])[[truth, guess]].T @ [1, -1]).mean())
@@ -192,7 +192,9 @@ def test_the_scan_cuts_terms_as_the_tokenizer_does(text):
 
 
 def test_labels_and_parameters_keep_their_meaning(tmp_path):
-    assert examples.as_read(["4.0", "4"]) == [4, 4] and examples.as_read(["007", "7"]) == [
+    assert markovia.parse_labels(["4.0", "4"]) == [4, 4] and markovia.parse_labels(
+        ["007", "7"]
+    ) == [
         "007",
         "7",
     ]

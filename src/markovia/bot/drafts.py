@@ -116,5 +116,5 @@ def _story(config: Config, model: Model, sample: Sample) -> story.Story:
 
 
 def story_of(config: Config, model: Model, trace: Trace) -> story.Story:
-    story_ = story.of_trace(trace, config.show_private)
+    story_ = trace.to_story(allow_private=config.show_private)
     return story_ | {"shows_private": config.show_private and model.is_private}

@@ -1,4 +1,4 @@
-"""`Chain`: named states over a sparse matrix of weights."""
+"""`Chain`, a Markov chain whose states have names. It wraps a sparse matrix of weights."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 
-from markovia.chains import constructors, fitting
+from markovia.chains import constructors, excerpts, fitting, report
 from markovia.chains.analysis import Analysis
 from markovia.chains.constructors import Edges
 from markovia.chains.contexts import Contexts
@@ -23,24 +23,57 @@ from markovia.common.errors import AnalysisError, InputError, OptionError, whole
 from markovia.common.lazy import derived
 from markovia.common.privacy import need_consent
 from markovia.common.seeds import seed_bits
+from markovia.documenting import takes
 from markovia.kernels import alias_sampling
 from markovia.kernels.random_walks import derive_seed
 from markovia.kernels.types import END, START
 from markovia.ngram.transitions import TransitionTable
+from markovia.options import (
+    HIGHEST_ORDER,
+    DrawOptions,
+    Ends,
+    FitOptions,
+    PrivacyOptions,
+    ReadOptions,
+    SeedOptions,
+    declarations,
+)
 from markovia.text.markers import Marker
 from markovia.text.series import PrivateSequence
 from markovia.text.vocabulary import Vocabulary
+from markovia.validation import checked, parse
+from markovia.views import graph, matrix
+
+if TYPE_CHECKING:
+    from rich.table import Table
 
 LONGEST_WALK = 10**9
+_MAX_EDGES = DrawOptions().max_edges
 
 
 class Chain:
-    """From `{state: {next: weight}}`, `{state: [next, next]}`, a matrix, or a CSV or JSON file.
+    """A Markov chain over any states, to walk, analyse and draw.
+
+        Chain({"sun": {"sun": 3, "rain": 1}, "rain": {"sun": 1, "rain": 1}})
 
     Each row is scaled to sum to one. A state without moves is terminal: walks end there.
+
+    Attributes:
+        states: The states, in the order of the rows and columns of `weights`.
+        weights: The weight of each move before scaling, as a SciPy sparse array.
     """
 
+    states: States
+    weights: sparse.csr_array
+
     def __init__(self, table: Any, labels: Sequence[State] | None = None) -> None:
+        """Make a chain from a table of its moves.
+
+        Args:
+            table: `{state: {next: weight}}`, `{state: [next, next]}`, a square matrix (lists,
+                NumPy, SciPy or pandas), or the path of a CSV or JSON file.
+            labels: The states of a matrix's rows. By default, they are numbered from 0.
+        """
         if isinstance(table, str | os.PathLike):
             from markovia.chains import chain_files
 
@@ -67,17 +100,43 @@ class Chain:
             state = self.states[overflowing[0]]
             raise InputError(f"Row {state!r}: the weights are too large to add up.")
         self._unexplained_stops: Counter[State] = Counter()
-        if not isinstance(self.states, Contexts):  # in a text, "Home" and "home." are no slips
+        if not isinstance(self.states, Contexts):  # in a text, "Home" and "home." are both meant
             warn_of_lookalikes(self.states)
 
     @classmethod
-    def fit(cls, data: Iterable[Any], order: int = 1, ends: str | None = None) -> Chain:
-        """Count the moves in a series of states, or in several. Above order 1, states are tuples.
+    @takes(ReadOptions, PrivacyOptions)
+    def read(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        encoding: str | None = None,
+        separator: str | None = None,
+        private: bool | None = None,
+    ) -> Chain:
+        """Make a chain from a file, as `Chain(path)` does, with options for reading it.
 
-        With `ends="exit"`, each sequence's last state leads to END. With `ends="cut"`, observation
-        merely stopped there. A missing value (None or NaN) breaks its series.
+        Args:
+            path: A CSV or JSON file that holds a matrix or a list of edges.
+            {options}
         """
-        found = fitting.fit(data, whole_number("order", order, 1, 1000), ends)
+        from markovia.chains import chain_files
+
+        given = {"encoding": encoding, "separator": separator, "private": private}
+        options = checked(declarations(ReadOptions, PrivacyOptions), given)
+        return cls(chain_files.read(os.fspath(path), **options))
+
+    @classmethod
+    @takes(FitOptions)
+    def fit(cls, data: Iterable[Any], order: int = 1, ends: Ends | None = None) -> Chain:
+        """Make a chain by counting the moves in observed sequences.
+
+        Args:
+            data: A list of states, or a list of such lists. None or NaN breaks a sequence.
+            order: The number of items that the next one depends on. Above 1, states are tuples.
+            {options}
+        """
+        order = whole_number("order", order, 1, HIGHEST_ORDER)
+        found = fitting.fit(data, order, parse(FitOptions, {"ends": ends}).ends)
         chain = cls(found.edges)
         chain._unexplained_stops = found.unexplained_stops
         return chain
@@ -86,6 +145,7 @@ class Chain:
     def _of_model(
         cls, table: TransitionTable, vocabulary: Vocabulary, order: int, is_private: bool
     ) -> Chain:
+        """Make the chain inside a text model, with an edge that leads from END back to START."""
         sources, targets = np.append(END, table.sources()), np.append(START, table.targets)
         weights = np.append(table.visits()[START], table.weights())
         states = Contexts(table, vocabulary, order)
@@ -94,11 +154,11 @@ class Chain:
 
     @property
     def is_private(self) -> bool:
-        """Whether it was made from private data, so that a picture of it needs `allow_private`."""
+        """Whether the chain was made from private data, so drawing it needs `allow_private`."""
         return self.states.is_private
 
     def _need_ends(self) -> None:
-        """Refuse a question about where walks end, if the data can be read in two ways."""
+        """Refuse a question about where walks end, if it needs `ends` and none was given."""
         if not self._unexplained_stops:
             return
         [(commonest, _)] = self._unexplained_stops.most_common(1)
@@ -111,22 +171,23 @@ class Chain:
         )
 
     def _need_ends_if_trapped(self) -> None:
-        """In a chain with traps, a question about the long run asks where walks end."""
+        """Refuse a question about the long run too, if walks can be trapped for ever."""
         if self._unexplained_stops and self._analysis.has_traps:
             self._need_ends()
 
     @derived
     def _probabilities(self) -> Any:
-        matrix = self.weights.copy()
-        matrix.data /= matrix.sum(axis=1).repeat(np.diff(matrix.indptr))
-        return matrix
+        scaled = self.weights.copy()
+        scaled.data /= scaled.sum(axis=1).repeat(np.diff(scaled.indptr))
+        return scaled
 
     @derived
     def _analysis(self) -> Analysis:
         return Analysis(self._probabilities, self.weights)
 
     @derived
-    def _slices(self) -> tuple[memoryview, memoryview]:
+    def _alias_tables(self) -> tuple[memoryview, memoryview]:
+        """The tables with which the alias method draws each step in constant time."""
         moves = self._probabilities
         firsts, degrees = moves.indptr.astype(np.uint32), np.diff(moves.indptr)
         sizes, slices = moves.data * degrees.repeat(degrees), np.zeros(3 * moves.nnz, np.uint32)
@@ -136,13 +197,13 @@ class Chain:
         return firsts.data, slices.data
 
     @derived
-    def _lively(self) -> Array:
-        """The states that have moves, if any has."""
+    def _random_starts(self) -> Array:
+        """The states in which a walk may start at random: those with moves, or else all."""
         found = np.flatnonzero(np.diff(self.weights.indptr))
         return found if len(found) else np.arange(len(self))
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy takes the states by name, and leaves behind whatever can be derived again."""
+        """A pickle or a copy holds a plain list of the states, and nothing that is derived."""
         states = States(self.states, self.states.order)
         states.is_private = self.is_private
         return {
@@ -158,33 +219,48 @@ class Chain:
         kind = "Private chain" if self.is_private else "Chain"
         return f"<{kind} of {len(self):,} states and {self.weights.nnz:,} transitions>"
 
+    @takes(SeedOptions)
     def walk(self, length: int, start: State = None, seed: int | None = None) -> list[Any]:
-        """`length` items, those of `start` first; fewer if a terminal state is reached."""
+        """Take a random walk, and list the states that it visits.
+
+        Above order 1, the list holds single items, beginning with those of the first state.
+
+        Args:
+            length: The length of the list. It is shorter if the walk reaches a terminal state.
+            start: The first state. By default, it is picked at random.
+            {options}
+        """
         length, seed = whole_number("length", length, 0, LONGEST_WALK), seed_bits(seed)
         if start is None:
-            number = int(self._lively[derive_seed(seed, 1) % len(self._lively)])
+            number = int(self._random_starts[derive_seed(seed, 1) % len(self._random_starts)])
         else:
             number = self.states.number(start)
         first = self.states[number]
-        said = list(first) if self.states.order > 1 and isinstance(first, tuple) else [first]
-        if length <= len(said):
-            said = said[:length]
+        visited = list(first) if self.states.order > 1 and isinstance(first, tuple) else [first]
+        if length <= len(visited):
+            visited = visited[:length]
         else:
             items = self.states.items
-            said = alias_sampling.walk(
-                *self._slices, number, derive_seed(seed, 0), items, said, length
+            visited = alias_sampling.walk(
+                *self._alias_tables, number, derive_seed(seed, 0), items, visited, length
             )
-        return PrivateSequence(said) if self.is_private else said
+        return PrivateSequence(visited) if self.is_private else visited
 
     def probability(self, state: State, following: Any) -> float:
-        """Of one move. `following` is the next state, or the item that it adds."""
+        """The probability of moving from `state` to `following` in one step.
+
+        Args:
+            state: The state that the move leaves.
+            following: The next state. Above order 1, its last item is enough.
+        """
         row = self.states.number(state)
         column = self._after(row, following)
         if column is None and self.states.order == 1:
-            self.states.number(following)
+            self.states.number(following)  # raises the error for an unknown state
         return 0.0 if column is None else float(self._probabilities[row, column])
 
     def _after(self, row: int, following: Any) -> int | None:
+        """The number of the state that `following` names, as a move from the state `row`."""
         column: int | None = self.states.find(following)
         if column is not None or self.states.order == 1:
             return column
@@ -192,7 +268,11 @@ class Chain:
         return next((int(one) for one in columns if self.states.items[one] == following), None)
 
     def path_probability(self, path: Iterable[Any]) -> float:
-        """Of a walk's items, given the state that it begins in."""
+        """The probability that a walk follows a path, given that it starts where the path does.
+
+        Args:
+            path: A list such as `walk` gives.
+        """
         items, order = list(path), self.states.order
         opening = 1 if order == 1 or self.states.find(items[:1]) is not None else order
         if len(items) < opening:
@@ -210,25 +290,32 @@ class Chain:
         return dict(zip(self._named(numbers), values[numbers].tolist(), strict=True))
 
     def _named(self, numbers: Array) -> list[State]:
+        """The states with these numbers. If there are many, naming all at once is quicker."""
         names = list(self.states) if 20 * len(numbers) > len(self) else self.states
         return [names[number] for number in numbers.tolist()]
 
-    def _spread(self, start: State | Mapping[State, float]) -> Array:
-        spread = np.zeros(len(self))
+    def _start_vector(self, start: State | Mapping[State, float]) -> Array:
+        """The starting distribution, as a vector over the states."""
+        vector = np.zeros(len(self))
         for state, weight in start.items() if isinstance(start, Mapping) else [(start, 1)]:
-            spread[self.states.number(state)] = constructors.weight_of(weight, "start", state)
-        if not spread.any():
+            vector[self.states.number(state)] = constructors.weight_of(weight, "start", state)
+        if not vector.any():
             raise OptionError("The start needs a weight above zero for some state.")
-        return spread / spread.sum()
+        return vector / vector.sum()
 
     def distribution(self, steps: int, start: State | Mapping[State, float]) -> dict[State, float]:
-        """Where a walk is after so many steps from a state, or from weighted states."""
+        """The probability of being in each state after some number of steps.
+
+        Args:
+            steps: The number of steps.
+            start: A state, or a dict that gives each of several states a weight.
+        """
         steps = whole_number("steps", steps, 0, 2**63)
         analysis = self._analysis
-        spread = analysis.after(self._spread(start), steps)
-        if self._unexplained_stops and spread[analysis.is_closed[analysis.class_of]].any():
+        vector = analysis.after(self._start_vector(start), steps)
+        if self._unexplained_stops and vector[analysis.is_closed[analysis.class_of]].any():
             self._need_ends_if_trapped()
-        return self._by_state(spread)
+        return self._by_state(vector)
 
     def _only_stationary(self) -> Array:
         self._need_ends_if_trapped()
@@ -240,16 +327,16 @@ class Chain:
         return self._analysis.stationary
 
     def stationary(self) -> dict[State, float]:
-        """The long-run share of time in each state."""
+        """The long-run share of time in each state. An `AnalysisError` says if it is not unique."""
         return self._by_state(self._only_stationary())
 
     def stationary_distributions(self) -> list[dict[State, float]]:
-        """One for each closed class, over its own states."""
+        """The stationary distribution of each closed class, over the states of that class."""
         self._need_ends_if_trapped()
         return [self._by_state(self._analysis.stationary, own) for own in self._classes(True)]
 
     def entropy_rate(self) -> float:
-        """In bits a step, in the long run."""
+        """The mean uncertainty of the next step in the long run, in bits."""
         return float(self._only_stationary() @ self._analysis.entropies()) + 0.0
 
     def _classes(self, closed: bool) -> list[Array]:
@@ -257,16 +344,25 @@ class Chain:
         return [members for members, is_closed in pairs if is_closed or not closed]
 
     def classes(self, closed: bool = False) -> list[list[State]]:
-        """The sets of states that can all reach each other; or only those that no move leaves."""
+        """List the communicating classes: the groups of states that can all reach each other.
+
+        Args:
+            closed: List only the classes that no move leaves.
+        """
         return list(map(self._named, self._classes(closed)))
 
     def absorbing_states(self) -> list[State]:
-        """The states that no walk leaves."""
+        """List the states that a walk never leaves, terminal states included."""
         self._need_ends_if_trapped()
         return [self.states[own[0]] for own in self._classes(True) if len(own) == 1]
 
     def period(self, state: State = None) -> int:
-        """A state's (0 if no walk returns), or the least multiple of the closed classes'."""
+        """The greatest common divisor of the numbers of steps in which a walk can return.
+
+        Args:
+            state: The state to return to. Its period is 0 if no walk returns. By default, the
+                result is the least common multiple of the periods of the closed classes.
+        """
         analysis = self._analysis
         if state is None:
             return math.lcm(*np.unique(analysis.periods[analysis.is_closed]).tolist())
@@ -280,63 +376,125 @@ class Chain:
         return is_target
 
     def hitting_times(self, target: State | set[State]) -> dict[State, float]:
-        """The mean steps to a state, or to any of a set. Infinite unless it is surely reached."""
+        """From each state, the mean number of steps to a target, or inf if it may never be reached.
+
+        Args:
+            target: A state, or a set of states of which any will do.
+        """
         self._need_ends()
         return self._by_state(self._analysis.hitting_times(self._targets(target)))
 
     def hitting_probabilities(self, target: State | set[State]) -> dict[State, float]:
-        """From each state, the probability that a walk ever reaches a state, or any of a set."""
+        """From each state, the probability that a walk ever reaches a target.
+
+        Args:
+            target: A state, or a set of states of which any will do.
+        """
         self._need_ends()
         return self._by_state(self._analysis.hitting_probabilities(self._targets(target)))
 
     def absorption(self, start: State | Mapping[State, float]) -> dict[State, float]:
-        """For each state of a closed class, the probability that a walk is first trapped there."""
+        """For each state of a closed class, the probability that a walk enters the class there.
+
+        For an absorbing state, this is the probability that the walk ends in it.
+
+        Args:
+            start: A state, or a dict that gives each of several states a weight.
+        """
         self._need_ends()
         analysis = self._analysis
         trapping = np.flatnonzero(analysis.is_closed[analysis.class_of])
-        return self._by_state(analysis.absorption(self._spread(start)), trapping)
+        return self._by_state(analysis.absorption(self._start_vector(start)), trapping)
 
     def _last_states(self, start: State) -> dict[State, float]:
-        """For each state, the probability that a walk goes from it to a terminal END."""
+        """For each state, the probability that it is the last before END on a walk from `start`."""
         to_end = self._probabilities @ self._targets(Marker.END).astype(float)
-        return self._by_state(self._analysis.visits(self._spread(start)) * to_end)
+        return self._by_state(self._analysis.visits(self._start_vector(start)) * to_end)
 
-    def to_scipy(self) -> Any:
-        """The probabilities, in the order of `states`. A terminal state's row is empty."""
+    def analyze(
+        self,
+        *,
+        start: State = None,
+        target: State = None,
+        steps: int | None = None,
+        top: int = 15,
+        allow_private: bool = False,
+    ) -> dict[str, Any]:
+        """Give the classes, the period and more as plain data, as `markovia analyze --json` does.
+
+        Args:
+            start: Also say where walks from this state are absorbed.
+            target: Also give the mean number of steps to this state. None stands for infinity.
+            steps: With `start`, also give the distribution after this many steps.
+            top: The most states to give in each list.
+            allow_private: Name the states even if the chain is private.
+        """
+        need_consent(self.is_private, allow_private, "export")
+        return report.gather(self, start, target, steps, top)
+
+    def to_scipy(self) -> sparse.csr_array:
+        """Give the transition matrix, in the order of `states`. A terminal state's row is empty."""
         return self._probabilities.copy()
 
+    @takes(DrawOptions)
     def to_dot(
-        self, around: Any = None, max_edges: int = 40, *, allow_private: bool = False
+        self, around: Any = None, max_edges: int = _MAX_EDGES, *, allow_private: bool = False
     ) -> str:
-        """The graph; if it is large, its heaviest edges, or those near the state `around`."""
-        from markovia.views import graph
+        """Describe the graph in Graphviz's DOT language. A large one keeps its heaviest edges.
 
+        Args:
+            {options}
+            allow_private: Draw the chain even if it is private.
+        """
         need_consent(self.is_private, allow_private, "draw")
-        return graph.dot(self, around, max_edges)
+        return graph.dot(excerpts.for_graph(self, around, max_edges))
 
+    @takes(DrawOptions)
     def to_svg(
-        self, around: Any = None, max_edges: int = 40, *, allow_private: bool = False
+        self, around: Any = None, max_edges: int = _MAX_EDGES, *, allow_private: bool = False
     ) -> str:
-        """The graph of `to_dot`, as a picture."""
-        from markovia.views import graph
+        """Draw the graph as SVG. A large one keeps its heaviest edges.
 
+        Args:
+            {options}
+            allow_private: Draw the chain even if it is private.
+        """
         return graph.svg(self.to_dot(around, max_edges, allow_private=allow_private))
 
+    @takes(DrawOptions)
     def to_heatmap(
-        self, around: Any = None, max_states: int = 24, *, allow_private: bool = False
+        self, around: Any = None, max_states: int | None = None, *, allow_private: bool = False
     ) -> str:
-        """The matrix as SVG; if it is large, that of its busiest states."""
-        from markovia.views import matrix
+        """Draw the transition matrix as SVG. A large one keeps its busiest states.
 
+        Args:
+            {options}
+            allow_private: Draw the chain even if it is private.
+        """
         need_consent(self.is_private, allow_private, "draw")
-        return matrix.heatmap(self, around, max_states)
+        return matrix.heatmap(excerpts.for_table(self, around, max_states, default=24))
+
+    @takes(DrawOptions)
+    def to_table(
+        self, around: Any = None, max_states: int | None = None, *, allow_private: bool = False
+    ) -> Table:
+        """Give the transition matrix for Rich to print. A large one keeps its busiest states.
+
+        Args:
+            {options}
+            allow_private: Show the chain even if it is private.
+        """
+        need_consent(self.is_private, allow_private, "export")
+        return matrix.table(excerpts.for_table(self, around, max_states, default=10))
 
     def to_csv(self, *, allow_private: bool = False) -> str:
-        """All the probabilities, as a matrix; above 1,000 states, as a list of edges."""
-        from markovia.views import matrix
+        """Write the whole transition matrix as CSV. Above 1,000 states, it is a list of edges.
 
+        Args:
+            allow_private: Write the chain even if it is private.
+        """
         need_consent(self.is_private, allow_private, "export")
-        return matrix.csv_text(self)
+        return matrix.csv_text(self.states, self._probabilities)
 
     def _repr_svg_(self) -> str | None:
         """A notebook is often shared, so it shows only the size of a private chain."""

@@ -1,38 +1,36 @@
-"""The part of a large chain that is worth showing."""
+"""Choose the part of a large chain that is worth drawing."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from markovia.chains.chain import Chain
 from markovia.common.arrays import Array
-from markovia.common.errors import whole_number
+from markovia.options import DrawOptions
 from markovia.text.markers import END
+from markovia.validation import parse
+from markovia.views.graph import Excerpt
+from markovia.views.matrix import Submatrix
 
-MOST_EDGES = 500  # more take Graphviz minutes, and nobody can read them
-MOST_STATES = 300
+if TYPE_CHECKING:
+    from markovia.chains.chain import Chain
 
-
-class Excerpt(NamedTuple):
-    states: list[int]
-    edges: list[tuple[int, int, float]]  # with their probabilities
-    focus: list[int]
-    note: str  # what is left out, if anything
+_MOST_STATES = 300  # a graph of a larger chain leaves out the states that have no edge
 
 
 def _heaviest(weights: Array, among: Array, count: int) -> Array:
+    """Pick the `count` indices in `among` whose weights are largest, heaviest first."""
     if len(among) > count > 0:
         among = among[weights[among] >= np.partition(weights[among], -count)[-count]]
     return among[np.argsort(-weights[among], kind="stable")[:count]]
 
 
-def of_edges(chain: Chain, around: Any, most: int) -> Excerpt:
-    """The heaviest edges; or those from and to the focus, and then those one step further on."""
-    most = whole_number("max_edges", most, 1, MOST_EDGES)
+def for_graph(chain: Chain, around: Any, max_edges: int) -> Excerpt:
+    """Choose the heaviest edges, or else those within two steps of the state `around`."""
+    most = parse(DrawOptions, {"max_edges": max_edges}).max_edges
     matrix = chain.weights
-    first = 1 if chain.states[0] is END else 0  # END's way back to START goes without saying
+    first = 1 if chain.states[0] is END else 0  # a model's edge from END to START is not drawn
     targets, weights, total = matrix.indices, matrix.data, matrix.nnz - first
     focus = [] if around is None else chain.states.ending_with(around)
 
@@ -53,22 +51,23 @@ def of_edges(chain: Chain, around: Any, most: int) -> Excerpt:
         chosen = np.append(chosen, _heaviest(weights, further, min(most - len(chosen), most // 4)))
     chosen = np.sort(chosen)
     sources = matrix.indptr.searchsorted(chosen, "right") - 1
-    odds = chain._probabilities.data[chosen]
-    edges = list(zip(sources.tolist(), targets[chosen].tolist(), odds.tolist(), strict=True))
-    states = sorted({*focus, *(state for edge in edges for state in edge[:2])})
-    if len(edges) == total and len(chain) <= MOST_STATES:
-        return Excerpt(list(range(len(chain))), edges, focus, "")
-    which = "the heaviest" if around is None else "the nearest"
-    note = (
-        f"Showing {which} {len(edges):,} of {total:,} transitions, "
-        f"and {len(states):,} of {len(chain):,} states."
-    )
-    return Excerpt(states, edges, focus, note)
+    probabilities = chain._probabilities.data[chosen].tolist()
+    edges = list(zip(sources.tolist(), targets[chosen].tolist(), probabilities, strict=True))
+    numbers = sorted({*focus, *sources.tolist(), *targets[chosen].tolist()})
+    if len(edges) == total and len(chain) <= _MOST_STATES:
+        numbers, note = list(range(len(chain))), ""
+    else:
+        note = (
+            f"Showing the {'heaviest' if around is None else 'nearest'} {len(edges):,} of "
+            f"{total:,} transitions, and {len(numbers):,} of {len(chain):,} states."
+        )
+    terminal = {n for n in numbers if matrix.indptr[n] == matrix.indptr[n + 1]}
+    return Excerpt({n: chain.states[n] for n in numbers}, edges, focus, terminal, note)
 
 
-def of_states(chain: Chain, around: Any, most: int) -> tuple[list[int], Array, str]:
-    """The busiest states, or those nearest the focus; their probabilities; and a note."""
-    most = whole_number("max_states", most, 1, MOST_STATES)
+def for_table(chain: Chain, around: Any, max_states: int | None, default: int) -> Submatrix:
+    """Choose the states with the most traffic, or else those next to the state `around`."""
+    most = parse(DrawOptions, {"max_states": max_states}).max_states or default
     states, note = np.arange(len(chain)), ""
     if len(chain) > most:
         traffic = chain.weights.sum(axis=0) + chain.weights.sum(axis=1)
@@ -79,4 +78,5 @@ def of_states(chain: Chain, around: Any, most: int) -> tuple[list[int], Array, s
         states = _heaviest(traffic, np.flatnonzero(traffic), most)
         which = "busiest" if around is None else "nearest"
         note = f"Showing the {which} {len(states):,} of {len(chain):,} states."
-    return states.tolist(), chain._probabilities[states][:, states].toarray(), note
+    rows = chain._probabilities[states][:, states].toarray().tolist()
+    return Submatrix([chain.states[number] for number in states.tolist()], rows, note)

@@ -18,14 +18,13 @@ import numpy as np
 
 from markovia.chains.constructors import Edges
 from markovia.chains.states import State, States
-from markovia.common.errors import InputError, OptionError
+from markovia.common.errors import InputError
+from markovia.options import Ends
 from markovia.readers.frames import refuse_frame
 from markovia.readers.tables.missing import is_absent, split_at_gaps
 from markovia.text.document import Document
 from markovia.text.markers import END
 from markovia.text.series import PrivateSequence, Series
-
-ENDS = ("exit", "cut")
 
 _ACCEPTED = "Chain.fit takes a list of states, or a list of such lists."
 
@@ -36,9 +35,7 @@ class Fit(NamedTuple):
     unexplained_stops: Counter[State]
 
 
-def fit(data: Iterable[Any], order: int, ends: str | None) -> Fit:
-    if ends is not None and ends not in ENDS:
-        raise OptionError(f"ends must be 'exit', 'cut' or None, not {ends!r}.")
+def fit(data: Iterable[Any], order: int, ends: Ends | None) -> Fit:
     sequences = _sequences_in(data)
     kinds = {type(data), *map(type, sequences)}
     try:

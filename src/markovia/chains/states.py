@@ -7,6 +7,7 @@ from typing import Any
 
 from markovia.common.errors import OptionError
 from markovia.common.lazy import derived
+from markovia.views.wording import state_name
 
 State = Any  # above order 1, a tuple of the last items
 
@@ -38,7 +39,7 @@ class States(Sequence[State]):
     @derived
     def _numbers(self) -> dict[State, int]:
         """A state can also be named as it is printed, as the command line must."""
-        numbers = {spoken(state): number for number, state in enumerate(self)}
+        numbers = {state_name(state): number for number, state in enumerate(self)}
         return numbers | {state: number for number, state in enumerate(self)}
 
     def find(self, state: State) -> int | None:
@@ -68,7 +69,3 @@ class States(Sequence[State]):
             return [number]
         found = [number for number, last in enumerate(self.items) if item in (last, str(last))]
         return found or [self.number(item)]
-
-
-def spoken(state: State) -> str:
-    return " ".join(map(str, state)) if isinstance(state, tuple) else str(state)

@@ -36,7 +36,7 @@ class Chains(Method):
 
     @classmethod
     def fit(cls, training_set: TrainingSet) -> Chains:
-        corpus, stream, labels, places, width = training_set
+        corpus, stream, labels, split_keys, label_count = training_set
         sizes = np.diff(np.flatnonzero(stream == END))
         settings, ids = corpus.settings, len(corpus.vocabulary)
         learned = training_set.learned()
@@ -52,7 +52,7 @@ class Chains(Method):
             return estimate(table, settings.order, learned, settings.prune)
 
         def fitted(texts: Array, shares: Array) -> Chains:
-            each = [texts[labels[texts] == label] for label in range(width)]
+            each = [texts[labels[texts] == label] for label in range(label_count)]
             priors = np.log([len(own) / len(texts) for own in each])
             arrays = {"priors": priors.data, "shares": shares.data}
             for label, ngrams in enumerate(
@@ -67,7 +67,7 @@ class Chains(Method):
 
         folds = 5 if len(stream) < _SMALL else 1
         shares = calibration.blend(
-            *calibration.held_out(places, labels, folds, trial), _USUAL_SHARES, 0
+            *calibration.held_out(split_keys, labels, folds, trial), _USUAL_SHARES, 0
         )[0]
         return fitted(np.arange(len(labels)), shares + 1e-6)  # never so humble as to tie
 

@@ -15,12 +15,12 @@ _FEWEST = 30  # held-out texts that say more than the usual shares do
 
 
 def held_out(
-    places: Array, labels: Array, folds: int, score: Callable[[Array, Array], Array]
+    split_keys: Array, labels: Array, folds: int, score: Callable[[Array, Array], Array]
 ) -> tuple[Array, Array]:
     """Scores, as (kind, text, label), from models that did not learn those texts; and the truth."""
     scores, truth = [], []
     for fold in range(folds if len(labels) >= _FEWEST else 0):
-        held = (places * _FOLDS).astype(int) == fold
+        held = (split_keys * _FOLDS).astype(int) == fold
         held &= np.isin(labels, labels[~held])  # a class's only example stays to be learned
         if held.any():
             scores.append(score(np.flatnonzero(~held), np.flatnonzero(held)))
@@ -28,32 +28,34 @@ def held_out(
     return (
         (np.concatenate(scores, axis=1), np.concatenate(truth))
         if truth
-        else (places[:0], labels[:0])
+        else (split_keys[:0], labels[:0])
     )
 
 
-def blend(scores: Array, truth: Array, usual: list[float], width: int) -> tuple[Array, Array]:
-    """Each kind's share and `width` labels' biases, for the least log loss near the `usual`."""
+def blend(scores: Array, truth: Array, usual: list[float], label_count: int) -> tuple[Array, Array]:
+    """Fit each kind's share and each label's bias."""
     kinds = len(usual)
-    start = np.concatenate([usual, np.zeros(width)])
+    start = np.concatenate([usual, np.zeros(label_count)])
     if len(truth) < _FEWEST:
         return start[:kinds], start[kinds:]
     rows = np.arange(len(truth))
     scores = scores - scores.mean(axis=2, keepdims=True, dtype=float)
-    spread = np.append(scores.std(axis=(1, 2)) + 1e-9, np.ones(width))  # evens the search's steps
-    pull = np.append(np.full(kinds, 0.3), np.ones(width))
+    spread = np.append(
+        scores.std(axis=(1, 2)) + 1e-9, np.ones(label_count)
+    )  # evens the search's steps
+    pull = np.append(np.full(kinds, 0.3), np.ones(label_count))
 
     def loss(scaled: Array) -> tuple[float, Array]:
         point = scaled / spread
         logs = log_softmax(
-            np.einsum("k,ktl->tl", point[:kinds], scores) + (point[kinds:] if width else 0), 1
+            np.einsum("k,ktl->tl", point[:kinds], scores) + (point[kinds:] if label_count else 0), 1
         )
         errors = np.exp(logs)
         errors[rows, truth] -= 1
-        slope = np.append(np.einsum("ktl,tl->k", scores, errors), errors.sum(axis=0)[:width])
+        slope = np.append(np.einsum("ktl,tl->k", scores, errors), errors.sum(axis=0)[:label_count])
         away = point - start
         return pull @ away**2 - logs[rows, truth].sum(), (slope + 2 * pull * away) / spread
 
-    bounds = [(0, None)] * kinds + [(None, None)] * width
+    bounds = [(0, None)] * kinds + [(None, None)] * label_count
     best = minimize(loss, start * spread, jac=True, method="L-BFGS-B", bounds=bounds).x / spread
     return best[:kinds], best[kinds:]

@@ -1,11 +1,12 @@
-"""Why a text got its label."""
+"""Explain why a text got its label, as a weight for each of its phrases."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property, partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markovia.classifier.method import Method
 from markovia.common.arrays import Array
@@ -13,93 +14,130 @@ from markovia.common.privacy import need_consent
 from markovia.corpus.corpus import Corpus
 from markovia.corpus.sources import Source
 from markovia.kernels.types import END
+from markovia.ngram.trace import passage_of
+from markovia.views.wording import one_line
+
+if TYPE_CHECKING:
+    from rich.table import Table
 
 _EXAMPLES = 3
-_MOST_LOOKED_AT = 5000  # occurrences
+_MOST_LOOKED_AT = 5000  # occurrences of a phrase, in the search for examples
 
 
 class Evidence:
-    """A phrase of the text. Its `weight` is positive if it pushed toward the label."""
+    """A phrase of a text, and how much it counted for or against the label.
 
-    def __init__(
-        self,
-        text: str,
-        weight: float,
-        ids: list[int],
-        side: Any,
-        corpus: Corpus,
-        allow_private: bool,
-    ) -> None:
-        self.text = text
-        self.weight = weight
-        self._ids, self._side, self._corpus = ids, side, corpus
-        self._allow_private = allow_private
+    Attributes:
+        text: The phrase, with START or END if it includes the text's beginning or end.
+        weight: What it adds to the log odds. It is positive if the phrase favours the label.
+    """
+
+    text: str
+    weight: float
+
+    def __init__(self, text: str, weight: float, find: Callable[[], list[Source]]) -> None:
+        self.text, self.weight, self._find = text, weight, find
 
     @cached_property
     def examples(self) -> list[Source]:
-        """A few places where it stands in training texts of the label that it pushed toward."""
-        need_consent(self._corpus.is_private, self._allow_private, "quote")
-        sources = self._corpus.tracer.sources(self._ids) if any(self._ids) else []
-        looked_at = islice(sources, _MOST_LOOKED_AT)
-        return list(
-            islice((one for one in looked_at if one.details.label == self._side), _EXAMPLES)
-        )
+        """A few places where the phrase occurs in training texts of the label that it favours."""
+        return self._find()
 
     def __repr__(self) -> str:
         return f"<Evidence {self.text!r}: {self.weight:+.3f}>"
 
 
 class Explanation(NamedTuple):
-    """`log_odds`, of the label against its rival, is `bias` plus all the evidence's weights."""
+    """Why a classifier prefers one label to another for a text. `Classifier.explain` makes one.
+
+    Attributes:
+        label: The label that is explained.
+        rival: The likeliest of the other labels.
+        probability: The probability of `label`.
+        log_odds: The log odds of `label` against `rival`: `bias` plus the weights of `evidence`.
+        bias: The part of the log odds that no phrase accounts for.
+        evidence: The text's phrases, those that count the most first.
+    """
 
     label: Any
     rival: Any
     probability: float
     log_odds: float
     bias: float
-    evidence: list[Evidence]  # the weightiest first
+    evidence: list[Evidence]
 
     @property
     def toward(self) -> list[Evidence]:
+        """The evidence for the label."""
         return [one for one in self.evidence if one.weight > 0]
 
     @property
     def against(self) -> list[Evidence]:
+        """The evidence for its rival."""
         return [one for one in self.evidence if one.weight < 0]
+
+    def to_dict(self, top: int = 5) -> dict[str, Any]:
+        """Give the attributes as plain data, as `markovia classifier predict --json` does.
+
+        Args:
+            top: Twice this many phrases have their examples quoted.
+        """
+        records = [{"text": one.text, "weight": one.weight} for one in self.evidence]
+        for record, one in zip(records[: 2 * top], self.evidence, strict=False):
+            record["examples"] = list(map(_quoted, one.examples))
+        return self._asdict() | {"evidence": records}
+
+    def to_table(self, top: int = 5) -> Table:
+        """Give the phrases that count the most, each with an example, for Rich to print.
+
+        Args:
+            top: The most phrases to show for the label, and the most against it.
+        """
+        from markovia.views.labels import WeighedPhrase, explanation_table
+
+        shown = [
+            WeighedPhrase(one.text, one.weight, _quoted(one.examples[0]) if one.examples else "")
+            for one in self.toward[:top] + self.against[:top][::-1]
+        ]
+        return explanation_table(self.to_dict(0), shown)
+
+
+def _quoted(source: Source) -> str:
+    return one_line("{}[{}]{}".format(*passage_of(source).split(28)))
+
+
+def _examples(corpus: Corpus, allow_private: bool, ids: list[int], label: Any) -> list[Source]:
+    need_consent(corpus.is_private, allow_private, "quote")
+    sources = islice(corpus.tracer.sources(ids) if any(ids) else [], _MOST_LOOKED_AT)
+    return list(islice((one for one in sources if one.details.label == label), _EXAMPLES))
 
 
 def explain(
     method: Method,
     text: str,
-    stream: Array,
-    classes: Sequence[Any],
-    odds: Array,
+    classes: list[Any],
+    probabilities: Array,
     label: int,
     allow_private: bool,
 ) -> Explanation:
-    rival = next(int(other) for other in (-odds).argsort(kind="stable") if other != label)
-    tokenizer = method.corpus.settings.tokenizer
-    tokens = ["", *tokenizer.tokens(text), ""]
+    """Explain `classes[label]` for a text, given the probability of each class."""
+    rival = next(int(other) for other in (-probabilities).argsort(kind="stable") if other != label)
+    tokenizer, stream = method.corpus.settings.tokenizer, method.ids_of([text])
+    tokens = ["", *tokenizer.tokens(text), ""]  # in step with the stream, which has two ENDs
     biases, contributions = method.contributions(stream)
-    weights: dict[tuple[str, tuple[int, ...]], float] = {}
+    weights: dict[tuple[str, tuple[int, ...]], float] = defaultdict(float)
     for start, end, scores in contributions:
         ids = tuple(stream[start:end].tolist())
         words = tokenizer.join(filter(None, tokens[start:end]))
-        shown = " ".join(
-            filter(None, ["START" if start == 0 else "", words, "END" * (ids[-1] == END)])
-        )
-        weights[shown, ids] = weights.get((shown, ids), 0) + float(scores[label] - scores[rival])
-    evidence = [
-        Evidence(
-            shown,
-            weight,
-            list(ids),
-            classes[label if weight > 0 else rival],
-            method.corpus,
-            allow_private,
-        )
-        for (shown, ids), weight in sorted(weights.items(), key=lambda item: -abs(item[1]))
-    ]
+        parts = ["START" if start == 0 else "", words, "END" if ids[-1] == END else ""]
+        weights[" ".join(filter(None, parts)), ids] += float(scores[label] - scores[rival])
+    evidence = []
+    for (phrase, ids), weight in sorted(weights.items(), key=lambda item: -abs(item[1])):
+        favoured = classes[label if weight > 0 else rival]
+        find = partial(_examples, method.corpus, allow_private, list(ids), favoured)
+        evidence.append(Evidence(phrase, weight, find))
     bias = float(biases[label] - biases[rival])
     total = bias + sum(weights.values())
-    return Explanation(classes[label], classes[rival], float(odds[label]), total, bias, evidence)
+    return Explanation(
+        classes[label], classes[rival], float(probabilities[label]), total, bias, evidence
+    )

@@ -1,4 +1,4 @@
-"""What the two methods have in common."""
+"""The interface that both methods of classifying have, and the data that they learn from."""
 
 from __future__ import annotations
 
@@ -9,29 +9,31 @@ from typing import Any, NamedTuple
 from markovia.common.arrays import Array
 from markovia.common.lazy import derived
 from markovia.corpus.corpus import Corpus
+from markovia.corpus.id_streams import of_strings
 from markovia.corpus.suffix_arrays import frequencies
 from markovia.corpus.token_counts import folding
 from markovia.kernels.types import UNKNOWN
+from markovia.text import splitting
 
 
 class TrainingSet(NamedTuple):
-    """The training texts that have any token."""
+    """The training texts as ids, without those that have no token."""
 
     corpus: Corpus
-    stream: Array  # with rare words as UNKNOWN
-    labels: Array
-    places: Array  # from `examples.places`
-    width: int  # the number of labels
+    stream: Array  # with END before and after each text, and with rare words as UNKNOWN
+    labels: Array  # the index of each text's label
+    split_keys: Array  # see `examples.split_keys`
+    label_count: int
 
     def learned(self) -> memoryview:
-        """Flags for the ids that the stream has, and UNKNOWN."""
+        """A flag for each id, which is set if the stream has it. That of UNKNOWN is always set."""
         flags = (frequencies(self.stream, len(self.corpus.vocabulary)) > 0).view("B")
         flags[UNKNOWN] = 1
         return flags.data
 
 
 class Contribution(NamedTuple):
-    """What the ids stream[start:end] add to each label's score."""
+    """What the phrase `stream[start:end]` adds to the score of each label."""
 
     start: int
     end: int
@@ -39,14 +41,19 @@ class Contribution(NamedTuple):
 
 
 class Method(ABC):
-    """Texts come as a stream of ids, with END before and after each."""
+    """A fitted method. It takes texts as a stream of ids, with END before and after each."""
 
     def __init__(self, corpus: Corpus, arrays: Mapping[str, Any]) -> None:
         self.corpus = corpus
         self.arrays = dict(arrays)  # what is saved beside the corpus
 
-    def as_learned(self, stream: Array) -> Array:
-        """With rare words as UNKNOWN."""
+    def ids_of(self, texts: list[str]) -> Array:
+        """Turn texts into a stream of ids, with rare words as UNKNOWN."""
+        splitter = splitting.splitter_for("document", "en")
+        streamed = of_strings(self.corpus, splitter, texts)
+        if streamed.counts.max() > 1:  # a text that joins several books has an END after each
+            streamed = of_strings(self.corpus, splitter, list(map(learned_part, texts)))
+        stream = streamed.stream
         return self._folding[stream] if self.corpus.settings.min_count > 1 else stream
 
     @derived
@@ -55,8 +62,13 @@ class Method(ABC):
 
     @abstractmethod
     def scores(self, stream: Array) -> Array:
-        """Each text's log probability of each label, but for a constant."""
+        """The log probability of each label for each text, up to a constant for that text."""
 
     @abstractmethod
     def contributions(self, stream: Array) -> tuple[Array, list[Contribution]]:
-        """One text's scores in parts: what no token adds, and what each phrase does."""
+        """Split one text's scores into each label's bias and what each phrase adds."""
+
+
+def learned_part(text: str) -> str:
+    """Remove from a text what learning leaves out, such as Project Gutenberg's licence."""
+    return "\n".join(splitting.split_text(text, "document", "en"))

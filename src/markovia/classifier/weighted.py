@@ -47,12 +47,12 @@ class Weighted(Method):
 
     @classmethod
     def fit(cls, training_set: TrainingSet) -> Weighted:
-        corpus, stream, labels, places, width = training_set
+        corpus, stream, labels, split_keys, label_count = training_set
         ngrams = _features(training_set)
         bags, everything = bags_of(ngrams, stream), np.arange(len(labels))
 
         def trial(learned_from: Array, held: Array) -> Array:
-            trainer = _Trainer(bags, ngrams, labels, width, learned_from)
+            trainer = _Trainer(bags, ngrams, labels, label_count, learned_from)
             return np.array(
                 [
                     trainer.scores(held, table)
@@ -60,11 +60,11 @@ class Weighted(Method):
                 ]
             )
 
-        folds = 5 if len(bags.features) * width < _CHEAP else 1
-        scores, truth = calibration.held_out(places, labels, folds, trial)
-        shares, biases = calibration.blend(scores, truth, _USUAL_SHARES, width)
-        trainer = _Trainer(bags, ngrams, labels, width, everything)
-        weights = np.zeros((len(ngrams.words), width + 1), np.float32)
+        folds = 5 if len(bags.features) * label_count < _CHEAP else 1
+        scores, truth = calibration.held_out(split_keys, labels, folds, trial)
+        shares, biases = calibration.blend(scores, truth, _USUAL_SHARES, label_count)
+        trainer = _Trainer(bags, ngrams, labels, label_count, everything)
+        weights = np.zeros((len(ngrams.words), label_count + 1), np.float32)
         weights[0, :-1], weights[:, -1] = biases, trainer.rarity
         for share, table in zip(shares, trainer.tables(shares > 0), strict=True):
             if share:
@@ -93,9 +93,9 @@ def _scale(rarity: Array) -> Array:
 def _features(training_set: TrainingSet) -> BackoffTables:
     corpus = training_set.corpus
     ids, order = len(corpus.vocabulary), corpus.settings.order
-    if ids * training_set.width > _MOST_CELLS:
+    if ids * training_set.label_count > _MOST_CELLS:
         raise InputError(
-            f"{ids:,} distinct tokens for each of {training_set.width:,} labels are too many "
+            f"{ids:,} distinct tokens for each of {training_set.label_count:,} labels are too many "
             'weights. Use fewer labels, or method="chains".'
         )
     table = derive_chain(corpus)[0]
@@ -104,7 +104,7 @@ def _features(training_set: TrainingSet) -> BackoffTables:
     rare = int(corpus.tokens > _SMALL)
     while True:
         ngrams = estimate(table, order, learned, (0, rare))
-        if (len(ngrams.words) - ids) * training_set.width <= _USUAL_CELLS:
+        if (len(ngrams.words) - ids) * training_set.label_count <= _USUAL_CELLS:
             return ngrams
         rare = 2 * rare + 1
 
@@ -113,11 +113,11 @@ class _Trainer:
     """In each table, row 0 is the bias."""
 
     def __init__(
-        self, bags: Bags, ngrams: BackoffTables, labels: Array, width: int, texts: Array
+        self, bags: Bags, ngrams: BackoffTables, labels: Array, label_count: int, texts: Array
     ) -> None:
         """It learns from `texts` alone."""
-        self.bags, self._labels, self._width, self._texts = bags, labels, width, texts
-        self._counts = bags.counts(texts, labels, (len(ngrams.words), width))
+        self.bags, self._labels, self._label_count, self._texts = bags, labels, label_count, texts
+        self._counts = bags.counts(texts, labels, (len(ngrams.words), label_count))
         holders = self._holders = np.einsum("fl->f", self._counts)[:, None]
         rarity = (np.log((1 + len(texts)) / (1 + holders)) + 1) ** 2 * (holders > 0)
         self.rarity = rarity.ravel()
@@ -131,25 +131,25 @@ class _Trainer:
     def tables(self, wanted: Any) -> list[Array]:
         counts, holders = self._counts, self._holders
         # Of two labels, the second's machine would be the first's upside down.
-        trust = self._trust(counts[:, : 1 if self._width == 2 else None], holders)
+        trust = self._trust(counts[:, : 1 if self._label_count == 2 else None], holders)
 
         def table(kind: int) -> Array:
             if not wanted[kind]:
                 return holders[:0]
             if kind == 0:
                 logs = _log_rates(counts, 0.03)
-                logs -= np.einsum("fl->f", logs)[:, None] / np.float32(self._width)
+                logs -= np.einsum("fl->f", logs)[:, None] / np.float32(self._label_count)
                 logs *= holders > 0
                 return logs
             likes_rare, C = _MACHINES[kind - 1]
             leaning = self._novelty**2 * np.sqrt(self.rarity[:, None]) if likes_rare else 1
             weights = self._machine(trust * leaning, C)
-            return np.hstack([weights, -weights]) if self._width == 2 else weights
+            return np.hstack([weights, -weights]) if self._label_count == 2 else weights
 
         return list(in_parallel("Weighing the evidence", table, [3, 2, 1, 0], few=True))[::-1]
 
     def _trust(self, counts: Array, holders: Array) -> Array:
-        others = self._width - 1
+        others = self._label_count - 1
         ratios = _log_rates(counts, 2 / others**0.5)
         ratios -= _log_rates(holders - counts, 2 * others**0.5)
         np.abs(ratios, out=ratios)

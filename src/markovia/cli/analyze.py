@@ -89,7 +89,6 @@ def _series_in(documents: Iterable[Document], told: tuple[str, ...] | None) -> I
 
 def _open_chain(paths: tuple[str, ...], series: bool, learning: dict[str, Any]) -> Chain:
     from markovia import Chain
-    from markovia.chains import chain_files
     from markovia.readers.files import suffix_of
 
     if any(map(is_model, paths)):
@@ -112,7 +111,7 @@ def _open_chain(paths: tuple[str, ...], series: bool, learning: dict[str, Any]) 
         if len(paths) > 1:
             raise OptionError("Give one table of transitions. For texts, name their --text-column.")
         options = {name: learning.get(name) for name in ("encoding", "separator", "private")}
-        return Chain(chain_files.read(paths[0], **options))
+        return Chain.read(paths[0], **options)
     _refuse(_LOG_OPTIONS, learning, "text")
     return models.learn(paths, {"order": 1} | learning).chain
 
@@ -145,8 +144,6 @@ def graph(
 
     SOURCE is a table of transitions, an event log, a model, or text to learn at order 1.
     """
-    from markovia.views import matrix
-
     if output:
         view = _view_for(output, view)
     kind = _KINDS.get(view or "svg", Kind.PICTURE)
@@ -154,14 +151,14 @@ def graph(
     chain = _open_chain(paths, series, learning)
     is_terminal = sys.stdout.isatty()
     if not output and (view == "table" or (not view and is_terminal)):
-        show([matrix.table(chain, around, max_states or 10, allow_private or is_terminal)])
+        show([chain.to_table(around, max_states, allow_private=allow_private or is_terminal)])
         if not view:
             note("For the picture, add -o chain.svg.")
         return
     if view in ("csv", "table"):
         result = chain.to_csv(allow_private=allow_private)
     elif view == "heatmap":
-        result = chain.to_heatmap(around, max_states or 24, allow_private=allow_private)
+        result = chain.to_heatmap(around, max_states, allow_private=allow_private)
     else:
         draw = chain.to_dot if view == "dot" else chain.to_svg
         with hushed():  # Graphviz's font library complains about newer systems' settings
@@ -200,8 +197,12 @@ def analyze(
         raise OptionError("--steps needs a state to begin in. Add --start.")
     chain = _open_chain(paths, series, learning)
     is_only_shown = sys.stdout.isatty() and not as_json
-    found = chain_report.record(
-        chain, start, target, steps, top or len(chain), allow_private or is_only_shown
+    found = chain.analyze(
+        start=start,
+        target=target,
+        steps=steps,
+        top=top or len(chain),
+        allow_private=allow_private or is_only_shown,
     )
     emit([records.as_json(found)] if as_json else chain_report.lines(found, start, target, steps))
 

@@ -52,8 +52,6 @@ _options = models.gathering(
 
 def _labelled(paths: Sequence[str], learning: dict[str, Any]) -> list[Document]:
     """A document's label is its column's, or else the name of its folder."""
-    from markovia.classifier import examples
-
     found = []
     for path in paths:
         documents = list(reading.documents([path], learning))
@@ -72,8 +70,8 @@ def _labelled(paths: Sequence[str], learning: dict[str, Any]) -> list[Document]:
         note(f"Skipped {counted(len(found) - len(kept), 'text')} without a label.")
     labels: list[Any] = [one.label for one in kept]
     if "bins" in learning:
-        labels = examples.bin_labels(labels, learning["bins"])
-    labels = examples.as_read(labels)
+        labels = markovia.bin_labels(labels, learning["bins"])
+    labels = markovia.parse_labels(labels)
     return [one._replace(label=label) for one, label in zip(kept, labels, strict=True)]
 
 
@@ -133,8 +131,6 @@ def predict(
     learning: dict[str, Any],
 ) -> None:
     """Print the label, its probability and the text, for each line or row of some FILEs."""
-    from markovia.views import labels
-
     fitted = open_classifier(model)
     if sys.stdout.isatty() and not wants_json:
         allow_private = True  # what its owner reads in a terminal is not passed on to anyone
@@ -142,7 +138,7 @@ def predict(
     batches = text_inputs.batches(inputs, text, field, learning, fitted._fitted().corpus.vocabulary)
     for rows, texts in text_inputs.each("Labelling", job, batches, cluster, not inputs):
         for row, one in zip(rows, texts, strict=False):
-            table = labels.explanation_table(fitted.explain(one, allow_private=allow_private), top)
+            table = fitted.explain(one, allow_private=allow_private).to_table(top)
             emit([row])
             show([table, ""])
         emit(rows[len(texts) :])
@@ -152,8 +148,6 @@ def _predictions(
     fitted: Classifier, wants_json: bool, top: int, allow_private: bool, batch: text_inputs.Batch
 ) -> tuple[list[str], list[str]]:
     """The lines to print, and any texts to explain under them."""
-    from markovia.views import labels
-
     names, odds = fitted.classes_.tolist(), fitted.predict_proba(batch.texts)
     best = [names[at] for at in odds.argmax(axis=1).tolist()]
     if not wants_json:
@@ -164,7 +158,7 @@ def _predictions(
         record = {"text": one, "label": name, "probabilities": dict(zip(names, row, strict=True))}
         if top:
             explanation = fitted.explain(one, allow_private=allow_private)
-            record |= labels.explanation_record(explanation, top)
+            record |= explanation.to_dict(top)
         records.append(as_json(record))
     return records, []
 
@@ -183,23 +177,22 @@ def evaluate(
     learning: dict[str, Any],
 ) -> None:
     """Train on part of some FILES and test on the rest; or test a saved MODEL on them."""
-    from markovia.classifier import evaluation, examples
     from markovia.views import labels
 
     saved = open_classifier(files[0]) if is_model(files[0]) else None
-    if saved and (edges := examples.edges_of(saved.classes_.tolist())):
+    if saved and (edges := saved.bins):
         learning["bins"] = edges
     documents = _labelled(files[bool(saved) :], learning)
     truth = [one.label for one in documents]
     if saved:
-        found = evaluation.evaluate_fitted(saved, documents, truth)
+        found = saved.evaluate(documents, truth)
     else:
         options = {"folds": folds, "test_size": test_size, "seed": learning.get("seed", 0)}
-        found = evaluation.evaluate(_unfitted(learning), documents, truth, **options)
+        found = markovia.evaluate(_unfitted(learning), documents, truth, **options)
     if wants_json:
-        emit([as_json(found._asdict())])
+        emit([as_json(found.to_dict())])
     else:
-        show(labels.evaluation_lines(found))
+        show(labels.evaluation_lines(found.to_dict()))
 
 
 COMMANDS = (classifier,)

@@ -121,19 +121,19 @@ def show(lines: Iterable[RenderableType]) -> None:
 def show_trace(trace: Trace, most_sources: int, steps: bool) -> None:
     from rich.console import Console
 
-    from markovia.views.trace_text import steps_table, trace_lines
+    from markovia.views.trace_text import steps_table
 
     _clear_bar()
     console = Console(highlight=False)
-    for line in trace_lines(trace, console.width, most_sources):
+    for line in trace.to_lines(console.width, sources=most_sources):
         console.print(line, soft_wrap=True)
     if steps:
         console.print()
-        console.print(steps_table(trace))
+        console.print(steps_table(trace.to_dict(sources=1)))
 
 
 def write_page(traces: list[Trace], path: str, allow_private: bool, sources: int | None) -> None:
-    from markovia.views import page, story
+    from markovia.views import page
 
-    stories = [story.of_trace(one, allow_private, sources or 3) for one in traces]
+    stories = [one.to_story(allow_private=allow_private, sources=sources or 3) for one in traces]
     write_result(page.page(stories), path, Kind.PAGE)

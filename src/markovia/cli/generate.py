@@ -106,10 +106,10 @@ def generate(
 
 
 def _json_line(sample: Sample, most_sources: int) -> str:
-    from markovia.views.records import as_json, trace_record
+    from markovia.views.records import as_json
 
     record = {"text": sample.text, "tokens": sample.tokens}
-    return as_json(record | trace_record(sample.trace(), most_sources) if most_sources else record)
+    return as_json(record | sample.trace().to_dict(most_sources) if most_sources else record)
 
 
 COMMANDS = (generate,)

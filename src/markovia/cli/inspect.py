@@ -47,7 +47,7 @@ def trace(
     if html:
         write_page([found], html, allow_private, most)
     if as_json:
-        emit([records.as_json(records.trace_record(found, most or 20))])
+        emit([records.as_json(found.to_dict(most or 20))])
     elif not html:
         show_trace(found, most or 20, steps)
 
@@ -105,10 +105,11 @@ def stats(
     if svg:
         write_result(found.histogram.to_svg(top, allow_private=allow_private), svg, Kind.PICTURE)
     if as_json:
-        emit([records.as_json(summaries.stats_record(found, top, allow_private))])
+        emit([records.as_json(found.to_dict(top, allow_private=allow_private))])
     else:
         # What its owner reads in a terminal is not passed on to anyone.
-        emit(summaries.stats_lines(found, top, allow_private or sys.stdout.isatty()))
+        allow_private = allow_private or sys.stdout.isatty()
+        emit(summaries.stats_lines(found.to_dict(top, allow_private=allow_private)))
 
 
 COMMANDS = (trace, next_tokens, stats)

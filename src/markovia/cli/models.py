@@ -173,4 +173,4 @@ def given(fields: dict[str, tuple[str, ...]]) -> dict[str, Any]:
 
 
 def note_saved(model: Model, path: str) -> None:
-    note(f"Saved {path}: {summary(model.stats())}.")
+    note(f"Saved {path}: {summary(model.stats().sizes())}.")

@@ -128,7 +128,7 @@ def _records(batch: text_inputs.Batch, scores: Scores, explaining: Scoring | Non
         if batch.are_records:
             record["record"] = json.loads(line, strict=False)
         if explaining:
-            record["steps"] = [step._asdict() for step in explaining.score(text).steps]
+            record["steps"] = explaining.score(text).to_dict()["steps"]
         yield as_json(record)
 
 
@@ -137,7 +137,7 @@ def _shaded(texts: list[str], scoring: Scoring, steps: bool, first: bool) -> Ite
 
     if first and sys.stdout.isatty():
         yield score_text.legend()
-    for one in map(scoring.score, texts):
+    for one in (scoring.score(text).to_dict() for text in texts):
         yield score_text.shaded(one)
         if steps:
             yield from (score_text.steps_table(one), "")

@@ -1,4 +1,7 @@
-"""What followed a context, read off the suffix array, and whether any public text says so."""
+"""Count the tokens that follow a context, from its interval of the suffix array.
+
+The chain has the same counts, but cannot tell which of them come only from private documents.
+"""
 
 from __future__ import annotations
 
@@ -12,15 +15,15 @@ from markovia.corpus.shard import Shard
 
 
 class Followers(NamedTuple):
-    """Likeliest first. `hidden` is the probability of those that were left out as private."""
+    """The tokens that follow a context, likeliest first."""
 
     ids: Array
     probabilities: Array
-    hidden: float
+    hidden: float  # the total probability of those that were left out as private
 
 
 class Run(NamedTuple):
-    """One shard's occurrences of a context."""
+    """The occurrences of a context in one shard, in the order of the suffix array."""
 
     shard: Shard
     positions: memoryview
@@ -30,6 +33,7 @@ class Run(NamedTuple):
 
 
 def tally(runs: Iterable[Run], size: int, hide_private: bool) -> Followers:
+    """Count the followers of a context of `size` tokens, over all the shards."""
     found = [(np.zeros(0, np.uint32), np.zeros(0), np.zeros(0, bool))]
     for shard, positions, stream, model_ids, weight in runs:
         if positions:
@@ -44,8 +48,10 @@ def tally(runs: Iterable[Run], size: int, hide_private: bool) -> Followers:
             found.append((ids, weight * np.diff(firsts, append=len(tokens)), shown))
     ids, weights, shown = map(np.concatenate, zip(*found, strict=True))
     if len(found) > 2:
-        ids, places = np.unique(ids, return_inverse=True)
-        weights, shown = np.bincount(places, weights), np.bincount(places, shown) > 0
-    odds = weights / (weights.sum() or 1)
-    order = np.argsort(-odds[shown], kind="stable")
-    return Followers(ids[shown][order], odds[shown][order], float(odds[~shown].sum()))
+        ids, inverse = np.unique(ids, return_inverse=True)
+        weights, shown = np.bincount(inverse, weights), np.bincount(inverse, shown) > 0
+    probabilities = weights / (weights.sum() or 1)
+    order = np.argsort(-probabilities[shown], kind="stable")
+    return Followers(
+        ids[shown][order], probabilities[shown][order], float(probabilities[~shown].sum())
+    )

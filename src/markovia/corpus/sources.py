@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 from markovia.corpus.shard import Shard
 from markovia.text.document import Document
@@ -13,10 +13,18 @@ from markovia.text.layout import count_line_breaks
 
 
 class Source:
-    """One occurrence: `document.text[start:end]` is the phrase as it was written."""
+    """One place in the training text where a phrase occurs.
+
+    `document.text[start:end]` is the phrase as it was written.
+
+    Attributes:
+        corpus: The name of the part of a mix that holds it, or None if the model is no mix.
+    """
+
+    corpus: str | None
 
     def __init__(self, shard: Shard, corpus: str | None, position: int, size: int) -> None:
-        self.corpus = corpus  # the part of a mix
+        self.corpus = corpus
         self._shard = shard
         self._sentence = shard.sentence_at(position)
         self._document = shard.document_of(self._sentence)
@@ -25,11 +33,12 @@ class Source:
 
     @cached_property
     def document(self) -> Document:
+        """The document that holds the phrase, with its whole text."""
         return self._shard.document(self._document)
 
     @property
     def details(self) -> Document:
-        """The document without its text, which for a large one is much quicker."""
+        """The document with an empty text. For a large document, this is much quicker to get."""
         return Document("", *(self._shard.details(self._document) or ()))
 
     @cached_property
@@ -49,7 +58,7 @@ class Source:
 
     @cached_property
     def _before(self) -> tuple[int, int]:
-        """The document's characters and line breaks before the sentence."""
+        """The numbers of characters and of line breaks in the document before the sentence."""
         texts = self._shard.texts
         return self._shard.characters_and_breaks(
             texts.document_starts[self._document], texts.sentence_spans[2 * self._sentence]
@@ -57,26 +66,36 @@ class Source:
 
     @property
     def start(self) -> int:
+        """Where the phrase begins in the document's text."""
         return self._before[0] + self.offsets[0][0]
 
     @property
     def end(self) -> int:
+        """Where the phrase ends in the document's text."""
         return self._before[0] + self.offsets[-1][1]
 
     @property
     def text(self) -> str:
+        """The phrase as it was written."""
         return self.sentence[self.offsets[0][0] : self.offsets[-1][1]]
 
     @property
     def line(self) -> int:
         """The line on which the phrase begins, from 1 at the top of the file or other text."""
         lead = self.sentence[: self.offsets[0][0]]
-        earlier = self._before[1] + self._shard.lines_before * (self._document == 0)
+        earlier = self._before[1] + (self._shard.lines_before if self._document == 0 else 0)
         return (self.details.line or 1) + earlier + count_line_breaks(lead)
 
     @property
     def link(self) -> str | None:
+        """The URL of the document, if it has one."""
         return self.details.url
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give the phrase, its place and its document's details as plain data."""
+        details = self.details
+        own = {name: getattr(self, name) for name in ("text", "corpus", "line", "start", "end")}
+        return own | {n: getattr(details, n) for n in ("id", "source", "url", "author", "date")}
 
     def __repr__(self) -> str:
         return f"<Source {self.text!r} in {self.details.source or 'text'}, line {self.line}>"
@@ -91,7 +110,7 @@ class Hits(NamedTuple):
 
 
 class Sources(Sequence[Source]):
-    """Every occurrence of a phrase of `size` ids, in the order in which they were learned."""
+    """Every place where a phrase occurs, in the order of learning. It acts as a list."""
 
     def __init__(self, hits: Sequence[Hits], size: int) -> None:
         self._hits = [found for found in hits if found.positions]
@@ -104,7 +123,7 @@ class Sources(Sequence[Source]):
 
     @property
     def corpora(self) -> list[str]:
-        """The parts of a mix that hold the phrase."""
+        """The names of the parts of a mix that hold the phrase."""
         return list(dict.fromkeys(found.corpus for found in self._hits if found.corpus))
 
     @overload
@@ -122,15 +141,14 @@ class Sources(Sequence[Source]):
         return Source(shard, corpus, self._sorted[which][number - self._ends[which]], self._size)
 
     def public(self, most: int) -> list[Source]:
-        """The first few that are in no private document."""
+        """Give the first `most` sources that are not in a private document."""
         found: list[Source] = []
         for shard, corpus, positions in self._hits:
             if shard.has_private:
                 import numpy as np
 
-                positions = np.asarray(positions)[
-                    ~shard.private_positions[np.asarray(positions)]
-                ].data
+                every = np.asarray(positions)
+                positions = every[~shard.private_positions[every]].data
             first = _in_order(positions)[: most - len(found)]
             found += (Source(shard, corpus, position, self._size) for position in first)
         return found

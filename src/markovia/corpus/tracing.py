@@ -1,14 +1,17 @@
-"""Explain a text by the corpus: each step, and the fewest phrases that cover the learned ones."""
+"""Find a text in the corpus: each of its steps, and the fewest phrases that cover them.
+
+In a stream of ids, one END stands between two sentences, so END also stands for START here.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from markovia.common.lazy import derived
 from markovia.corpus.corpus import Corpus, unknown_share
-from markovia.corpus.cutting import QuerySplitter, Sentence, Text
+from markovia.corpus.cutting import Sentence
 from markovia.corpus.shard import Tokens
 from markovia.corpus.sources import Hits, Sources
 from markovia.kernels.suffix_search import PhraseFinder
@@ -18,9 +21,16 @@ from markovia.text.markers import Token
 
 
 class Step(NamedTuple):
-    """One transition. A step that was never learned has a count of 0.
+    """One transition of a traced text, from a context to the token that follows it.
 
-    A smoothed step that `backed_off` has the count and sources of the shorter phrase that matched.
+    Attributes:
+        context: The tokens before it, padded with START at the beginning of a sentence.
+        token: The token that follows, or END.
+        count: How often the transition was learned, which may be 0.
+        probability: The probability of the token, given the context.
+        sources: The places where the transition was learned.
+        backed_off: Whether smoothing used a shorter context. If so, `count` and `sources` are
+            those of the shorter phrase.
     """
 
     context: tuple[Token, ...]
@@ -32,7 +42,14 @@ class Step(NamedTuple):
 
 
 class Span(NamedTuple):
-    """A borrowed phrase. `offsets` tells where each of its tokens is in the trace's text."""
+    """A phrase of a traced text that also occurs in the training text.
+
+    Attributes:
+        text: The phrase.
+        count: How often it occurs in the training text.
+        sources: The places where it occurs.
+        offsets: The start and the end of each of its tokens in the traced text.
+    """
 
     text: str
     count: int  # type: ignore[assignment]
@@ -41,74 +58,48 @@ class Span(NamedTuple):
 
     @property
     def start(self) -> int:
+        """Where the phrase begins in the traced text."""
         return self.offsets[0][0]
 
     @property
     def end(self) -> int:
+        """Where the phrase ends in the traced text."""
         return self.offsets[-1][1]
 
     @property
     def corpora(self) -> list[str]:
-        """The parts of a mix that hold the phrase."""
+        """The names of the parts of a mix that hold the phrase."""
         return self.sources.corpora
 
 
 class Alternatives(NamedTuple):
+    """The tokens that follow a context in the training text.
+
+    Attributes:
+        likeliest: The likeliest tokens, with their probabilities.
+        more: The number of further tokens that could have been named.
+        private: The total probability of the tokens that are withheld, because they follow the
+            context only in private documents.
+    """
+
     likeliest: dict[Token, float]
-    more: int  # tokens
-    private: float  # the probability of the tokens that only private documents have there
+    more: int
+    private: float
 
 
-class Trace:
-    def __init__(self, tracer: Tracer, text: str, sentences: list[Sentence]) -> None:
-        self.text = text
-        self._tracer = tracer
-        self._sentences = sentences
-
-    @property
-    def offsets(self) -> list[tuple[int, int]]:
-        """Where each token is in `text`."""
-        return [offset for sentence in self._sentences for offset in sentence.offsets]
-
-    @cached_property
-    def steps(self) -> list[Step]:
-        return [step for sentence in self._sentences for step in self._tracer.steps(sentence)]
-
-    @cached_property
-    def spans(self) -> list[Span]:
-        return [span for sentence in self._sentences for span in self._tracer.spans(sentence)]
-
-    def alternatives(self, top: int, allow_private: bool = False) -> Iterator[Alternatives]:
-        """For each step, what else the corpus has after its context."""
-        for sentence in self._sentences:
-            for _, phrase, _ in self._tracer._transitions(sentence):
-                yield self._tracer.alternatives(tuple(phrase[:-1]), top, allow_private)
-
-    def to_html(self, *, allow_private: bool = False, sources: int = 3) -> str:
-        """A page that stands alone. Private documents stay out of it unless they are allowed."""
-        from markovia.views import page, story
-
-        return page.page([story.of_trace(self, allow_private, sources)])
-
-    def _repr_html_(self) -> str:
-        from markovia.views import page, story
-
-        return page.for_notebook(story.of_trace(self, False))
-
-    def __repr__(self) -> str:
-        return f"<Trace of {self.text!r}: {len(self.spans)} spans>"
-
-
-class _View(NamedTuple):
-    """An index of the corpus, as written or with rare tokens folded into UNKNOWN."""
+class _Index(NamedTuple):
+    """The suffix arrays of the corpus, either as it was written or with rare tokens as UNKNOWN."""
 
     finder: PhraseFinder
-    tokens: Sequence[Tokens]
-    folding: memoryview | None
+    tokens: Sequence[Tokens]  # for each shard
+    folding: memoryview | None  # maps each id to itself or to UNKNOWN
 
 
 class Tracer:
-    """`weigh`, for smoothed outputs, gives each step's probability and matched context."""
+    """Looks up the steps and spans of sentences in one corpus.
+
+    For smoothed outputs, `weigh` gives each step's probability and the length of its context.
+    """
 
     def __init__(
         self, corpus: Corpus, weigh: Callable[[list[int]], list[tuple[float, int]]] | None = None
@@ -119,7 +110,8 @@ class Tracer:
         self._corpus = corpus
         self._order = corpus.settings.order
         self._vocabulary = corpus.vocabulary
-        self._written = _View(corpus.finder, [shard.tokens for shard in corpus.shards], None)
+        self._written = _Index(corpus.finder, [shard.tokens for shard in corpus.shards], None)
+        # What one occurrence in each shard weighs. A mix gives each part a share of the sentences.
         self._scales = [
             corpus.parts[number].weight / corpus.parts[number].sentences
             if len(corpus.parts) > 1
@@ -128,7 +120,8 @@ class Tracer:
         ]
 
     @derived
-    def _learned(self) -> _View:
+    def _learned(self) -> _Index:
+        """The corpus as the chain learned it, with the tokens below `min_count` as UNKNOWN."""
         corpus = self._corpus
         if corpus.settings.min_count == 1:
             return self._written
@@ -146,18 +139,15 @@ class Tracer:
                 Tokens(stream.data, shard.tokens.sentence_starts, suffixes.data, buckets.data)
             )
         index = corpus.link_index(tokens, [memoryview(b"").cast("I")] * len(tokens))
-        return _View(PhraseFinder(index), tokens, folded.data)
+        return _Index(PhraseFinder(index), tokens, folded.data)
 
     @derived
     def _unknown_share(self) -> float:
         folding = self._learned.folding
         return unknown_share(folding[FIRST_WORD:].tolist().count(UNKNOWN) if folding else 0)
 
-    def of_text(self, text: Text, cutter: QuerySplitter) -> Trace:
-        return Trace(self, *cutter.cut_up(text))
-
-    def of_ids(self, text: str, ids: list[int]) -> Trace:
-        """Trace an output from its own ids, which have START and END where they were walked."""
+    def sentences_of(self, text: str, ids: list[int]) -> list[Sentence]:
+        """Cut an output into sentences at the START and END markers among its own ids."""
         offsets = iter(self._vocabulary.offsets_in(text, (n for n in ids if n >= FIRST_WORD)))
         sentences = []
         words: list[int] = []
@@ -168,44 +158,42 @@ class Tracer:
                 continue
             if words:
                 tokens = list(map(self._vocabulary.token, words))
-                places = [next(offsets) for _ in words]
-                sentences.append(Sentence(words, tokens, places, opens, number == END))
+                spans = [next(offsets) for _ in words]
+                sentences.append(Sentence(words, tokens, spans, opens, number == END))
             words, opens = [], number == START
-        return Trace(self, text, sentences)
+        return sentences
 
-    def _hits(self, view: _View, phrase: list[int]) -> list[Hits]:
+    def _hits(self, searched: _Index, phrase: list[int]) -> list[Hits]:
         corpus = self._corpus
         return [
             Hits(shard, corpus.parts[part].name, tokens.suffixes[lo:hi])
             for shard, part, tokens, (lo, hi) in zip(
                 corpus.shards,
                 corpus.part_numbers,
-                view.tokens,
-                view.finder.intervals(phrase),
+                searched.tokens,
+                searched.finder.intervals(phrase),
                 strict=True,
             )
         ]
 
     def sources(self, phrase: list[int]) -> Sources:
-        """Where some ids stand, with rare words as UNKNOWN, and END for either edge."""
+        """Find a phrase whose rare words are UNKNOWN, and in which END may stand for START."""
         return Sources(self._hits(self._learned, phrase), len(phrase))
 
-    def after(self, tokens: list[Token], top: int, allow_private: bool) -> Alternatives:
-        """What follows the beginning of a sentence."""
+    def after(self, tokens: Sequence[Token], top: int, allow_private: bool) -> Alternatives:
+        """Find what may come next in a sentence that begins with `tokens`."""
         ids, folding = self._vocabulary.ids(tokens), self._learned.folding
         ids = [END, *(folding[number] if folding else number for number in ids)]
         return self.alternatives(tuple(ids[-self._order :]), top, allow_private)
 
     @derived
     def _model_ids(self) -> list[Any]:
+        """For each shard, the model's id for each of its own, or None if they are the same."""
         from markovia.corpus.token_counts import model_ids
 
-        shards = self._corpus.shards
-        return (
-            [None] * len(shards)
-            if self._learned.folding or len(shards) == 1
-            else model_ids(self._corpus)
-        )
+        if self._learned.folding or len(self._corpus.shards) == 1:
+            return [None] * len(self._corpus.shards)
+        return model_ids(self._corpus)
 
     def _alternatives(
         self, context: tuple[int, ...], top: int, allow_private: bool
@@ -219,9 +207,9 @@ class Tracer:
                 hits, self._learned.tokens, self._model_ids, self._scales, strict=False
             )
         )
-        ids, odds, hidden = followers.tally(runs, len(context), not allow_private)
+        ids, probabilities, hidden = followers.tally(runs, len(context), not allow_private)
         tokens = map(self._vocabulary.token, ids[:top].tolist())
-        likeliest = dict(zip(tokens, odds[:top].tolist(), strict=True))
+        likeliest = dict(zip(tokens, probabilities[:top].tolist(), strict=True))
         return Alternatives(likeliest, len(ids) - len(likeliest), hidden)
 
     def _weight(self, hits: list[Hits]) -> float:
@@ -229,8 +217,8 @@ class Tracer:
             scale * len(found.positions) for scale, found in zip(self._scales, hits, strict=True)
         )
 
-    def _transitions(self, sentence: Sentence) -> Iterator[tuple[int, list[int], float | None]]:
-        """Each predicted position, the ids that the chain looked up, and any smoothed odds."""
+    def transitions(self, sentence: Sentence) -> Iterator[tuple[int, list[int], float | None]]:
+        """Yield for each step its position, its n-gram, and its probability if that is smoothed."""
         folding = self._learned.folding
         ids = [folding[number] for number in sentence.ids] if folding else sentence.ids
         ids = [END] * sentence.opens + ids + [END] * sentence.closes
@@ -242,7 +230,7 @@ class Tracer:
     def steps(self, sentence: Sentence) -> Iterator[Step]:
         padding = [markers.START] * (self._order * sentence.opens)
         tokens = [*padding, *sentence.tokens, markers.END]
-        for at, phrase, probability in self._transitions(sentence):
+        for at, phrase, probability in self.transitions(sentence):
             backed_off = len(phrase) <= min(self._order, at + sentence.opens)
             at += len(padding)
             hits = self._hits(self._learned, phrase)
@@ -256,12 +244,14 @@ class Tracer:
             yield Step(context, tokens[at], len(sources), probability, sources, backed_off)
 
     def spans(self, sentence: Sentence) -> Iterator[Span]:
-        """Greedily from the left: each begins with the context of the first uncovered step."""
+        """Cover the learned steps greedily from the left.
+
+        Each span begins with the context of the first step that is not yet covered, and is as
+        long as the corpus allows.
+        """
         ids, size = sentence.ids, len(sentence.ids)
         learned = {
-            at
-            for at, phrase, _ in self._transitions(sentence)
-            if self._learned.finder.count(phrase)
+            at for at, phrase, _ in self.transitions(sentence) if self._learned.finder.count(phrase)
         }
         if size <= self._order and self._reach(ids, 0) == size:  # too short for a whole context
             learned.add(size - 1)
@@ -280,8 +270,8 @@ class Tracer:
             covered = end
 
     def _reach(self, ids: list[int], start: int) -> int:
-        """The longest learned phrase at `start`, in time that grows with its length alone."""
-        window = 32
+        """The length of the longest phrase of the corpus that begins at `ids[start]`."""
+        window = 32  # a growing window saves copying the rest of a long sentence for every span
         while (found := self._written.finder.reach(ids[start : start + window])) == window:
             window *= 4
         return found

@@ -9,7 +9,7 @@ from markovia.kernels.rejection_sampling import Output
 from markovia.kernels.types import FIRST_WORD
 
 if TYPE_CHECKING:
-    from markovia.corpus.tracing import Trace
+    from markovia.ngram.trace import Trace
     from markovia.text.markers import Token
 
 
@@ -32,8 +32,10 @@ class Sample(Output):
 
     def trace(self) -> Trace:
         """Find where each phrase and each step of the output was learned."""
-        trace: Trace = self._origin.tracer.of_ids(self.text, self._ids())
-        return trace
+        from markovia.ngram.trace import Trace
+
+        tracer = self._origin.tracer
+        return Trace(tracer, self.text, tracer.sentences_of(self.text, self._ids()))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the text and the tokens, but not the model that made them."""

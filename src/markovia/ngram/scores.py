@@ -1,4 +1,4 @@
-"""What `score` and `score_many` give."""
+"""The results of `Model.score` and `Model.score_many`."""
 
 from __future__ import annotations
 
@@ -7,38 +7,58 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markovia.text.markers import Token
+from markovia.views.wording import surprise
 
 if TYPE_CHECKING:
     from markovia.common.arrays import Array
 
 
 class ScoreStep(NamedTuple):
-    """One token, or END. `matched` is the length of the context that it was found after."""
+    """How probable one token of a scored text was.
+
+    Attributes:
+        context: The tokens before it.
+        token: The token, or END.
+        probability: The probability of the token, given the context.
+        matched: The length of the longest end of the context that the token was learned after.
+        unknown: Whether the model has no such token.
+        start: Where the token begins in `Score.text`.
+        end: Where the token ends in `Score.text`.
+    """
 
     context: tuple[Token, ...]
     token: Token
     probability: float
     matched: int
     unknown: bool
-    start: int  # in the score's text
+    start: int
     end: int
 
     @property
     def surprise(self) -> float:
-        """In bits."""
-        return -math.log2(self.probability) + 0.0 if self.probability else math.inf
+        """The surprisal in bits, which is -log2 of the probability."""
+        return surprise(self.probability)
 
 
 def perplexity_of(log_prob: float, size: int) -> float:
+    """The perplexity of `size` steps with this total log probability. exp(710) would overflow."""
     if not size:
         return math.nan
     return math.exp(-log_prob / size) if log_prob > -709 * size else math.inf
 
 
 class Score:
-    """`log_prob` is a natural log. `size` counts the steps: each token and each END."""
+    """How probable a text is under a model. `Model.score` makes one.
+
+    Attributes:
+        log_prob: The natural log of the text's probability, or -inf if it is impossible.
+        size: The number of steps: one for each token, and one for the END of each sentence.
+    """
 
     __slots__ = "_asked", "_explain", "_explained", "log_prob", "size"
+
+    log_prob: float
+    size: int
 
     def __init__(
         self,
@@ -55,19 +75,28 @@ class Score:
 
     @property
     def probability(self) -> float:
+        """The text's probability. For a long text it rounds to 0, so prefer `log_prob`."""
         return math.exp(self.log_prob)
 
     @property
     def perplexity(self) -> float:
+        """The inverse of the probability per step. Lower means more like the training text."""
         return perplexity_of(self.log_prob, self.size)
 
     @property
     def text(self) -> str:
+        """The text that was scored. A list of tokens is given as it is printed."""
         return self._explanation()[0]
 
     @property
     def steps(self) -> list[ScoreStep]:
+        """The probability of each token and of each END, in order."""
         return self._explanation()[1]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give the text, `log_prob`, the perplexity and the steps as plain data."""
+        totals = {"text": self.text, "log_prob": self.log_prob, "perplexity": self.perplexity}
+        return totals | {"steps": [step._asdict() for step in self.steps]}
 
     def _explanation(self) -> tuple[str, list[ScoreStep]]:
         self._explained = self._explained or self._explain(self._asked)
@@ -81,7 +110,15 @@ class Score:
 
 
 class Scores:
-    """Each text's natural log probability and number of steps, as arrays."""
+    """The scores of many texts, as NumPy arrays. `Model.score_many` makes one.
+
+    Attributes:
+        log_probs: The natural log of each text's probability.
+        sizes: The number of steps in each text.
+    """
+
+    log_probs: Array
+    sizes: Array
 
     def __init__(self, log_probs: Array, sizes: Array) -> None:
         self.log_probs = log_probs
@@ -89,6 +126,11 @@ class Scores:
 
     @classmethod
     def joined(cls, batches: Iterable[Scores]) -> Scores:
+        """Join the scores of several batches into one.
+
+        Args:
+            batches: The batches, as `Model.score_batches` yields them.
+        """
         import numpy as np
 
         batches = [cls(np.zeros(0), np.zeros(0, np.int64)), *batches]
@@ -99,11 +141,12 @@ class Scores:
 
     @property
     def perplexity(self) -> float:
-        """Over all the steps of all the texts."""
+        """The perplexity of all the texts together."""
         return perplexity_of(float(self.log_probs.sum()), int(self.sizes.sum()))
 
     @property
     def perplexities(self) -> Array:
+        """The perplexity of each text."""
         import numpy as np
 
         with np.errstate(over="ignore"):

@@ -1,4 +1,4 @@
-"""What a model has learned: its size, its words, and how each order would fare."""
+"""The result of `Model.stats`: sizes, token counts, and how well each order would do."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from markovia.common.lazy import derived
+from markovia.common.privacy import need_consent
 from markovia.common.progress import report
 from markovia.common.seeds import seed_bits
 from markovia.kernels.random_walks import chance_of, derive_seed
@@ -16,8 +17,8 @@ from markovia.kernels.types import FIRST_WORD, START
 from markovia.ngram.contents import ModelContents
 from markovia.text.markers import Token
 
-_MOST_COPIES = 0.5  # of the walks, at an order that is worth recommending
-_SIZES = (
+_MOST_COPIES = 0.5  # the largest share of copies at an order that is recommended
+_VERDICTS = (
     (20_000, "small: about 20,000 tokens is a minimum, and 100,000 is good"),
     (100_000, "usable; 100,000 tokens would be good"),
     (500_000, "good; higher orders need about 500,000 tokens"),
@@ -26,7 +27,17 @@ _SIZES = (
 
 
 class Histogram(Mapping[Token, float]):
-    """Each token's count, commonest first. One that `is_private` is drawn only by consent."""
+    """How often each token occurs. It acts as a dict, with the commonest token first.
+
+    Attributes:
+        pairs: Each token with its count, commonest first.
+        total: The sum of the counts.
+        is_private: Whether the model learned private documents, so that `to_svg` needs consent.
+    """
+
+    pairs: list[tuple[Token, float]]
+    total: float
+    is_private: bool
 
     def __init__(self, counts: list[tuple[Token, float]], is_private: bool = False) -> None:
         self.pairs = counts
@@ -56,64 +67,136 @@ class Histogram(Mapping[Token, float]):
         return f"<Histogram of {len(self):,} keys: {dict(self.pairs[:5])}>"
 
     def share(self, token: Token) -> float:
+        """Give a token's count as a share of the total.
+
+        Args:
+            token: The token. If it was never learned, its share is 0.
+        """
         return self.get(token, 0) / self.total
 
     def draw(self, *, uniform: bool = False, seed: int | None = None) -> Token:
-        """A token, by its frequency or with the same chance for each."""
+        """Pick a random token, with a probability in proportion to its count.
+
+        Args:
+            uniform: Give every distinct token the same probability instead.
+            seed: The same seed always gives the same token.
+        """
         chance = chance_of(derive_seed(seed_bits(seed), 0))
         at = int(chance * len(self)) if uniform else bisect_right(self._totals, chance * self.total)
         return self.pairs[at][0]
 
-    def to_svg(self, top: int = 20, *, allow_private: bool = False) -> str:
-        """A bar chart of the `top` commonest tokens."""
-        from markovia.views import summaries
+    def _commonest(self, top: int, allow_private: bool) -> list[dict[str, Any]]:
+        """Every view gets its tokens from here, so that none shows private ones without consent."""
+        need_consent(self.is_private, allow_private, "show")
+        return [
+            {"token": token, "count": count, "share": count / self.total}
+            for token, count in self.pairs[:top]
+        ]
 
-        return summaries.histogram_svg(self, top, allow_private)
+    def to_svg(self, top: int = 20, *, allow_private: bool = False) -> str:
+        """Draw the commonest tokens as a bar chart.
+
+        Args:
+            top: The number of tokens to show.
+            allow_private: Draw them even if the model learned private documents.
+        """
+        from markovia.views.summaries import histogram_svg
+
+        return histogram_svg(self._commonest(max(top, 1), allow_private), self.total, len(self))
 
     def _repr_svg_(self) -> str | None:
-        """Given None, Jupyter shows the repr instead."""
+        """Jupyter shows the repr instead if this gives None."""
         return None if self.is_private else self.to_svg()
 
 
 class OrderStats(NamedTuple):
+    """What the chain would be like at one order.
+
+    Attributes:
+        order: The number of tokens of context.
+        states: The number of states.
+        single_follower: The share of states that have only one possible next token.
+        copies: The share of a seeded sample of sentences that the copy guard would reject.
+    """
+
     order: int
     states: int
-    single_follower: float  # the share of states that leave no choice
-    copies: float  # the share of walks that the copy guard would reject, from a seeded sample
+    single_follower: float
+    copies: float
 
 
 class Stats:
-    """The sizes are at hand. The histogram and the orders are worked out when asked for."""
+    """A description of what a model learned. `Model.stats` makes one.
+
+    Attributes:
+        order: The number of tokens of context.
+        tokenizer: The kind of tokens, such as "word".
+        documents: The number of documents learned.
+        sentences: The number of sentences, or of whatever else runs from START to END.
+        tokens: The number of tokens learned.
+        keys: The number of distinct tokens.
+        states: The number of states in the chain.
+        transitions: The number of distinct transitions in the chain.
+        splits: For each kind of split, such as "line", the number of sentences that it made.
+        parts: The name and the share of each corpus in a mix.
+    """
+
+    order: int
+    tokenizer: str
+    documents: int
+    sentences: int
+    tokens: int
+    keys: int
+    states: int
+    transitions: int
+    splits: dict[str, int]
+    parts: dict[str, float]
 
     def __init__(
         self, contents: ModelContents, copy_rate: Callable[[ModelContents], float]
     ) -> None:
-        self._copy_rate = copy_rate
-        self._contents = contents
+        self._contents, self._copy_rate = contents, copy_rate
         corpus = contents.corpus
-        self.order = corpus.settings.order
-        self.tokenizer = str(corpus.settings.tokenizer)
-        self.documents = corpus.documents
-        self.sentences = corpus.sentences
-        self.tokens = corpus.tokens
-        self.keys = len(corpus.vocabulary) - FIRST_WORD  # distinct tokens
+        self.order, self.tokenizer = corpus.settings.order, str(corpus.settings.tokenizer)
+        self.documents, self.sentences = corpus.documents, corpus.sentences
+        self.tokens, self.keys = corpus.tokens, len(corpus.vocabulary) - FIRST_WORD
         if corpus.is_empty:
             self.states = self.transitions = 0
         elif contents.has_counts:
-            self.states, self.transitions = (
-                len(contents.chain[0]) - 1,
-                len(contents.chain[0].targets),
-            )
+            table = contents.chain[0]
+            self.states, self.transitions = len(table) - 1, len(table.targets)
         else:
-            self.states, self.transitions = (
-                len(contents.ngrams[0].backoffs),
-                len(contents.ngrams[0].words),
-            )
-        self.splits = dict(corpus.split_counts)  # how many sentences each kind of split made
+            ngrams = contents.ngrams[0]
+            self.states, self.transitions = len(ngrams.backoffs), len(ngrams.words)
+        self.splits = dict(corpus.split_counts)
         self.parts = {part.name: part.weight for part in corpus.parts if part.name}
 
     def sizes(self) -> dict[str, Any]:
-        return {n: v for n, v in vars(self).items() if n[0] != "_" and not hasattr(Stats, n)}
+        """Give the attributes from `order` to `parts` as a dict. They cost nothing to get."""
+        return {name: getattr(self, name) for name in Stats.__annotations__}
+
+    def to_dict(self, top: int = 12, *, allow_private: bool = False) -> dict[str, Any]:
+        """Give everything as plain data, as `markovia stats --json` prints it.
+
+        Args:
+            top: The number of commonest tokens to give. With 0, nothing private is given.
+            allow_private: Give the tokens even if the model learned private documents.
+        """
+        if not self.tokens:
+            return self.sizes()
+        return self.sizes() | {
+            "histogram": self.histogram._commonest(top, allow_private) if top else [],
+            "orders": [one._asdict() for one in self.orders],
+            "recommended_order": self.recommended_order,
+            "verdict": self.verdict,
+        }
+
+    def _repr_html_(self) -> str:
+        from markovia.views.summaries import stats_html
+
+        is_drawn = self.tokens and not self._contents.corpus.is_private
+        picture = self.histogram.to_svg(8) if is_drawn else ""
+        return stats_html(self.sizes() | {"verdict": self.verdict}, picture)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Stats) and self.sizes() == other.sizes()
@@ -123,11 +206,12 @@ class Stats:
 
     @property
     def verdict(self) -> str:
-        """Whether there is enough text."""
-        return next(verdict for below, verdict in _SIZES if self.tokens < below)
+        """A few words on whether the model has learned enough text."""
+        return next(verdict for below, verdict in _VERDICTS if self.tokens < below)
 
     @derived
     def histogram(self) -> Histogram:
+        """How often each token occurs."""
         import numpy as np
 
         from markovia.corpus.token_counts import token_counts
@@ -135,7 +219,7 @@ class Stats:
         corpus = self._contents.corpus
         if corpus.has_text and not corpus.is_empty:
             counts = token_counts(corpus)
-        else:  # this says so if there is no chain to count from
+        else:  # `walkable` raises a clear error if there is no chain to count from
             table = self._contents.walkable
             counts = np.bincount(table.labels(), table.visits(), len(corpus.vocabulary))
         ids = FIRST_WORD + np.argsort(-counts[FIRST_WORD:], kind="stable")
@@ -144,18 +228,18 @@ class Stats:
 
     @derived
     def orders(self) -> list[OrderStats]:
-        """Orders 1 to 5. Empty for a model without its text."""
+        """What the chain would be like at orders 1 to 5. It is empty if the model has no text."""
         if self._contents.corpus.is_empty or not self._contents.corpus.has_text:
             return []
-        return [self._at(order) for order in range(1, 6)]
+        return [self._try_order(order) for order in range(1, 6)]
 
     @property
     def recommended_order(self) -> int:
-        """The highest at which most walks are new."""
+        """The highest order at which at least half of the sampled sentences pass the copy guard."""
         fresh = (one.order for one in self.orders if one.copies <= _MOST_COPIES)
         return max(fresh, default=1 if self.orders else self.order)
 
-    def _at(self, order: int) -> OrderStats:
+    def _try_order(self, order: int) -> OrderStats:
         import numpy as np
 
         report("Trying orders", order, 5)

@@ -1,18 +1,14 @@
-"""A chain as a directed graph, laid out by the Graphviz inside pygraphviz's wheel."""
+"""Draw a chain as a directed graph. The Graphviz inside pygraphviz's wheel lays it out."""
 
 from __future__ import annotations
 
 import re
 import threading
-from collections.abc import Container, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Container
+from typing import Any, NamedTuple
 
-from markovia.chains import excerpts
 from markovia.text.markers import END, START
 from markovia.views.wording import label, odds
-
-if TYPE_CHECKING:
-    from markovia.chains.chain import Chain
 
 _STYLE = """\
   graph [rankdir={direction}, bgcolor=white, pad=0.25, nodesep=0.3, ranksep=0.45, {font}, fontcolor="#59636e"]
@@ -24,34 +20,39 @@ _MARKED = {
 }
 _FOCUSED = 'fillcolor="#ffe9a8", color="#9a6700", penwidth=2'
 
-_graphviz = threading.Lock()  # it keeps global state
+_graphviz = threading.Lock()  # Graphviz keeps global state
+
+
+class Excerpt(NamedTuple):
+    """The part of a chain that is drawn. States are referred to by their numbers."""
+
+    states: dict[int, Any]  # each state, by its number
+    edges: list[tuple[int, int, float]]  # from, to and probability
+    focus: Container[int] = ()  # the states to highlight
+    terminal: Container[int] = ()  # the states that have no moves
+    note: str = ""  # says what is left out
 
 
 def _quoted(text: str) -> str:
-    """Graphviz reads entities and backslashes even inside quotes."""
+    """Quote a text for Graphviz, which reads entities and backslashes even inside quotes."""
     return '"' + text.replace("&", "&amp;").replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
-def dot(chain: Chain, around: Any, max_edges: int) -> str:
-    excerpt, firsts = excerpts.of_edges(chain, around, max_edges), chain.weights.indptr
-    return source(excerpt, chain.states, {n for n in excerpt.states if firsts[n] == firsts[n + 1]})
-
-
-def source(excerpt: excerpts.Excerpt, names: Sequence[Any], terminal: Container[int] = ()) -> str:
+def dot(excerpt: Excerpt) -> str:
+    """Describe a graph in Graphviz's DOT language."""
     # Sideways, other edges would run through the loops of a crowded graph.
     is_crowded = len(excerpt.edges) > 3 * len(excerpt.states)
     style = _STYLE.format(font='fontname="Helvetica"', direction="TB" if is_crowded else "LR")
     lines = ["digraph chain {", style]
     if excerpt.note:
         lines.append(f"  graph [label={_quoted(excerpt.note)}, fontsize=11]")
-    for number in excerpt.states:
-        state = names[number]
+    for number, state in excerpt.states.items():
         looks = [f"label={_quoted(label(state))}", f'id="state-{number}"']
         if state is START or state is END:
             looks.append(_MARKED[state])
         elif number in excerpt.focus:
             looks.append(_FOCUSED)
-        elif number in terminal:
+        elif number in excerpt.terminal:
             looks.append("peripheries=2")
         lines.append(f"  s{number} [{', '.join(looks)}]")
     for origin, target, probability in excerpt.edges:
@@ -61,6 +62,7 @@ def source(excerpt: excerpts.Excerpt, names: Sequence[Any], terminal: Container[
 
 
 def svg(code: str) -> str:
+    """Lay out DOT code as SVG, without Graphviz's comments, tooltips and padding of labels."""
     import pygraphviz
 
     with _graphviz:

@@ -1,4 +1,7 @@
-"""A chain's transition table: for the terminal, as CSV, and as a heat map."""
+"""Show a transition matrix as a table in a terminal, as a heat map, or as CSV.
+
+Every `Chain` imports this module, so Rich and Jinja are imported only when they are used.
+"""
 
 from __future__ import annotations
 
@@ -6,69 +9,65 @@ import csv
 import io
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rich.cells import cell_len
-from rich.table import Table
-from rich.text import Text
-
-from markovia.chains import excerpts
-from markovia.chains.states import spoken
-from markovia.common.privacy import need_consent
-from markovia.views.templating import render
-from markovia.views.wording import label, odds
+from markovia.views.wording import label, odds, state_name
 
 if TYPE_CHECKING:
-    from markovia.chains.chain import Chain
+    from rich.table import Table
 
 _WIDEST_CSV = 1000  # states; a larger chain is written as a list of edges
 
 
-def table(chain: Chain, around: Any, max_states: int, allow_private: bool = False) -> Table:
-    need_consent(chain.is_private, allow_private, "export")
-    states, probabilities, note = excerpts.of_states(chain, around, max_states)
-    names = [Text(label(chain.states[number], 16)) for number in states]
-    shown = Table(
-        "from \\ to", box=None, pad_edge=False, caption=note or None, caption_justify="left"
-    )
+class Submatrix(NamedTuple):
+    """The transition probabilities among some of a chain's states."""
+
+    states: list[Any]
+    rows: list[list[float]]
+    note: str  # says what is left out
+
+
+def table(part: Submatrix) -> Table:
+    from rich.table import Table
+    from rich.text import Text
+
+    names = [Text(label(state, 16)) for state in part.states]
+    shown = Table("from \\ to", box=None, pad_edge=False, caption=part.note, caption_justify="left")
     for name in names:
         shown.add_column(name, justify="right", overflow="fold")
-    for name, row in zip(names, probabilities.tolist(), strict=True):
+    for name, row in zip(names, part.rows, strict=True):
         shown.add_row(name, *(odds(one) if one else Text("·", "dim") for one in row))
     return shown
 
 
-def heatmap(chain: Chain, around: Any, max_states: int) -> str:
-    states, probabilities, note = excerpts.of_states(chain, around, max_states)
-    names = [label(chain.states[number], 20) for number in states]
+def heatmap(part: Submatrix) -> str:
+    from rich.cells import cell_len
+
+    from markovia.views.templating import render
+
+    names = [label(state, 20) for state in part.states]
     margin = 7.5 * max(map(cell_len, names), default=0)
-    rows, most = probabilities.tolist(), probabilities.max(initial=0) or 1
-    return render("heatmap.svg", names=names, rows=rows, most=most, margin=margin, note=note)
-
-
-def cell(text: str) -> str:
-    """Text that a spreadsheet will not run as a formula."""
-    return (
-        "'" + text
-        if re.match(r"\s*[=+@-]", text) and not re.fullmatch(r"[-+]?[\d.]+", text)
-        else text
+    most = max(map(max, part.rows), default=0) or 1
+    return render(
+        "heatmap.svg", names=names, rows=part.rows, most=most, margin=margin, note=part.note
     )
 
 
-def _distinct(names: Iterable[str]) -> Iterable[str]:
-    """The word END is printed like the marker, and must not become one state with it."""
+def _csv_names(states: Iterable[Any]) -> list[str]:
+    """Give each state a name of its own, which a spreadsheet will not run as a formula."""
     taken: dict[str, None] = {}
-    for name in names:
-        while name in taken:
+    for name in map(state_name, states):
+        while name in taken:  # the word END is printed like the marker END, for example
             name = f"“{name}”"
         taken[name] = None
-    return taken
+    is_formula = re.compile(r"(?![-+]?[\d.]+\Z)\s*[=+@-]").match
+    return [f"'{name}" if is_formula(name) else name for name in taken]
 
 
-def csv_text(chain: Chain) -> str:
-    file = io.StringIO()
-    names = list(map(cell, _distinct(map(spoken, chain.states))))
-    writer, matrix = csv.writer(file, lineterminator="\n"), chain.to_scipy()
+def csv_text(states: Iterable[Any], matrix: Any) -> str:
+    """Write a SciPy sparse matrix as a square table, or as a list of edges if it is large."""
+    file, names = io.StringIO(), _csv_names(states)
+    writer = csv.writer(file, lineterminator="\n")
     if len(names) <= _WIDEST_CSV:
         writer.writerow(["", *names])
         rows = zip(names, matrix.toarray().tolist(), strict=True)

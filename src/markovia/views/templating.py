@@ -1,4 +1,4 @@
-"""Fill a template. Whatever goes into one is escaped."""
+"""Fill the Jinja templates in `templates/`. Every value that goes into one is escaped."""
 
 import unicodedata
 from base64 import b64encode
@@ -20,11 +20,12 @@ def _asset(name: str) -> Markup:
 
 @cache
 def _script_hash(name: str) -> Markup:
-    """A page's policy lets only our own scripts run."""
+    """The hash by which a page's Content Security Policy lets one of our own scripts run."""
     return Markup(f"'sha256-{b64encode(sha256(_asset(name).encode()).digest()).decode()}'")
 
 
 def _direction(text: str) -> str:
+    """Say whether a text runs left to right or right to left, by its first letter."""
     kinds = (kind for kind in map(unicodedata.bidirectional, text) if kind in ("L", "R", "AL"))
     return "ltr" if next(kinds, "L") == "L" else "rtl"
 
@@ -44,6 +45,7 @@ def environment() -> jinja2.Environment:
         counted=wording.counted,
         harmless=wording.harmless,
         percent=wording.percent,
+        surprise=wording.surprise,
         direction=_direction,
     )
     found.globals.update(asset=_asset, script_hash=_script_hash, pieces_of=story.pieces_of)

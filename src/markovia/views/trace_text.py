@@ -1,4 +1,4 @@
-"""A trace for the terminal: under the text, each source line, aligned on the borrowed words.
+"""Show a trace in a terminal. Each source line stands under the text, aligned on the shared words.
 
        The cat sat on the moon.
     1 [The cat sat on the] mat.
@@ -11,73 +11,105 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import cycle, groupby
+from itertools import groupby
 from operator import itemgetter
 from pathlib import PurePath
+from typing import Any, NamedTuple
 
 from rich.cells import cell_len, chop_cells
 from rich.table import Table
 from rich.text import Text
 
-from markovia.corpus.sources import Source
-from markovia.corpus.tracing import Span, Trace
-from markovia.views.wording import counted, credit, harmless, one_line, place
+from markovia.text.document import Document
+from markovia.views.passages import Passage
+from markovia.views.wording import counted, harmless, one_line
 
 _COLOURS = ("cyan", "yellow", "magenta", "green", "bright_blue", "bright_red")
 _CONTEXT = 40  # cells on each side of the borrowed words, at most
 
 
-def trace_lines(trace: Trace, width: int, most_sources: int) -> Iterator[Text]:
-    spans = trace.spans
-    colours = [colour for colour, _ in zip(cycle(_COLOURS), spans, strict=False)]
-    shown = [span.sources[:most_sources] for span in spans]
-    starts, ends = [span.start for span in spans], [span.end for span in spans]
+Offsets = list[tuple[int, int]]
+
+
+class Borrowing(NamedTuple):
+    """A span of the traced text, with those of its sources that are to be shown."""
+
+    offsets: Offsets  # where each of its tokens is in the traced text
+    occurrences: int
+    passages: list[Passage]
+    lines: list[int]  # the line number of each passage
+
+
+def _colour(number: int) -> str:
+    return _COLOURS[number % len(_COLOURS)]
+
+
+def trace_lines(text: str, offsets: Offsets, spans: list[Borrowing], width: int) -> Iterator[Text]:
+    """Yield the text with its sources aligned under it, and then where each source is from."""
+    starts, ends = [span.offsets[0][0] for span in spans], [span.offsets[-1][1] for span in spans]
     digits = len(str(len(spans)))
     room = max(width - digits - 2, 20)
-
-    for lo, hi in _bands(trace, room - 1):
+    for lo, hi in _bands(text, offsets, room - 1):
         within = range(bisect_left(ends, lo + 1), bisect_left(starts, hi))
-        headline = Text(harmless(trace.text[lo:hi]), style="bold")
+        headline = Text(harmless(text[lo:hi]), style="bold")
         for number in within:
-            headline.stylize(colours[number], max(0, starts[number] - lo), ends[number] - lo)
+            headline.stylize(_colour(number), max(0, starts[number] - lo), ends[number] - lo)
         yield Text(" " * (digits + 2)) + headline
         for number in within:
-            for source in shown[number]:
-                row = _aligned(trace, spans[number], source, (lo, hi), room, colours[number])
-                yield Text.assemble((f"{number + 1:>{digits}} ", colours[number]), row)
+            colour = _colour(number)
+            for passage in spans[number].passages:
+                row = _aligned(text, spans[number].offsets, passage, (lo, hi), room, colour)
+                yield Text.assemble((f"{number + 1:>{digits}} ", colour), row)
         yield Text()
-
-    credited = set()
+    credited: set[str] = set()
     for number, span in enumerate(spans):
-        lines = []
-        for (corpus, details), group in groupby(shown[number], lambda s: (s.corpus, s.details)):
-            first, *others = group
-            line = Text.assemble(
-                (f"{number + 1:>{digits}}  ", colours[number]),
-                f"({harmless(corpus)}) " if corpus else "",
-                ", ".join([place(first), *(str(s.line) for s in others if details.id is None)]),
-            )
-            if repr(details) not in credited and credit(first):  # a book is credited once
-                credited.add(repr(details))
-                line.append(f"  {credit(first)}", "dim")
-            lines.append(line)
-        if more := span.count - len(shown[number]):
-            lines[-1].append(f"  and {counted(more, 'more place')}", "dim")
-        yield from lines
+        for line in _references(span, credited):
+            yield Text.assemble((f"{number + 1:>{digits}}  ", _colour(number)), line)
     if not spans:
         yield Text("No part of this text was learned.")
 
 
-def _bands(trace: Trace, room: int) -> Iterator[tuple[int, int]]:
-    """Stretches of the text that fit, cut between tokens and, if possible, at a space."""
-    offsets = [(start, end) for start, end in trace.offsets if trace.text[start:end].strip()]
+def _references(span: Borrowing, credited: set[str]) -> list[Text]:
+    """Make a line for each document of a span. A document is credited only the first time."""
+    references = []
+    numbered = zip(span.passages, span.lines, strict=True)
+    for (corpus, details), group in groupby(numbered, lambda one: (one[0].corpus, one[0].details)):
+        first, *others = (line for _, line in group)
+        place = _place(details.source, details.id, first)
+        if details.id is None:
+            place = ", ".join([place, *map(str, others)])
+        reference = Text(f"({harmless(corpus)}) {place}" if corpus else place)
+        if repr(details) not in credited and (credit := _credit(details)):
+            credited.add(repr(details))
+            reference.append(f"  {credit}", "dim")
+        references.append(reference)
+    if more := span.occurrences - len(span.passages):
+        references[-1].append(f"  and {counted(more, 'more place')}", "dim")
+    return references
+
+
+def _place(file: str | None, id: object, line: int) -> str:
+    """Name a source's file and line. A post or a row that has an id needs no line."""
+    if not file:
+        return f"line {line}"
+    return harmless(f"{file}:{line}" if id is None else file)
+
+
+def _credit(details: Document) -> str:
+    """List a document's id, author, date and link, as far as they are known."""
+    known = [None if details.id is None else f"id {details.id}", details.author, details.date]
+    return harmless(", ".join(str(part) for part in [*known, details.url] if part))
+
+
+def _bands(text: str, offsets: Offsets, room: int) -> Iterator[tuple[int, int]]:
+    """Cut the text into stretches of at most `room` cells, between tokens and best at a space."""
+    offsets = [(start, end) for start, end in offsets if text[start:end].strip()]
     first = 0
     while first < len(offsets):
         lo = offsets[first][0]
         last = first
         while (
-            last + 1 < len(offsets)
-            and cell_len(harmless(trace.text[lo : offsets[last + 1][1]])) <= room
+            last + 1 < len(offsets) and cell_len(harmless(text[lo : offsets[last + 1][1]])) <= room
         ):
             last += 1
         if last + 1 < len(offsets):
@@ -92,22 +124,19 @@ def _bands(trace: Trace, room: int) -> Iterator[tuple[int, int]]:
 
 
 def _aligned(
-    trace: Trace, span: Span, source: Source, band: tuple[int, int], room: int, colour: str
+    text: str, offsets: Offsets, passage: Passage, band: tuple[int, int], room: int, colour: str
 ) -> Text:
+    """Indent a passage so that its phrase stands under the same words of one band of the text."""
     lo, hi = band
-    inside = range(
-        bisect_left(span.offsets, lo, key=itemgetter(0)),
-        bisect_left(span.offsets, hi + 1, key=itemgetter(1)),
-    )
-    if not inside:  # only a space, which fell between bands
+    first = bisect_left(offsets, lo, key=itemgetter(0))
+    stop = bisect_left(offsets, hi + 1, key=itemgetter(1))
+    if first >= stop:  # the span has only a space here, which fell between two bands
         return Text()
-    start, end = source.offsets[inside[0]][0], source.offsets[inside[-1]][1]
-    column = cell_len(harmless(trace.text[lo : span.offsets[inside[0]][0]]))
-    begins, ends = inside[0] == 0, inside[-1] == len(span.offsets) - 1
-
-    words = ("[" if begins else " ") + one_line(source.sentence[start:end]) + "]" * ends
-    before = one_line(source.sentence[max(0, start - 4 * _CONTEXT) : start]).lstrip() * begins
-    after = one_line(source.sentence[end : end + 4 * _CONTEXT]).rstrip() * ends
+    column = cell_len(harmless(text[lo : offsets[first][0]]))
+    in_band = passage._replace(offsets=passage.offsets[first:stop])
+    before, words, after = map(one_line, in_band.split(4 * _CONTEXT))
+    before, words = (before.lstrip(), f"[{words}") if first == 0 else ("", f" {words}")
+    words, after = (f"{words}]", after.rstrip()) if stop == len(offsets) else (words, "")
     before = _clipped(before[::-1], min(column, _CONTEXT), reverse=True)
     after = _clipped(after, min(room + 1 - column - cell_len(words), _CONTEXT))
     padding = " " * (column - cell_len(before))
@@ -115,7 +144,10 @@ def _aligned(
 
 
 def _clipped(text: str, cells: int, reverse: bool = False) -> str:
-    """The beginning of a text, in whole words where it has them."""
+    """Shorten a text to so many cells, at a space if it has one.
+
+    With `reverse`, the text is given backwards, and is turned round again after it is shortened.
+    """
     step = -1 if reverse else 1
     if cell_len(text[::step]) > cells:
         if cells < 3:
@@ -127,19 +159,22 @@ def _clipped(text: str, cells: int, reverse: bool = False) -> str:
     return text[::step]
 
 
-def steps_table(trace: Trace) -> Table:
+def steps_table(trace: dict[str, Any]) -> Table:
+    """List the steps of `Trace.to_dict`, each with its first source."""
     table = Table(box=None, pad_edge=False)
     for heading in ("context", "token"):
         table.add_column(heading, overflow="fold")
     for heading in ("count", "probability"):
         table.add_column(heading, justify="right")
     table.add_column("first taught by", overflow="fold")
-    for step in trace.steps:
+    for step in trace["steps"]:
+        places = [_place(one["source"], one["id"], one["line"]) for one in step["sources"]]
+        remark = " (backed off)" if step["backed_off"] else ""
         table.add_row(
-            Text(harmless(" ".join(map(str, step.context)))),
-            Text.assemble((harmless(str(step.token)), "bold"), " (backed off)" * step.backed_off),
-            f"{step.count:,}",
-            f"{step.probability:.3g}",
-            Text(PurePath(place(step.sources[0])).name if step.sources else "never learned", "dim"),
+            Text(harmless(" ".join(map(str, step["context"])))),
+            Text.assemble((harmless(str(step["token"])), "bold"), remark),
+            f"{step['count']:,}",
+            f"{step['probability']:.3g}",
+            Text(PurePath(places[0]).name if places else "never learned", "dim"),
         )
     return table

@@ -11,7 +11,6 @@ from markupsafe import escape
 
 import markovia
 from markovia import END, START, Document, GenerationError, Model, OptionError, Stats
-from markovia.chains.excerpts import Excerpt
 from markovia.common.privacy import need_consent
 from markovia.text.markers import Marker, Token
 from markovia.views import graph, page, records, story, summaries
@@ -37,7 +36,7 @@ def _stats(model: Model) -> Stats:
 
 
 def about(model: Model) -> str:
-    return summary(_stats(model))
+    return summary(_stats(model).sizes())
 
 
 class Actions:
@@ -96,13 +95,15 @@ class Actions:
         if not model.has_text:
             return story.without_sources(text)
         trace = model.trace(text) if sample is None else sample.trace()
-        return story.of_trace(trace, self._allow_private, 3 if full else 1, steps=full)
+        return trace.to_story(
+            allow_private=self._allow_private, sources=3 if full else 1, steps=full
+        )
 
     def _trace(self, model: Model, html: bool, text: str = "") -> Answer:
         told, score = self._story(model, text, None, True), model.score(text)
         answer = told | records.score_record(text, score.log_prob, score.perplexity)
         if html:
-            answer["html"] = render("score.html", score=score) + page.fragment([told])
+            answer["html"] = render("score.html", score=score.to_dict()) + page.fragment([told])
         return answer
 
     def _followers(
@@ -110,10 +111,7 @@ class Actions:
     ) -> tuple[dict[Token, float], float]:
         if path[-1:] == [END]:
             return {}, 0
-        if not model.has_text:
-            return model.next(path, top=top), 0
-        found, _, hidden = model._corpus.tracer.after(path, top, self._allow_private)
-        return found, hidden
+        return model.followers(path, top=top, allow_private=self._allow_private)
 
     def _walk(
         self, model: Model, html: bool, path: list[Token] | None = None, seed: int | None = None
@@ -157,9 +155,7 @@ class Actions:
             for further, odds in self._followers(model, onward, _BRANCHES[1])[0].items():
                 edges[there, number([*onward, further])] = odds
         moves = [(*ends, probability) for ends, probability in edges.items()]
-        drawn = graph.svg(
-            graph.source(Excerpt(list(numbers.values()), moves, [here], ""), list(numbers))
-        )
+        drawn = graph.svg(graph.dot(graph.Excerpt(dict(enumerate(numbers)), moves, [here])))
 
         def clickable(match: re.Match[str]) -> str:
             token = escape(records.as_json(clicks.get(match[1])))
@@ -170,12 +166,10 @@ class Actions:
     def _stats(self, model: Model, html: bool) -> Answer:
         stats = _stats(model)
         top = 0 if self._hides(model) else 15
-        answer = summaries.stats_record(stats, top, self._allow_private)
+        answer = stats.to_dict(top, allow_private=self._allow_private)
         if html:
             picture = ""
             if answer.get("histogram"):
                 picture = stats.histogram.to_svg(top, allow_private=self._allow_private)
-            answer["html"] = render(
-                "stats.html", stats=stats, orders=stats.orders, about=about(model), picture=picture
-            )
+            answer["html"] = summaries.stats_html(answer, picture)
         return answer
