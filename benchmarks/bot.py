@@ -2,6 +2,7 @@
 
 import math
 import tempfile
+import uuid
 from functools import partial
 from pathlib import Path
 
@@ -20,7 +21,12 @@ def _bot(folder: Path, posts: int) -> config.Config:
         opened.run("pragma synchronous = off")
         first = opened.last()
         for number in range(2, posts + 1):
-            opened.record(number, first.story, f"{first.text} {number}", "", True, [])
+            changes = {
+                "number": number,
+                "uuid": str(uuid.uuid4()),
+                "text": f"{first.text} {number}",
+            }
+            opened.record(first._replace(**changes), [])
     operations.post(settings, math.inf)
     return settings
 

@@ -121,9 +121,9 @@ def is_killed(work, moment):
                 os._exit(9)
 
     def mortal(call):
-        def wrapped(*arguments):
+        def wrapped(*arguments, **keywords):
             tick()
-            result = call(*arguments)
+            result = call(*arguments, **keywords)
             tick()
             return result
 

@@ -419,7 +419,8 @@ class Model:
             prune: The new `prune`, as in `train`.
             author: Keep only the documents of this author, or of these.
             source: Keep only the documents of this file or folder, or of these.
-            keep: Keep only the documents for which this function is true.
+            keep: Keep only the documents for which this function is true. It is called once for
+                each, in the order of `documents`.
         """
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -25,7 +25,7 @@ DateOrder = Literal["day-first", "month-first"]
 Phrase = str | Sequence[Any]  # text to tokenize, or the tokens themselves
 Column = str | int  # a column's name, or its number from 1
 Names = str | int | Sequence[str | int]
-Day = datetime.date | str | int
+Day = datetime.date | datetime.datetime | str | int
 
 HIGHEST_ORDER = 1000
 LONGEST_OUTPUT = 10_000_000  # tokens or characters

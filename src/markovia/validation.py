@@ -58,7 +58,9 @@ def checked(
             values[name] = converted
         else:
             wanted = describe(declaration, written=origin != "python")
-            raise OptionError(f"{name}{within} must be {wanted}, not {value!r:.80}.")
+            is_written_flag = isinstance(value, bool) and origin != "python"
+            shown = str(value).lower() if is_written_flag else repr(value)
+            raise OptionError(f"{name}{within} must be {wanted}, not {shown:.80}.")
     return values
 
 

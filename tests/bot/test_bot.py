@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+import tomllib
 from itertools import islice, pairwise
 
 import feedparser
@@ -16,9 +17,9 @@ from services import SECRET
 
 import markovia
 from markovia import MarkoviaError, OptionError
-from markovia.bot import config, config_checks, operations, schedule
+from markovia.bot import config, operations, schedule
 from markovia.bot import log as logs
-from markovia.options import GenerateOptions, ReadOptions
+from markovia.options import GenerateOptions, ReadOptions, TrainOptions, declarations
 
 pytestmark = quiet_clients
 COMMAND = [sys.executable, "-m", "markovia", "bot"]
@@ -67,8 +68,8 @@ def test_the_manuals_quick_start_posts_on_schedule_and_goes_on_after_a_kill(serv
 
 def test_run_posts_at_once_and_not_again_until_it_is_time(bot):
     loaded = bot(top="every = '6h'")
-    [(_, first)] = islice(schedule.turns(loaded.path), 1)
-    [(_, second)] = islice(schedule.turns(loaded.path), 1)
+    [(_, first)] = islice(schedule.run(loaded.path), 1)
+    [(_, second)] = islice(schedule.run(loaded.path), 1)
     assert first.post.number == 1 and second.post is None
     assert first.notes[-1] == second.notes[-1] and "next post is due" in first.notes[-1]
 
@@ -77,14 +78,14 @@ def test_run_finishes_an_interrupted_post_at_once(bot, services):
     loaded = bot("mastodon", top="every = '6h'")
     with logs.opened(loaded.log) as log:
         log.record(*operations.dry_run(loaded))
-    [(_, report)] = islice(schedule.turns(loaded.path), 1)
+    [(_, report)] = islice(schedule.run(loaded.path), 1)
     assert services.texts("mastodon") == [report.post.text] and report.post.number == 1
 
 
 def test_run_stops_for_a_mistake_only_at_its_start(bot, tmp_path, examples):
     with pytest.raises(MarkoviaError, match=r"a\.txt"):
-        next(schedule.turns(bot(source="a.txt").path))
-    turns = schedule.turns(bot(top="every = '0.01s'").path)
+        next(schedule.run(bot(source="a.txt").path))
+    turns = schedule.run(bot(top="every = '0.01s'").path)
     next(turns)
     (tmp_path / "bot.toml").write_text("every = 5")
     assert "every" in next(turns)[1].problems[0]
@@ -148,8 +149,12 @@ MASTODON = "[[targets]]\nservice = 'mastodon'\nurl = 'https://town.example'\n"
     ("top", "rest", "message"),
     [
         ("allow_private = 'false'", "", "allow_private in the file must be true or false"),
-        ("baned = []", "", "no setting 'baned'"),
+        ("baned = []", "", "no option 'baned' in the file. Did you mean 'banned'"),
         ("banned = 'zebra'", "", "banned in the file must be a list"),
+        ("banned = ['zebra', ' ']", "", "banned in the file must not be blank"),
+        ("path = 'other.toml'", "", "no option 'path'"),
+        ("site = 'here'", "", "site in the file must be a table"),
+        ("every = 5", "", 'every must be like "30m"'),
         ("every = 'often'", "", "every must be"),
         ("every = '1 month'", "", "every must be"),
         ("every = '0h'", "", "every must be"),
@@ -164,7 +169,7 @@ MASTODON = "[[targets]]\nservice = 'mastodon'\nurl = 'https://town.example'\n"
         ("", "weight = nan", "weight in"),
         ("", "weight = 0", "weight must be above 0"),
         ("", "encoding = 5", "encoding in"),
-        ("", "encoding = 'utf-9'", "encoding in"),
+        ("", "encoding = 'utf-9'", "encoding.*utf-9"),
         ("", "since = 'soon'", "since must be a date"),
         ("", "[model]\norder = 0", r"order in \[model] must be a whole number from 1"),
         ("", "[generate]\ntemperature = true", "temperature in .* not true"),
@@ -172,7 +177,7 @@ MASTODON = "[[targets]]\nservice = 'mastodon'\nurl = 'https://town.example'\n"
         ("", "[generate]\nmin_chars = 50\nmax_chars = 40", "min_chars in .* more than max_chars"),
         ("", "[site]\nfolder = ''", "folder in"),
         ("", "[site]\naddress = 'bot.example'", "address in"),
-        ("", MASTODON + "visibility = ''", "visibility in the mastodon target must be one of"),
+        ("", MASTODON + "visibility = ''", "visibility in the mastodon target must be 'public' or"),
         ("", MASTODON + "visibility = 'unlsted'", "visibility in"),
         ("", MASTODON + "limit = 0", "limit in"),
         ("", MASTODON + MASTODON + "name = 'Mastodon'", "the same name"),
@@ -188,16 +193,27 @@ def test_a_bad_setting_is_named_on_loading(bot, top, rest, message):
 
 
 @pytest.mark.parametrize(
-    ("kinds", "options"),
-    [(config_checks.SOURCE, ReadOptions), (config_checks.GENERATE, GenerateOptions)],
+    ("heading", "group"),
+    [("", ReadOptions), ("[model]", TrainOptions), ("[generate]", GenerateOptions)],
 )
-def test_every_option_is_a_setting_and_no_flag_takes_text(kinds, options):
-    for_event_logs = {"state_column", "group_column", "time_column", "missing"}
-    for name, annotation in options.__annotations__.items():
-        if name not in for_event_logs:
-            is_flag = "bool" in str(annotation.__origin__)
-            assert bool(kinds[name].accepts(False)) == is_flag
-            assert not (is_flag and kinds[name].accepts("false"))
+def test_every_option_is_a_setting_and_no_flag_takes_text(bot, heading, group):
+    for name, declaration in declarations(group).items():
+        is_flag = bool in declaration.members()
+        wrong = "'false'" if is_flag else "false"
+        with pytest.raises(OptionError, match=f"{name} in .* must be"):
+            bot(rest=f"{heading}\n{name} = {wrong}")
+        if is_flag:
+            bot(rest=f"{heading}\n{name} = false")
+
+
+def test_settings_are_kept_as_they_were_written(bot):
+    """The cached model is named after them, so any change would make every bot learn again."""
+    rest = "weight = 1\nsince = 2020-01-02T03:04:05\n[generate]\nstart = ['The', 'cook']"
+    loaded = bot(source="a.csv", rest=rest)
+    written = tomllib.loads(loaded.path.read_text())
+    assert repr([loaded.sources, loaded.generate]) == repr(
+        [written["sources"], written["generate"]]
+    )
 
 
 def test_another_site_or_database_is_never_overwritten(bot, tmp_path):
@@ -219,7 +235,7 @@ def test_two_bots_cannot_share_a_site(bot, tmp_path):
 def test_a_log_of_format_1_opens(bot, tmp_path):
     log = shutil.copy(ROOT / "tests/fixtures/log-1.sqlite", tmp_path / "bot.sqlite")
     before = log.read_bytes()
-    assert operations.dry_run(bot()).number == 3 and log.read_bytes() == before
+    assert operations.dry_run(bot()).post.number == 3 and log.read_bytes() == before
     assert post(bot()).post.number == 3
     assert_whole(tmp_path / "site", 3)
 

@@ -44,8 +44,8 @@ def forget(settings, **fields):
 def learned(settings):
     """The texts that the bot would learn now, as rows."""
     with logs.opened(settings.log, as_copy=True) as log:
-        model = learning.current(settings, log, keep=False)
-    return [f"{one.author},{one.text}" for one in learning.documents_of(model)] if model else []
+        model = learning.current_model(settings, log, save=False)
+    return [f"{one.author},{one.text}" for one in model.documents()] if model else []
 
 
 @pytest.mark.parametrize(
@@ -80,6 +80,13 @@ def test_posts_with_forgotten_words_go_and_the_others_stay(bot, table, services,
     assert states(settings) == ["sent", "sent", "dropped"] and len(services.posts["mastodon"]) == 2
     assert not files_with("zebras|quince|Elm|>with<|zed\\b", settings)
     assert_whole(settings.site, 1)
+
+
+def test_forgetting_reads_each_source_once(bot, table, monkeypatch):
+    settings, paths, read = bot(source="p.csv"), [], markovia.read
+    monkeypatch.setattr(markovia, "read", lambda path, **rest: paths.append(path) or read(path))
+    forget(settings, author="zed")
+    assert paths == ["p.csv"]
 
 
 def test_old_pages_stay_while_sources_only_change(bot, table):

@@ -32,7 +32,7 @@ CAN_FIND = NAMES[:2]
 
 def target(service):
     required = {"mastodon": {"url": "https://a.example"}, "bluesky": {"handle": "a.example"}}
-    return targets.kind_of(service)(required.get(service, {}))
+    return config.make_target({"service": service} | required.get(service, {}))
 
 
 def queue(settings, count):
@@ -235,7 +235,7 @@ def test_a_failing_service_costs_at_most_one_post_a_run(bot, services):
 def test_a_bad_token_is_explained_and_holds_back_no_other(
     bot, services, service, monkeypatch, tmp_path
 ):
-    variable = next(one for one in bot(service).targets[0].variables() if "API" not in one)
+    variable = next(one for one in bot(service).targets[0].variables if "API" not in one)
     right = os.environ[variable]
     monkeypatch.setenv(variable, right.replace(SECRET, "wrong-token"))
     [problem] = post(bot(*NAMES)).problems

@@ -1,1 +1,1 @@
-"""Post on a schedule, with a page for every post."""
+"""A bot that posts on a schedule, with a page for every post. Start reading at `operations.py`."""

@@ -1,4 +1,4 @@
-"""The posts that have not gone out: say what waits, and let the owner retry or drop them."""
+"""Report the posts that have not gone out, and let the owner retry or drop them."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import math
 from collections import defaultdict
 
 from markovia.bot.config import Config
-from markovia.bot.delivery import pause_note
 from markovia.bot.log import Delivery, Log
 from markovia.common.errors import OptionError
 
@@ -14,31 +13,27 @@ _MOST_LISTED = 12
 
 
 def follow_renamed_targets(config: Config, log: Log) -> None:
-    """A waiting post goes with its target to a new name, where only one target can be meant."""
+    """If a target has been renamed, move its waiting posts to the new name, where that is clear."""
     names = {target.name for target in config.targets}
     orphans = [delivery for delivery in log.unsettled() if delivery.target not in names]
     for delivery in orphans:
         others = log.deliveries("post = ?", delivery.post)
         known = {other.target for other in others}
         gone = {other.target for other in others if other.service == delivery.service} - names
-        new = [
-            target.name
-            for target in config.targets
-            if target.service == delivery.service and target.name not in known
-        ]
+        new = {
+            target.name for target in config.targets if target.service == delivery.service
+        } - known
         if len(gone) == len(new) == 1:
-            _rename(log, delivery, new[0])
+            _rename(log, delivery, new.pop())
 
 
 def _rename(log: Log, delivery: Delivery, name: str) -> None:
-    log.run(
-        "update deliveries set target = ? where post = ? and target = ?",
-        *(name, delivery.post, delivery.target),
-    )
+    statement = "update deliveries set target = ? where post = ? and target = ?"
+    log.run(statement, name, delivery.post, delivery.target)
 
 
 def retry(config: Config, log: Log, number: int, name: str | None) -> None:
-    """Let a post wait again for each target that lacks it, or for the one with that name."""
+    """Put a post back in the queue of each target that lacks it, or only of the target `name`."""
     targets = {target.name: target for target in config.targets}
     if name is not None and name not in targets:
         raise OptionError(
@@ -65,14 +60,14 @@ def retry(config: Config, log: Log, number: int, name: str | None) -> None:
             f"Name the one that lacks it with --target: {names}."
         )
     for delivery in unsent:
-        log.update(delivery._replace(state="pending"))
-        pause = pause_note(targets[delivery.target])
+        log.update(delivery, state="pending")
+        pause = targets[delivery.target].pause_note()
         if log.note(pause, [0])[0] == math.inf:
             log.remove_note(pause)
 
 
 def drop(log: Log, number: int, name: str | None) -> list[str]:
-    """Stop waiting to send a post. Gives the names of the targets that it will not go to."""
+    """Stop waiting to send a post. Returns the names of the targets that it will not go to."""
     unsettled = [
         delivery
         for delivery in _deliveries(log, number)
@@ -81,20 +76,20 @@ def drop(log: Log, number: int, name: str | None) -> list[str]:
     if not unsettled:
         raise OptionError(f"Post {number} is not waiting for {name or 'any target'}.")
     for delivery in unsettled:
-        log.update(delivery._replace(state="dropped"))
+        log.update(delivery, state="dropped")
     return [delivery.target for delivery in unsettled]
 
 
 def _deliveries(log: Log, number: int) -> list[Delivery]:
-    post = log.post(number) if 0 < number <= log.size() else None
-    if post is None:
+    if not 0 < number <= log.size():
         raise OptionError(f"There is no post {number}. The bot has made {log.size():,}.")
-    if not post.text:
+    if not log.post(number).text:
         raise OptionError(f"Post {number} was withdrawn, since it had forgotten words.")
     return log.deliveries("post = ?", number)
 
 
 def successes(tried: list[Delivery]) -> list[str]:
+    """A line for each post that went out in this run."""
     return [
         f"Post {one.post} is on {one.target}" + (f": {one.link}" if one.link else ".")
         for one in tried
@@ -106,14 +101,16 @@ def problems(config: Config, log: Log, tried: list[Delivery]) -> list[str]:
     """What went wrong in this run, with what happens next."""
     lines = []
     for delivery in tried:
-        sequels = {
+        next_steps = {
             "pending": "It waits.",
             "refused": "It is given up. If you mend the cause, send it with: "
             f"markovia bot retry {delivery.post} --target {delivery.target}",
             "unknown": "It may or may not have been posted.",
         }
-        if sequel := sequels.get(delivery.state):
-            lines.append(f"{delivery.target}, post {delivery.post}: {delivery.problem}. {sequel}")
+        if next_step := next_steps.get(delivery.state):
+            lines.append(
+                f"{delivery.target}, post {delivery.post}: {delivery.problem}. {next_step}"
+            )
     names = {target.name for target in config.targets}
     for (name, state), numbers in _unsettled_by_target(log).items():
         if state == "pending" and name not in names:
@@ -126,14 +123,14 @@ def problems(config: Config, log: Log, tried: list[Delivery]) -> list[str]:
 
 
 def summary(log: Log) -> list[str]:
-    """Every post that still waits, whether for a target or for the owner."""
+    """Lines about every post that still waits, whether for a target or for the owner."""
     lines = []
     for (name, state), numbers in _unsettled_by_target(log).items():
         if state == "pending":
             lines.append(f"Still waiting for {name}: {_posts(numbers)}.")
             continue
         lines.append(f"Nobody can tell whether {_posts(numbers)} reached {name}. Look there for:")
-        posts = filter(None, map(log.post, numbers[:_MOST_LISTED]))
+        posts = map(log.post, numbers[:_MOST_LISTED])
         lines += (f"  {post.number}: {post.text:.80}" for post in posts)
         lines.append(
             f"If one is missing, run: markovia bot retry {numbers[0]} --target {name} (with its "

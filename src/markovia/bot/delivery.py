@@ -1,8 +1,8 @@
 """Send recorded posts, so that none is lost and none is doubled.
 
-`tried` is saved before each sending, and taken back only by an answer that proves nothing was
-posted. A delivery that still has it may have gone out, so the service is asked before it is sent
-again. Where it cannot be asked, the owner decides.
+The time `tried` is saved before each sending, and only an answer that proves nothing was posted
+clears it. A delivery that still has it may have gone out, so the bot looks for the post on the
+service before sending it again. Where the service cannot be searched, the owner decides.
 
 Services use the same status for a bad post as for a bad set-up. So a post that is turned down
 waits, and counts as refused only once a later post gets through.
@@ -13,118 +13,107 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
+from markovia import MarkoviaError
 from markovia.bot import moderation
 from markovia.bot.config import Config
 from markovia.bot.log import Delivery, Log, Post
 from markovia.bot.targets.responses import Outcome, Result
-from markovia.bot.targets.target import PUBLIC, VISIBILITIES, Parcel, Target, in_background
-from markovia.common.errors import MarkoviaError
+from markovia.bot.targets.target import PUBLIC, VISIBILITIES, Target, in_background
 
 _BACKLOG = 3  # older posts for a target in one run, so that catching up floods nobody
 _WAITS = (1, 3)  # seconds between tries
-_PATIENCE = 10  # A late post is awaited for so many times the timeout.
-_LONGEST_WAIT = 15  # for a rate limit; a longer one is left to a later run
+_SLOW_TIMEOUTS = 10  # After a timeout, the service gets this many times as long to finish.
+_LONGEST_WAIT = 15  # seconds for a rate limit; a longer one is left to a later run
 _WITHOUT_ANSWER = (Outcome.UNSURE, Outcome.SLOW)
+_UNAVAILABLE = (Outcome.LATER, Outcome.BLOCKED)
 
 
 def deliver(config: Config, log: Log, forced: int | None = None) -> list[Delivery]:
-    """Give each target its turn, side by side. Gives the deliveries that were tried.
+    """Send the waiting posts to all the targets at once. Returns the deliveries that were tried.
 
     The post whose number is `forced` is sent even if nobody can tell whether it went out before.
     """
-    turns = [_Sender(config, log, target, forced) for target in config.targets]
-    results = [in_background(turn.take) for turn in turns]
-    return [delivery for result in results for delivery in result.result()]
+    senders = [_Sender(config, log, target, forced) for target in config.targets]
+    futures = [in_background(sender.send_waiting) for sender in senders]
+    return [delivery for future in futures for delivery in future.result()]
 
 
-def pause_note(target: Target) -> str:
-    """The name of the log's note that says until when, and why, a target is left alone."""
-    return f"pause {target.account()}"
+class _Sender(NamedTuple):
+    """Sends the posts that wait for one target."""
 
+    config: Config
+    log: Log
+    target: Target
+    forced: int | None
 
-class _Sender:
-    """One target's share of one run."""
-
-    def __init__(self, config: Config, log: Log, target: Target, forced: int | None) -> None:
-        self._config = config
-        self._log = log
-        self._target = target
-        self._forced = forced
-
-    def take(self) -> list[Delivery]:
-        waiting = [
-            delivery
-            for delivery in self._log.unsettled()
-            if delivery.state == "pending" and delivery.target == self._target.name
-        ]
-        waiting.sort(key=lambda delivery: delivery.post != self._forced)
+    def send_waiting(self) -> list[Delivery]:
+        """Send the oldest few and the newest. Returns the deliveries that were tried."""
+        pending = (one for one in self.log.unsettled() if one.state == "pending")
+        waiting = [delivery for delivery in pending if delivery.target == self.target.name]
+        waiting.sort(key=lambda delivery: delivery.post != self.forced)
         tried: dict[int, Delivery] = {}
-        rejected: list[Delivery] = []
+        rejected: list[int] = []
         sendings = 0
         for delivery in waiting:
             if sendings >= _BACKLOG and delivery is not waiting[-1]:
                 continue
-            delivery, outcome = self._deliver(delivery)
-            if outcome is not None:
-                sendings += 1
-            if outcome is not None and delivery.state == "sent":
-                while rejected:  # the set-up is sound, so the fault was their own
-                    refused = self._log.update(rejected.pop()._replace(state="refused"))
-                    tried[refused.post] = refused
+            tried[delivery.post], outcome = self._deliver(delivery)
+            if outcome is None:
+                continue
+            sendings += 1
+            if tried[delivery.post].state == "sent":
+                while rejected:  # The set-up is sound, so those posts themselves were at fault.
+                    number = rejected.pop()
+                    tried[number] = self.log.update(tried[number], state="refused")
             if outcome is Outcome.REJECTED:
-                rejected.append(delivery)
-            tried[delivery.post] = delivery
-            # Each post sent to a failing service that cannot be asked would end as unknown.
-            is_failing = outcome in _WITHOUT_ANSWER and not self._target.can_find
-            if is_failing or outcome in (Outcome.LATER, Outcome.BLOCKED):
+                rejected.append(delivery.post)
+            # Each post sent to a failing service that cannot be searched would end as unknown.
+            if outcome in _UNAVAILABLE or (outcome in _WITHOUT_ANSWER and not self.target.can_find):
                 break
         return list(tried.values())
 
     def _deliver(self, delivery: Delivery) -> tuple[Delivery, Outcome | None]:
         """Try a few times. The outcome is None if the post was settled or held without sending."""
-        post = self._log.post(delivery.post)
-        assert post is not None
+        post = self.log.post(delivery.post)
+        post = post._replace(warning=self.config.content_warning or post.warning)
         try:
-            self._target.prepare()
+            self.target.prepare()
         except MarkoviaError as error:
-            problem = self._target.without_secrets(str(error).rstrip("."))
-            return self._log.update(delivery._replace(problem=problem)), Outcome.BLOCKED
+            problem = self.target.without_secrets(str(error).rstrip("."))
+            return self.log.update(delivery, problem=problem), Outcome.BLOCKED
 
         outcome: Outcome | None = None
         for wait in (0, *_WAITS):
             time.sleep(wait)
             if delivery.tried:
-                is_forced = delivery.post == self._forced and outcome is None
-                delivery, may_send = self._look(delivery, post, is_forced)
-                if not may_send:
-                    return delivery, outcome
+                is_forced = delivery.post == self.forced and outcome is None
+                if held := self._check_earlier_try(delivery, post, is_forced):
+                    return held, outcome
             delivery, outcome = self._send(delivery, post)
             if outcome not in (Outcome.UNSURE, Outcome.LATER) or self._pause() > _LONGEST_WAIT:
                 break
         if outcome in _WITHOUT_ANSWER:
-            delivery, _ = self._look(delivery, post, is_forced=False)
+            delivery = self._check_earlier_try(delivery, post, is_forced=False) or delivery
         return delivery, outcome
 
-    def _look(self, delivery: Delivery, post: Post, is_forced: bool) -> tuple[Delivery, bool]:
-        """Find out whether an earlier try arrived. Gives the delivery, and whether to send it."""
-        target, log = self._target, self._log
+    def _check_earlier_try(
+        self, delivery: Delivery, post: Post, is_forced: bool
+    ) -> Delivery | None:
+        """Find out whether a post arrived. Returns None if it may be sent, else its new state."""
+        target, log = self.target, self.log
         if not target.can_find:
-            if is_forced:
-                return delivery, True
             problem = delivery.problem or "the bot was stopped while sending"
-            return log.update(delivery._replace(state="unknown", problem=problem)), False
+            return None if is_forced else log.update(delivery, state="unknown", problem=problem)
         taken = {link for (link,) in log.run("select link from deliveries where link is not null")}
-        parcel = self._parcel(delivery, post)
-        result = self._sit_out_pause() or self._request(lambda: target.find(parcel, taken))
+        result = self._wait_for_pause() or self._request(lambda: target.find(post, delivery, taken))
         if result.outcome is Outcome.SENT:
-            return log.update(
-                delivery._replace(state="sent", link=result.link, problem=None)
-            ), False
+            return log.update(delivery, state="sent", link=result.link, problem=None)
         is_safe = target.is_idempotent and result.outcome is not Outcome.LATER
         is_absent = result.outcome is Outcome.ABSENT
         if (is_absent and time.time() >= delivery.not_before) or is_safe or is_forced:
-            return delivery, True
+            return None
         if is_absent:
             problem = "the service gave no answer in time, and may still be working on it"
         else:
@@ -133,79 +122,68 @@ class _Sender:
                 f"Mend that, or look yourself and run markovia bot retry {post.number} --target "
                 f"{target.name} if it is missing, or the same with drop if it is not"
             )
-        return log.update(delivery._replace(problem=problem)), False
+        return log.update(delivery, problem=problem)
 
     def _send(self, delivery: Delivery, post: Post) -> tuple[Delivery, Outcome | None]:
         """Send once, under the stricter of the post's own settings and today's."""
-        config, log, target = self._config, self._log, self._target
+        log, target = self.log, self.target
         visibility = max(delivery.visibility, target.visibility, key=VISIBILITIES.index)
         if visibility not in PUBLIC:
             log.keep_off_the_site(post.number)
-        link = config.link(post.number) if post.public and visibility in PUBLIC else ""
-        body = target.body(post.text, self._warning(post), link)
-        if objection := self._objection(post, body):
-            return log.update(delivery._replace(state="refused", problem=objection)), None
-        if paused := self._sit_out_pause():
-            return log.update(delivery._replace(problem=paused.problem)), paused.outcome
+        link = self.config.link(post.number) if post.public and visibility in PUBLIC else ""
+        body = target.body(post.text, post.warning, link)
+        if problem := self._reason_to_refuse(post, body):
+            return log.update(delivery, state="refused", problem=problem), None
+        if paused := self._wait_for_pause():
+            return log.update(delivery, problem=paused.problem), paused.outcome
 
         delivery = delivery._replace(body=body, visibility=visibility, problem=None)
-        sending = log.update(delivery._replace(tried=delivery.tried or time.time()))
-        result = self._request(lambda: target.send(self._parcel(delivery, post)))
-        if result.outcome is Outcome.SENT:
-            delivery = sending._replace(state="sent", link=result.link)
-        elif result.outcome is Outcome.REFUSED:
-            delivery = delivery._replace(state="refused", problem=result.problem)
-        elif result.outcome in _WITHOUT_ANSWER:
-            delivery = sending._replace(problem=result.problem)
-            if result.outcome is Outcome.SLOW:
-                patience = _PATIENCE * target.settings["timeout"]
-                delivery = delivery._replace(not_before=time.time() + patience)
-        else:
-            delivery = delivery._replace(problem=result.problem)
-        return log.update(delivery), result.outcome
+        sending = log.update(delivery, tried=delivery.tried or time.time())
+        outcome, problem, url, _ = self._request(lambda: target.send(post, delivery))
+        if outcome is Outcome.SENT:
+            return log.update(sending, state="sent", link=url), outcome
+        if outcome is Outcome.SLOW:
+            not_before = time.time() + _SLOW_TIMEOUTS * target.settings.timeout
+            return log.update(sending, problem=problem, not_before=not_before), outcome
+        if outcome is Outcome.UNSURE:
+            return log.update(sending, problem=problem), outcome
+        # Nothing was posted, so `tried` goes back to what it was.
+        state = "refused" if outcome is Outcome.REFUSED else delivery.state
+        return log.update(delivery, state=state, problem=problem), outcome
 
-    def _objection(self, post: Post, body: str) -> str | None:
-        """Why today's settings do not allow a post that has waited."""
-        config = self._config
-        if fault := moderation.reason_to_block(post.text, config.excluded, [self._target]):
-            return f"it {fault}"
-        if post.story.get("of_private") and not config.allow_private:
+    def _reason_to_refuse(self, post: Post, body: str) -> str | None:
+        """Why today's settings do not allow a post that has waited, if they do not."""
+        if reason := moderation.reason_to_block(post.text, self.config.excluded, [self.target]):
+            return f"it {reason.problem}"
+        if post.story.get("of_private") and not self.config.allow_private:
             return "it comes from private messages, and allow_private is off"
-        if not self._target.fits(body, self._warning(post)):
+        if not self.target.fits(body, post.warning):
             return "with today's warning and link it is too long"
         return None
 
-    def _warning(self, post: Post) -> str:
-        return self._config.content_warning or post.warning
-
-    def _parcel(self, delivery: Delivery, post: Post) -> Parcel:
-        details = delivery.visibility, post.uuid, post.created, delivery.tried
-        return Parcel(delivery.body, self._warning(post), *details)
-
     def _pause(self) -> float:
-        """The seconds for which the service wants to be left alone."""
-        until, _ = self._log.note(pause_note(self._target), [0, ""])
+        """The seconds for which the service wants no more requests."""
+        until, _ = self.log.note(self.target.pause_note(), [0, ""])
         return max(0, until - time.time())
 
-    def _sit_out_pause(self) -> Result | None:
-        """Sleep through a short pause. For a long one, give the reply that stands for it."""
+    def _wait_for_pause(self) -> Result | None:
+        """Sleep through a short pause. For a long one, return a result that says to try later."""
         if (pause := self._pause()) > _LONGEST_WAIT:
-            return Result(Outcome.LATER, _paused(*self._log.note(pause_note(self._target))))
+            return Result(Outcome.LATER, _describe_pause(*self.log.note(self.target.pause_note())))
         time.sleep(pause)
         return None
 
     def _request(self, request: Callable[[], Result]) -> Result:
         """Make a request, and remember any pause that the service asks for."""
-        result = self._target.attempt(request)
-        if not result.pause_until:
-            return result
-        self._log.set_note(pause_note(self._target), [result.pause_until, result.problem])
-        if result.outcome in (Outcome.LATER, Outcome.BLOCKED):
-            return result._replace(problem=_paused(result.pause_until, result.problem))
+        result = self.target.attempt(request)
+        if result.pause_until:
+            self.log.set_note(self.target.pause_note(), [result.pause_until, result.problem])
+            if result.outcome in _UNAVAILABLE:
+                return result._replace(problem=_describe_pause(result.pause_until, result.problem))
         return result
 
 
-def _paused(until: float, problem: str) -> str:
+def _describe_pause(until: float, problem: str) -> str:
     if until == math.inf:
         return f"{problem}. It is not tried again until that secret changes, or you run bot retry"
     return time.strftime("the rate limit lasts until %Y-%m-%d %H:%M UTC", time.gmtime(until))

@@ -1,76 +1,46 @@
-"""Write a post that is new, pings nobody, gives nobody away and fits every target."""
+"""Generate a post that is new, passes moderation and fits every target."""
 
 from __future__ import annotations
 
+import time
+import uuid
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from markovia import GenerationError, Model, OptionError, Sample, Trace
+from markovia import GenerationError, Model, OptionError, Trace
 from markovia.bot import moderation
-from markovia.bot.config import Config
-from markovia.bot.log import Delivery, Log
-from markovia.views import story
+from markovia.bot.config import Config, Table
+from markovia.bot.log import Delivery, Log, Post
+from markovia.views.story import Story, without_sources
 
-_TRIES = (1, 10, 100, 1000)
-_REPEATS = "was posted before"
-_TOO_LONG = "is too long for a target"
-_REMEDIES = {
-    _REPEATS: "Add sources, or lower the order.",
-    _TOO_LONG: "Lower max_chars.",
-    moderation.MENTIONS: "Set strip_mentions = true for the sources.",
-    moderation.COSTS_MORE: "Set strip_links = true for the sources.",
-    moderation.HAS_CONTACT: "Take those out of the sources.",
-    moderation.IS_BANNED: "Add sources, or ban fewer words.",
-}
+_BATCH_SIZES = (1, 10, 100, 1000)  # the first output usually passes, so the batches start small
+_REPEATS = moderation.Reason("was posted before", "Add sources, or lower the order.")
+_TOO_LONG = moderation.Reason("is too long for a target", "Lower max_chars.")
 
 
 class Draft(NamedTuple):
-    """A post as `Log.record` takes it."""
+    """A post that is not yet in the log, with what each target would be sent."""
 
-    number: int
-    story: story.Story
-    text: str
-    warning: str
-    public: bool
+    post: Post
     deliveries: list[Delivery]
 
 
 def compose(config: Config, model: Model | None, log: Log) -> Draft:
+    """Make the next post. `model` is None if all its text has been forgotten."""
     if model is None:
         raise GenerationError(f"All the text has been forgotten. Add sources in {config.path}.")
     _check_consent(config, model)
-    number = log.size() + 1
-    link = config.link(number) if config.is_public else ""
-    warning = config.content_warning
-    options: Any = config.generate | {"exclude": config.excluded}
-    if config.targets:
-        options["max_chars"] = _most_characters(config, link)
-
-    faults: Counter[str] = Counter()
-    for count in _TRIES:
-        for sample in model.generate_many(count, **options):
-            if fault := _fault_of(config, log, sample.text, link):
-                faults[fault] += 1
-                continue
-            story_ = _story(config, model, sample)
-            if moderation.borrows_contact(story_):
-                faults[moderation.HAS_CONTACT] += 1
-                continue
-            deliveries = [
-                Delivery(
-                    number,
-                    target.name,
-                    target.body(sample.text, warning, link),
-                    service=target.service,
-                    visibility=target.visibility,
-                )
-                for target in config.targets
-            ]
-            return Draft(number, story_, sample.text, warning, config.is_public, deliveries)
-    [(fault, _)] = faults.most_common(1)
-    raise GenerationError(
-        f"No post was found in {sum(_TRIES):,} tries: most often it {fault}. {_REMEDIES[fault]}"
-    )
+    number, warning = log.size() + 1, config.content_warning
+    is_public = all(target.is_public for target in config.targets)
+    link = config.link(number) if is_public else ""
+    text, story = _generate(config, model, log, link)
+    story["of_private"] = model.is_private
+    post = Post(number, str(uuid.uuid4()), time.time(), text, story, warning, is_public)
+    deliveries = [
+        Delivery(number, one.name, one.body(text, warning, link), one.service, one.visibility)
+        for one in config.targets
+    ]
+    return Draft(post, deliveries)
 
 
 def _check_consent(config: Config, model: Model) -> None:
@@ -87,34 +57,49 @@ def _check_consent(config: Config, model: Model) -> None:
         )
 
 
-def _most_characters(config: Config, link: str) -> int:
-    rooms = {target.name: target.room(config.content_warning, link) for target in config.targets}
-    tightest = min(rooms, key=rooms.__getitem__)
-    if rooms[tightest] < max(1, config.generate.get("min_chars", 0)):
+def _generate(config: Config, model: Model, log: Log, link: str) -> tuple[str, Story]:
+    """Generate outputs until one may be posted. Returns its text and the story for its page."""
+    options: Table = config.generate | {"exclude": config.excluded}
+    if config.targets:
+        options["max_chars"] = _max_chars(config, link)
+    rejections: Counter[moderation.Reason] = Counter()
+    for size in _BATCH_SIZES:
+        for sample in model.generate_many(size, **options):
+            if reason := _reason_to_reject(config, log, sample.text, link):
+                rejections[reason] += 1
+            elif not model.has_text:
+                return sample.text, without_sources(sample.text)
+            elif moderation.borrows_contact(story := story_of(config, model, sample.trace())):
+                rejections[moderation.HAS_CONTACT] += 1
+            else:
+                return sample.text, story
+    [((problem, remedy), _)] = rejections.most_common(1)
+    raise GenerationError(
+        f"No post was found in {sum(_BATCH_SIZES):,} tries: most often it {problem}. {remedy}"
+    )
+
+
+def _max_chars(config: Config, link: str) -> int:
+    """The longest that a post's text may be, given `max_chars` and every target's limit."""
+    room, name = min((one.room(config.content_warning, link), one.name) for one in config.targets)
+    if room < max(1, config.generate.get("min_chars", 0)):
         raise OptionError(
-            f"The limit of {tightest} leaves {max(0, rooms[tightest])} characters for a post, "
+            f"The limit of {name} leaves {max(0, room)} characters for a post, "
             "which is too few. Shorten content_warning or the site's address, or lower min_chars."
         )
-    return min(rooms[tightest], config.generate.get("max_chars", rooms[tightest]))
+    return min(room, config.generate.get("max_chars", room))
 
 
-def _fault_of(config: Config, log: Log, text: str, link: str) -> str | None:
+def _reason_to_reject(config: Config, log: Log, text: str, link: str) -> moderation.Reason | None:
     warning = config.content_warning
-    if log.holds(text):
+    if log.has_posted(text):
         return _REPEATS
     if not all(one.fits(one.body(text, warning, link), warning) for one in config.targets):
         return _TOO_LONG
     return moderation.reason_to_block(text, config.excluded, config.targets)
 
 
-def _story(config: Config, model: Model, sample: Sample) -> story.Story:
-    if model.has_text:
-        story_ = story_of(config, model, sample.trace())
-    else:
-        story_ = story.without_sources(sample.text)
-    return story_ | {"of_private": model.is_private}
-
-
-def story_of(config: Config, model: Model, trace: Trace) -> story.Story:
-    story_ = trace.to_story(allow_private=config.show_private)
-    return story_ | {"shows_private": config.show_private and model.is_private}
+def story_of(config: Config, model: Model, trace: Trace) -> Story:
+    """The data for a post's page, marked if it may quote private documents."""
+    story = trace.to_story(allow_private=config.show_private)
+    return story | {"shows_private": config.show_private and model.is_private}

@@ -1,7 +1,4 @@
-"""The bot's model, which is learned again whenever its sources or settings change.
-
-Files are read from the bot's folder, so that documents are known by the paths in `bot.toml`.
-"""
+"""Learn the bot's model from its sources, and again whenever they or the settings change."""
 
 from __future__ import annotations
 
@@ -10,81 +7,143 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import chdir, suppress
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain, compress
 from pathlib import Path
-from typing import Any
 
 import markovia
-from markovia import Document, InputError, Model, ModelFileError, OptionError, Tally, load
-from markovia.bot.config import Config, as_setting, reading_options
+from markovia import Document, InputError, Model, ModelFileError, OptionError, Tally
+from markovia.bot.config import Config, Table, as_setting, reading_options
 from markovia.bot.log import Log
 from markovia.bot.tombstones import Tombstones, author_mark, checksum, file_mark, text_mark
-from markovia.ngram.contents import ModelContents
-from markovia.storage.formats import is_model
 from markovia.views.wording import counted
 
-Source = dict[str, Any]  # the settings of one of the [[sources]]
+
+class Source:
+    """One of the `[[sources]]`. The working folder must be the bot's, as for `Learner`."""
+
+    def __init__(self, table: Table) -> None:
+        self.path: str = table["path"]
+        self.weight: float | None = table.get("weight")
+        self.options = reading_options(table)
+        exists = os.path.lexists(self.path)
+        self.matches = [self.path] if exists else glob.glob(self.path, recursive=True)  # noqa: PTH207
+        self.is_missing = not self.matches
+
+    @cached_property
+    def model(self) -> Model | None:
+        """The source itself if it is a saved model, and None if it is text."""
+        if not markovia.is_model(self.path):
+            return None
+        if self.options:
+            raise OptionError(
+                f"{self.path} is a saved model, so {', '.join(self.options)} cannot apply to it."
+            )
+        return markovia.load(self.path, Model)
+
+    def read(self, tally: Tally | None = None) -> Iterator[Document]:
+        """Yield the documents, forgotten or not. A model without its text has none."""
+        if not self.model:
+            yield from markovia.read(self.path, tally=tally, **self.options)
+        elif self.model.has_text:
+            yield from self.model.documents()
 
 
-def _paths(source: Source) -> list[Path]:
-    path = source["path"]
-    found = [path] if os.path.lexists(path) else glob.glob(path, recursive=True)  # noqa: PTH207
-    return list(map(Path, found))
+class Learner:
+    """Reads a bot's sources, and learns all in them that has not been forgotten.
+
+    Make and use it with the bot's folder as the working one, so that documents are known by the
+    paths in `bot.toml`.
+
+    Attributes:
+        documents: Gives all of a source's documents as a list. It reads each source only once.
+    """
+
+    def __init__(self, config: Config, log: Log) -> None:
+        self._config, self._log = config, log
+        self.sources = list(map(Source, config.sources))
+        self.present = [source for source in self.sources if not source.is_missing]
+        self.tombstones = Tombstones(log)
+        self.tally = Tally()
+        self.documents = cache(lambda source: list(source.read(self.tally)))
+
+    def is_forgotten(self, source: Source) -> bool:
+        return file_mark(source.path) in self.tombstones.marks
+
+    def learn(self) -> Model | None:
+        """Learn the sources together, or mix them if any has a weight or is a model.
+
+        Returns None if everything has been forgotten.
+        """
+        sources = [one for one in self.sources if not (one.is_missing and self.is_forgotten(one))]
+        if all(source.weight is None and not source.model for source in sources):
+            return self._train(sources)
+        models, weights = [], []
+        for source in sources:
+            model = self._filter(source, source.model) if source.model else self._train([source])
+            if model and source.weight != 0:
+                models.append(model)
+                weights.append(source.weight or 1)
+        if len(models) > 1:
+            return markovia.mix(models, weights)
+        return models[0] if models else None
+
+    def _train(self, sources: list[Source]) -> Model | None:
+        if not self.tombstones.marks:  # then the documents need not all be in memory
+            stream = chain.from_iterable(source.read(self.tally) for source in sources)
+            return markovia.train(stream, **self._config.model)
+        documents = [document for source in sources for document in self.documents(source)]
+        kept = list(compress(documents, self._remaining(documents)))
+        return markovia.train(kept, **self._config.model) if kept else None
+
+    def _filter(self, source: Source, model: Model) -> Model | None:
+        """A saved model without its forgotten documents, or None if nothing is left of it."""
+        if not model.has_text:
+            return None if self.is_forgotten(source) else model
+        if self.tombstones.marks:
+            flags = iter(self._remaining(self.documents(source)))
+            model = model.derive(keep=lambda _: next(flags))
+        return model if any(model.documents()) else None
+
+    def _remaining(self, documents: list[Document]) -> list[bool]:
+        flags, edits = self.tombstones.remaining(documents)
+        if edits:
+            self._log.notify(f"Left out as edits of forgotten text: {counted(edits, 'document')}.")
+        return flags
 
 
-def is_missing(source: Source) -> bool:
-    return not _paths(source)
+def current_model(config: Config, log: Log, save: bool = True) -> Model | None:
+    """Open the cached model, or learn it if it is out of date. None if everything is forgotten."""
+    with chdir(config.path.parent):
+        files = file_stamps(map(Source, config.sources))
+    # The file's name changes with anything that the model depends on.
+    settings = markovia.__version__, config.sources, config.model, log.note("forgotten stamp")
+    path = config.cache / f"{checksum(settings, files)}.markov"
+    with suppress(ModelFileError):
+        return markovia.load(path, Model)
+    with chdir(config.path.parent):
+        learner = Learner(config, log)
+        tally = learner.tally
+        try:
+            model = learner.learn()
+        except InputError as error:  # The tally may show that everything was skipped.
+            message = f"{error} {tally}" if tally.skipped.total() else str(error)
+            raise InputError(as_setting(message, config.path)) from error
+    if save:
+        if tally.skipped.total() or tally.private:
+            log.notify(as_setting(str(tally), config.path))
+        clear_cache(config)
+        if model:
+            _record_documents(log, model)
+            model.save(path)
+    return model
 
 
 def file_stamps(sources: Iterable[Source]) -> list[object]:
     """The name, size and time of every file that the sources name."""
-    paths = (path for source in sources for path in _paths(source))
+    paths = (Path(match) for source in sources for match in source.matches)
     files = sorted(file for path in paths for file in (path, *path.rglob("*")) if file.is_file())
     return [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-
-
-def saved_model(source: Source) -> Model:
-    if options := reading_options(source):
-        raise OptionError(
-            f"{source['path']} is a saved model, so {', '.join(options)} cannot apply to it."
-        )
-    return load(source["path"], Model)
-
-
-def documents_of(model: Model) -> Iterator[Document]:
-    from markovia.corpus import editing
-
-    return editing.documents_of(model._corpus)
-
-
-def current(config: Config, log: Log, keep: bool = True) -> Model | None:
-    """The model of all that is not forgotten, or None if that is nothing."""
-    place = _place(config, log)
-    with suppress(ModelFileError):
-        return load(str(place), Model)
-    tally = Tally()
-    try:
-        model = learn(config, Tombstones(log), log, tally)
-    except InputError as error:
-        message = f"{error} {tally}" if +tally.skipped else str(error)  # all may have been skipped
-        raise InputError(as_setting(message, config.path)) from error
-    if keep:
-        if +tally.skipped or tally.private:
-            log.add_notices(as_setting(str(tally), config.path))
-        clear_cache(config)
-        if model:
-            _note_documents(log, model)
-            model.save(place)
-    return model
-
-
-def _place(config: Config, log: Log) -> Path:
-    """The model's file, whose name changes when anything does that the model depends on."""
-    with chdir(config.path.parent):
-        files = file_stamps(config.sources)
-    settings = markovia.__version__, config.sources, config.model, log.note("forgotten stamp")
-    return config.cache / f"{checksum(settings, files)}.markov"
 
 
 def clear_cache(config: Config) -> None:
@@ -96,71 +155,16 @@ def clear_cache(config: Config) -> None:
             outdated.unlink()
 
 
-def _note_documents(log: Log, model: Model) -> None:
-    """A document can then be forgotten after it has left its file, or the file has gone."""
+def _record_documents(log: Log, model: Model) -> None:
+    """List the model's documents in the log, so that they can be forgotten after they have gone."""
     mark_of = cache(author_mark)
-    rows = []
-    for one in documents_of(model):
-        lasting_id = one.id if isinstance(one.id, str) else ""  # a row's number does not last
-        rows.append((str(one.source or ""), lasting_id, mark_of(one.author), text_mark(one)))
+    rows = (
+        (str(one.source or ""), lasting_id(one), mark_of(one.author), text_mark(one))
+        for one in (model.documents() if model.has_text else ())
+    )
     log.run_for_each("insert or ignore into learned values (?, ?, ?, ?)", rows)
 
 
-def learn(
-    config: Config, tombstones: Tombstones, log: Log, tally: Tally | None = None
-) -> Model | None:
-    """Learn the sources together or, where any has a weight or is a model, mix them."""
-    with chdir(config.path.parent):
-        sources = [
-            source
-            for source in config.sources
-            if not (is_missing(source) and file_mark(source["path"]) in tombstones.marks)
-        ]
-        if not any("weight" in source or is_model(source["path"]) for source in sources):
-            return _train(config, sources, tombstones, log, tally)
-        models, weights = [], []
-        for source in sources:
-            if is_model(source["path"]):
-                model = _without_forgotten(source, tombstones, log)
-            else:
-                model = _train(config, [source], tombstones, log, tally)
-            if model and source.get("weight", 1):
-                models.append(model)
-                weights.append(source.get("weight", 1))
-    if len(models) > 1:
-        return markovia.mix(models, weights)
-    return models[0] if models else None
-
-
-def _train(
-    config: Config, sources: list[Source], tombstones: Tombstones, log: Log, tally: Tally | None
-) -> Model | None:
-    documents: Iterable[Document] = chain.from_iterable(
-        markovia.read(source["path"], tally=tally, **reading_options(source)) for source in sources
-    )
-    if tombstones.marks:
-        every = list(documents)
-        documents = list(compress(every, _remaining(every, tombstones, log)))
-        if not documents:
-            return None
-    return markovia.train(documents, **config.model)
-
-
-def _without_forgotten(source: Source, tombstones: Tombstones, log: Log) -> Model | None:
-    from markovia.corpus import editing
-
-    model = saved_model(source)
-    if not model.has_text:
-        return None if file_mark(source["path"]) in tombstones.marks else model
-    if tombstones.marks:
-        flags = _remaining(list(documents_of(model)), tombstones, log)
-        if not all(flags):
-            model = Model(ModelContents(editing.keeping(model._corpus, flags)))
-    return None if model._corpus.is_empty else model
-
-
-def _remaining(documents: list[Document], tombstones: Tombstones, log: Log) -> list[bool]:
-    flags, alike = tombstones.remaining(documents)
-    if alike:
-        log.add_notices(f"Left out as edits of forgotten text: {counted(alike, 'document')}.")
-    return flags
+def lasting_id(document: Document) -> str:
+    """A document's id, unless that is only a row's number, which changes as rows are added."""
+    return document.id if isinstance(document.id, str) else ""

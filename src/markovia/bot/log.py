@@ -1,14 +1,12 @@
-"""The bot's memory, in SQLite. `docs/format.md` has the tables."""
+"""Store the bot's posts, deliveries and notes in SQLite. `docs/format.md` has the tables."""
 
 from __future__ import annotations
 
 import json
 import sqlite3
 import threading
-import time
-import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,46 +56,55 @@ _POSTS_AT_ONCE = 500
 
 
 class Post(NamedTuple):
+    """One text that the bot has made. Posts are numbered from 1."""
+
     number: int
     uuid: str
     created: float
     text: str  # empty once it is withdrawn
-    story: Story
-    finished: bool  # every target has had its turn
+    story: Story  # what its page shows
     warning: str  # the content warning that it was made under
     public: bool  # whether it may have a page
+    finished: bool = False  # whether sending it has been tried for every target
 
 
 class Delivery(NamedTuple):
-    """One post's way to one target."""
+    """The state of sending one post to one target."""
 
     post: int
     target: str
     body: str  # as it was last sent
+    service: str
+    visibility: str
     state: str = "pending"  # or sent, refused, unknown or dropped
     tried: float | None = None  # when it was first sent without a sure answer
     link: str | None = None
     problem: str | None = None
-    service: str = ""
-    visibility: str = "public"
     not_before: float = 0  # until when a slow service may still be working on the last try
 
 
-def essence(text: str) -> str:
+def _essence(text: str) -> str:
+    """The form in which posts are compared, so that none is repeated in other case or spacing."""
     return " ".join(text.casefold().split())
 
 
 def _essence_checksum(text: str) -> str:
     """What stays of a withdrawn post, so that it is not made again if its words come back."""
-    return xxh3_64_hexdigest(essence(text).encode(errors="replace"))
+    return xxh3_64_hexdigest(_essence(text).encode(errors="replace"))
 
 
 class Log:
+    """An open log, which threads may share. Get one from `opened`.
+
+    A post's page is written again whenever its column `paged` is set to 0.
+    """
+
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self._lock = threading.RLock()
 
     def run(self, statement: str, *values: object) -> list[Any]:
+        """Run a statement in SQL, and return its rows."""
         with self._lock:
             return self._connection.execute(statement, values).fetchall()
 
@@ -122,8 +129,9 @@ class Log:
         rows = self.run(f"{query} order by number desc limit ?", *values, limit)
         return [post._replace(story=json.loads(post.story)) for post in map(Post._make, rows)]  # type: ignore[arg-type]
 
-    def post(self, number: int) -> Post | None:
-        return next(iter(self.posts("number = ?", number)), None)
+    def post(self, number: int) -> Post:
+        [post] = self.posts("number = ?", number)
+        return post
 
     def every_post(self) -> Iterator[Post]:
         """The posts that are not withdrawn, oldest first, a few in memory at a time."""
@@ -132,33 +140,33 @@ class Log:
             yield from reversed(self.posts(condition, first, first + _POSTS_AT_ONCE))
 
     def size(self) -> int:
-        return int(self.run("select coalesce(max(number), 0) from posts")[0][0])
+        """The number of posts, including those that were withdrawn."""
+        return self.run("select coalesce(max(number), 0) from posts")[0][0]
 
     def last(self) -> Post | None:
-        return self.post(self.size())
+        return self.post(size) if (size := self.size()) else None
 
-    def holds(self, text: str) -> bool:
+    def has_posted(self, text: str) -> bool:
         query = "select 1 from posts where essence in (?, ?)"
-        return bool(self.run(query, essence(text), _essence_checksum(text)))
+        return bool(self.run(query, _essence(text), _essence_checksum(text)))
 
-    def record(
-        self, number: int, story: Story, text: str, warning: str, public: bool, to: list[Delivery]
-    ) -> None:
-        row = number, str(uuid.uuid4()), time.time(), text, essence(text), json.dumps(story)
-        columns = "number, uuid, created, text, essence, story, warning, public"
+    def record(self, post: Post, deliveries: list[Delivery]) -> None:
+        """Add a new post and its deliveries."""
+        row = post._asdict() | {"story": json.dumps(post.story), "essence": _essence(post.text)}
         with self.transaction():
-            self.run(
-                f"insert into posts ({columns}) values (?, ?, ?, ?, ?, ?, ?, ?)",
-                *(*row, warning, public),
-            )
-            for delivery in to:
+            self._write("insert into posts", row)
+            for delivery in deliveries:
                 self.update(delivery)
 
-    def retell(self, number: int, story: Story) -> None:
-        """Replace a post's story, so that its page is written again."""
+    def _write(self, command: str, row: dict[str, Any]) -> None:
         self.run(
-            "update posts set story = ?, paged = 0 where number = ?", json.dumps(story), number
+            f"{command} ({', '.join(row)}) values ({', '.join('?' * len(row))})", *row.values()
         )
+
+    def set_story(self, post: Post, story: Story) -> None:
+        """Replace a post's story, so that its page is written again."""
+        statement = "update posts set story = ?, paged = 0 where number = ?"
+        self.run(statement, json.dumps(story), post.number)
 
     def keep_off_the_site(self, number: int) -> None:
         self.run("update posts set public = 0, paged = 0 where number = ? and public", number)
@@ -187,15 +195,17 @@ class Log:
         """The deliveries that wait, and those whose outcome is unknown."""
         return self.deliveries("state in ('pending', 'unknown')")
 
-    def update(self, delivery: Delivery) -> Delivery:
-        columns, blanks = ", ".join(Delivery._fields), ", ".join("?" * len(delivery))
+    def update(self, delivery: Delivery, **changes: Any) -> Delivery:
+        """Save a delivery with some of its fields changed, and return it as it was saved."""
+        delivery = delivery._replace(**changes)
         with self.transaction():
-            self.run(f"replace into deliveries ({columns}) values ({blanks})", *delivery)
+            self._write("replace into deliveries", delivery._asdict())
             if delivery.link:
                 self.run("update posts set paged = 0 where number = ?", delivery.post)
         return delivery
 
     def note(self, name: str, default: Any = None) -> Any:
+        """The value that `set_note` saved under a name. It may be anything that JSON holds."""
         rows = self.run("select value from notes where name = ?", name)
         return json.loads(rows[0][0]) if rows else default
 
@@ -205,34 +215,29 @@ class Log:
     def remove_note(self, name: str) -> None:
         self.run("delete from notes where name = ?", name)
 
-    def add_notices(self, *lines: str) -> None:
-        """Keep lines for the owner, so that a kill does not lose them."""
+    def notify(self, *lines: str) -> None:
+        """Save messages for the owner. They wait in the log, so that a kill does not lose them."""
         if lines:
             self.set_note("news", [*self.note("news", []), *lines])
 
     def take_notices(self) -> list[str]:
+        """Remove and return the messages that `notify` has saved."""
         news: list[str] = self.note("news", [])
         if news:
             self.remove_note("news")
         return news
 
 
-def _connect(path: Path | str) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(path, check_same_thread=False, isolation_level=None))
-
-
 @contextmanager
 def opened(path: Path, as_copy: bool = False) -> Iterator[Log]:
     """Open a log in the newest format. Changes to a copy are never saved."""
     try:
-        with ExitStack() as stack:
-            if as_copy:
-                connection = stack.enter_context(_connect(":memory:"))
-                if path.exists():
-                    stack.enter_context(_connect(path.resolve())).backup(connection)
-            else:
-                _keep_to_its_owner(path)
-                connection = stack.enter_context(_connect(path.resolve()))
+        if not as_copy:
+            _make_private(path)
+        with _connect(":memory:" if as_copy else path.resolve()) as connection:
+            if as_copy and path.exists():
+                with _connect(path.resolve()) as original:
+                    original.backup(connection)
             connection.execute("pragma secure_delete = on")  # forgotten text must not linger
             _migrate(connection, path)
             yield Log(connection)
@@ -240,8 +245,12 @@ def opened(path: Path, as_copy: bool = False) -> Iterator[Log]:
         raise ModelFileError(f"Cannot use the bot's log, {path}: {error}.") from error
 
 
-def _keep_to_its_owner(path: Path) -> None:
-    """The log holds posts that are not public, and may quote private messages."""
+def _connect(path: Path | str) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(path, check_same_thread=False, isolation_level=None))
+
+
+def _make_private(path: Path) -> None:
+    """Let only its owner read the log, since it may hold private posts and messages."""
     if not path.exists():
         path.touch(0o600)
     elif path.stat().st_mode & 0o077:

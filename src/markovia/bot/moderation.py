@@ -8,20 +8,27 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
+from markovia.bot.targets.target import Target
 from markovia.common.words import as_whole_words, has_unspaced
 from markovia.views.story import Story
 
-if TYPE_CHECKING:
-    from markovia.bot.targets import Target
 
-HAS_CONTACT = "has an e-mail address or a phone number"
-MENTIONS = "mentions someone"
-IS_BANNED = "says a banned word"
-COSTS_MORE = "has a link, for which X charges more"
+class Reason(NamedTuple):
+    """Why a text may not be posted, and what the owner can do if that keeps happening."""
+
+    problem: str
+    remedy: str
+
+
+HAS_CONTACT = Reason("has an e-mail address or a phone number", "Take those out of the sources.")
+MENTIONS = Reason("mentions someone", "Set strip_mentions = true for the sources.")
+IS_BANNED = Reason("says a banned word", "Add sources, or ban fewer words.")
+COSTLY = Reason("has a link, for which X charges more", "Set strip_links = true for the sources.")
 
 _INVISIBLE = r"[\xad\u200b-\u200d\u2060\ufeff]*"  # the soft hyphen, and characters without width
+_QUOTATION = ["before", "words", "after"]
 _GAP = "[…]"
 _HIDDEN = "\0"  # no story holds this character
 
@@ -50,7 +57,7 @@ def _contacts(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _pattern_of(phrase: str, between_words: str) -> str:
-    """A phrase however its accents and apostrophes are encoded, and whatever hides within it."""
+    """A pattern for a phrase in any encoding of accents and apostrophes, with invisible marks."""
     spellings = []
     for form in ("NFC", "NFD"):
         words = unicodedata.normalize(form, phrase).split()
@@ -69,7 +76,7 @@ def _banned(text: str, phrases: Sequence[str]) -> Iterator[tuple[int, int]]:
             yield found.span()
 
 
-def reason_to_block(text: str, banned: Sequence[str], targets: Sequence[Target]) -> str | None:
+def reason_to_block(text: str, banned: Sequence[str], targets: Sequence[Target]) -> Reason | None:
     """Why a text must not be sent, if there is a reason."""
     if any(_contacts(text)):
         return HAS_CONTACT
@@ -78,7 +85,7 @@ def reason_to_block(text: str, banned: Sequence[str], targets: Sequence[Target])
     if any(_banned(text, banned)):
         return IS_BANNED
     if any(target.is_costly(text) for target in targets):
-        return COSTS_MORE
+        return COSTLY
     return None
 
 
@@ -87,27 +94,29 @@ def is_clean(text: str, banned: Sequence[str]) -> bool:
     return not any(_contacts(text)) and not any(_banned(text, banned))
 
 
+def quotations(story: Story) -> Iterator[list[str]]:
+    """Each passage that a page quotes: the text before the borrowed words, those, and the rest."""
+    for span in story["spans"]:
+        yield from ([one[key] for key in _QUOTATION] for one in span["sources"] if "words" in one)
+
+
 def borrows_contact(story: Story) -> bool:
     """Whether a post took even a part of an address or a number from a source that it quotes."""
-    return any(
-        _HIDDEN in _hidden([source["before"], source["words"], source["after"]], ())[1]
-        for span in story["spans"]
-        for source in span["sources"]
-        if "words" in source
-    )
+    masked = (_masked(pieces, banned=()) for pieces in quotations(story))
+    return any(_HIDDEN in words for _, words, _ in masked)
 
 
 def redacted(story: Story, banned: Sequence[str]) -> Story:
-    """A story as a page may show it."""
+    """A story without its contact details and banned words, as a page may show it."""
     spans = [
-        span | {"sources": [_censored_source(source, banned) for source in span["sources"]]}
+        span | {"sources": [_redacted_source(source, banned) for source in span["sources"]]}
         for span in story["spans"]
     ]
-    return story | {"spans": spans, "steps": [_censored_step(s, banned) for s in story["steps"]]}
+    return story | {"spans": spans, "steps": [_redacted_step(s, banned) for s in story["steps"]]}
 
 
-def _hidden(pieces: list[str], banned: Sequence[str]) -> list[str]:
-    """The pieces of one text, with each character that must not be shown replaced."""
+def _masked(pieces: list[str], banned: Sequence[str]) -> list[str]:
+    """The pieces of one text, with `_HIDDEN` for each character that must not be shown."""
     text = "".join(pieces)
     for start, end in [*_contacts(text), *_banned(text, banned)]:
         text = text[:start] + _HIDDEN * (end - start) + text[end:]
@@ -118,23 +127,25 @@ def _hidden(pieces: list[str], banned: Sequence[str]) -> list[str]:
     return hidden
 
 
-def _censored_source(source: dict[str, Any], banned: Sequence[str]) -> dict[str, Any]:
+def _redacted_source(source: dict[str, Any], banned: Sequence[str]) -> dict[str, Any]:
     if "words" not in source:
         return source
     shown = dict(source)
-    for fields in (["before", "words", "after"], ["author"], ["title"]):
-        pieces = _hidden([source[field] for field in fields], banned)
+    for fields in (_QUOTATION, ["author"], ["title"]):
+        pieces = _masked([source[field] for field in fields], banned)
         for field, piece in zip(fields, pieces, strict=True):
             shown[field] = re.sub(f"{_HIDDEN}+", _GAP, piece)
     link = source["link"] or ""
-    is_authors = shown["author"] != source["author"] and source["author"].lstrip("+") in link
+    names_author = shown["author"] != source["author"] and source["author"].lstrip("+") in link
     # A post's link ends in a long number, so digits alone do not count against one.
-    if is_authors or _EMAIL.search(link) or any(_banned(link, banned)):
+    if names_author or _EMAIL.search(link) or any(_banned(link, banned)):
         shown["link"] = None
     return shown
 
 
-def _censored_step(step: dict[str, Any], banned: Sequence[str]) -> dict[str, Any]:
+def _redacted_step(step: dict[str, Any], banned: Sequence[str]) -> dict[str, Any]:
+    """A step without those other choices that could spell a contact or a banned word."""
+
     def may_show(other: dict[str, Any]) -> bool:
         if other["marker"] or other["text"] == step["text"]:
             return True

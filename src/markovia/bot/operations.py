@@ -1,11 +1,15 @@
-"""What the bot's commands do. Only one at a time works on a bot."""
+"""Carry out the bot's commands. A lock lets only one at a time work on a bot.
+
+A post is generated (`drafts.py`) from the model (`learning.py`) and recorded (`log.py`). It then
+gets its page (`site.py`), and is sent (`delivery.py`) to each target (`targets/`).
+"""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
@@ -29,8 +33,8 @@ class Report(NamedTuple):
 
 
 @contextmanager
-def _turn(config: Config, wait: bool = True) -> Iterator[logs.Log]:
-    """Take the lock, and finish whatever an upgrade, a kill or stricter settings left to do."""
+def _locked(config: Config, wait: bool = True) -> Iterator[logs.Log]:
+    """Lock the bot and open its log. First finish what a kill or a change has left to do."""
     config.cache.mkdir(parents=True, exist_ok=True)
     (config.cache / ".gitignore").write_text("*\n")  # the model holds the sources' text
     with (
@@ -56,19 +60,16 @@ def _clean(config: Config, log: logs.Log) -> None:
 
 
 def post(config: Config, unless_since: float) -> Report:
-    """Finish an interrupted post; or else make one, unless one was made since that time."""
-    try:
-        with _turn(config, wait=False) as log:
-            if _is_due(log, unless_since):
-                return _post(config, log)
-    except Timeout:
-        pass
+    """Finish an interrupted post, or else make one, unless one was made after `unless_since`."""
+    with suppress(Timeout), _locked(config, wait=False) as log:
+        if _is_due(log, unless_since):
+            return _post(config, log)
     return Report(notes=["Another run is posting, or just has, so this one did not."])
 
 
 def post_on_schedule(config: Config) -> Report:
     """Make a post if one is due. Either way, send those that wait."""
-    with _turn(config) as log:
+    with _locked(config) as log:
         if _is_due(log, time.time() - config.every):
             return _post(config, log)
         return _publish(config, log)
@@ -84,14 +85,14 @@ def _is_due(log: logs.Log, unless_since: float) -> bool:
 def _post(config: Config, log: logs.Log) -> Report:
     last = log.last()
     if last and not last.finished:
-        site.clear_drafts(config.site)
+        site.clear_partial_files(config.site)
     else:
         try:
-            log.record(*drafts.compose(config, learning.current(config, log), log))
+            log.record(*drafts.compose(config, learning.current_model(config, log), log))
         except MarkoviaError as error:
             if not last:
                 raise
-            report = _publish(config, log)  # those that wait need not wait for a new one
+            report = _publish(config, log)  # the waiting posts go out all the same
             return report._replace(problems=[str(error), *report.problems])
     report = _publish(config, log)
     log.run("update posts set finished = 1 where number = ?", log.size())
@@ -99,6 +100,7 @@ def _post(config: Config, log: logs.Log) -> Report:
 
 
 def _publish(config: Config, log: logs.Log, forced: int | None = None) -> Report:
+    """Bring the site up to date, and send the posts that wait."""
     site.update(config, log)  # first, so that a post's link leads somewhere
     tried = delivery.deliver(config, log, forced)
     site.update(config, log)
@@ -113,8 +115,8 @@ def _report(log: logs.Log, *notes: str) -> Report:
 
 
 def retry(config: Config, number: int | None = None, target: str | None = None) -> Report:
-    """Send the posts that wait. The one with that number goes too, whatever became of it."""
-    with _turn(config) as log:
+    """Send the posts that wait. Post `number` is sent too, even if it was refused or dropped."""
+    with _locked(config) as log:
         if number is not None:
             backlog.retry(config, log, number, target)
         report = _publish(config, log, number)
@@ -122,26 +124,30 @@ def retry(config: Config, number: int | None = None, target: str | None = None) 
 
 
 def drop(config: Config, number: int, target: str | None = None) -> Report:
-    with _turn(config) as log:
+    """Stop trying to send a post, to one target or to all."""
+    with _locked(config) as log:
         names = " or ".join(backlog.drop(log, number, target))
         return _report(log, f"Post {number} will not be sent to {names}.")
 
 
 def dry_run(config: Config) -> drafts.Draft:
+    """Make a post without recording or sending it. No file is changed."""
     with logs.opened(config.log, as_copy=True) as log:
         upgrade(config, log)
-        return drafts.compose(config, learning.current(config, log, keep=False), log)
+        return drafts.compose(config, learning.current_model(config, log, save=False), log)
 
 
 def rebuild(config: Config) -> Report:
-    with _turn(config) as log:
+    """Write the whole site again from the log."""
+    with _locked(config) as log:
         site.update(config, log, everything=True)
         [[pages]] = log.run("select count(*) from posts where shown")
         return _report(log, f"Wrote {config.site}, with {counted(pages, 'post')}.")
 
 
-def forget(config: Config, fields: dict[str, Any]) -> Report:
-    with _turn(config) as log:
+def forget(config: Config, fields: forgetting.Fields) -> Report:
+    """Take the documents that `fields` select out of the model, the log and the site."""
+    with _locked(config) as log:
         forgetting.forget(config, log, fields)
         _clean(config, log)
         return _report(log, "Publish the site again, and delete the pages that it no longer has.")

@@ -1,4 +1,4 @@
-"""`bot run`: a post whenever one is due, and between posts more tries for those that wait."""
+"""`bot run`: post whenever a post is due, and in between try again to send those that wait."""
 
 from __future__ import annotations
 
@@ -7,31 +7,29 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from markovia import MarkoviaError
-from markovia.bot import config as configs
-from markovia.bot import operations
-from markovia.bot.config import Config
-from markovia.bot.operations import Report
+from markovia.bot.config import Config, load
+from markovia.bot.operations import Report, post_on_schedule
 
-_BETWEEN_TURNS = 300  # seconds, at most, while all is well
-# After trouble the wait is short, and doubles while the trouble lasts, since logins are rationed.
+_BETWEEN_CHECKS = 300  # seconds, at most, while all is well
+# After trouble the wait is short, and doubles while the trouble lasts, since services limit logins.
 _FIRST_RETRY = 30
 _LAST_RETRY = 1800
 _LONGEST_SLEEP = 60  # A machine that is suspended does not count the time asleep.
 
 
-def turns(path: Path) -> Iterator[tuple[Config, Report]]:
-    """Take turns for ever, and give the report of each that has news.
+def run(path: Path) -> Iterator[tuple[Config, Report]]:
+    """Run the bot for ever, and yield a report whenever there is something new to say.
 
-    Only an error in the first turn ends them, so that a mistake stops the bot while it is watched.
+    An error is raised only in the first round, while the owner is watching. Later, it is reported.
     """
-    config, loaded = configs.load(path), path.read_bytes()
+    config, loaded = load(path), path.read_bytes()
     retry_after = _FIRST_RETRY
     previous: Report | None = None
     while True:
         try:
             if (written := path.read_bytes()) != loaded:
-                config, loaded = configs.load(path), written
-            report = operations.post_on_schedule(config)
+                config, loaded = load(path), written
+            report = post_on_schedule(config)
         except (MarkoviaError, OSError) as error:
             if previous is None:
                 raise
@@ -51,7 +49,7 @@ def turns(path: Path) -> Iterator[tuple[Config, Report]]:
             _sleep_until(min(due, now + retry_after))
             retry_after = min(2 * retry_after, _LAST_RETRY)
         else:
-            _sleep_until(min(due, now + _BETWEEN_TURNS))
+            _sleep_until(min(due, now + _BETWEEN_CHECKS))
             retry_after = _FIRST_RETRY
 
 

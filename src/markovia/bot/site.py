@@ -1,4 +1,4 @@
-"""The static site. All its links are relative, and a new post rewrites only a few files.
+"""Write the static site. All its links are relative, and a new post rewrites only a few files.
 
 Index pages are numbered from the oldest, so their addresses and contents stay put. A post that is
 withdrawn, is not public or says a banned word has no page, and is in no index or feed.
@@ -19,55 +19,57 @@ from markovia.bot import moderation
 from markovia.bot.config import Config
 from markovia.bot.log import FORMAT, Log, Post
 from markovia.bot.tombstones import checksum
+from markovia.common.atomic import replacing
 from markovia.common.errors import OptionError
-from markovia.storage.atomic import replacing
 from markovia.views.story import web_link
 from markovia.views.templating import render
 from markovia.views.wording import harmless
 
 _PER_PAGE = 20
-_MARK = ".markovia-site"
+_STAMP_FILE = ".markovia-site"  # holds the bot's id and a checksum of the site's settings
 
 
 def _page_of(number: int) -> int:
     return (number - 1) // _PER_PAGE + 1
 
 
-def _owner(log: Log) -> str:
-    """A bot is known by its first post."""
+def _bot_id(log: Log) -> str:
+    """The UUID of the bot's first post, which tells its site from another bot's."""
     return "".join(uuid for (uuid,) in log.run("select uuid from posts where number = 1"))
 
 
-def _owner_of(folder: Path) -> str | None:
-    mark = folder / _MARK
-    return mark.read_text("utf-8").partition(" ")[0] if mark.is_file() else None
+def _bot_id_in(folder: Path) -> str | None:
+    stamp_file = folder / _STAMP_FILE
+    return stamp_file.read_text("utf-8").partition(" ")[0] if stamp_file.is_file() else None
 
 
 def check(config: Config, log: Log) -> None:
-    if config.site.exists() and not (config.site.is_dir() and os.access(config.site, os.W_OK)):
-        raise OptionError(f"Cannot write the site in {config.site}. Name another in {config.path}.")
-    is_taken = any((config.site / name).exists() for name in ("index.html", "feed.xml"))
-    if is_taken and _owner_of(config.site) not in ("", _owner(log)):
+    """Refuse a folder that cannot be written, or that holds somebody else's site."""
+    folder = config.site
+    if folder.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise OptionError(f"Cannot write the site in {folder}. Name another in {config.path}.")
+    is_taken = any((folder / name).exists() for name in ("index.html", "feed.xml"))
+    if is_taken and _bot_id_in(folder) not in ("", _bot_id(log)):
         remedy = f"Name another folder in {config.path}."
         if not log.size():
             remedy += f" If it is this bot's own, its log is missing: put {config.log} back."
-        raise OptionError(f"{config.site} holds another site. {remedy}")
+        raise OptionError(f"{folder} holds another site. {remedy}")
 
 
 def update(config: Config, log: Log, everything: bool = False) -> None:
     """Write the pages of the posts that have changed, or all if the settings have."""
     check(config, log)
-    shown_by = config.title, config.address, config.content_warning, config.banned
-    stamp = f"{_owner(log)} {checksum(markovia.__version__, FORMAT, *shown_by)}"
+    settings = config.title, config.address, config.content_warning, config.banned
+    stamp = f"{_bot_id(log)} {checksum(markovia.__version__, FORMAT, *settings)}"
     for folder in ("posts", "pages"):
         (config.site / folder).mkdir(parents=True, exist_ok=True)
-    mark = config.site / _MARK
-    mark.touch()
+    stamp_file = config.site / _STAMP_FILE
+    stamp_file.touch()
     place, places = os.path.relpath(config.site, config.path.parent), log.note("sites", [])
-    if everything or mark.read_text("utf-8") != stamp or places[-1:] != [place]:
+    if everything or stamp_file.read_text("utf-8") != stamp or places[-1:] != [place]:
         log.run("update posts set paged = 0")
         log.set_note("sites", [*(other for other in places if other != place), place])
-        _write(config, _MARK, stamp)
+        _write(config, _STAMP_FILE, stamp)
     elif not log.run("select 1 from posts where not paged limit 1"):
         return
     numbers = [number for (number,) in log.run("select number from posts where not paged")]
@@ -87,22 +89,23 @@ def clean(config: Config, log: Log) -> None:
     """Write again every copy of the site that can be found, so that none keeps forgotten text."""
     home = config.path.parent
     folders = [home / place for place in log.note("sites", [])]
-    folders += [mark.parent for depth in range(4) for mark in home.glob("*/" * depth + _MARK)]
+    for depth in range(4):
+        folders += [file.parent for file in home.glob("*/" * depth + _STAMP_FILE)]
     others = {folder.resolve() for folder in folders} - {config.site.resolve()}
     for folder in sorted(others):
-        if _owner_of(folder) == _owner(log) != "":
-            clear_drafts(folder)
+        if _bot_id_in(folder) == _bot_id(log) != "":
+            clear_partial_files(folder)
             update(config._replace(site=folder), log, everything=True)
-            log.add_notices(f"Also wrote {folder} again, which holds a copy of the site.")
-    clear_drafts(config.site)
+            log.notify(f"Also wrote {folder} again, which holds a copy of the site.")
+    clear_partial_files(config.site)
     update(config, log, everything=True)
 
 
-def clear_drafts(folder: Path) -> None:
+def clear_partial_files(folder: Path) -> None:
     """Delete the half-written pages that a killed run left."""
-    for name in ("posts/*.html", "pages/*.html", "*index.html", "*feed.xml", f".{_MARK}"):
-        for draft in folder.glob(f"{name}*.tmp"):
-            draft.unlink()
+    for name in ("posts/*.html", "pages/*.html", "*index.html", "*feed.xml", f".{_STAMP_FILE}"):
+        for partial in folder.glob(f"{name}*.tmp"):
+            partial.unlink()
 
 
 def _write(config: Config, name: str, text: str) -> None:
@@ -112,7 +115,6 @@ def _write(config: Config, name: str, text: str) -> None:
 
 def _write_post(config: Config, log: Log, number: int) -> None:
     post, name = log.post(number), f"posts/{number}.html"
-    assert post is not None
     is_shown = bool(post.public) and moderation.is_clean(post.text, config.banned)
     log.run("update posts set shown = ?1 where number = ?2 and shown != ?1", is_shown, number)
     if not is_shown:
@@ -137,11 +139,11 @@ def _neighbours(log: Log, number: int) -> tuple[int | None, int | None]:
     """The nearest older and newer posts that have pages."""
     older = "select number from posts where shown and number < ?1 order by number desc limit 1"
     newer = "select number from posts where shown and number > ?1 order by number limit 1"
-    [pair] = log.run(f"select ({older}), ({newer})", number)
-    return pair[0], pair[1]
+    return log.run(f"select ({older}), ({newer})", number)[0]
 
 
 def _write_older_index(config: Config, log: Log, page: int) -> None:
+    """Write one numbered page of the index, or delete it if none of its posts is shown."""
     name, last = f"pages/{page}.html", page * _PER_PAGE
     if posts := log.posts("shown and number > ? and number <= ?", last - _PER_PAGE, last):
         _, newer = _neighbours(log, last)
@@ -152,6 +154,7 @@ def _write_older_index(config: Config, log: Log, page: int) -> None:
 
 
 def _entry(config: Config, post: Post) -> dict[str, Any]:
+    """What the templates and the feed show of a post."""
     return {
         "number": post.number,
         "text": post.story["text"],
@@ -176,7 +179,7 @@ def _index(config: Config, log: Log, root: str, posts: list[Post], newer: str | 
 
 def _feed(config: Config, log: Log, posts: list[Post]) -> str:
     title, home = harmless(config.title), config.address or "index.html"
-    guid = f"urn:markovia:{_owner(log)}"
+    guid = f"urn:markovia:{_bot_id(log)}"
     feed = Atom1Feed(
         title, home, "", author_name=title, feed_url=f"{config.address}feed.xml", feed_guid=guid
     )

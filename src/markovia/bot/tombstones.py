@@ -1,8 +1,10 @@
-"""Know forgotten documents when they are read again, without keeping their words or authors.
+"""Recognise forgotten documents when they are read again, without keeping their words or authors.
 
 Rows move, files are renamed and texts are edited, so a document is known by checksums of its
-content. One checksum is of all its words, and finds it or a copy. Others are of pairs of
-neighbouring words that no other document had, and find it after an edit.
+content. A "mark" is a checksum of all its words, or of its link, author or file, and finds it or a
+copy. A `Fingerprint` has checksums of pairs of neighbouring words, and finds it after an edit.
+
+The checksums are stored in users' logs, so the way in which they are taken must never change.
 """
 
 from __future__ import annotations
@@ -20,7 +22,6 @@ from xxhash import xxh3_64_hexdigest, xxh32_intdigest
 
 from markovia import Document
 from markovia.bot.log import Log
-from markovia.common.lazy import derived
 from markovia.common.words import author_key
 
 _MOST_PAIRS = 32  # kept of one document
@@ -39,7 +40,7 @@ def author_mark(author: object) -> str:
 
 
 def file_mark(source: object) -> str:
-    """Paths are relative to the bot's folder, which must be the working one."""
+    """A checksum of a file's path. The working folder must be the bot's."""
     return checksum("file", os.path.relpath(os.path.realpath(str(source))))
 
 
@@ -58,37 +59,47 @@ def _content_mark(document: Document) -> str:
 
 
 def _pairs(words: list[str]) -> set[int]:
+    """A checksum of each pair of neighbouring words."""
     return {xxh32_intdigest(f"{one} {other}".encode()) for one, other in pairwise(["", *words, ""])}
 
 
 class Fingerprint(NamedTuple):
-    """Enough of a forgotten document to know it after an edit."""
+    """Enough of a forgotten document to recognise it after an edit."""
 
-    author: str
-    words: int
-    pairs: list[int]
+    author: str  # as a mark
+    words: int  # how many it had
+    pairs: list[int]  # some of the pairs of words that no other document had
+
+
+class Remaining(NamedTuple):
+    """What is left of a list of documents."""
+
+    flags: list[bool]  # whether each may be learned
+    edits: int  # how many were left out only because they look like edits of forgotten ones
 
 
 class Tombstones:
+    """All that the log remembers of the documents that were forgotten."""
+
     def __init__(self, log: Log) -> None:
         saved = log.note("forgotten", {"marks": [], "sketches": []})
         self.marks: set[str] = set(saved["marks"])
-        self._sketches = list(map(Fingerprint._make, saved["sketches"]))
+        self._fingerprints = list(map(Fingerprint._make, saved["sketches"]))
 
     def save(self, log: Log) -> None:
-        saved = {"marks": sorted(self.marks), "sketches": self._sketches}
+        saved = {"marks": sorted(self.marks), "sketches": self._fingerprints}
         log.set_note("forgotten", saved)
         log.set_note("forgotten stamp", checksum(saved))
 
     def add(self, gone: Sequence[Document], every: Sequence[Document]) -> None:
-        """Forget some of the documents, and their copies by the same author."""
+        """Forget the documents `gone`, and their copies by the same author, out of `every` one."""
         by_mark = {_content_mark(document): document for document in gone}
         fresh = [document for mark, document in by_mark.items() if mark not in self.marks]
         self.marks.update(by_mark)
         own_pairs = {pair for document in fresh for pair in _pairs(_words(document))}
         own_links = {document.url for document in fresh if document.url}
         for document in every:
-            if not self.holds(document):
+            if not self._is_forgotten(document):
                 own_pairs -= _pairs(_words(document))
                 own_links.discard(document.url or "")
         self.marks.update(checksum("link", link) for link in own_links)
@@ -96,57 +107,53 @@ class Tombstones:
             words = _words(document)
             pairs = sorted(_pairs(words) & own_pairs)[:_MOST_PAIRS]
             if len(pairs) >= _FEWEST_PAIRS:
-                self._sketches.append(Fingerprint(author_mark(document.author), len(words), pairs))
-        vars(self).pop("_sketches_by_pair", None)
+                author = author_mark(document.author)
+                self._fingerprints.append(Fingerprint(author, len(words), pairs))
 
-    def holds(self, document: Document) -> bool:
+    def _is_forgotten(self, document: Document) -> bool:
         """Whether a document is surely a forgotten one."""
         author, source = author_mark(document.author), document.source
+        exact = checksum("exact", author, text_mark(document))
+        link = checksum("link", document.url)
+        of_format_1 = checksum(source, document.text)
         return not self.marks.isdisjoint(
-            (
-                author,
-                _content_mark(document),
-                checksum("link", document.url),
-                checksum("exact", author, text_mark(document)),
-                checksum(source, document.text),  # as a log of format 1 noted it
-            )
+            (author, _content_mark(document), link, exact, of_format_1)
         )
 
-    def remaining(self, documents: Sequence[Document]) -> tuple[list[bool], int]:
-        """Whether each document may be learned, and how many were left out only for a likeness."""
+    def remaining(self, documents: Sequence[Document]) -> Remaining:
+        """Work out which documents have not been forgotten."""
         if not self.marks:
-            return [True] * len(documents), 0
-        sure = list(map(self.holds, documents))
+            return Remaining([True] * len(documents), 0)
+        sure = list(map(self._is_forgotten, documents))
         files = {source: file_mark(source) for source in {one.source for one in documents}}
         # A forgotten file that has grown is still that file. Another at its path is not.
         with_forgotten = {document.source for document in compress(documents, sure)}
         whole_files = {source for source in with_forgotten if files[source] in self.marks}
-        flags, alike = [], 0
+        by_pair = defaultdict(list)
+        for number, fingerprint in enumerate(self._fingerprints):
+            for pair in fingerprint.pairs:
+                by_pair[pair].append(number)
+        flags, edits = [], 0
         for document, is_sure in zip(documents, sure, strict=True):
             in_file = checksum("author in", author_mark(document.author), files[document.source])
             is_gone = is_sure or document.source in whole_files or in_file in self.marks
-            if not is_gone and self._is_edited(document):
-                is_gone, alike = True, alike + 1
+            if not is_gone and self._is_edit(document, by_pair):
+                is_gone, edits = True, edits + 1
             flags.append(not is_gone)
-        return flags, alike
+        return Remaining(flags, edits)
 
-    @derived
-    def _sketches_by_pair(self) -> dict[int, list[int]]:
-        numbers = defaultdict(list)
-        for number, sketch in enumerate(self._sketches):
-            for pair in sketch.pairs:
-                numbers[pair].append(number)
-        return numbers
+    def _is_edit(self, document: Document, by_pair: dict[int, list[int]]) -> bool:
+        """Whether a document has most of the pairs that set a forgotten one apart.
 
-    def _is_edited(self, document: Document) -> bool:
-        """Whether a document has most of the pairs that set a forgotten one apart."""
-        words, by_pair = _words(document), self._sketches_by_pair
+        `by_pair` gives the numbers of the fingerprints that have each pair.
+        """
+        words = _words(document)
         shared = Counter(number for pair in _pairs(words) for number in by_pair.get(pair, ()))
         for number, count in shared.items():
-            sketch = self._sketches[number]
-            is_same_author = sketch.author == author_mark(document.author)
+            old = self._fingerprints[number]
+            is_same_author = old.author == author_mark(document.author)
             fewest = _FEWEST_PAIRS if is_same_author else _FEWEST_PAIRS_OF_OTHERS
-            is_alike = count >= fewest and 2 * count > len(sketch.pairs)
-            if is_alike and len(words) <= _MOST_GROWTH * sketch.words:
+            is_alike = count >= fewest and 2 * count > len(old.pairs)
+            if is_alike and len(words) <= _MOST_GROWTH * old.words:
                 return True
         return False

@@ -84,7 +84,7 @@ def post(dry_run: bool, path: str) -> None:
     settings = config.load(path)
     if dry_run:
         draft = operations.dry_run(settings)
-        emit([draft.text])
+        emit([draft.post.text])
         for delivery in draft.deliveries:
             note(f"To {delivery.target}: {' '.join(delivery.body.split())}")
     else:
@@ -97,7 +97,7 @@ def run(path: str) -> None:
     """Post now if a post is due, and then on the file's schedule until stopped."""
     from markovia.bot import schedule
 
-    for config, report in schedule.turns(Path(path)):
+    for config, report in schedule.run(Path(path)):
         _show(config, report)
         for problem in report.problems:
             note(f"Error: {problem}")

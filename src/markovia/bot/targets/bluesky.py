@@ -1,4 +1,4 @@
-"""Bluesky. Each post has a record key of its own, so putting it again never makes a second one."""
+"""Post to Bluesky. A post always has the same record key, so a retry never makes a second one."""
 
 from __future__ import annotations
 
@@ -9,37 +9,40 @@ from typing import Any, ClassVar
 
 import regex
 
+from markovia.bot.log import Delivery, Post
 from markovia.bot.targets.links import links_in
 from markovia.bot.targets.responses import Outcome, Result
-from markovia.bot.targets.target import Parcel, Target
+from markovia.bot.targets.target import Target
 
 _POSTS = "app.bsky.feed.post"
 _MOST_BYTES = 3000
 _DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
 
 
-def record_key(parcel: Parcel) -> str:
-    """A TID: 53 bits of microseconds and 10 of a clock's id, all from what the log has saved."""
-    bits = int(parcel.created * 1e6) << 10 | uuid.UUID(parcel.uuid).int & 1023
+def _record_key(post: Post) -> str:
+    """The post's key, in Bluesky's TID form: 53 bits of microseconds and 10 of a clock's id."""
+    bits = int(post.created * 1e6) << 10 | uuid.UUID(post.uuid).int & 1023
     return "".join(_DIGITS[bits >> shift & 31] for shift in range(60, -1, -5))
 
 
-def record(parcel: Parcel) -> dict[str, Any]:
+def _record(post: Post, body: str) -> dict[str, Any]:
+    """The post in Bluesky's form, where "facets" say which of its bytes are links."""
+
     def offset(at: int) -> int:
-        return len(parcel.body[:at].encode())
+        return len(body[:at].encode())
 
     # The client's own detection takes a closing quote or bracket for a part of the link.
     facets = [
         {
             "index": {"byteStart": offset(start), "byteEnd": offset(end)},
-            "features": [{"$type": "app.bsky.richtext.facet#link", "uri": parcel.body[start:end]}],
+            "features": [{"$type": "app.bsky.richtext.facet#link", "uri": body[start:end]}],
         }
-        for start, end in links_in(parcel.body)
+        for start, end in links_in(body)
     ]
-    created = datetime.fromtimestamp(parcel.created, UTC).isoformat(timespec="milliseconds")
+    created = datetime.fromtimestamp(post.created, UTC).isoformat(timespec="milliseconds")
     return {
         "$type": _POSTS,
-        "text": parcel.body,
+        "text": body,
         "createdAt": created.replace("+00:00", "Z"),
         "facets": facets,
     }
@@ -67,27 +70,29 @@ class Bluesky(Target):
         def remember(_: object, session: Any) -> None:
             self._did = session.did
 
-        client = Client(self.settings["url"], Request(timeout=self.settings["timeout"]))
+        client = Client(self.settings.url, Request(timeout=self.settings.timeout))
         client.on_session_change(remember)
         return client
 
-    def send(self, parcel: Parcel) -> Result:
+    def send(self, post: Post, delivery: Delivery) -> Result:
         def put(place: dict[str, Any]) -> None:
-            self.client.com.atproto.repo.put_record(place | {"record": record(parcel)})
+            self.client.com.atproto.repo.put_record(
+                place | {"record": _record(post, delivery.body)}
+            )
 
-        return self._request(put, parcel)
+        return self._request(put, post)
 
-    def find(self, parcel: Parcel, taken: Container[str]) -> Result:
-        return self._request(self.client.com.atproto.repo.get_record, parcel)
+    def find(self, post: Post, delivery: Delivery, taken: Container[str]) -> Result:
+        return self._request(self.client.com.atproto.repo.get_record, post)
 
-    def _request(self, call: Callable[[dict[str, Any]], object], parcel: Parcel) -> Result:
-        """Make a call about a post's record. Logins are rationed, so a session is kept."""
+    def _request(self, call: Callable[[dict[str, Any]], object], post: Post) -> Result:
+        """Put or get a post's record. Bluesky limits logins, so the session is kept."""
         from atproto_client.exceptions import RequestErrorBase
 
-        key, had_session = record_key(parcel), self._did is not None
+        key, had_session = _record_key(post), self._did is not None
         try:
             if not had_session:  # later the client refreshes the session as it nears its end
-                handle = self.settings["handle"].removeprefix("@")
+                handle = self.settings.handle.removeprefix("@")
                 self.client.login(handle, self.secrets()[0], fetch_bsky_profile=False)
             call({"repo": self._did, "collection": _POSTS, "rkey": key})
         except RequestErrorBase as error:
@@ -96,7 +101,7 @@ class Bluesky(Target):
             name = str(getattr(error.response.content, "error", None) or "")
             if had_session and name in ("ExpiredToken", "InvalidToken"):
                 self._did = None
-                return self._request(call, parcel)
+                return self._request(call, post)
             return self._failure(error.response, name)
         return Result(Outcome.SENT, link=f"https://bsky.app/profile/{self._did}/post/{key}")
 
@@ -104,9 +109,9 @@ class Bluesky(Target):
         if name == "RecordNotFound":
             return Result(Outcome.ABSENT)
         message = getattr(response.content, "message", None)
-        result = self.judge(response, ": ".join(filter(None, [name, message])))
+        result = self.failure(response, ": ".join(filter(None, [name, message])))
         is_about_account = self._did is None or name.startswith("Account") or name.endswith("Token")
         if result.outcome is Outcome.REJECTED and is_about_account:
-            problem = f"{result.problem}; check the handle, {self.variables()[0]} and the account"
+            problem = f"{result.problem}; check the handle, {self.variables[0]} and the account"
             return result._replace(outcome=Outcome.BLOCKED, problem=problem)
         return result

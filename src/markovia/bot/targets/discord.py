@@ -1,4 +1,4 @@
-"""A Discord webhook. It cannot recognise a retry, nor list what it has posted."""
+"""Post through a Discord webhook, which cannot recognise a retry or list what it has posted."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ import time
 from functools import partial
 from typing import Any, ClassVar
 
+from markovia.bot.log import Delivery, Post
 from markovia.bot.targets.links import links_in
-from markovia.bot.targets.responses import Result, json_of
-from markovia.bot.targets.target import Parcel, Target, is_safe_address
+from markovia.bot.targets.responses import Result, json_of, of_success
+from markovia.bot.targets.target import Target, is_safe_address
 from markovia.common.errors import OptionError
 
 _MARKUP = re.compile(r"[\\*_~`|<>#\[\]-]")
@@ -18,7 +19,7 @@ _UNKNOWN_WEBHOOK = 10015
 
 
 def _escaped(text: str) -> str:
-    """Text that Discord shows as it is. A backslash would break a link, which holds no bars."""
+    """Escape Discord's markup, except within links, which a backslash would break."""
     links = list(links_in(text))
 
     def escape(mark: re.Match[str]) -> str:
@@ -44,18 +45,18 @@ class Discord(Target):
 
         [url] = self.secrets()
         if not is_safe_address(url):
-            raise OptionError(f"{self.variables()[0]} must be the webhook's https:// address.")
+            raise OptionError(f"{self.variables[0]} must be the webhook's https:// address.")
         return partial(
-            DiscordWebhook, url, allowed_mentions={"parse": []}, timeout=self.settings["timeout"]
+            DiscordWebhook, url, allowed_mentions={"parse": []}, timeout=self.settings.timeout
         )
 
-    def send(self, parcel: Parcel) -> Result:
-        response = self.client(content=parcel.body, wait=True).api_post_request()
+    def send(self, post: Post, delivery: Delivery) -> Result:
+        response = self.client(content=delivery.body, wait=True).api_post_request()
         answer = json_of(response)
         # A redirect turns the POST into a GET, whose answer is the webhook, which has an id too.
         if response.ok and answer.get("id") and response.request.method == "POST":
-            return self.sent(response, None)
-        result = self.judge(response, answer.get("message"))
+            return of_success(response, None)
+        result = self.failure(response, answer.get("message"))
         if answer.get("code") == _UNKNOWN_WEBHOOK:  # Discord asks that it not be tried again
             return result._replace(pause_until=math.inf)
         if isinstance(delay := answer.get("retry_after"), int | float):

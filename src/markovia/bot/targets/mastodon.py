@@ -1,4 +1,4 @@
-"""Mastodon, and the servers that speak its API.
+"""Post to Mastodon, and to the servers that speak its API.
 
 Some of those ignore the idempotency key, so only the account's own posts tell what has arrived.
 """
@@ -8,8 +8,9 @@ from __future__ import annotations
 from collections.abc import Container
 from typing import Any, ClassVar
 
-from markovia.bot.targets.responses import Outcome, Result, json_of
-from markovia.bot.targets.target import Parcel, Target
+from markovia.bot.log import Delivery, Post
+from markovia.bot.targets.responses import Outcome, Result, json_of, of_success
+from markovia.bot.targets.target import Target
 from markovia.common.errors import needing_extra
 from markovia.common.html_text import html_to_text
 
@@ -20,7 +21,7 @@ _MOST_PAGES = 50
 
 
 def _letters(text: str) -> str:
-    """What a server leaves of a text when it turns links, emoticons and markup into HTML."""
+    """The letters by which to recognise a post. A server rewrites links, emoticons and markup."""
     words = [word for word in text.split() if "://" not in word and word[0] not in ":;<"]
     return "".join(filter(str.isalnum, "".join(words))) or "".join(text.split())
 
@@ -43,64 +44,57 @@ class Mastodon(Target):
     def connect(self) -> Any:
         import mastodon
 
+        self._errors = mastodon.MastodonAPIError, mastodon.MastodonRatelimitError
         client = mastodon.Mastodon(
             access_token=self.secrets()[0],
-            api_base_url=self.settings["url"],
+            api_base_url=self.settings.url,
             ratelimit_method="throw",
-            request_timeout=self.settings["timeout"],
+            request_timeout=self.settings.timeout,
         )
         self.watch(client.session)
         return client
 
-    def send(self, parcel: Parcel) -> Result:
-        import mastodon
-
-        try:
+    def send(self, post: Post, delivery: Delivery) -> Result:
+        with self.ignoring_if_answered(*self._errors):
             self.client.status_post(
-                parcel.body,
-                visibility=parcel.visibility,
-                spoiler_text=parcel.warning or None,
-                idempotency_key=parcel.uuid,
+                delivery.body,
+                visibility=delivery.visibility,
+                spoiler_text=post.warning or None,
+                idempotency_key=post.uuid,
             )
-        except (mastodon.MastodonAPIError, mastodon.MastodonRatelimitError):
-            if self.response is None:
-                raise
         answer = json_of(self.response)
         if self.response.ok and answer.get("id"):
-            return self.sent(self.response, answer.get("url"))
+            return of_success(self.response, answer.get("url"))
         return self._failure("the scope write:statuses")
 
-    def find(self, parcel: Parcel, taken: Container[str]) -> Result:
-        import mastodon
-
-        try:
-            return self._search_account(parcel, taken)
-        except (mastodon.MastodonAPIError, mastodon.MastodonRatelimitError):
-            if self.response is None:
-                raise
+    def find(self, post: Post, delivery: Delivery, taken: Container[str]) -> Result:
+        with self.ignoring_if_answered(*self._errors):
+            return self._search_account(post, delivery, taken)
         return self._failure("the scopes read:accounts and read:statuses")
 
     def _failure(self, scopes: str) -> Result:
-        result = self.judge(self.response, json_of(self.response).get("error"))
+        result = self.failure(self.response, json_of(self.response).get("error"))
         if self.response.status_code not in (401, 403):
             return result
-        return result._replace(problem=f"{result.problem}; {self.variables()[0]} needs {scopes}")
+        return result._replace(problem=f"{result.problem}; {self.variables[0]} needs {scopes}")
 
-    def _search_account(self, parcel: Parcel, taken: Container[str]) -> Result:
+    def _search_account(self, post: Post, delivery: Delivery, taken: Container[str]) -> Result:
         """Read the account's posts, from the newest back to the first try."""
-        earliest = (parcel.tried or parcel.created) - _CLOCK_ERROR
+        earliest = (delivery.tried or post.created) - _CLOCK_ERROR
         account = self.client.account_verify_credentials()
         seen: set[str] = set()
         before = None
         for _ in range(_MOST_PAGES):
             page = self.client.account_statuses(account["id"], max_id=before, limit=_PAGE)
-            for post in page:
-                is_alike = _letters(html_to_text(post["content"] or "")) == _letters(parcel.body)
-                if is_alike and post["url"] not in taken:
-                    return Result(Outcome.SENT, link=post["url"])
+            for status in page:
+                is_alike = _letters(html_to_text(status["content"] or "")) == _letters(
+                    delivery.body
+                )
+                if is_alike and status["url"] not in taken:
+                    return Result(Outcome.SENT, link=status["url"])
             if not page or page[-1]["created_at"].timestamp() < earliest:
                 return Result(Outcome.ABSENT)
-            ids = {str(post["id"]) for post in page}
+            ids = {str(status["id"]) for status in page}
             if ids <= seen:  # The server ignores max_id, so this page is all that it will show.
                 count = account.get("statuses_count") or 0
                 if count <= len(seen) and (count or len(page) < _SHORTEST_FULL_PAGE):

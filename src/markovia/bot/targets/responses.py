@@ -1,4 +1,4 @@
-"""What a service's answer, or the lack of one, means for a post."""
+"""Work out what a service's HTTP response, or the lack of one, means for a post."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ _LIMIT_HEADERS = (
 
 
 class Outcome(Enum):
+    """What became of one request to send or to find a post."""
+
     SENT = auto()  # The service has the post.
     ABSENT = auto()  # We looked, and the service does not have it.
     UNSURE = auto()  # It may have arrived.
@@ -33,15 +35,24 @@ class Outcome(Enum):
 
 
 class Result(NamedTuple):
+    """An outcome with its details."""
+
     outcome: Outcome
     problem: str = ""
-    link: str | None = None
-    pause_until: float = 0
+    link: str | None = None  # the post's address on the service
+    pause_until: float = 0  # the time before which the service wants no more requests
 
 
-def of_status(status: int, headers: Mapping[str, str], detail: str, remedy: str) -> Result:
-    """The meaning of an answer that holds no post. `headers` must be found by lower-case names."""
-    until = pause_until(status, headers)
+def of_success(response: Any, link: str | None) -> Result:
+    """The result for a response that holds the post."""
+    until = pause_until(response.status_code, response.headers)
+    return Result(Outcome.SENT, link=link, pause_until=until)
+
+
+def of_failure(response: Any, detail: str, remedy: str) -> Result:
+    """The result for a response that holds no post. `remedy` is shown if the bot is blocked."""
+    status = response.status_code
+    until = pause_until(status, response.headers)
     answer = f"{status}, {detail.rstrip('.')}" if detail else str(status)
     if status == 429:
         return Result(Outcome.LATER, "the rate limit was reached", pause_until=until)
@@ -57,19 +68,22 @@ def of_status(status: int, headers: Mapping[str, str], detail: str, remedy: str)
 
 
 def pause_until(status: int, headers: Mapping[str, str]) -> float:
-    """The time before which the service wants no more requests, or 0."""
-    moments = [_moment(headers.get("retry-after"), is_delay=True)] if status >= 400 else []
+    """The time before which the service wants no more requests, or 0 if there is none.
+
+    `headers` must be found by their names in lower case.
+    """
+    times = [_parse_time(headers.get("retry-after"), is_delay=True)] if status >= 400 else []
     for limit in _LIMIT_HEADERS:
         remaining = headers.get(f"{limit}-remaining")
         if remaining == "0" or (status == 429 and remaining is None):
-            moments.append(_moment(headers.get(f"{limit}-reset"), is_delay=False))
-    until = max(moments, default=0)
+            times.append(_parse_time(headers.get(f"{limit}-reset"), is_delay=False))
+    until = max(times, default=0)
     if status == 429 and not until:
         return time.time() + _USUAL_PAUSE
     return min(until, time.time() + _LONGEST_PAUSE)
 
 
-def _moment(written: str | None, is_delay: bool) -> float:
+def _parse_time(written: str | None, is_delay: bool) -> float:
     """Read seconds, an ISO 8601 time as Mastodon writes it, or an HTTP date."""
     from email.utils import parsedate_to_datetime
 
@@ -84,7 +98,7 @@ def _moment(written: str | None, is_delay: bool) -> float:
 
 
 def of_error(error: BaseException) -> Result:
-    """The meaning of a client's exception. Its text is left out, since it may hold a secret."""
+    """The result for a client's exception. Its text is left out, since it may hold a secret."""
     causes = list(_causes(error))
     name = type(causes[-1]).__name__
     if any(map(_came_before_sending, causes)):
@@ -104,9 +118,10 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _came_before_sending(error: BaseException) -> bool:
-    """An error's class does not tell: a TLS error can come in the handshake or in the answer.
+    """Whether an error came before any of the request was sent, judged by where it was raised.
 
-    The place does. urllib3 resolves, connects and shakes hands in `connect`, and httpcore in
+    Its class would not tell, since a TLS error can come in the handshake or in the answer.
+    urllib3 resolves, connects and shakes hands in `connect`, and httpcore in
     `_connect`; a bad address or proxy fails earlier still.
     """
     places = {frame.f_code.co_name for frame, _ in traceback.walk_tb(error.__traceback__)}
@@ -114,6 +129,7 @@ def _came_before_sending(error: BaseException) -> bool:
 
 
 def json_of(response: Any) -> dict[str, Any]:
+    """A response's JSON object, or an empty one if it holds anything else."""
     try:
         content = response.json()
     except ValueError:

@@ -1,4 +1,4 @@
-"""X's API v2, with OAuth 1.0a tokens, which do not expire. It cannot recognise a retry."""
+"""Post to X, which cannot recognise a retry. The tokens are OAuth 1.0a, so they do not expire."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from typing import Any, ClassVar
 
 import regex
 
-from markovia.bot.targets import x_links
-from markovia.bot.targets.responses import Outcome, Result, json_of
-from markovia.bot.targets.target import Parcel, Target
+from markovia.bot.log import Delivery, Post
+from markovia.bot.targets.responses import Outcome, Result, json_of, of_success
+from markovia.bot.targets.target import Target
+from markovia.bot.targets.x_links import x_links_in
 
 _LINK_LENGTH = 23
 _EMOJI = regex.compile(r"\p{Emoji_Presentation}|\p{Emoji}\ufe0f|\u20e3")
@@ -32,39 +33,35 @@ class X(Target):
 
     def length(self, body: str, warning: str) -> int:
         text = unicodedata.normalize("NFC", body)
-        for start, end in reversed(x_links.links_in(text)):
+        for start, end in reversed(x_links_in(text)):
             text = text[:start] + "x" * _LINK_LENGTH + text[end:]
         return sum(map(_weight, regex.findall(r"\X", text)))
 
     def is_costly(self, text: str) -> bool:
-        return not self.settings["link"] and bool(x_links.links_in(text))
+        return not self.settings.link and bool(x_links_in(text))
 
     def connect(self) -> Any:
         import xdk
         from xdk.oauth1_auth import OAuth1
 
         key, secret, token, token_secret = self.secrets()
-        client = xdk.Client(
-            self.settings["url"], auth=OAuth1(key, secret, "oob", token, token_secret)
-        )
-        client.session.request = partial(client.session.request, timeout=self.settings["timeout"])
+        client = xdk.Client(self.settings.url, auth=OAuth1(key, secret, "oob", token, token_secret))
+        client.session.request = partial(client.session.request, timeout=self.settings.timeout)
         self.watch(client.session)
         return client
 
-    def send(self, parcel: Parcel) -> Result:
-        try:
-            self.client.posts.create({"text": parcel.body})
-        except (OSError, ValueError):  # an HTTP error, or an answer that the client cannot parse
-            if self.response is None:
-                raise
+    def send(self, post: Post, delivery: Delivery) -> Result:
+        # These are an HTTP error, and an answer that the client cannot parse.
+        with self.ignoring_if_answered(OSError, ValueError):
+            self.client.posts.create({"text": delivery.body})
         answer = json_of(self.response)
         if self.response.ok and (number := (answer.get("data") or {}).get("id")):
-            return self.sent(self.response, f"https://x.com/i/web/status/{number}")
+            return of_success(self.response, f"https://x.com/i/web/status/{number}")
         detail = str(answer.get("detail") or answer.get("title") or "")
-        result = self.judge(self.response, detail)
+        result = self.failure(self.response, detail)
         if result.outcome is Outcome.REJECTED and "duplicate" in detail.lower():
             # After a try that got no answer, the duplicate is this very post.
             return (
-                Result(Outcome.SENT) if parcel.tried else result._replace(outcome=Outcome.REFUSED)
+                Result(Outcome.SENT) if delivery.tried else result._replace(outcome=Outcome.REFUSED)
             )
         return result

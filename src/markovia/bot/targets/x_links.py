@@ -42,7 +42,7 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile(link, re.IGNORECASE), re.compile(latin_name, re.IGNORECASE)
 
 
-def links_in(text: str) -> list[tuple[int, int]]:
+def x_links_in(text: str) -> list[tuple[int, int]]:
     """Where each link starts and ends."""
     if not re.search(r"\S\.\w", text):
         return []
