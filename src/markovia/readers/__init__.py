@@ -1,4 +1,12 @@
-"""Read files as `Document`s. Each format has a module of its own."""
+"""Read files as `Document`s, or as sequences of states.
+
+files.py       finds the files behind a path
+registry.py    lists the formats, and finds the reader of each file
+reader.py      is the interface of a reader, and shows how to add a format
+formats/       has a reader for each format
+tables/        finds the header and the columns of a CSV or JSON table
+event_logs/    turns a table of events into sequences
+"""
 
 from __future__ import annotations
 
@@ -7,16 +15,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from markovia.common.errors import OptionError
 from markovia.documenting import takes
-from markovia.options import EventLogOptions, PrivacyOptions, ReadOptions, declarations
-from markovia.readers.job import FORMATS, Job, Tally
-from markovia.validation import checked
-
-_READING = (ReadOptions, EventLogOptions, PrivacyOptions)
+from markovia.options import EventLogOptions, PrivacyOptions, ReadOptions
+from markovia.readers.job import Job, Tally
 
 
-@takes(*_READING)
+@takes(ReadOptions, EventLogOptions, PrivacyOptions)
 def read(
     path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     *,
@@ -36,9 +40,6 @@ def read(
     from markovia.readers.frames import refuse_frame
 
     refuse_frame(path)
-    values: Any = checked(declarations(*_READING), options)
-    if values.get("format") not in (None, *FORMATS):
-        raise OptionError(f"format must be one of {', '.join(FORMATS)}.")
+    job = Job.from_options("", options, tally)
     paths = [path] if isinstance(path, str | os.PathLike) else path
-    job = Job("", values, tally or Tally())
-    return chain.from_iterable(files.batches((os.fspath(one) for one in paths), job))
+    return chain.from_iterable(files.read_paths((os.fspath(one) for one in paths), job))

@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 from markovia.common.errors import InputError
 from markovia.readers import streams
+from markovia.readers.input_file import InputFile
+from markovia.readers.registry import has_known_suffix, readers_of_members
 
 
 class Archive(NamedTuple):
@@ -45,18 +47,16 @@ def folder(path: str, deep: bool = True) -> Archive:
 
 
 @contextmanager
-def archive(
-    path: str, stream: io.BufferedReader, is_wanted: Callable[[str], bool]
-) -> Iterator[Archive]:
+def opened(file: InputFile) -> Iterator[Archive]:
+    """Open a zip or a tar."""
     import tarfile
     import zipfile
 
-    name = streams.name_of(path)
+    name, stream = file.name, file.stream
     try:
-        if stream.peek().startswith(b"PK"):
-            with zipfile.ZipFile(
-                stream if stream.seekable() else io.BytesIO(stream.read())
-            ) as zipped:
+        if file.head.startswith(b"PK"):
+            seekable = stream if stream.seekable() else io.BytesIO(stream.read())
+            with zipfile.ZipFile(seekable) as zipped:
                 yield _zipped(name, zipped)
             return
         # A tar can only be read in order, so its text is held until its kind is known.
@@ -64,7 +64,7 @@ def archive(
         with tarfile.open(fileobj=stream, mode="r|") as tar:
             for member in tar:
                 if member.isreg() and not member.issparse():
-                    wanted = is_wanted(member.name) or member.name.endswith(".js")
+                    wanted = has_known_suffix(member.name) or any(readers_of_members([member.name]))
                     held[member.name] = tar.extractfile(member).read() if wanted else b""  # type: ignore[union-attr]
             if tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE:  # no closing block
                 raise tarfile.ReadError("unexpected end of data")
@@ -80,8 +80,6 @@ def _zipped(name: str, zipped: Any) -> Archive:
     entries = {
         entry.filename: entry for entry in zipped.infolist() if not entry.filename.endswith("/")
     }
-    if entries.keys() & {"[Content_Types].xml", "mimetype"}:
-        raise InputError(f"{name} is an office file or an ebook. Save it as plain text or CSV.")
     packed = unpacked = 0
 
     def open_entry(member: str) -> io.BufferedReader:

@@ -36,17 +36,17 @@ def filtered(batches: Iterable[list[Any]], job: Job) -> Iterator[list[Document]]
     options = job.options
     if job.column("state"):
         raise OptionError("Filters and stripping apply to texts, not to an event log.")
-    if options.get("since") or options.get("until"):
+    if options.since or options.until:
         batches = _by_date(batches, job)
-    if wanted := options.get("author"):
-        names = set(map(author_key, wanted if isinstance(wanted, list | tuple | set) else [wanted]))
+    if wanted := options.author:
+        names = set(map(author_key, wanted if isinstance(wanted, tuple) else [wanted]))
         batches = (
             _kept(
                 batch, [one for one in batch if author_key(one.author) in names], "by others", job
             )
             for batch in batches
         )
-    if patterns := [pattern for name, pattern in _STRIPPED.items() if options.get(name)]:
+    if patterns := [pattern for name, pattern in _STRIPPED.items() if getattr(options, name)]:
         unwanted = regex.compile(rf"(?m)[ \t]?(?:{'|'.join(patterns)})")
         batches = (_stripped(batch, unwanted, job) for batch in batches)
     return iter(batches)
@@ -67,7 +67,7 @@ def _stripped(batch: list[Document], unwanted: Any, job: Job) -> list[Document]:
 
 
 def _by_date(batches: Iterable[list[Document]], job: Job) -> Iterator[list[Document]]:
-    since, until = (_bound(name, job.options.get(name)) for name in ("since", "until"))
+    since, until = _bound("since", job.options.since), _bound("until", job.options.until)
 
     def beside(moment: datetime, bound: date) -> date:
         return moment if isinstance(bound, datetime) else moment.date()
@@ -75,7 +75,7 @@ def _by_date(batches: Iterable[list[Document]], job: Job) -> Iterator[list[Docum
     for source, group in groupby(chain.from_iterable(batches), lambda document: document.source):
         whole = list(group)
         dated = _kept(whole, [one for one in whole if one.date], "without a date", job)
-        order = job.options.get("date_order")
+        order = job.options.date_order
         times = dates.parse_all([one.date for one in dated], order, str(source))
         kept = [
             one

@@ -1,52 +1,27 @@
-"""What can be asked of `read`, and its account of what it did."""
+"""What a reader is given besides its file: the user's options, and the tally to count in."""
 
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple, TypedDict
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    import datetime
+from markovia.common.errors import OptionError
+from markovia.options import EventLogOptions, PrivacyOptions, ReadOptions, declarations
+from markovia.text.document import Document
+from markovia.validation import checked, pick
 
-FORMATS = ("text", "csv", "json", "jsonl")
-DATE_ORDERS = ("day-first", "month-first")
+# What a table's column may hold. Each role has an option that names it, such as `text_column`.
 ROLES = ("text", "id", "link", "author", "date", "label", "state", "group", "time")
 
 
-class ReadOptions(TypedDict, total=False):
-    """`docs/reading.md` explains each."""
-
-    encoding: str | None
-    format: str | None
-    header: bool | None
-    separator: str | None
-    text_column: str | None
-    id_column: str | None
-    link_column: str | None
-    author_column: str | None
-    date_column: str | None
-    label_column: str | None
-    state_column: str | None
-    group_column: str | list[str] | tuple[str, ...] | None
-    time_column: str | None
-    missing: str | list[str] | tuple[str, ...] | None
-    date_order: str | None
-    author: str | list[str] | tuple[str, ...] | None
-    since: datetime.date | str | None
-    until: datetime.date | str | None
-    strip_links: bool
-    strip_mentions: bool
-    strip_hashtags: bool
-    include_private: bool
-    include_warned: bool
-    private: bool | None
-
-
 class Tally:
-    """Pass one to `read` to learn what it did.
+    """A count of what `read` has done. Pass one as `tally`, and print it for a summary.
 
-    `read` counts what was read, by kind, and `skipped` what was left out, by reason. `private`
-    gives the reason for each file that was taken as private.
+    Attributes:
+        read: How many things were read, by kind, such as "text files".
+        skipped: How many things were left out, by reason, such as "reposts".
+        private: For each file that was taken as private, the reason why.
     """
 
     def __init__(self) -> None:
@@ -69,45 +44,87 @@ class Tally:
 
 
 class Job(NamedTuple):
-    """One file's reading."""
+    """The reading of one file.
+
+    Attributes:
+        name: What messages and documents call the file.
+        is_private: Whether the whole file has been found to be private.
+    """
 
     name: str
     options: ReadOptions
+    event_log: EventLogOptions
+    privacy: PrivacyOptions
     tally: Tally
-    is_private: bool = False  # whether the whole file is
+    is_private: bool = False
+
+    @classmethod
+    def from_options(cls, name: str, given: Mapping[str, Any], tally: Tally | None) -> Job:
+        """Check the options that were given to `read`, and make a job of them."""
+        from markovia.readers.registry import FORMATS
+
+        values = checked(declarations(ReadOptions, EventLogOptions, PrivacyOptions), given)
+        options, event_log = pick(ReadOptions, values), pick(EventLogOptions, values)
+        if options.format not in (None, *FORMATS):
+            raise OptionError(f"format must be one of {', '.join(sorted(FORMATS))}.")
+        return cls(name, options, event_log, pick(PrivacyOptions, values), tally or Tally())
 
     def note_private(self, reason: str) -> None:
-        """Say in the summary why the file is private, unless the user has said either way."""
-        if self.options.get("private") is None:
+        """Say in the summary why the file is private, unless the user has set `private`."""
+        if self.privacy.private is None:
             self.tally.private.setdefault(self.name, reason)
 
     def private_because(self, reason: str | None) -> Job:
-        """The same job, for a file that is private if there is a reason."""
+        """A copy of the job whose file is private, or the job itself if the reason is None."""
         if reason is None:
             return self
         self.note_private(reason)
         return self._replace(is_private=True)
 
     def columns(self, role: str) -> list[str]:
-        """The columns that are named for a role. Only an event log's groups may take several."""
-        given = self.options.get(f"{role}_column")
-        if role == "group" and isinstance(given, list | tuple):
+        """The columns that the user named for a role. Only the role "group" may have several."""
+        option = f"{role}_column"
+        given = getattr(self.options, option, getattr(self.event_log, option, None))
+        if isinstance(given, tuple):
             return list(map(str, given))
         return [] if given is None else [str(given)]
 
     def column(self, role: str) -> str | None:
-        """The first of those, if any."""
+        """The first column that the user named for a role. An empty name asks for no column."""
         return next(iter(self.columns(role)), None)
+
+    def with_column(self, role: str, name: Any) -> Job:
+        """A copy of the job in which another column is named for a role."""
+        change = {f"{role}_column": name}
+        if change.keys() <= set(EventLogOptions._fields):
+            return self._replace(event_log=self.event_log._replace(**change))
+        return self._replace(options=self.options._replace(**change))
+
+    def asks_for_table(self) -> bool:
+        """Whether the user gave an option that only a table has."""
+        return bool(self.options.separator) or any(map(self.column, ROLES))
+
+    def asks_for_filters(self) -> bool:
+        """Whether the user gave an option that `filters.py` applies."""
+        options = self.options
+        strips = options.strip_links or options.strip_mentions or options.strip_hashtags
+        return bool(strips or options.author or options.since or options.until)
 
     def admits_private(self) -> bool:
         """Whether a private post is to be read. If not, it is counted as skipped."""
-        admitted = bool(self.options.get("include_private"))
-        self.tally.skipped["private posts (see --include-private)"] += not admitted
-        return admitted
+        if not self.options.include_private:
+            self.tally.skipped["private posts (see --include-private)"] += 1
+        return self.options.include_private
 
     def admits_warned(self) -> bool:
-        """Whether a post under a content warning is to be read. If not, it is counted."""
-        if self.options.get("include_warned"):
-            return True
-        self.tally.skipped["posts under a content warning (see --include-warned)"] += 1
-        return False
+        """Whether a post under a content warning is to be read. If not, it counts as skipped."""
+        if not self.options.include_warned:
+            self.tally.skipped["posts under a content warning (see --include-warned)"] += 1
+        return self.options.include_warned
+
+    def counted(self, documents: list[Document], kind: str) -> list[Document]:
+        """Drop the documents that have no text, and count the rest in the tally as `kind`."""
+        filled = [one for one in documents if one.text and not one.text.isspace()]
+        self.tally.read[kind] += len(filled)
+        self.tally.skipped["without text"] += len(documents) - len(filled)
+        return filled

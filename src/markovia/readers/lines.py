@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from markovia.common.errors import InputError
-from markovia.readers import files, streams
+from markovia.readers import registry, streams
+from markovia.readers.input_file import InputFile
 from markovia.readers.job import Job, Tally
+from markovia.readers.posts import mended
+from markovia.readers.reader import counted_and_marked
 
 
 class Batch(NamedTuple):
@@ -17,22 +20,31 @@ class Batch(NamedTuple):
 
 
 def read(path: str, field: str | None, options: Any, tally: Tally | None = None) -> Iterator[Batch]:
-    field = field or options.get("text_column")
-    job, done = Job(streams.name_of(path), options, tally or Tally()), 0
+    """Yield a file's texts in batches. `field` names the column or the JSON field that has them."""
+    # Nothing is learned here, so it does not matter whether the texts are private.
+    job = Job.from_options(streams.name_of(path), options | {"private": False}, tally)
+    field = field or job.column("text")
     with streams.opened(path) as stream:
-        if not (sniffed := files.sniff(stream, job)):
+        file = InputFile(stream, job)
+        if not file.head:
+            job.tally.skipped["empty files"] += 1
             return
-        encoding, opening, kind = sniffed
-        if kind == "json" and field and "\n" not in opening.strip() and "{" in opening[:9]:
-            kind = "jsonl"  # of one record
+        kind = registry.format_of(file, job)
+        if (
+            kind == "json"
+            and field
+            and "\n" not in file.opening.strip()
+            and "{" in file.opening[:9]
+        ):
+            kind = "jsonl"  # it has only one record
         if kind not in ("text", "jsonl"):
-            # Nothing is learned here, so it does not matter whether the texts are private.
-            job = job._replace(options=options | {"text_column": field, "private": False})
-            for found in files.of_sniffed(stream, sniffed, job, None):
-                texts = [document.text for document in found]
+            reader, job = registry.reader_of(kind), job.with_column("text", field)
+            for documents in counted_and_marked(reader, reader.read(file, job), job):
+                texts = [document.text for document in documents]
                 yield Batch([" ".join(text.split()) for text in texts], texts)
             return
-        for lines in streams.line_batches(stream, encoding, job.name):
+        done = 0
+        for lines in streams.line_batches(stream, file.encoding, job.name):
             if field or kind == "jsonl":
                 yield _records(lines, done, field or "text", job.name)
             else:
@@ -42,7 +54,6 @@ def read(path: str, field: str | None, options: Any, tally: Tally | None = None)
 
 def _records(lines: list[str], done: int, field: str, name: str) -> Batch:
     from markovia.readers.tables.json_records import parse
-    from markovia.readers.tables.table_rows import mended
 
     batch = Batch([], [], are_records=True)
     for number, line in enumerate(lines, done):

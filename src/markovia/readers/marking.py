@@ -4,15 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from markovia.common.errors import OptionError
 from markovia.text.document import Document
 from markovia.text.series import PrivateSequence, Series
 from markovia.text.stretches import Flow
-
-
-def check_private(private: object) -> None:
-    if private is not None and not isinstance(private, bool):
-        raise OptionError(f"private must be True, False or None, not {private!r}.")
 
 
 def marked(item: Any, private: bool) -> Any:

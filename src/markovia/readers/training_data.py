@@ -10,12 +10,14 @@ from itertools import chain, islice
 from typing import Any, TypeAlias
 
 from markovia.common.errors import InputError
+from markovia.options import PrivacyOptions
 from markovia.readers import chats, read
 from markovia.readers.frames import refuse_frame
-from markovia.readers.marking import check_private, marked
+from markovia.readers.marking import marked
 from markovia.text.document import Document
 from markovia.text.markers import Token
 from markovia.text.stretches import Flow
+from markovia.validation import parse
 
 Item: TypeAlias = "str | os.PathLike[str] | Document"
 Data: TypeAlias = "Item | Iterable[Item] | Iterable[Iterable[Token]]"
@@ -28,7 +30,7 @@ _ACCEPTED = "Pass text, a Path, a Document, a list of those, or a list of token 
 
 def with_privacy(data: Data, private: bool | None) -> Data:
     """The data, all marked as private or all as public. `None` leaves each mark as it is."""
-    check_private(private)
+    private = parse(PrivacyOptions, {"private": private}).private
     if private is None:
         return data
 

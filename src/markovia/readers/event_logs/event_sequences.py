@@ -108,7 +108,7 @@ def _spelled_alike(cells: list[Any]) -> list[Any]:
 def _with_gaps(cells: list[Any], job: Job) -> list[Any]:
     """The states, with None for each missing value."""
     distinct = set(cells)
-    missing = missing_among(sorted(distinct, key=str), job.options.get("missing"), job.name)
+    missing = missing_among(sorted(distinct, key=str), job.event_log.missing, job.name)
     changes: dict[Any, Any] = dict.fromkeys(missing)
     for cell in distinct - missing:
         if isinstance(cell, str) and not unicodedata.is_normalized("NFC", cell):

@@ -174,7 +174,7 @@ def _clock(column: Column, job: Job) -> Clock:
     for number, cell in enumerate(column.cells, 1):
         if cell is None or cell != cell:
             raise InputError(f"{source}: event {number:,} has no time. Fill it in.")
-    keys = dates.sort_keys(column.cells, job.options.get("date_order"), source)
+    keys = dates.sort_keys(column.cells, job.options.date_order, source)
     return Clock([column], keys, unit_of(column))
 
 

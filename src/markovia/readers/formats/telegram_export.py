@@ -7,40 +7,72 @@ from datetime import UTC, datetime
 from typing import Any
 
 from markovia.readers.job import Job
+from markovia.readers.posts import new_post
+from markovia.readers.reader import (
+    Reader,
+    Record,
+)
 from markovia.readers.tables import dates
-from markovia.readers.tables.table_rows import mended, new_document
 from markovia.text.document import Document
 
-KIND = "Telegram messages"
+_CHAT_LISTS = ("chats", "left_chats")
 
 
-def documents(export: dict[str, Any], job: Job) -> Iterator[Document]:
-    chats = [export] if "messages" in export else []
-    for key in ("chats", "left_chats"):
-        chats += export.get(key, {}).get("list", [])
-    name, skipped = job.name, job.tally.skipped
-    for chat in chats:
-        has_links = chat.get("type", "").endswith(("channel", "supergroup")) and "id" in chat
-        links = f"https://t.me/c/{chat['id']}/" if has_links else None
-        for message in chat.get("messages", []):
-            if message.get("type", "message") != "message":
-                skipped["system messages"] += 1
-            elif "forwarded_from" in message:
-                skipped["reposts"] += 1
+class TelegramReader(Reader):
+    """Reads a whole account, a chat, a list of chats, or a list of messages."""
+
+    title, unit, is_private = "Telegram", "messages", True
+
+    def recognises_records(self, records: list[Record]) -> bool:
+        is_account = len(records) == 1 and _is_account(records[0])
+        return is_account or any(_is_message(one) or _is_chat(one) for one in records)
+
+    def read_records(self, records: list[Record], job: Job) -> Iterator[Document]:
+        if not _is_account(records[0]) and not any("messages" in one for one in records):
+            records = [{"messages": records}]
+        for record in records:
+            yield from _documents(record, job)
+            for key in _CHAT_LISTS:
+                for chat in record.get(key, {}).get("list", []):
+                    yield from _documents(chat, job)
+
+
+def _is_account(record: Record) -> bool:
+    return any(isinstance(record.get(key), dict) for key in (*_CHAT_LISTS, "personal_information"))
+
+
+def _is_chat(record: Record) -> bool:
+    messages = record.get("messages")
+    return isinstance(messages, list) and any(map(_is_message, messages))
+
+
+def _is_message(entry: object) -> bool:
+    if not isinstance(entry, dict) or entry.get("type") not in ("message", "service"):
+        return False
+    has_sender = isinstance(entry.get("from", entry.get("actor")), str) or "from_id" in entry
+    return "date_unixtime" in entry or (has_sender and ("text" in entry or "rich_message" in entry))
+
+
+def _documents(chat: Record, job: Job) -> Iterator[Document]:
+    has_links = chat.get("type", "").endswith(("channel", "supergroup")) and "id" in chat
+    links = f"https://t.me/c/{chat['id']}/" if has_links else None
+    for message in chat.get("messages", []):
+        if message.get("type", "message") != "message":
+            job.tally.skipped["system messages"] += 1
+        elif "forwarded_from" in message:
+            job.tally.skipped["reposts"] += 1
+        else:
+            text, number = message.get("text", ""), message.get("id")
+            if type(text) is not str:
+                text = _inline_text(text)
+            if not text and "rich_message" in message:
+                text = "\n".join(filter(None, _block_texts(message["rich_message"])))
+            if "date_unixtime" in message:
+                date = datetime.fromtimestamp(int(message["date_unixtime"]), UTC)
             else:
-                text, number = message.get("text", ""), message.get("id")
-                if type(text) is not str:
-                    text = _inline_text(text)
-                if not text and "rich_message" in message:
-                    text = "\n".join(filter(None, _block_texts(message["rich_message"])))
-                if "date_unixtime" in message:
-                    date = datetime.fromtimestamp(int(message["date_unixtime"]), UTC)
-                else:
-                    [date] = dates.if_iso([message.get("date")])
-                link, author = links and f"{links}{number}", message.get("from")
-                yield new_document(
-                    (mended(text), number, name, link, author, date, None, True, "document", None)
-                )
+                [date] = dates.if_iso([message.get("date")])
+            link = links and f"{links}{number}"
+            yield new_post(text, number, job.name, link, message.get("from"), date, True)
 
 
 def _inline_text(node: Any) -> str:

@@ -1,33 +1,73 @@
-"""A text file is one document, unless it joins a Project Gutenberg book to other text.
+"""Read a plain text file, which is one document unless it holds Project Gutenberg books.
 
-Then each book is a document with its own author and link, and so is the text between two books.
+Each such book is a document with its own author and link, and so is any text between two books.
 """
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from operator import itemgetter
 
 from markovia.common.memory import drained
-from markovia.readers import streams
-from markovia.text import gutenberg
+from markovia.readers import chats, streams
+from markovia.readers.input_file import InputFile
+from markovia.readers.job import Job
+from markovia.readers.reader import (
+    Batches,
+    Reader,
+)
+from markovia.text import gutenberg, stretches
 from markovia.text.document import Document
 from markovia.text.gutenberg import Kind
 from markovia.text.layout import count_line_breaks
 from markovia.text.stretches import Flow
 
 
-def of_text(text: str, name: str, private: bool) -> list[Document]:
-    """The documents of a file's whole text."""
-    file = Document("", source=name, private=private)
-    if not gutenberg.has_sign(text):
-        return [file._replace(text=text)]
-    return [details._replace(text="".join(texts)) for details, texts in _divided([text], file)]
+class TextReader(Reader):
+    title, unit = "text", None
+
+    def read(self, file: InputFile, job: Job) -> Batches:
+        opening = file.opening
+        if not job.options.format and _may_be_table(opening):
+            from markovia.readers.tables.separators import refuse_table
+
+            refuse_table(opening, job)
+        limit = stretches.most_bytes.get() if len(file.head) >= streams.HEAD else None
+        data = file.stream.read(limit(opening) if limit else -1)
+        if file.stream.peek():  # the file is too long to hold
+            blocks = streams.text_blocks(file.stream, file.encoding, job.name, data)
+            del data
+            yield from ([one] for one in _streamed(blocks, _blank_document(opening, job)))
+            return
+        # If the head was only a part of the text, the encoding is detected again from all of it.
+        encoding = job.options.encoding if len(data) > len(file.head) else file.encoding
+        text = streams.decode(data, encoding, job.name)
+        del data
+        blank = _blank_document(text, job)
+        if gutenberg.has_sign(text):
+            yield [book._replace(text="".join(texts)) for book, texts in _divided([text], blank)]
+        else:
+            yield [blank._replace(text=text)]
 
 
-def of_blocks(blocks: Iterable[str], name: str, private: bool) -> Iterator[Document]:
+def _may_be_table(opening: str) -> bool:
+    """Whether the first line has a tab, or a separator with no space after it, unlike prose."""
+    first_line = opening[:1000].lstrip().partition("\n")[0]
+    is_markdown_table = first_line.startswith("|")
+    return not is_markdown_table and bool(re.search(r'[,;|]"?\w|\t', first_line))
+
+
+def _blank_document(text: str, job: Job) -> Document:
+    """Count the file as read, and give a document with its name and privacy but no text."""
+    job.tally.read["text files"] += 1
+    job = job.private_because(chats.evidence_in_text(text))
+    return Document("", source=job.name, private=job.is_private)
+
+
+def _streamed(blocks: Iterable[str], blank: Document) -> Iterator[Document]:
     """The documents of a file that is too long to hold. Each long one is a `Flow`."""
-    for details, texts in _divided(blocks, Document("", source=name, private=private)):
+    for details, texts in _divided(blocks, blank):
         held: deque[str] = deque()
         size = 0
         while size < streams.HEAD and (text := next(texts, "")):
@@ -41,14 +81,15 @@ def of_blocks(blocks: Iterable[str], name: str, private: bool) -> Iterator[Docum
             yield flow
 
 
-def _divided(blocks: Iterable[str], file: Document) -> Iterator[tuple[Document, Iterator[str]]]:
-    """Each document without its text, and its text in pieces."""
-    for details, group in groupby(_with_details(blocks, file), itemgetter(0)):
+def _divided(blocks: Iterable[str], blank: Document) -> Iterator[tuple[Document, Iterator[str]]]:
+    """Yield each document without its text, together with the pieces of that text."""
+    for details, group in groupby(_with_details(blocks, blank), itemgetter(0)):
         yield details, map(itemgetter(1), group)
 
 
-def _with_details(blocks: Iterable[str], file: Document) -> Iterator[tuple[Document, str]]:
-    details = file
+def _with_details(blocks: Iterable[str], blank: Document) -> Iterator[tuple[Document, str]]:
+    """Yield each piece of the text, after the document to which it belongs."""
+    details = blank
     breaks, after_footer = 0, False
     uncounted: list[str] = []  # most files hold one book, whose lines need never be counted
     for kind, text in gutenberg.passages(blocks):
@@ -57,7 +98,7 @@ def _with_details(blocks: Iterable[str], file: Document) -> Iterator[tuple[Docum
             breaks += sum(map(count_line_breaks, uncounted))
             uncounted.clear()
         if is_new:
-            details = file._replace(line=breaks + 1 if breaks else None)
+            details = blank._replace(line=breaks + 1 if breaks else None)
         if kind is Kind.HEADER:
             author, url = gutenberg.author_and_link(text)
             details = details._replace(url=url, author=author)

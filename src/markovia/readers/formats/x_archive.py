@@ -1,92 +1,135 @@
-"""An X (Twitter) archive. Only the files named here are ever opened."""
+"""Read an X (Twitter) archive: the whole of it, its `tweets.js`, or the old `tweets.csv`.
 
-from __future__ import annotations
+Private files lie beside the posts, so only the files that are named here are ever opened.
+"""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from pathlib import Path, PurePosixPath
-from typing import Any
+from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 
-from markovia.common.errors import InputError
 from markovia.readers import archives, streams
+from markovia.readers.archives import Archive
+from markovia.readers.input_file import InputFile
 from markovia.readers.job import Job
+from markovia.readers.posts import new_post
+from markovia.readers.reader import Batches, Reader, Record, reporting_bad_entries
 from markovia.readers.tables import json_records
-from markovia.readers.tables.table_rows import counted, mended, new_document
 from markovia.text.document import Document
 
-Beside = Callable[
-    [str], Any
-]  # the entries of the archive's file of that name; none if it is absent
-
-_KIND = "X posts"
 _MONTHS = {"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * n :][:3]: f"{n + 1:02}" for n in range(12)}
 _MESSAGES = ("direct-messages", "direct-messages-group")
-_SAME_OPENING = 30  # characters; with the time, they join a long post to its cut-off copy
+_OTHER_FILES = "other files of a post archive"
+_REPOST = re.compile(r"RT @\w+: ")
+# A long post is stored twice: cut off among the posts, and whole among the "notes".
+# The two are matched by how they begin and by their times.
+_SAME_OPENING = 30  # characters
 _SAME_SECONDS = 2
 
 
-def _entries(text: str, name: str) -> Any:
+class _DataFolder(NamedTuple):
+    """The folder of an archive that holds `tweets.js` and the other `.js` files."""
+
+    archive: Archive | None  # None where there is only the one file, as on standard input
+    path: PurePosixPath = PurePosixPath()
+
+    def entries(self, stem: str) -> Iterator[Any]:
+        """The entries of the file `stem.js` and its further parts. The file may be absent."""
+        if self.archive is None:
+            return
+        for name in filter(re.compile(rf"(^|/){stem}(-part\d+)?\.js$").search, self.archive.names):
+            if PurePosixPath(name).parent == self.path:
+                label = self.archive.label(name)
+                with self.archive.open(name) as stream:
+                    part = _parse(streams.decode(stream.read(), "utf-8", label), label)
+                yield from part if isinstance(part, list) else [part]
+
+
+class XReader(Reader):
+    title, unit = "X", None
+
+    def read(self, file: InputFile, job: Job) -> Batches:
+        match = re.match(r"\s*window\.YTD\.(\w+)", file.opening)
+        kind = match[1].replace("_", "-") if match else ""
+        if kind in _MESSAGES and not job.options.include_private:
+            job.tally.skipped["files of direct messages (see --include-private)"] += 1
+        elif kind not in ("tweet", "tweets", *_MESSAGES):
+            job.tally.skipped[_OTHER_FILES] += 1
+        else:
+            beside = archives.folder(str(file.folder), deep=False) if file.folder else None
+            entries = _parse(file.text(), job.name)
+            posts = [] if kind in _MESSAGES else entries
+            messages = entries if kind in _MESSAGES else []
+            yield self._documents(posts, messages, _DataFolder(beside), job)
+
+    def claims(self, archive: Archive) -> set[str]:
+        """Claim all of an archive, but only the `.js` files where they lie among other texts."""
+        folders = _data_folders(archive)
+        paths = {name: PurePosixPath(name) for name in archive.names}
+        whole = {one.parent for one in paths.values() if one.name in ("manifest.js", "account.js")}
+        roots = {one.parent if one.name == "data" else one for one in whole & folders}
+        return {
+            name
+            for name, path in paths.items()
+            if _is_data(path, folders) or not roots.isdisjoint(path.parents)
+        }
+
+    def read_archive(self, archive: Archive, job: Job) -> Batches:
+        folders = _data_folders(archive)
+        stems = _MESSAGES if job.options.include_private else ()
+        for path in sorted(folders):
+            folder = _DataFolder(archive, path)
+            messages = [entry for stem in stems for entry in folder.entries(stem)]
+            yield self._documents(list(folder.entries("tweets?")), messages, folder, job)
+        job.tally.skipped[_OTHER_FILES] += sum(
+            not _is_data(PurePosixPath(name), folders) for name in archive.names
+        )
+
+    def read_records(self, records: list[Record], job: Job) -> list[Document]:
+        """Read rows of the `tweets.csv` that old archives have."""
+        found = []
+        for row in records:
+            if row["retweetedstatusid"] or _REPOST.match(row["text"]):
+                job.tally.skipped["reposts"] += 1
+                continue
+            short = re.findall(r"https?://t\.co/\w+", row["text"])
+            full = row.get("expandedurls", "").split(",")
+            links = zip(short, full, strict=True) if len(short) == len(full) and all(full) else ()
+            text, number = _expanded(_unescaped(row["text"]), links), row["tweetid"]
+            date = datetime.fromisoformat(row["timestamp"].replace(" +", "+"))
+            found.append(new_post(text, number, job.name, _link(None, number), None, date, False))
+        return job.counted(found, "X posts")
+
+    def _documents(
+        self, posts: Any, messages: Any, folder: _DataFolder, job: Job
+    ) -> list[Document]:
+        with reporting_bad_entries(self, job):
+            user, account = _account(folder)
+            found = job.counted(list(_posts(posts, user, folder, job)), "X posts")
+            return found + job.counted(list(_messages(messages, user, account, job)), "X messages")
+
+
+def _data_folders(archive: Archive) -> set[PurePosixPath]:
+    posts = filter(re.compile(r"(^|/)tweets?(-part\d+)?\.js$").search, archive.names)
+    return {PurePosixPath(name).parent for name in posts}
+
+
+def _is_data(path: PurePosixPath, folders: set[PurePosixPath]) -> bool:
+    return path.suffix == ".js" and path.parent in folders
+
+
+def _parse(text: str, name: str) -> Any:
+    """Parse the JSON in `window.YTD.tweets.part0 = [...];`."""
     start = text.find("=") + 1
     return json_records.parse(text[start:].rstrip("; \r\n"), name, text.count("\n", 0, start))
 
 
-def _reader(bundle: archives.Archive, folder: PurePosixPath) -> Beside:
-    members = {PurePosixPath(name): name for name in bundle.names}
-
-    def entries(stem: str) -> Any:
-        found = []
-        for path, member in members.items():
-            if path.parent == folder and re.fullmatch(rf"{stem}(-part\d+)?\.js", path.name):
-                with bundle.open(member) as stream:
-                    label = bundle.label(member)
-                    part = _entries(streams.decode(stream.read(), "utf-8", label), label)
-                found += part if isinstance(part, list) else [part]
-        return found
-
-    return entries
-
-
-def of_folder(
-    bundle: archives.Archive, folder: PurePosixPath, job: Job
-) -> Iterator[list[Document]]:
-    beside = _reader(bundle, folder)
-    job = job._replace(name=bundle.path)
-    messages = [c for stem in _MESSAGES if job.options.get("include_private") for c in beside(stem)]
-    yield _documents(beside("tweets?"), messages, beside, job)
-
-
-def of_file(text: str, folder: Path | None, job: Job) -> Iterator[list[Document]]:
-    kind = (re.match(r"\s*window\.YTD\.(\w+)", text) or ["", ""])[1]
-    is_messages = kind.replace("_", "-") in _MESSAGES
-    if kind not in ("tweet", "tweets") and not (is_messages and job.options.get("include_private")):
-        reason = "files of direct messages (see --include-private)"
-        job.tally.skipped[reason if is_messages else "other files of a post archive"] += 1
-        return
-    beside: Beside = lambda _: []  # noqa: E731
-    if folder:
-        beside = _reader(archives.folder(str(folder), deep=False), PurePosixPath())
-    entries = _entries(text, job.name)
-    yield _documents([] if is_messages else entries, entries if is_messages else [], beside, job)
-
-
-def _documents(posts: Any, conversations: Any, beside: Beside, job: Job) -> list[Document]:
-    try:
-        user, account = _account(beside)
-        found = counted(list(_posts(posts, user, beside, job)), _KIND, job)
-        return found + counted(
-            list(_messages(conversations, user, account, job)), "X messages", job
-        )
-    except InputError:
-        raise
-    except (LookupError, TypeError, AttributeError, ValueError) as error:
-        raise json_records.unexpected(job, "X", error) from error
-
-
-def _account(beside: Beside) -> tuple[str | None, str | None]:
-    for manifest in beside("manifest"):
+def _account(folder: _DataFolder) -> tuple[str | None, str | None]:
+    """The user name and the account id of the archive's owner, if the archive has them."""
+    if manifest := next(folder.entries("manifest"), None):
         return manifest["userInfo"]["userName"], manifest["userInfo"].get("accountId")
-    for entry in beside("account"):
+    if entry := next(folder.entries("account"), None):
         return entry["account"]["username"], entry["account"].get("accountId")
     return None, None
 
@@ -100,20 +143,19 @@ def _unescaped(text: str) -> str:
 
 
 def _expanded(text: str, links: Iterable[tuple[str, str]]) -> str:
+    """Replace each shortened link in the text by its full form."""
     for short, full in links:
         text = text.replace(short, full)
-    return mended(text.strip())
+    return text.strip()
 
 
-def _posts(entries: Any, user: str | None, beside: Beside, job: Job) -> Iterator[Document]:
+def _posts(entries: Any, user: str | None, folder: _DataFolder, job: Job) -> Iterator[Document]:
     posts = [entry.get("tweet", entry) for entry in entries]
-    circle = {entry.get("tweet", entry)["id_str"] for entry in beside("twitter-circle-tweet")}
+    circle = {one.get("tweet", one)["id_str"] for one in folder.entries("twitter-circle-tweet")}
     notes: dict[str, list[Any]] = {}
-    for entry in beside("note-tweet"):
-        notes.setdefault(entry["noteTweet"]["core"]["text"][:_SAME_OPENING], []).append(
-            entry["noteTweet"]
-        )
-    replaced = set()
+    for note in (entry["noteTweet"] for entry in folder.entries("note-tweet")):
+        notes.setdefault(note["core"]["text"][:_SAME_OPENING], []).append(note)
+    replaced = set()  # the ids of posts that a later edit has replaced
     for post in posts:
         if edits := post.get("edit_info"):
             control = edits.get("initial") or edits.get("edit", {}).get("editControlInitial", {})
@@ -121,29 +163,24 @@ def _posts(entries: Any, user: str | None, beside: Beside, job: Job) -> Iterator
 
     for post in posts:
         number, text = post["id_str"], _unescaped(post["full_text"])
-        if re.match(r"RT @\w+: ", text):
+        if _REPOST.match(text):
             job.tally.skipped["reposts"] += 1
         elif number in replaced:
             job.tally.skipped["old edits"] += 1
         elif number not in circle or job.admits_private():
-            at = post["created_at"]  # Wed Oct 11 22:18:59 +0000 2017
+            at = post["created_at"]  # Wed Oct 11 22:18:59 +0000 2017; strptime would be slow
             date = datetime.fromisoformat(f"{at[26:]}-{_MONTHS[at[4:7]]}-{at[8:19]}{at[20:25]}")
             entities = post.get("entities", {})
-            links = [
-                (u["url"], u.get("expanded_url") or u["url"]) for u in entities.get("urls", ())
-            ]
+            urls = entities.get("urls", ())
+            links = [(url["url"], url.get("expanded_url") or url["url"]) for url in urls]
             links += [(medium["url"], "") for medium in entities.get("media", ())]
             for note in notes.get(text[:_SAME_OPENING], ()):
-                if (
-                    abs(datetime.fromisoformat(note["createdAt"]) - date).total_seconds()
-                    <= _SAME_SECONDS
-                ):
-                    text = note["core"]["text"]
-                    links += [
-                        (u["shortUrl"], u["expandedUrl"]) for u in note["core"].get("urls", ())
-                    ]
-            details = number, job.name, _link(user, number), user, date, None, number in circle
-            yield new_document((_expanded(text, links), *details, "document", None))
+                apart = datetime.fromisoformat(note["createdAt"]) - date
+                if abs(apart.total_seconds()) <= _SAME_SECONDS:
+                    text, urls = note["core"]["text"], note["core"].get("urls", ())
+                    links += [(url["shortUrl"], url["expandedUrl"]) for url in urls]
+            text, link = _expanded(text, links), _link(user, number)
+            yield new_post(text, number, job.name, link, user, date, number in circle)
 
 
 def _messages(entries: Any, user: str | None, account: str | None, job: Job) -> Iterator[Document]:
@@ -151,44 +188,8 @@ def _messages(entries: Any, user: str | None, account: str | None, job: Job) -> 
         for event in entry["dmConversation"]["messages"]:
             if message := event.get("messageCreate"):
                 links = [(link["url"], link["expanded"]) for link in message.get("urls", ())]
-                yield Document(
-                    _expanded(_unescaped(message["text"]), links),
-                    id=message.get("id"),
-                    source=job.name,
-                    author=user
-                    if account and message.get("senderId") == account
-                    else message.get("senderId"),
-                    date=datetime.fromisoformat(message["createdAt"])
-                    if "createdAt" in message
-                    else None,
-                    private=True,
-                    split="document",
-                )
-
-
-def of_table(rows: Iterable[dict[str, str]], job: Job) -> list[Document]:
-    """The `tweets.csv` of old archives."""
-    found = []
-    try:
-        for row in rows:
-            if row["retweetedstatusid"] or re.match(r"RT @\w+: ", row["text"]):
-                job.tally.skipped["reposts"] += 1
-                continue
-            short, full = (
-                re.findall(r"https?://t\.co/\w+", row["text"]),
-                row.get("expandedurls", "").split(","),
-            )
-            links = zip(short, full, strict=True) if len(short) == len(full) and all(full) else ()
-            number, date = (
-                row["tweetid"],
-                datetime.fromisoformat(row["timestamp"].replace(" +", "+")),
-            )
-            text = _expanded(_unescaped(row["text"]), links)
-            found.append(
-                Document(text, number, job.name, _link(None, number), date=date, split="document")
-            )
-    except InputError:
-        raise
-    except (LookupError, ValueError) as error:
-        raise json_records.unexpected(job, "X", error) from error
-    return counted(found, _KIND, job)
+                text = _expanded(_unescaped(message["text"]), links)
+                sender, sent = message.get("senderId"), message.get("createdAt")
+                author = user if account and sender == account else sender
+                date = sent and datetime.fromisoformat(sent)
+                yield new_post(text, message.get("id"), job.name, None, author, date, True)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from markovia.common.errors import InputError
+from markovia.readers import chats
 from markovia.readers.event_logs import event_names
 from markovia.readers.job import ROLES, Job
 from markovia.readers.tables.column_names import plain as plain
@@ -46,8 +47,12 @@ def is_text_name(name: str) -> bool:
 def choose(names: Sequence[str], sample: Callable[[int], list[Any]], job: Job) -> dict[str, int]:
     """Each role's column, where there is one. `sample` gives a column's first values."""
     chosen = {role: named(asked, names, job) for role in ROLES if (asked := job.column(role))}
-    if "state" in chosen:  # `events` looks at every column, so each is taken under its number
-        return chosen | {str(number): number for number in range(len(names))}
+    if "state" in chosen:  # an event log needs every column, so each is taken under its number
+        return (
+            chosen
+            | chats.marking_columns(names)
+            | {str(number): number for number in range(len(names))}
+        )
     if "text" not in chosen:
         free = [number for number in range(len(names)) if number not in chosen.values()]
         chosen["text"] = _text_column(names, {number: sample(number) for number in free}, job)
@@ -63,6 +68,7 @@ def add_usual(chosen: dict[str, int], names: Sequence[str], job: Job) -> None:
         usual = [number for number in usual if number not in chosen.values()]
         if usual and job.column(role) is None:  # an empty name asks for none
             chosen.setdefault(role, usual[0])
+    chosen.update(chats.marking_columns(names))
 
 
 def check_late(

@@ -21,13 +21,13 @@ def filled(row: Row) -> int:
     return 0 if is_fence else sum(map(bool, map(str.strip, row)))
 
 
-def place(rows: list[Row], job: Job) -> tuple[int, bool]:
+def find_first_row(rows: list[Row], job: Job) -> tuple[int, bool]:
     """The number of the table's first row, and whether that row is a header.
 
     Rows are taken for titles only above a row that is surely the header.
     """
     early = [at for at, row in enumerate(rows) if filled(row)][:_MOST_TITLE_ROWS]
-    first, told = early[0], job.options.get("header")
+    first, told = early[0], job.options.header
     if told is False:
         return first, False
     headings = columns.headings(job)
@@ -49,6 +49,7 @@ def place(rows: list[Row], job: Job) -> tuple[int, bool]:
             f"{job.name}: the row {','.join(rows[at])!r:.200} may be a header or data. "
             "Pass --header or --no-header (header=True or False in Python)."
         )
+    job.tally.skipped["rows above the header"] += early.index(at)
     return at, bool(told or verdict)
 
 

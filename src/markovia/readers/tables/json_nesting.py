@@ -27,7 +27,6 @@ def rows_within(
 ) -> tuple[Iterator[Any], Job]:
     """The entries of each record's list, and the job with its columns named as they have them."""
     path = ".".join(keys)
-    options: Any = dict(job.options)
     outer = {plain(".".join(field)): field for field in json_shapes.fields(sample) if field != keys}
     inherited: dict[str, Keys] = {}
 
@@ -41,19 +40,19 @@ def rows_within(
         inherited[name] = outer[plain(asked)]
         return name
 
+    inner_job = job
     for role in filter(job.column, ROLES):
-        names = [inner_name(asked, role) for asked in job.columns(role)]
-        options[f"{role}_column"] = names if len(names) > 1 else names[0]
+        names = tuple(inner_name(asked, role) for asked in job.columns(role))
+        inner_job = inner_job.with_column(role, names if len(names) > 1 else names[0])
     is_numbered = bool(job.column("state")) and job.column("group") in (None, _LIST_NUMBER)
     if is_numbered:
-        is_wrapper = len(sample) == 1
-        options["group_column"] = None if is_wrapper else _LIST_NUMBER
-        is_numbered = not is_wrapper
+        is_numbered = len(sample) > 1  # a lone record is only a wrapper around the log
+        inner_job = inner_job.with_column("group", _LIST_NUMBER if is_numbered else None)
     lists: Iterable[list[Any]]
     lists = chain.from_iterable(_lists(block, keys, inherited) for block in blocks)
     if is_numbered:
         lists = _numbered(lists, any(event_names.is_id(field[-1]) for field in outer.values()), job)
-    return chain.from_iterable(lists), job._replace(options=options)
+    return chain.from_iterable(lists), inner_job
 
 
 def _lists(records: list[Any], keys: Keys, inherited: dict[str, Keys]) -> Iterator[list[Any]]:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from importlib import import_module
 from itertools import chain, islice
 from typing import Any
 
 from markovia.common.errors import InputError
-from markovia.readers import chats
+from markovia.readers import chats, registry
 from markovia.readers.job import ROLES, Job
+from markovia.readers.posts import mended
+from markovia.readers.reader import (
+    Batches,
+    read_record_blocks,
+)
 from markovia.readers.tables import columns, json_nesting, json_shapes, table_rows
 
 _ROWS_AT_ONCE = 1024
@@ -33,75 +36,6 @@ def parse(text: str, name: str, lines_before: int = 0) -> Any:
         ) from None
 
 
-def of_json(text: str, job: Job) -> Iterator[list[Any]]:
-    value = parse(text, job.name)
-    if isinstance(value, str) and value.startswith(("{", "[")):  # JSON that was dumped twice
-        with suppress(InputError):
-            value = parse(value, job.name)
-    whole = value if isinstance(value, dict) else {}
-    if "state_size" in whole and "chain" in whole:
-        raise InputError(f"{job.name} is a markovify model, not text. Open it with load.")
-    if service := service_of(whole):
-        yield _of_service(service, whole, job)
-    elif "activitystreams" in str(whole.get("@context")):
-        job.tally.skipped["other files of a post archive"] += 1
-    else:
-        yield from _of_rows(json_shapes.rows_of(value, job), job)
-
-
-def _of_service(service: str, export: dict[str, Any], job: Job) -> list[Any]:
-    module = "mastodon_archive" if service == "mastodon" else f"{service}_export"
-    reader = import_module(f"markovia.readers.formats.{module}")
-    try:
-        documents = list(reader.documents(export, job))
-    except (LookupError, TypeError, AttributeError, ValueError, OverflowError, OSError) as error:
-        raise unexpected(job, service.title(), error) from error
-    if service != "mastodon":
-        job.note_private(f"it is a {service.title()} export")
-    return table_rows.counted(documents, reader.KIND, job)
-
-
-def unexpected(job: Job, service: str, error: Exception) -> InputError:
-    problem = f"an entry has no {error}" if isinstance(error, KeyError) else str(error)
-    return InputError(f"{job.name} is not as {service} exports it: {problem}. Export it again.")
-
-
-def service_of(value: dict[str, Any]) -> str | None:
-    if "orderedItems" in value:
-        return "mastodon"
-    if {"guild", "channel", "messages"} <= value.keys():
-        return "discord"
-    if any(
-        isinstance(value.get(key), dict) for key in ("chats", "left_chats", "personal_information")
-    ):
-        return "telegram"
-    messages = value.get("messages")
-    return "telegram" if isinstance(messages, list) and any(map(_is_telegram, messages)) else None
-
-
-def _is_telegram(entry: object) -> bool:
-    if not isinstance(entry, dict) or entry.get("type") not in ("message", "service"):
-        return False
-    has_sender = isinstance(entry.get("from", entry.get("actor")), str) or "from_id" in entry
-    return "date_unixtime" in entry or (has_sender and ("text" in entry or "rich_message" in entry))
-
-
-def of_lines(batches: Iterable[list[str]], job: Job) -> Iterator[list[Any]]:
-    def blocks() -> Iterator[list[Any]]:
-        done = 0
-        for lines in batches:
-            rows, filled = [], list(filter(str.strip, lines))
-            with suppress(ValueError, RecursionError):
-                rows = json.loads(f"[{','.join(filled)}]")  # twice as fast as line by line
-            if len(rows) != len(filled):
-                numbered = enumerate(lines, done)
-                rows = [parse(line, job.name, at) for at, line in numbered if line.strip()]
-            done += len(lines)
-            yield rows
-
-    return _of_rows(chain.from_iterable(blocks()), job)
-
-
 def _blocks(rows: Iterator[Any], job: Job) -> Iterator[list[dict[str, Any]]]:
     """Some records at a time. A bare text becomes a record too."""
     done = 0
@@ -115,31 +49,22 @@ def _blocks(rows: Iterator[Any], job: Job) -> Iterator[list[dict[str, Any]]]:
         yield block
 
 
-def _of_rows(rows: Iterable[Any], job: Job, depth: int = 0) -> Iterator[list[Any]]:
-    """The rows are a service's entries without their wrapper, or hold lists, or are a table."""
+def read_rows(rows: Iterable[Any], job: Job, depth: int = 0) -> Batches:
+    """Read JSON rows as a service's entries, by way of the lists they hold, or as a table."""
     blocks = _blocks(iter(rows), job)
     if not (sample := next(blocks, [])):
-        return
+        return iter(())
     blocks = chain([sample], blocks)
-    if any(row.get("type") in ("Create", "Announce") and "object" in row for row in sample):
-        yield from (_of_service("mastodon", {"orderedItems": block}, job) for block in blocks)
-    elif any(map(_is_telegram, sample)):
-        yield from (_of_service("telegram", {"messages": block}, job) for block in blocks)
-    elif any(service_of(row) == "telegram" for row in sample if "messages" in row):
-        yield from (_of_service("telegram", {"chats": {"list": block}}, job) for block in blocks)
-    else:
-        fields = json_shapes.fields(sample)
-        inner = (
-            json_shapes.list_of_texts(sample, fields, job)
-            if depth < json_shapes.DEEPEST_FIELD
-            else None
-        )
-        if inner is None:
-            yield from _table(blocks, sample, fields, job)
-            return
+    if reader := registry.reader_of_records(sample, job.options.format):
+        return read_record_blocks(reader, blocks, job)
+    fields = json_shapes.fields(sample)
+    if depth < json_shapes.DEEPEST_FIELD and (
+        inner := json_shapes.list_of_texts(sample, fields, job)
+    ):
         job = job.private_because(chats.evidence_in_names(tuple(map(".".join, fields))))
         entries, job = json_nesting.rows_within(blocks, sample, inner, job)
-        yield from _of_rows(entries, job, depth + 1)
+        return read_rows(entries, job, depth + 1)
+    return _table(blocks, sample, fields, job)
 
 
 def _table(
@@ -158,7 +83,6 @@ def _table(
                 names.append(asked)
                 fields.append(("", asked))  # a way that leads nowhere
     chosen = columns.choose(names, lambda column: json_shapes.column(sample, fields[column]), job)
-    chosen |= chats.marking_columns(names)
 
     def add_late_fields(rows: list[Any]) -> None:
         known, late = set(fields), {}
@@ -174,7 +98,6 @@ def _table(
             names, chosen["text"], json_shapes.column(rows, fields[chosen["text"]]), late, job
         )
         columns.add_usual(chosen, names, job)
-        chosen.update(chats.marking_columns(names))
 
     def picked() -> Iterator[table_rows.Columns]:
         done, seen = 0, set().union(*sample)
@@ -202,4 +125,4 @@ def _texts(values: list[Any], done: int, job: Job) -> list[str]:
             if isinstance(value, list | dict):
                 raise InputError(f"{job.name}, record {number:,}: the text is a list or an object.")
         values = ["" if value is None or value != value else str(value) for value in values]
-    return values if all(map(str.isascii, values)) else list(map(table_rows.mended, values))
+    return values if all(map(str.isascii, values)) else list(map(mended, values))

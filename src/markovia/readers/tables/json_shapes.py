@@ -76,8 +76,7 @@ def _of_cells(cells: Iterable[Iterable[Any]], job: Job) -> list[dict[str, Any]]:
     rows = [["" if cell is None else str(cell) for cell in row] for row in cells]
     if not any(map(headers.filled, rows[:100])):
         return []
-    at, has_header = headers.place(rows[:100], job)
-    job.tally.skipped["rows above the header"] += sum(map(any, rows[:at]))
+    at, has_header = headers.find_first_row(rows[:100], job)
     numbers = [str(number + 1) for number in range(max(map(len, rows)))]
     names = numbers
     if has_header:  # a column without a name of its own goes by its number

@@ -15,7 +15,7 @@ from markovia.text.document import Document
 
 Columns = dict[str, list[Any]]  # some rows' values, by role
 
-new_document = partial(tuple.__new__, Document)  # from all the fields, three times as fast
+_new_document = partial(tuple.__new__, Document)  # from all the fields, three times as fast
 # DiscordChatExporter's CSV, and the files of Discord's own data package.
 _DISCORD = (
     {"author", "date", "content", "attachments"},
@@ -57,7 +57,7 @@ def read(
             repeat(None),  # line
         ]
         done += len(texts)
-        documents = list(map(new_document, zip(texts, *details, strict=False)))
+        documents = list(map(_new_document, zip(texts, *details, strict=False)))
         if "warning" in block:
             pairs = zip(documents, _cells(block["warning"]), strict=True)
             documents = [one for one, said in pairs if not _is_warning(said) or job.admits_warned()]
@@ -65,7 +65,7 @@ def read(
             messages = [one for one in documents if one.text not in _EXPORTER_NOTICES]
             job.tally.skipped["system messages"] += len(documents) - len(messages)
             documents = messages
-        yield counted(documents, kind, job)
+        yield job.counted(documents, kind)
 
 
 def _privacy(block: Columns, job: Job) -> Iterable[bool]:
@@ -86,24 +86,6 @@ def _cells(values: list[Any]) -> list[Any]:
     except TypeError:  # JSON has other values too
         return [str(value) if isinstance(value, list | dict) else value for value in values]
     return values if all(values) else [value or None for value in values]
-
-
-def counted(documents: list[Document], kind: str, job: Job) -> list[Document]:
-    """The documents that have any text, entered in the tally."""
-    filled = [one for one in documents if one[0] and not one[0].isspace()]
-    job.tally.read[kind] += len(filled)
-    job.tally.skipped["without text"] += len(documents) - len(filled)
-    return filled
-
-
-def mended(text: str) -> str:
-    """JSON can hold half an emoji, where a service has cut a post short."""
-    if not text.isascii():
-        try:
-            text.encode()
-        except UnicodeEncodeError:
-            return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return text
 
 
 def _sequences(

@@ -1,0 +1,61 @@
+"""An open file as a reader sees it: as bytes, or as text that is decoded when it is asked for."""
+
+from __future__ import annotations
+
+import io
+import os
+from functools import cached_property
+from pathlib import Path
+
+from markovia.common.errors import InputError
+from markovia.readers import streams
+from markovia.readers.job import Job
+
+COMPRESSED = (".gz", ".bz2", ".xz")
+
+
+def suffix_of(name: str) -> str:
+    """The suffix that tells a file's format: `.csv` for both `a.CSV` and `a.csv.gz`."""
+    stem, suffix = os.path.splitext(name.lower())  # noqa: PTH122
+    return os.path.splitext(stem)[1] if suffix in COMPRESSED else suffix  # noqa: PTH122
+
+
+class InputFile:
+    """One file, from the disk, an archive or standard input.
+
+    Attributes:
+        name: What messages and documents call the file.
+        stream: Its bytes, decompressed. Looking at `head` or `opening` consumes none of them.
+        head: Its first bytes, up to 4 MiB.
+        folder: The folder that holds it, if the user named the file itself.
+    """
+
+    def __init__(self, stream: io.BufferedReader, job: Job, folder: Path | None = None) -> None:
+        self.name, self.stream, self.folder, self._job = job.name, stream, folder, job
+        self.head = stream.peek()
+
+    @cached_property
+    def encoding(self) -> str:
+        """The encoding that the user named, or else the one detected in `head`."""
+        if self.head.startswith(b"%PDF-"):
+            raise InputError(f"{self.name} is a PDF. Save or export it as plain text.")
+        if self._job.options.encoding:
+            return self._job.options.encoding
+        encoding = streams.detect(self.head, self.name)
+        if not encoding.lower().startswith("utf"):
+            self._job.tally.read[f"files taken to be in {encoding}"] += 1
+        return encoding
+
+    @cached_property
+    def opening(self) -> str:
+        """The beginning of the text, from up to 256 KiB of the file."""
+        return streams.sniff(self.stream, self.encoding, self.name)[1]
+
+    def is_archive(self) -> bool:
+        """Whether the file is a zip or a tar."""
+        is_tar = self.head[257:262] == b"ustar" and b"\0" in self.head[:100]
+        return is_tar or self.head.startswith((b"PK\3\4", b"PK\5\6"))
+
+    def text(self) -> str:
+        """Read the whole file as text."""
+        return streams.decode(self.stream.read(), self.encoding, self.name)

@@ -1,0 +1,30 @@
+"""Make a `Document` of a post or a message that came from JSON."""
+
+from datetime import date
+
+from markovia.text.document import Document
+
+
+def new_post(
+    text: str,
+    id: str | int | None,
+    source: str,
+    url: str | None,
+    author: str | None,
+    date: date | None,
+    private: bool,
+) -> Document:
+    """A document that is learned as one sentence. This is faster than calling `Document`."""
+    text = text if text.isascii() else mended(text)
+    return tuple.__new__(
+        Document, (text, id, source, url, author, date, None, private, "document", None)
+    )
+
+
+def mended(text: str) -> str:
+    """Replace half an emoji, which JSON can hold where a service has cut a post short."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text
