@@ -1,4 +1,4 @@
-"""Folders, zips and tars, each as a list of files. Nothing is unpacked to disk."""
+"""Open a folder, a zip or a tar as a list of files. Nothing is unpacked to disk."""
 
 from __future__ import annotations
 
@@ -16,12 +16,22 @@ from markovia.readers.registry import has_known_suffix, readers_of_members
 
 
 class Archive(NamedTuple):
+    """The files in a folder, a zip or a tar, without the hidden ones.
+
+    Attributes:
+        path: What messages call the archive.
+        names: The files' names, sorted, with `/` between folders.
+        open: Takes one of those names, and opens the file as bytes.
+        is_packed: Whether it is a zip or a tar, and not a folder.
+    """
+
     path: str
-    names: list[str]  # sorted, with / between folders
+    names: list[str]
     open: Callable[[str], AbstractContextManager[io.BufferedReader]]
     is_packed: bool
 
     def label(self, name: str) -> str:
+        """What messages and documents call one of the files."""
         return f"{self.path}/{name}" if self.is_packed else str(Path(self.path, name))
 
 
@@ -34,6 +44,8 @@ def _visible(names: Iterable[str]) -> list[str]:
 
 
 def folder(path: str, deep: bool = True) -> Archive:
+    """List a folder's files, and with `deep` those of the folders within it."""
+
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.")
 
@@ -59,7 +71,7 @@ def opened(file: InputFile) -> Iterator[Archive]:
             with zipfile.ZipFile(seekable) as zipped:
                 yield _zipped(name, zipped)
             return
-        # A tar can only be read in order, so its text is held until its kind is known.
+        # A tar can only be read in order, so the files that may be needed are held in memory.
         held: dict[str, Any] = {}
         with tarfile.open(fileobj=stream, mode="r|") as tar:
             for member in tar:
@@ -68,7 +80,7 @@ def opened(file: InputFile) -> Iterator[Archive]:
                     held[member.name] = tar.extractfile(member).read() if wanted else b""  # type: ignore[union-attr]
             if tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE:  # no closing block
                 raise tarfile.ReadError("unexpected end of data")
-        stream.read()  # to the checksum of a compressed one
+        stream.read()  # a compressed tar's checksum is tested only at its end
         yield Archive(
             name, _visible(held), lambda one: streams.buffered(io.BytesIO(held[one])), True
         )
@@ -77,14 +89,11 @@ def opened(file: InputFile) -> Iterator[Archive]:
 
 
 def _zipped(name: str, zipped: Any) -> Archive:
-    entries = {
-        entry.filename: entry for entry in zipped.infolist() if not entry.filename.endswith("/")
-    }
     packed = unpacked = 0
 
     def open_entry(member: str) -> io.BufferedReader:
         nonlocal packed, unpacked
-        entry = entries[member]
+        entry = zipped.getinfo(member)
         if entry.flag_bits & 1:
             raise InputError(f"{name} needs a password. Unpack it, and name the folder.")
         packed = min(packed + entry.compress_size, zipped.start_dir)
@@ -92,4 +101,5 @@ def _zipped(name: str, zipped: Any) -> Archive:
         streams.check_expansion(name, packed, unpacked)
         return streams.buffered(zipped.open(entry))
 
-    return Archive(name, _visible(entries), open_entry, True)
+    names = (member for member in zipped.namelist() if not member.endswith("/"))
+    return Archive(name, _visible(names), open_entry, True)

@@ -1,7 +1,8 @@
-"""Tell what looks like a chat or like direct messages, in a known format or not.
+"""Detect chats and direct messages, whether or not their format is known.
 
 Doubt means private: a wrong "private" costs the user one option, and a wrong "public" is a leak.
-Each function gives its reason in words, for the summary, or None for what looks public.
+Each `evidence_in_...` function returns its reason in words, for the summary, or None if the input
+looks public.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from itertools import pairwise
 from markovia.readers.tables.column_names import plain
 
 _EXAMINED = 8000  # characters at each end of a text
-TEXTS_EXAMINED = 20  # at the start of many
+TEXTS_EXAMINED = 20  # how many texts are looked at, from the start of a list
 
 _NAME = r"(?!INFO|DEBUG|WARN|ERROR)[^\s:,;\"][^\n:;\"]{0,40}"
 _MONTH = r"[^\W\d]{3,9}"
@@ -35,7 +36,7 @@ _CHAT_LINES = (
     rf"{_DATE},? {_TIME}\] \S|{_NAME}, \[{_DATE},? {_TIME}\]",
     # Copied from an app: "Ann — Today at 23:55", "Ann  11:55 PM", "Ann (23:55): Hello"
     rf"{_NAME}(?: — [\w ./,]{{0,20}}|  \[?){_TIME}\]?\s*$",
-    # The same, with the time on a line of its own or a short one. A screenplay's scene is not one.
+    # The same, where a short line ends in a time. A screenplay's scene heading does not count.
     r"\d\d?:\d\d\]?\s*$|(?!INT\.|EXT\.).{0,40}\d:\d\d\W?[AaPp]\.?[Mm]\.?(?:\].{0,40})?\s*$",
     rf"{_NAME} [(\[]\d\d?:\d\d[^\n]{{0,8}}[)\]]:",
     # A table's rows: "2024-01-12 10:00:00,Ann,Hello"
@@ -72,10 +73,10 @@ _CHAT_COLUMNS = (
     ("id", "timestamp", "contents"),  # Discord's own data package
 )
 
-# The cells of a chat that has no header.
+# Patterns for the cells of a chat that has no header.
 _ADDRESS = r"\+\d[\d ()-]{6,20}|[\w.+-]{1,64}@[\w.-]{4,64}"
 _SPEAKER = r"@?[^\W\d][\w .'#-]{0,30}"
-_MOMENT = r".{0,24}\d:\d\d.{0,20}|1\d{9}(?:\d{3}|\.\d+)?"  # the second counts from 1970
+_MOMENT = r".{0,24}\d:\d\d.{0,20}|1\d{9}(?:\d{3}|\.\d+)?"  # a time of day, or Unix time
 
 # Columns that say of each row whether it is private, with the values that say so.
 _YES = r"true|t|yes|y|1(\.0)?"
@@ -92,7 +93,7 @@ _WARNINGS = "spoilertext contentwarning cw"
 
 
 def evidence_in_lines(text: str) -> str | None:
-    """A chat's lines begin with a time and a name. A play's have no times, and a book has few."""
+    """Look for lines that begin with a time and a name. A play's lines have no times."""
     for part in dict.fromkeys((text[:_EXAMINED], text[-_EXAMINED:])):
         if any(re.search(hint, part) for hint in _HINTS):
             lines = [line for line in part.splitlines() if line.strip()]
@@ -104,7 +105,7 @@ def evidence_in_lines(text: str) -> str | None:
 
 
 def _has_headers(text: str, other: str) -> bool:
-    """Whether one paragraph has both a line that says who wrote it, and the other header."""
+    """Whether one paragraph has both a `From:` line and a line that matches `other`."""
     return text.count(": ") > 1 and any(
         all(re.search(f"(?m)^[> *]*(?:{header})", paragraph) for header in (_FROM, other))
         for paragraph in text.replace("\r\n", "\n").split("\n\n")
@@ -113,7 +114,7 @@ def _has_headers(text: str, other: str) -> bool:
 
 
 def evidence_in_text(text: str) -> str | None:
-    """Of a text that is read whole, which may also be a table or an export by another name."""
+    """Look at a plain text, which may be a chat log, an e-mail, or a misnamed table of chats."""
     opening = text[:_EXAMINED]
     if _has_headers(opening, f"{_TO}|{_SUBJECT}"):
         return "it has the headers of an e-mail"
@@ -127,7 +128,10 @@ def evidence_in_text(text: str) -> str | None:
 
 
 def evidence_in_cells(texts: Sequence[str]) -> str | None:
-    """Of the first few of many texts. A newsgroup's posts have headers too, but no recipient."""
+    """Look at the first few of many texts, such as a table's cells or a list of strings.
+
+    Headers count only with a recipient, since a newsgroup's public posts have headers too.
+    """
     openings = [text[:1000] for text in texts[:TEXTS_EXAMINED]]
     if any(_has_headers(one, _TO) for one in openings[:3]):
         return "it has the headers of an e-mail"
@@ -135,7 +139,7 @@ def evidence_in_cells(texts: Sequence[str]) -> str | None:
 
 
 def evidence_in_rows(rows: list[list[str]]) -> str | None:
-    """Of a table without a header, whose columns are known only by their values."""
+    """Look at a table without a header, whose columns are known only by their values."""
     widest = max(map(len, rows))
     columns = list(zip(*(row for row in rows if len(row) == widest), strict=True))
     if any(_all_match(_ADDRESS, column) for column in columns):
@@ -160,12 +164,16 @@ def _all_match(pattern: str, cells: Sequence[str]) -> bool:
 
 
 def _take_turns(names: Sequence[str]) -> bool:
+    """Whether a few names keep coming back, as the speakers of a chat do."""
     return 1 < len(set(names)) <= max(2, len(names) * 2 / 3)
 
 
 @lru_cache(16)  # asked again for each block of rows
 def evidence_in_names(names: tuple[str, ...], are_texts: bool = True) -> str | None:
-    """Of a table's columns. Each part of a path such as `sender.name` counts."""
+    """Look at the names of a table's columns. Each part of a path such as `sender.name` counts.
+
+    `are_texts` is False for a table of events or edges.
+    """
     written = {plain(part): part.strip() for name in names for part in name.split(".")}
     for name in names:
         if person := re.search(_WITHIN_NAMES, plain(name)):

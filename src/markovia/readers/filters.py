@@ -1,4 +1,4 @@
-"""Keep documents by author and date, and strip what is not prose."""
+"""Select documents by author and date, and strip links, mentions and hashtags from them."""
 
 from __future__ import annotations
 
@@ -33,6 +33,7 @@ _STRIPPED = {
 
 
 def filtered(batches: Iterable[list[Any]], job: Job) -> Iterator[list[Document]]:
+    """Apply the job's filters, and count what each one drops."""
     options = job.options
     if job.column("state"):
         raise OptionError("Filters and stripping apply to texts, not to an event log.")
@@ -40,12 +41,7 @@ def filtered(batches: Iterable[list[Any]], job: Job) -> Iterator[list[Document]]
         batches = _by_date(batches, job)
     if wanted := options.author:
         names = set(map(author_key, wanted if isinstance(wanted, tuple) else [wanted]))
-        batches = (
-            _kept(
-                batch, [one for one in batch if author_key(one.author) in names], "by others", job
-            )
-            for batch in batches
-        )
+        batches = (_by_author(batch, names, job) for batch in batches)
     if patterns := [pattern for name, pattern in _STRIPPED.items() if getattr(options, name)]:
         unwanted = regex.compile(rf"(?m)[ \t]?(?:{'|'.join(patterns)})")
         batches = (_stripped(batch, unwanted, job) for batch in batches)
@@ -53,8 +49,13 @@ def filtered(batches: Iterable[list[Any]], job: Job) -> Iterator[list[Document]]
 
 
 def _kept(batch: list[Document], kept: list[Document], reason: str, job: Job) -> list[Document]:
+    """Return `kept`, and count the rest of the batch as skipped for this reason."""
     job.tally.skipped[reason] += len(batch) - len(kept)
     return kept
+
+
+def _by_author(batch: list[Document], names: set[str], job: Job) -> list[Document]:
+    return _kept(batch, [one for one in batch if author_key(one.author) in names], "by others", job)
 
 
 def _stripped(batch: list[Document], unwanted: Any, job: Job) -> list[Document]:
@@ -69,7 +70,8 @@ def _stripped(batch: list[Document], unwanted: Any, job: Job) -> list[Document]:
 def _by_date(batches: Iterable[list[Document]], job: Job) -> Iterator[list[Document]]:
     since, until = _bound("since", job.options.since), _bound("until", job.options.until)
 
-    def beside(moment: datetime, bound: date) -> date:
+    def comparable(moment: datetime, bound: date) -> date:
+        """The moment, without its time of day if the bound has none."""
         return moment if isinstance(bound, datetime) else moment.date()
 
     for source, group in groupby(chain.from_iterable(batches), lambda document: document.source):
@@ -80,13 +82,14 @@ def _by_date(batches: Iterable[list[Document]], job: Job) -> Iterator[list[Docum
         kept = [
             one
             for one, moment in zip(dated, times, strict=True)
-            if (not since or since <= beside(moment, since))
-            and (not until or beside(moment, until) <= until)
+            if (not since or since <= comparable(moment, since))
+            and (not until or comparable(moment, until) <= until)
         ]
         yield _kept(dated, kept, "outside the dates", job)
 
 
 def _bound(name: str, value: object) -> date | None:
+    """Parse the option `since` or `until`. A year stands for its first or its last day."""
     if isinstance(value, str | int) and re.fullmatch(r"\d{4}", str(value)):
         value = f"{value}-01-01" if name == "since" else f"{value}-12-31"
     [bound] = dates.if_iso([value])

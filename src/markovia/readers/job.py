@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from markovia.common.errors import OptionError
@@ -13,6 +14,8 @@ from markovia.validation import checked, pick
 
 # What a table's column may hold. Each role has an option that names it, such as `text_column`.
 ROLES = ("text", "id", "link", "author", "date", "label", "state", "group", "time")
+_TABLE_OPTIONS = attrgetter("separator", *(one for one in ReadOptions._fields if "_column" in one))
+_LOG_COLUMNS = attrgetter("state_column", "group_column", "time_column")
 
 
 class Tally:
@@ -102,7 +105,7 @@ class Job(NamedTuple):
 
     def asks_for_table(self) -> bool:
         """Whether the user gave an option that only a table has."""
-        return bool(self.options.separator) or any(map(self.column, ROLES))
+        return any(_TABLE_OPTIONS(self.options)) or any(_LOG_COLUMNS(self.event_log))
 
     def asks_for_filters(self) -> bool:
         """Whether the user gave an option that `filters.py` applies."""

@@ -1,4 +1,4 @@
-"""A file as texts to go through one by one: its lines, its JSON Lines records, or its rows."""
+"""Read a file as separate texts, to score or classify: its lines, its records or its rows."""
 
 from __future__ import annotations
 
@@ -14,6 +14,14 @@ from markovia.readers.reader import counted_and_marked
 
 
 class Batch(NamedTuple):
+    """Some texts of a file.
+
+    Attributes:
+        lines: The line on which each text came, to print beside its result.
+        texts: The texts themselves.
+        are_records: Whether the lines are JSON objects.
+    """
+
     lines: list[str]  # as they came
     texts: list[str]
     are_records: bool = False

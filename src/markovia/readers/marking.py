@@ -1,4 +1,4 @@
-"""Put the user's word on whether data is private onto the data itself."""
+"""Mark a document or a sequence as private or as public."""
 
 from __future__ import annotations
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import io
-import math
 import re
 import sys
 from collections.abc import Iterator
@@ -17,23 +16,25 @@ from markovia.common.errors import InputError
 _COMPRESSIONS = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\x00": "lzma"} | {
     b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)
 }
-HEAD = 1 << 22  # bytes by which a stream is judged
-_SURE = 0.4  # the confidence from which chardet's best guess is seldom wrong
-_SLIGHT = 0.1  # and the one below which it shows nothing
-_COMMONEST = "Windows-1252"
+HEAD = 1 << 22  # how many of a stream's first bytes are used to detect its encoding and format
+_COMMONEST = "Windows-1252"  # of the encodings that came before UTF-8
+_CLOSE = 0.95  # the share of the best guess's confidence from which another guess is as likely
+_SURE = 0.9  # the confidence from which the best guess stands, however close the next is
+_SLIGHT = 0.1  # the confidence below which a guess is no likelier than the commonest encoding
 _CONTROL = "[\x80-\x9f]"  # no text has these, so an encoding that gives them is not the right one
 _BLOCK = 1 << 20
 _LONGEST_LINE = 1 << 28  # characters
 MOST_EXPANSION = 300  # real text shrinks about tenfold at most
-FREE_EXPANSION = 1 << 26  # bytes that may come from any amount
+FREE_EXPANSION = 1 << 26  # bytes that any file may unpack to, however small it is
 
 
 def name_of(path: str) -> str:
+    """What messages call a path."""
     return "standard input" if path == "-" else path
 
 
 class _Metered(io.RawIOBase):
-    """Counts what is read. If it is unpacked from `packed`, it may not outgrow that without end."""
+    """A stream that counts its bytes, and stops if it far outgrows the `packed` one behind it."""
 
     def __init__(self, stream: IO[bytes], name: str, packed: _Metered | None = None) -> None:
         self._stream, self._name, self._packed = stream, name, packed
@@ -51,6 +52,7 @@ class _Metered(io.RawIOBase):
 
 
 def check_expansion(name: str, packed: int, unpacked: int) -> None:
+    """Refuse a decompression bomb: a small file that unpacks to a huge one."""
     if unpacked > FREE_EXPANSION + MOST_EXPANSION * packed:
         raise InputError(
             f"{name} unpacks to over {MOST_EXPANSION} times its size, which real text never does. "
@@ -60,7 +62,7 @@ def check_expansion(name: str, packed: int, unpacked: int) -> None:
 
 @contextmanager
 def opened(path: str, head: int = HEAD) -> Iterator[io.BufferedReader]:
-    """A file's unpacked bytes. `peek` gives the first `head` of them."""
+    """Open a file, or `-`, and decompress it if need be. `peek` gives its first `head` bytes."""
     name = name_of(path)
     try:
         with ExitStack() as stack:
@@ -94,7 +96,7 @@ def buffered(stream: Any) -> io.BufferedReader:
 
 
 def detect(data: bytes, name: str) -> str:
-    """The encoding that chardet finds. Where that may be wrong, the file is refused."""
+    """The encoding that chardet finds. If another is about as likely, the file is refused."""
     import chardet
 
     era = chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME
@@ -102,16 +104,30 @@ def detect(data: bytes, name: str) -> str:
     encoding = guesses[0]["encoding"]
     if encoding is None:
         raise InputError(f"{name} is not a text file. Save or export it as plain text.")
-    if encoding != "ascii" and not encoding.lower().startswith("utf"):
-        _refuse_damaged_utf8(data, name)
-        if data.decode(encoding, "replace") == data.decode(_COMMONEST, "replace"):
-            encoding = _COMMONEST  # it also has the curly quotes that may come after the head
-        _refuse_close_guesses(data, encoding, guesses, name)
-    return "utf-8" if encoding == "ascii" else encoding
+    if encoding.lower().startswith(("ascii", "utf")):
+        return encoding.replace("ascii", "utf-8")
+    _refuse_damaged_utf8(data, name)
+    text = data.decode(encoding, "replace")
+    if text == data.decode(_COMMONEST, "replace"):
+        return _COMMONEST  # it also has the curly quotes that may come after the head
+    # A few accents cannot tell similar encodings apart: `naïve` in one is `naļve` in another.
+    best = guesses[0]["confidence"]
+    close = [one["encoding"] for one in guesses if _CLOSE * best <= one["confidence"] < _SURE]
+    for rival in filter(None, [_COMMONEST, *close] if best < _SLIGHT else close):
+        other = data.decode(rival, "replace")
+        if other != text and not re.search(_CONTROL, other):
+            raise InputError(
+                f"{name} is not UTF-8, and may be in {encoding} or in {rival}. "
+                "Name the right one with --encoding."
+            )
+    return encoding
 
 
 def _refuse_damaged_utf8(data: bytes, name: str) -> None:
-    """Other encodings form UTF-8's longer characters only by chance, so seldom."""
+    """Refuse UTF-8 with a few stray bytes, which chardet would take for another encoding.
+
+    Text in other encodings seldom forms a valid multi-byte character of UTF-8 by chance.
+    """
     text = data.decode("utf-8", "ignore")
     sound = len(text) - len(text.encode("ascii", "ignore"))
     broken = len(data.decode("utf-8", "replace")) - len(text)
@@ -119,36 +135,11 @@ def _refuse_damaged_utf8(data: bytes, name: str) -> None:
         decode(data, "utf-8", name)  # its error gives the line
 
 
-def _refuse_close_guesses(data: bytes, best: str, guesses: list[Any], name: str) -> None:
-    """A few accents cannot tell similar encodings apart: `naïve` is `naļve` in another."""
-    score = guesses[0]["confidence"]
-    for guess in guesses[1:]:
-        rival = guess["encoding"]
-        if not rival or guess["confidence"] < score * _closeness(best, rival, score):
-            continue
-        text = data.decode(rival, "replace")
-        if text != data.decode(best, "replace") and not re.search(_CONTROL, text):
-            raise InputError(
-                f"{name} is not UTF-8, and may be in {best} or in {rival}. "
-                "Name the right one with --encoding."
-            )
-
-
-def _closeness(best: str, rival: str, score: float) -> float:
-    """The share of the best guess's confidence from which a rival raises a doubt."""
-    is_sure = score >= _SURE
-    if rival == _COMMONEST and not is_sure:
-        return 0.3 if score >= _SLIGHT else 0
-    if rival == _COMMONEST or (best, rival) == (_COMMONEST, "iso8859-15"):  # ½ in one is œ
-        return 0.95
-    is_rare = best == _COMMONEST and not rival.startswith("Windows")  # these tie on one accent
-    return math.inf if is_sure or is_rare else 0.9
-
-
 @contextmanager
 def decoding(encoding: str, name: str, lines_before: int = 0) -> Iterator[None]:
+    """Turn an error in decoding into an `InputError` that names the file and the line."""
     try:
-        "".encode(encoding)  # fails for codecs that are not of text
+        "".encode(encoding)  # fails for a codec such as hex, which is no text encoding
         yield
     except LookupError:
         raise InputError(f"There is no text encoding called {encoding!r}. Try utf-8.") from None
@@ -163,7 +154,7 @@ def decoding(encoding: str, name: str, lines_before: int = 0) -> Iterator[None]:
 
 
 def sniff(stream: io.BufferedReader, encoding: str | None, name: str) -> tuple[str, str]:
-    """A stream's encoding, unless that is given, and its first text. It stays unread."""
+    """A stream's encoding and the beginning of its text. Nothing is consumed."""
     encoding = encoding or detect(stream.peek(), name)
     with decoding(encoding, name):
         decoder = codecs.getincrementaldecoder(encoding)()
@@ -171,6 +162,7 @@ def sniff(stream: io.BufferedReader, encoding: str | None, name: str) -> tuple[s
 
 
 def decode(data: bytes, encoding: str | None, name: str) -> str:
+    """Decode a whole file, without its byte order mark. An encoding of None is detected."""
     encoding = encoding or detect(data, name)
     with decoding(encoding, name):
         return data.decode(encoding).removeprefix("\ufeff")
@@ -179,15 +171,15 @@ def decode(data: bytes, encoding: str | None, name: str) -> str:
 def text_blocks(
     stream: io.BufferedReader, encoding: str, name: str, taken: bytes = b""
 ) -> Iterator[str]:
-    """A stream of any size as it is written, in whole lines, about a megabyte at a time.
+    """Yield a stream's text in blocks of whole lines, about a megabyte at a time.
 
-    `taken` is what has been read of it already.
+    Line endings stay as they are. `taken` holds the bytes that were already read from the stream.
     """
     with decoding(encoding, name):
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), False)
     before = io.BytesIO(taken)
     del taken
-    rest: list[str] = []  # of a line
+    rest: list[str] = []  # the pieces of a line whose end has not come yet
     lines, more, is_first = 0, True, True
     while more:
         if not (block := before.read(_BLOCK)):
@@ -195,7 +187,8 @@ def text_blocks(
         more = bool(block)
         with decoding(encoding, name, lines):
             text = decoder.decode(block, not more)
-        text, is_first = text.removeprefix("\ufeff" * is_first), False
+        if is_first:
+            text, is_first = text.removeprefix("\ufeff"), False
         end = max(text.rfind("\n"), text.rfind("\r")) + 1 if more else len(text)
         if end or (any(rest) and not more):
             lines += text.count("\n")
@@ -207,7 +200,7 @@ def text_blocks(
 
 
 def line_batches(stream: io.BufferedReader, encoding: str, name: str) -> Iterator[list[str]]:
-    """Likewise, as lists of lines without their endings."""
+    """Yield a stream's lines without their endings, about a megabyte at a time."""
     for block in text_blocks(stream, encoding, name):
         if "\r" in block:
             block = block.replace("\r\n", "\n").replace("\r", "\n")

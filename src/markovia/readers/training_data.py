@@ -1,4 +1,4 @@
-"""Sort out the many things that `train` and `add` accept."""
+"""Turn whatever `train` and `add` accept into documents or into lists of tokens."""
 
 from __future__ import annotations
 
@@ -29,20 +29,21 @@ _ACCEPTED = "Pass text, a Path, a Document, a list of those, or a list of token 
 
 
 def with_privacy(data: Data, private: bool | None) -> Data:
-    """The data, all marked as private or all as public. `None` leaves each mark as it is."""
+    """Mark all the data as private or as public. `None` leaves each item's mark as it is."""
     private = parse(PrivacyOptions, {"private": private}).private
     if private is None:
         return data
 
     def items() -> Iterator[Any]:
-        for item in texts_or_sequences(data)[1]:
+        _, found = texts_or_sequences(data)
+        for item in found:
             yield marked(item, private)
 
     return items()  # lazily, since training first sets how much of a file may be read at once
 
 
 def texts_or_sequences(data: Data) -> tuple[bool, Iterator[Any]]:
-    """Whether the data is text, and its documents or else its token lists."""
+    """Return True and the data's documents if it is text, or else False and its token lists."""
     refuse_frame(data)
     _refuse_open_file(data)
     is_private = isinstance(data, str) and chats.evidence_in_text(data) is not None
@@ -59,7 +60,7 @@ def texts_or_sequences(data: Data) -> tuple[bool, Iterator[Any]]:
     if not isinstance(first, _TEXT_KINDS):
         return False, _sequences(chain([first], items))
     opening = [first]
-    # A reader's documents may be long and are read as they are learned, so none is taken early.
+    # Look ahead for signs of a chat, but not among a reader's documents, which may be huge.
     if not (isinstance(first, Document) and isinstance(data, Iterator)):
         for item in islice(items, chats.TEXTS_EXAMINED - 1):
             opening.append(item)
@@ -69,7 +70,7 @@ def texts_or_sequences(data: Data) -> tuple[bool, Iterator[Any]]:
 
 
 def is_chat(items: list[Any]) -> bool:
-    """Whether the first strings are the lines of a chat that the caller read from its file."""
+    """Whether the first strings among the items look like the lines of a chat."""
     strings = [one for one in items[: chats.TEXTS_EXAMINED] if isinstance(one, str)]
     return chats.evidence_in_cells(strings) is not None
 
@@ -87,7 +88,7 @@ def _is_file(text: str) -> bool:
 
 
 def _is_surely_path(text: str) -> bool:
-    """Whether all the data is a folder's name, a glob, or the name of a file that is missing."""
+    """Whether a string that is all the data names a folder, a glob or a data file."""
     if len(text) >= _LONGEST_PATH or not text.strip("./"):
         return False
     return os.path.isdir(text) or bool(_DATA_FILE.fullmatch(text))  # noqa: PTH112

@@ -14,13 +14,18 @@ from markovia.readers.tables import dates
 
 
 class Column(NamedTuple):
+    """One column of an event log."""
+
     name: str
     cells: list[Any]  # with None for an empty one
-    is_first: bool = False  # in its table, where ids most often stand
+    is_first: bool = False  # whether it is the table's first column, where ids most often stand
 
 
 def by_name(columns: list[Column], states: list[Any], source: str) -> Column | None:
-    """The column whose name says that it holds each event's session, user, ticket or the like."""
+    """The column whose name says that it holds each event's session, user, ticket or the like.
+
+    None if there is no such column. If several may be meant, reading stops.
+    """
     ids = [one for one in columns if _may_be_id(one, states)]
     ids = [one for one in ids if not _counts_events(one, ids, source)]
     repeating = [one for one in ids if _repeats(one)]
@@ -32,13 +37,14 @@ def by_name(columns: list[Column], states: list[Any], source: str) -> Column | N
         likely = repeating
     if not likely:
         if repeating:
-            ask(repeating, source)
+            ask_for_group(repeating, source)
         return None
-    # A session lies within one user's events, so its moves were seen whichever is meant.
+    # Take the finest grouping. A session lies within one user's events, so its moves are real
+    # whichever of the two columns was meant.
     for column in likely:
-        if all(other is column or _decides(column.cells, other.cells) for other in likely):
+        if all(other is column or _determines(column.cells, other.cells) for other in likely):
             return column
-    ask(likely, source)
+    ask_for_group(likely, source)
 
 
 def _may_be_id(column: Column, states: list[Any]) -> bool:
@@ -47,7 +53,7 @@ def _may_be_id(column: Column, states: list[Any]) -> bool:
     thing = thing_named(column.name)
     if thing in EPISODES | SUBJECTS:
         return True
-    return thing not in event_names.ROWS and not _restates(column, states)
+    return thing not in event_names.ROWS and not _describes_state(column, states)
 
 
 def _counts_events(column: Column, ids: list[Column], source: str) -> bool:
@@ -61,25 +67,27 @@ def _counts_events(column: Column, ids: list[Column], source: str) -> bool:
     if not _repeats(column) or any(_is_key(column.cells, other.cells) for other in others):
         return True
     if not others and not is_in_blocks(column.cells):
-        ask([column], source)
+        ask_for_group([column], source)
     return False
 
 
 def check_one_series(
     columns: list[Column], states: list[Any], times: list[Any] | None, is_regular: bool, source: str
 ) -> None:
-    """Ask about columns whose values may tell sequences apart, whatever their names.
+    """Stop and ask about any column whose values may tell sequences apart, whatever its name.
 
-    With one row for each day or hour (`is_regular`), sequences could only follow each other.
+    `is_regular` says that there is one row for each day or hour. Sequences cannot then be
+    interleaved, so only the first column and those with long runs of one value are suspect.
     """
     suspects = [one for one in columns if _may_tell_apart(one, states, times)]
     if is_regular:
         suspects = [one for one in suspects if one.is_first or _has_long_blocks(one.cells)]
     if suspects:
-        ask(suspects, source)
+        ask_for_group(suspects, source)
 
 
 def _may_tell_apart(column: Column, states: list[Any], times: list[Any] | None) -> bool:
+    """Whether a column's values look like the ids of sequences."""
     if not event_names.SEASONS.isdisjoint(words_of(column.name)):
         return False
     if dates.look_like_moments(column.cells):
@@ -93,14 +101,15 @@ def _may_tell_apart(column: Column, states: list[Any], times: list[Any] | None) 
         return False  # every event has its id, but few have a remark
     if times is not None and len(set(times)) < len(times) and _is_key(column.cells, times):
         return True
-    if _restates(column, states):
+    if _describes_state(column, states):
         return False
     if is_label:
         return True
-    return column.is_first or _has_long_blocks(column.cells) or _are_long(set(column.cells))
+    return column.is_first or _has_long_blocks(column.cells) or _look_like_ids(set(column.cells))
 
 
-def ask(columns: list[Column], source: str) -> NoReturn:
+def ask_for_group(columns: list[Column], source: str) -> NoReturn:
+    """Stop, and ask the user which of these columns tells the sequences apart."""
     names = " or ".join(repr(column.name) for column in columns[:6])
     raise InputError(
         f"{source}: the column {names} may tell several sequences apart. Name the one that does "
@@ -110,7 +119,7 @@ def ask(columns: list[Column], source: str) -> NoReturn:
 
 
 def warn_of_shared_sessions(group: Column, others: list[Column], source: str) -> None:
-    """The column that the user named stands, since two people may really share a session."""
+    """Warn if one session has several users. It is no error, since people may share a session."""
     if thing_named(group.name) not in ("session", "visit"):
         return
     for other in others:
@@ -132,10 +141,11 @@ def is_in_blocks(cells: list[Any]) -> bool:
 
 
 def _has_long_blocks(cells: list[Any]) -> bool:
+    """Whether each value's rows stand together, and there are 1.5 or more of them on average."""
     return 3 * len(set(cells)) <= 2 * len(cells) and is_in_blocks(cells)
 
 
-def _are_long(numbers: set[Any]) -> bool:
+def _look_like_ids(numbers: set[Any]) -> bool:
     """Whether whole numbers are all of one length, and too long for a usual count."""
     lengths = {len(str(number)) for number in numbers}
     return len(lengths) == 1 and min(lengths) > 4
@@ -147,17 +157,18 @@ def _repeats(column: Column) -> bool:
     return 1 < len(set(filled)) < len(filled)
 
 
-def _restates(column: Column, states: list[Any]) -> bool:
+def _describes_state(column: Column, states: list[Any]) -> bool:
     """Whether the column only says more about the state, as a page's id or section does."""
     if 3 * len(set(states)) > 2 * len(states):
         return False  # where states seldom repeat, any column would seem to
-    return _decides(states, column.cells) and not is_in_blocks(column.cells)
+    return _determines(states, column.cells) and not is_in_blocks(column.cells)
 
 
-def _decides(cells: list[Any], others: list[Any]) -> bool:
+def _determines(cells: list[Any], others: list[Any]) -> bool:
     """Whether rows that agree in `cells` always agree in `others`."""
     return len(set(zip(cells, others, strict=True))) == len(set(cells))
 
 
 def _is_key(cells: list[Any], times: Sequence[Any]) -> bool:
+    """Whether no two rows have both the same cell and the same time."""
     return len(set(zip(cells, times, strict=True))) == len(cells)

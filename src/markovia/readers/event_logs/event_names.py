@@ -1,4 +1,4 @@
-"""What a column's name says about its part in an event log."""
+"""Tell from a column's name whether it holds an event log's ids, times or durations."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
 
 def words_of(name: object) -> list[str]:
-    """The words of `session_id`, `SessionID` or `sessionid`, which are the same."""
+    """Cut a name into words. `session_id`, `SessionID` and `sessionid` all give the same two."""
     words = [word.casefold() for word in _WORD.findall(unicodedata.normalize("NFKC", str(name)))]
     if len(words) == 1 and words[0].endswith("id") and words[0][:-2] in EPISODES | SUBJECTS | ROWS:
         return [words[0][:-2], "id"]
@@ -76,7 +76,7 @@ def is_id(name: object) -> bool:
 
 
 def is_time_passed(name: object) -> bool:
-    """Whether it may be the time since a start, as `elapsed`, `minutes` or `days_since_signup`."""
+    """Whether the name suggests the time since a start, as `elapsed` and `minutes` do."""
     words = set(words_of(name))
     return bool(words & {"elapsed", "since", "offset"}) or (bool(words) and words <= TIME_UNITS)
 

@@ -18,12 +18,12 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any
 
 from markovia.common.errors import InputError
 from markovia.readers.event_logs import event_gaps, event_groups, event_times
 from markovia.readers.event_logs.event_groups import Column
-from markovia.readers.event_logs.event_times import Clock, Rows
+from markovia.readers.event_logs.event_times import Ordering, Rows
 from markovia.readers.job import Job
 from markovia.readers.tables.columns import named
 from markovia.readers.tables.missing import is_missing_mark, missing_among, split_at_gaps
@@ -31,31 +31,26 @@ from markovia.readers.tables.missing import is_missing_mark, missing_among, spli
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum)\b")
 
 
-class Log(NamedTuple):
-    """A whole table of events."""
+def sequences(
+    names: Sequence[str], table: list[list[Any]], roles: dict[str, int], job: Job
+) -> list[list[Any]]:
+    """Group the events, sort each group by time, and cut it wherever a state is missing.
 
-    names: Sequence[str]
-    columns: list[list[Any]]  # every column's cells, with None for an empty one
-    asked: dict[str, int]  # the columns that the options name, by role
-
-
-def sequences(log: Log, job: Job) -> list[list[Any]]:
-    """The unbroken runs of states of each group of events, in the order of their times."""
-    cells = list(map(_spelled_alike, log.columns))
-    states = _with_gaps(cells[log.asked["state"]], job)
+    `table` has every column's cells, with None for an empty one. `roles` has the numbers of the
+    columns that the options name.
+    """
+    cells = list(map(_spelled_alike, table))
+    states = _with_gaps(cells[roles["state"]], job)
     gaps = states.count(None)
     job.tally.skipped["missing states"] += gaps
     if gaps == len(states):
         return []
-    columns = [
-        Column(name.strip(), cells[number], number == 0) for number, name in enumerate(log.names)
-    ]
+    columns = [Column(name.strip(), cells[at], at == 0) for at, name in enumerate(names)]
     if gaps:
         columns, states = _without_margins(columns, states)
         columns = _with_gaps_placed(columns, states)
-    asked = {role: columns[number] for role, number in log.asked.items()}
-    groups = [columns[named(name, log.names, job)] for name in job.columns("group") if name]
-    spare = [one for number, one in enumerate(columns) if number not in log.asked.values()]
+    groups = [columns[named(name, names, job)] for name in job.columns("group") if name]
+    spare = [one for number, one in enumerate(columns) if number not in roles.values()]
 
     may_guess_group = job.column("group") is None  # an empty name asks for none
     if may_guess_group and (found := event_groups.by_name(spare, states, job.name)):
@@ -63,28 +58,28 @@ def sequences(log: Log, job: Job) -> list[list[Any]]:
     spare = [one for one in spare if not any(one is group for group in groups)]
     rows = _rows_by_group(groups, len(states), job)
 
-    clock = None
-    if "time" in asked:
-        clock = event_times.named(asked["time"], spare, job)
+    ordering = None
+    if "time" in roles:
+        ordering = event_times.named(columns[roles["time"]], spare, job)
     elif job.column("time") is None:
-        clock = event_times.find(spare, rows, job)
+        ordering = event_times.find(spare, rows, job)
     if may_guess_group:
-        _check_grouping(groups, clock, spare, states, rows, job)
+        _check_grouping(groups, ordering, spare, states, rows, job)
     elif len(groups) == 1:
         event_groups.warn_of_shared_sessions(groups[0], spare, job.name)
 
     after_gaps: set[int] = set()
-    if clock:
-        if event_times.is_newest_first(clock, rows):
+    if ordering:
+        if event_times.is_newest_first(ordering, rows):
             rows = [own[::-1] for own in rows]
-        rows = [event_times.in_order(own, clock.keys) for own in rows]
-        after_gaps = event_gaps.rows_after_gaps(clock, rows)
+        rows = [event_times.in_order(own, ordering.keys) for own in rows]
+        after_gaps = event_gaps.rows_after_gaps(ordering, rows)
         job.tally.skipped["moves across absent rows of a regular series"] += len(after_gaps)
     missing = {None} if gaps or after_gaps else set()
-    runs: list[list[Any]] = [
-        run for own in rows for run in split_at_gaps(_states_in(own, states, after_gaps), missing)
-    ]
-    job.tally.read[_description(asked["state"], groups, clock)] += sum(map(len, runs))
+    runs: list[list[Any]] = []
+    for own in rows:
+        runs += split_at_gaps(_states_in(own, states, after_gaps), missing)
+    job.tally.read[_description(columns[roles["state"]], groups, ordering)] += sum(map(len, runs))
     return runs
 
 
@@ -97,7 +92,7 @@ def _states_in(rows: Rows, states: list[Any], after_gaps: set[int]) -> Iterator[
 
 
 def _spelled_alike(cells: list[Any]) -> list[Any]:
-    """JSON may have 1 in one event and "1" in another, which are the same in any other table."""
+    """Make 1 and "1" the same value where a JSON column has both, as they are in a CSV."""
     kinds = set(map(type, cells))
     if str not in kinds or kinds.isdisjoint((int, float)):
         return cells
@@ -135,7 +130,7 @@ def _without_margins(columns: list[Column], states: list[Any]) -> tuple[list[Col
 
 
 def _with_gaps_placed(columns: list[Column], states: list[Any]) -> list[Column]:
-    """A row that lacks its time or group, as well as its state, takes that of the row above."""
+    """Fill in the time and group of each row without a state, from the row above if need be."""
     gaps = [row for row, state in enumerate(states) if state is None]
     first = next(row for row, state in enumerate(states) if state is not None)
     placed = []
@@ -149,7 +144,7 @@ def _with_gaps_placed(columns: list[Column], states: list[Any]) -> list[Column]:
 
 
 def _rows_by_group(groups: list[Column], size: int, job: Job) -> list[Rows]:
-    """The rows that agree in all these columns. An event without a group is in no sequence."""
+    """Group the rows that agree in all these columns. An event without a group is left out."""
     if not groups:
         return [list(range(size))]
     rows: defaultdict[tuple[Any, ...], Rows] = defaultdict(list)
@@ -176,7 +171,7 @@ def _missing_ids(ids: set[Any]) -> set[Any]:
 
 def _check_grouping(
     groups: list[Column],
-    clock: Clock | None,
+    ordering: Ordering | None,
     spare: list[Column],
     states: list[Any],
     rows: list[Rows],
@@ -184,26 +179,27 @@ def _check_grouping(
 ) -> None:
     """Refuse to join events that may belong to different sequences."""
     if not groups:
-        used = clock.columns if clock else []
+        used = ordering.columns if ordering else []
         event_groups.check_one_series(
             [one for one in spare if not any(one is column for column in used)],
             states,
-            clock.keys if clock else None,
-            clock is not None and event_times.is_regular(clock),
+            ordering.keys if ordering else None,
+            ordering is not None and event_times.is_regular(ordering),
             job.name,
         )
-    if clock and event_times.restarts(clock, rows):
+    if ordering and event_times.restarts(ordering, rows):
         raise InputError(
-            f"{job.name}: the same times come round again in {clock.name}, so several sequences "
+            f"{job.name}: the same times come round again in {ordering.name}, so several sequences "
             "may be mixed. Name the column that tells them apart with --group-column (repeat it "
             "for several; '' for none), or pass --time-column '' to keep the file's order."
         )
 
 
-def _description(state: Column, groups: list[Column], clock: Clock | None) -> str:
+def _description(state: Column, groups: list[Column], ordering: Ordering | None) -> str:
+    """How the tally names the events, with the columns that were used."""
     used = [f"state {state.name!r}"]
     if groups:
         used.append("group " + " and ".join(repr(group.name) for group in groups))
-    if clock:
-        used.append(f"time {clock.name}")
+    if ordering:
+        used.append(f"time {ordering.name}")
     return f"events ({', '.join(used)})"

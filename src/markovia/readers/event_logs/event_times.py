@@ -25,42 +25,42 @@ _TIME_RANGES = [(5 * 10 ** (8 + digits), 3 * 10 ** (9 + digits)) for digits in (
 _TIME_RANGES.append((1950_01_01, 2099_12_31))
 
 
-class Clock(NamedTuple):
+class Ordering(NamedTuple):
     """One way to order the rows: by a column, or by several such as year, month and day."""
 
     columns: list[Column]
     keys: list[Any]  # for each row
     unit: str = ""  # one of _UNITS, if it counts in one
-    is_sure: bool = True
+    is_sure: bool = True  # whether the columns surely hold the time of the events
 
     @property
     def name(self) -> str:
         return " and ".join(repr(column.name) for column in self.columns)
 
 
-def named(column: Column, others: list[Column], job: Job) -> Clock:
-    """The column that the user named. A date is joined by its time of day, and the reverse."""
-    clock = _clock(column, job)
-    partners = {"date": ("clock",), "clock": ("date",), "time": ("date",)}.get(clock.unit, ())
+def named(column: Column, others: list[Column], job: Job) -> Ordering:
+    """Order by the column that the user named. A date is joined by its time of day, if any."""
+    ordering = _ordering_by(column, job)
+    partners = {"date": ("clock",), "clock": ("date",), "time": ("date",)}.get(ordering.unit, ())
     found = [one for one in others if unit_of(one) in partners and _is_surely_time(one)]
     if len(found) > 1:
         found = [one for one in found if words_of(one.name) in (["date"], ["time"])]
-    if len(found) == 1 and (clock.unit != "date" or _are_days(clock.keys)):
-        return _joined([clock, _clock(found[0], job)])
-    return clock
+    if len(found) == 1 and (ordering.unit != "date" or _are_days(ordering.keys)):
+        return _joined([ordering, _ordering_by(found[0], job)])
+    return ordering
 
 
-def find(columns: list[Column], sequences: list[Rows], job: Job) -> Clock | None:
-    """The clock that the log's names and values point to; None if the file's order stands."""
-    clocks = _with_parts_joined(list(_candidates(columns, sequences, job)))
-    sure = [one for one in clocks if one.is_sure and not _may_wrap(one, sequences)]
-    for clock in sure:
-        ordered = [in_order(rows, clock.keys) for rows in sequences] if len(sure) > 1 else []
+def find(columns: list[Column], sequences: list[Rows], job: Job) -> Ordering | None:
+    """The ordering that the log's names and values point to. None keeps the file's order."""
+    orderings = _with_parts_joined(list(_candidates(columns, sequences, job)))
+    sure = [one for one in orderings if one.is_sure and not _may_wrap(one, sequences)]
+    for ordering in sure:
+        ordered = [in_order(rows, ordering.keys) for rows in sequences] if len(sure) > 1 else []
         if all(_rises(other.keys, ordered) for other in sure):
-            return clock
+            return ordering
     if sure:
         _ask(sure, job)
-    if disagreeing := [one for one in clocks if not _rises(one.keys, sequences)]:
+    if disagreeing := [one for one in orderings if not _rises(one.keys, sequences)]:
         _ask(disagreeing, job)
     return None
 
@@ -69,46 +69,46 @@ def in_order(rows: Rows, keys: list[Any]) -> Rows:
     return sorted(rows, key=keys.__getitem__)
 
 
-def is_newest_first(clock: Clock, sequences: list[Rows]) -> bool:
-    """Whether the file runs backward, so that events at the same time do too."""
-    if not _rises(clock.keys, sequences, operator.ge):
+def is_newest_first(ordering: Ordering, sequences: list[Rows]) -> bool:
+    """Whether the file runs backward in time. Events at the same time are then reversed too."""
+    if not _rises(ordering.keys, sequences, operator.ge):
         return False
-    return sum(len({clock.keys[row] for row in rows}) - 1 for rows in sequences) > 1
+    return sum(len({ordering.keys[row] for row in rows}) - 1 for rows in sequences) > 1
 
 
-def restarts(clock: Clock, sequences: list[Rows]) -> bool:
+def restarts(ordering: Ordering, sequences: list[Rows]) -> bool:
     """Whether the same times come round again, as they do where several series are stacked."""
-    if _rises(clock.keys, sequences) or _rises(clock.keys, sequences, operator.ge):
+    if _rises(ordering.keys, sequences) or _rises(ordering.keys, sequences, operator.ge):
         return False
-    distinct = sum(len({clock.keys[row] for row in rows}) for rows in sequences)
-    return 4 * distinct <= 3 * len(clock.keys)
+    distinct = sum(len({ordering.keys[row] for row in rows}) for rows in sequences)
+    return 4 * distinct <= 3 * len(ordering.keys)
 
 
-def is_regular(clock: Clock) -> bool:
+def is_regular(ordering: Ordering) -> bool:
     """Whether there is one row for each day, hour or the like, as in a record of the weather."""
-    if not clock.unit or clock.unit == "time" or len(set(clock.keys)) < len(clock.keys):
+    if not ordering.unit or ordering.unit == "time" or len(set(ordering.keys)) < len(ordering.keys):
         return False
-    if len(clock.columns) > 1:
-        return clock.unit in CALENDAR
-    steps = {later - earlier for earlier, later in pairwise(sorted(clock.keys))}
-    return (
-        clock.unit in CALENDAR or _are_days(clock.keys) or (len(steps) == 1 and min(steps) >= 3600)
-    )
+    if len(ordering.columns) > 1:
+        return ordering.unit in CALENDAR
+    steps = {later - earlier for earlier, later in pairwise(sorted(ordering.keys))}
+    is_even = len(steps) == 1 and min(steps) >= 3600
+    return is_even or ordering.unit in CALENDAR or _are_days(ordering.keys)
 
 
 def _are_days(keys: list[Any]) -> bool:
     return all(key % _DAY == 0 for key in keys)
 
 
-def _ask(clocks: list[Clock], job: Job) -> NoReturn:
-    names = " or ".join(clock.name for clock in clocks[:6])
+def _ask(orderings: list[Ordering], job: Job) -> NoReturn:
+    names = " or ".join(ordering.name for ordering in orderings[:6])
     raise InputError(
         f"{job.name}: the events may be ordered by {names}. Name their column with "
         "--time-column, or pass --time-column '' to keep the order of the file."
     )
 
 
-def _candidates(columns: list[Column], sequences: list[Rows], job: Job) -> Iterator[Clock]:
+def _candidates(columns: list[Column], sequences: list[Rows], job: Job) -> Iterator[Ordering]:
+    """Yield an ordering for each column that is, or may be, the time of the events."""
     for column in columns:
         is_sure = _is_surely_time(column)
         if not is_sure and not _may_be_time(column, sequences):
@@ -116,7 +116,7 @@ def _candidates(columns: list[Column], sequences: list[Rows], job: Job) -> Itera
         if all(len({column.cells[row] for row in rows}) == 1 for rows in sequences):
             continue  # a date of birth, say, which orders nothing
         try:
-            yield _clock(column, job)._replace(is_sure=is_sure)
+            yield _ordering_by(column, job)._replace(is_sure=is_sure)
         except InputError as error:
             if isinstance(error, dates.UnclearDates):
                 raise
@@ -140,6 +140,7 @@ def _is_surely_time(column: Column) -> bool:
 
 
 def _may_be_time(column: Column, sequences: list[Rows]) -> bool:
+    """Whether a column's name or its numbers suggest times, without proving it."""
     if None in column.cells:
         return False
     if event_names.is_time(column.name) or event_names.is_time_passed(column.name):
@@ -161,6 +162,7 @@ def _are_consecutive(numbers: list[int], rows: Rows) -> bool:
 
 
 def unit_of(column: Column) -> str:
+    """What a column counts in: "date", "clock" for times of day, a unit such as "week", or ""."""
     if dates.look_like_clocks(column.cells):
         return "clock"
     if dates.look_like_dates(column.cells):
@@ -169,54 +171,54 @@ def unit_of(column: Column) -> str:
     return words[0] if len(words) == 1 and words[0] in _UNITS else ""
 
 
-def _clock(column: Column, job: Job) -> Clock:
+def _ordering_by(column: Column, job: Job) -> Ordering:
     source = f"{job.name}, column {column.name!r}"
     for number, cell in enumerate(column.cells, 1):
         if cell is None or cell != cell:
             raise InputError(f"{source}: event {number:,} has no time. Fill it in.")
     keys = dates.sort_keys(column.cells, job.options.date_order, source)
-    return Clock([column], keys, unit_of(column))
+    return Ordering([column], keys, unit_of(column))
 
 
-def _with_parts_joined(clocks: list[Clock]) -> list[Clock]:
-    """Make one clock of a year, a month and a day, or of a date and a time of day."""
-    parts = [one for one in clocks if one.unit and one.is_sure]
+def _with_parts_joined(orderings: list[Ordering]) -> list[Ordering]:
+    """Make one ordering of a year, a month and a day, or of a date and a time of day."""
+    parts = [one for one in orderings if one.unit and one.is_sure]
     units = [one.unit for one in parts]
     if len(set(units)) < len(units):
-        return clocks
+        return orderings
     spare: tuple[str, ...] = ()
-    if "date" in units:  # which says all that these do
+    if "date" in units:  # a full date makes a column for its year, month or day redundant
         has_time = not _are_days(parts[units.index("date")].keys)
         spare = (*CALENDAR, "clock") if has_time else CALENDAR[:5]
     elif "month" in units and "day" in units:
         spare = ("week",)
     needed = [one for one in parts if one.unit not in spare]
-    others = [one for one in clocks if not (one.unit and one.is_sure)]
+    others = [one for one in orderings if not (one.unit and one.is_sure)]
     return [_joined(needed), *others] if needed else others
 
 
-def _joined(parts: list[Clock]) -> Clock:
+def _joined(parts: list[Ordering]) -> Ordering:
     if len(parts) == 1:
         return parts[0]
     parts = sorted(parts, key=lambda part: _UNITS.index(part.unit))
     keys = list(zip(*(part.keys for part in parts), strict=True))
-    return Clock([part.columns[0] for part in parts], keys, parts[-1].unit)
+    return Ordering([part.columns[0] for part in parts], keys, parts[-1].unit)
 
 
-def _may_wrap(clock: Clock, sequences: list[Rows]) -> bool:
+def _may_wrap(ordering: Ordering, sequences: list[Rows]) -> bool:
     """Whether 11, 12, 1, 2 are in order after all, since nothing says which year each is in."""
-    wrap = _WRAPS.get(unit_of(clock.columns[0]))
+    wrap = _WRAPS.get(unit_of(ordering.columns[0]))
     if wrap is None:
         return False
-    keys = clock.keys if len(clock.columns) == 1 else [key[0] for key in clock.keys]
-    if clock.unit == "day" and max(keys) > 31:
+    keys = ordering.keys if len(ordering.columns) == 1 else [key[0] for key in ordering.keys]
+    if ordering.unit == "day" and max(keys) > 31:
         return False
     moves = (move for rows in sequences for move in pairwise(rows))
     return any(keys[earlier] - keys[later] >= wrap for earlier, later in moves)
 
 
 def _rises(keys: list[Any], sequences: list[Rows], compare: Any = operator.le) -> bool:
-    """Whether the keys never fall within a sequence."""
+    """Whether the keys never fall within a sequence. With `operator.ge`, that they never rise."""
     for rows in sequences:
         own = list(map(keys.__getitem__, rows))
         if not all(map(compare, own, own[1:])):

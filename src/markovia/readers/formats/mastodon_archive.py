@@ -1,4 +1,4 @@
-"""A Mastodon archive's `outbox.json`, in which private posts lie among the public ones."""
+"""Read a Mastodon archive's `outbox.json`, in which private posts lie among the public ones."""
 
 from __future__ import annotations
 

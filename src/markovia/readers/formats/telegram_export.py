@@ -1,4 +1,4 @@
-"""Telegram Desktop's `result.json`: one chat, or a whole account."""
+"""Read Telegram Desktop's `result.json`, or any part of it."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ def _documents(chat: Record, job: Job) -> Iterator[Document]:
 
 
 def _inline_text(node: Any) -> str:
-    """Formatted text is a string, a list of pieces, or an object around more of it."""
+    """Flatten formatted text, which is a string, a list of pieces, or an object around either."""
     if isinstance(node, dict):
         return _inline_text(node.get("text"))
     return "".join(map(_inline_text, node)) if isinstance(node, list) else node or ""

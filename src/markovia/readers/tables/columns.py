@@ -1,4 +1,4 @@
-"""Find which column of a table holds what."""
+"""Find the column of a table that has each role: the text, the id, the author and so on."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from markovia.common.errors import InputError
 from markovia.readers import chats
 from markovia.readers.event_logs import event_names
 from markovia.readers.job import ROLES, Job
-from markovia.readers.tables.column_names import plain as plain
+from markovia.readers.tables.column_names import plain
 
 # Each role's usual names, the surest first.
 _NAMES = {
@@ -34,7 +34,7 @@ _NOT_PROSE = re.compile(r"[\W\d_TZ]*|https?://\S+|(?i:true|false|nan?|null|n/a)|
 
 
 def headings(job: Job) -> set[str]:
-    """The names by which a header row can be known."""
+    """The column names that show a row to be a header: the usual ones, and those asked for."""
     asked = [plain(name) for role in ROLES if (name := job.column(role)) and not name.isdecimal()]
     usual = (name for names in _USUAL.values() for name in names)
     return {*asked, *usual, *_OTHER_HEADINGS.split(), *event_names.HEADINGS}
@@ -45,7 +45,10 @@ def is_text_name(name: str) -> bool:
 
 
 def choose(names: Sequence[str], sample: Callable[[int], list[Any]], job: Job) -> dict[str, int]:
-    """Each role's column, where there is one. `sample` gives a column's first values."""
+    """Map each role to the number of its column, if it has one.
+
+    `sample` takes a column's number and gives its first values.
+    """
     chosen = {role: named(asked, names, job) for role in ROLES if (asked := job.column(role))}
     if "state" in chosen:  # an event log needs every column, so each is taken under its number
         return (
@@ -61,7 +64,7 @@ def choose(names: Sequence[str], sample: Callable[[int], list[Any]], job: Job) -
 
 
 def add_usual(chosen: dict[str, int], names: Sequence[str], job: Job) -> None:
-    """Give the roles that have no column yet the ones with their usual names."""
+    """Give each role that has no column yet the column with its usual name, if there is one."""
     plains = list(map(plain, names))
     for role in _DETAILS:
         usual = [plains.index(name) for name in _USUAL[role] if name in plains]
@@ -74,16 +77,19 @@ def add_usual(chosen: dict[str, int], names: Sequence[str], job: Job) -> None:
 def check_late(
     names: Sequence[str], text: int, texts: list[Any], late: dict[int, list[Any]], job: Job
 ) -> None:
-    """Stop if a field that appears late would have been taken for the text, had it come first."""
-    rivals = {number: values for number, values in late.items() if _wordiness(values)}
+    """Stop if a JSON field that appears late would have been chosen as the text.
+
+    `text` is the column that was chosen and `texts` its values. `late` has the new fields' values.
+    """
+    rivals = {number: values for number, values in late.items() if _prose_size(values)}
     if rivals and not job.column("text"):
         best = _text_column(names, {text: texts} | rivals, job)
         if best != text:
-            raise _doubt(names, [text, best], job)
+            raise _unclear_text(names, [text, best], job)
 
 
 def named(asked: str, names: Sequence[str], job: Job) -> int:
-    """The column that an option names, or an error that lists the columns."""
+    """The number of the column that an option names. If there is none, the error lists them."""
     found = [at for at, name in enumerate(names) if name.strip() == asked]
     found = found or [at for at, name in enumerate(names) if plain(name) == plain(asked)]
     if len(found) == 1:
@@ -100,14 +106,18 @@ def _listed(names: Sequence[str]) -> str:
     return f"Its columns are: {', '.join(name.strip() or '(no name)' for name in names):.1000}."
 
 
-def _wordiness(values: list[Any]) -> float:
+def _prose_size(values: list[Any]) -> float:
+    """The average bytes of prose in a cell. Numbers, dates, links and ids do not count."""
     prose = [v for v in values if isinstance(v, str) and not _NOT_PROSE.fullmatch(v.strip()[:300])]
     return sum(len(value.encode(errors="replace")) for value in prose) / max(1, len(values))
 
 
 def _text_column(names: Sequence[str], samples: dict[int, list[Any]], job: Job) -> int:
-    """The one called `text`; or the wordiest by far, among those with a text's name if any."""
-    sizes = {number: _wordiness(values) for number, values in samples.items()}
+    """Choose the column called `text`, or else the one with over twice the prose of any other.
+
+    If some columns have a usual name for text, such as `body`, only those compete.
+    """
+    sizes = {number: _prose_size(values) for number, values in samples.items()}
     usual = [number for number in sizes if is_text_name(names[number])]
     if len(exact := [n for n in usual if plain(names[n]) == "text"]) == 1:
         return exact[0]
@@ -118,13 +128,11 @@ def _text_column(names: Sequence[str], samples: dict[int, list[Any]], job: Job) 
     close = [number for number in rivals if 2 * sizes[number] > sizes[rivals[0]]] or usual
     if len(close) == 1:
         return close[0]
-    raise _doubt(names, close, job)
+    raise _unclear_text(names, close, job)
 
 
-def _doubt(names: Sequence[str], close: list[int], job: Job) -> InputError:
+def _unclear_text(names: Sequence[str], close: list[int], job: Job) -> InputError:
     doubt = " or ".join(repr(names[number].strip()) for number in close[:6])
-    return InputError(
-        f"{job.name}: "
-        + (f"the text may be in {doubt}" if close else "no column seems to hold text")
-        + f". Choose with --text-column, or --state-column for an event log. {_listed(names)}"
-    )
+    problem = f"the text may be in {doubt}" if close else "no column seems to hold text"
+    remedy = "Choose with --text-column, or --state-column for an event log."
+    return InputError(f"{job.name}: {problem}. {remedy} {_listed(names)}")

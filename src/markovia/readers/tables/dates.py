@@ -1,4 +1,7 @@
-"""Read a column of dates. Whether 01/02 is in January is judged from all of them together."""
+"""Recognise and parse columns of dates, times and step numbers.
+
+Whether 01/02 is in January or February is decided from all the dates of a column together.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from markovia.common.errors import InputError
 
@@ -39,7 +42,7 @@ class UnclearDates(InputError):
 
 
 def if_iso(values: Sequence[Any]) -> list[Any]:
-    """Dates as such where they are written as ISO 8601, and otherwise as they are."""
+    """Parse the values that are ISO 8601 dates, and leave the others as they are."""
     with suppress(ValueError, TypeError):
         if "-" in values[0]:
             return list(map((date if len(values[0]) == 10 else datetime).fromisoformat, values))
@@ -90,11 +93,12 @@ def look_like_dates(values: Iterable[Any]) -> bool:
 
 
 def look_like_moments(values: Collection[Any]) -> bool:
+    """Whether a column holds dates or times of day."""
     return look_like_dates(values) or look_like_clocks(values)
 
 
 def sort_keys(values: Sequence[Any], order: str | None, name: str) -> list[float]:
-    """A number for each time or step, by which they can be put in order."""
+    """A number for each time or step, by which to sort them. `order` is the option `date_order`."""
     distinct = list(dict.fromkeys(values))
     keys = _counts(distinct) or _timestamps(distinct, order, name)
     if len(distinct) == len(values):
@@ -108,21 +112,16 @@ def are_counts(values: Iterable[Any]) -> bool:
 
 
 def _counts(values: list[Any]) -> list[float] | None:
+    """The values as numbers, if all are numbers, months, or numbered periods such as `week 3`."""
     if values and all(re.fullmatch(_MONTH, str(value), re.IGNORECASE) for value in values):
         return [1 + _MONTHS.index(value[:3].casefold()) for value in values]
-    return _numbers(values) or _numbered(values)
-
-
-def _numbers(values: list[Any]) -> list[float] | None:
-    numbers = []
-    for value in values:
-        if (number := _number(value)) is None:
-            return None
-        numbers.append(number)
-    return numbers
+    if are_numbers(values) and None not in (numbers := list(map(_number, values))):
+        return cast(list[float], numbers)
+    return _numbered(values)
 
 
 def _numbered(values: list[Any]) -> list[float] | None:
+    """The numbers of periods such as `2027-Q1` or `week 3`, if all have the same unit."""
     numbers: list[float] = []
     units = set()
     for value in values:
@@ -151,7 +150,7 @@ def _timestamps(values: list[Any], order: str | None, name: str) -> list[float]:
 
 
 def parse_all(values: Sequence[Any], order: str | None, name: str) -> list[datetime]:
-    """A time without a zone is taken as UTC, and a number as Unix time."""
+    """Parse a column of dates. A time without a zone is taken as UTC, and a number as Unix time."""
     distinct = dict.fromkeys(values)
     day_first = _is_day_first([v for v in distinct if isinstance(v, str)], order, name)
     parsed = {}

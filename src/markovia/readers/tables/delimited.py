@@ -1,4 +1,4 @@
-"""CSV and TSV, with whatever title rows a spreadsheet gave them."""
+"""Cut a CSV or TSV file into rows of cells."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _ROWS_AT_ONCE = 256
 def row_blocks(
     stream: io.BufferedReader, encoding: str, opening: str, name: str, separator: str | None = None
 ) -> Iterator[tuple[int, list[Row]]]:
-    """Some rows at a time, each list with the number of its first line."""
+    """Yield the rows in blocks, each with the number of its first line."""
     separator = separator or separators.choose(opening, None, name)
     text = io.TextIOWrapper(stream, encoding)
     reader: Any = None
@@ -55,7 +55,10 @@ def row_blocks(
 
 
 def _warn_of_joined_rows(line: int, rows: list[Row], separator: str, name: str) -> bool:
-    """Two stray quotes make one cell of the rows between them. That is legal CSV, so it is read."""
+    """Warn if two stray quotes seem to have joined several rows into one cell, and say if so.
+
+    That is legal CSV, so the rows are still read as they are written.
+    """
     # In prose a space follows a comma, or the line ends there: "Dear Ann,".
     ending = "(?! )" if max(map(len, rows)) > 2 else "[^ ]"
     mark, one_line = re.compile(re.escape(separator) + ending), re.compile(".+")
@@ -77,4 +80,5 @@ def _warn_of_joined_rows(line: int, rows: list[Row], separator: str, name: str) 
 
 
 def count_lines(rows: list[Row]) -> int:
+    """How many lines of the file these rows took up."""
     return sum(1 + "".join(row).count("\n") for row in rows)

@@ -7,16 +7,17 @@ import re
 from markovia.common.errors import InputError
 from markovia.readers.job import ROLES, Job
 from markovia.readers.tables import columns
+from markovia.readers.tables.column_names import plain
+from markovia.readers.tables.missing import may_be_missing
 
 Row = list[str]
 
 _MOST_TITLE_ROWS = 20
 _FIGURE = re.compile(r"[-+]?\d[\d.,/:TZ +-]*([AP]M.*)?|https?://.*")
-_MISSING = re.compile(r"(?i)n/?a|nan|null|none|unknown|[-?]+")
 
 
 def filled(row: Row) -> int:
-    """The cells that hold something. A code fence, copied with a table, holds nothing."""
+    """How many cells of a row hold something. A code fence, copied with a table, has none."""
     is_fence = len(row) == 1 and row[0].startswith("```")
     return 0 if is_fence else sum(map(bool, map(str.strip, row)))
 
@@ -24,7 +25,7 @@ def filled(row: Row) -> int:
 def find_first_row(rows: list[Row], job: Job) -> tuple[int, bool]:
     """The number of the table's first row, and whether that row is a header.
 
-    Rows are taken for titles only above a row that is surely the header.
+    Rows are skipped as titles, and counted, only above a row that is surely the header.
     """
     early = [at for at, row in enumerate(rows) if filled(row)][:_MOST_TITLE_ROWS]
     first, told = early[0], job.options.header
@@ -64,22 +65,22 @@ def is_surely_header(rows: list[Row], job: Job) -> bool:
 
 
 def _is_title(above: Row, header: Row) -> bool:
-    """A row that lacks only one cell may as well be data."""
+    """Whether the row above a header is a title. One that lacks only a cell may as well be data."""
     return len(above) != len(header) or filled(above) < max(1, filled(header) - 1)
 
 
 def _is_usual(cell: str, headings: set[str]) -> bool:
     """Whether a cell is a usual name, or made of such, as `Post text` and `review_id` are."""
-    name = columns.plain(cell)
+    name = plain(cell)
     if name in headings or name.removesuffix("s") in headings:
         return True
     words = cell.split()
-    return bool(words) and all(columns.plain(one.split("_")[-1]) in headings for one in words)
+    return bool(words) and all(plain(one.split("_")[-1]) in headings for one in words)
 
 
 def _has_asked_name(row: Row, job: Job) -> bool:
-    asked = {columns.plain(name) for role in ROLES if (name := job.column(role))}
-    return any(columns.plain(cell) in asked and not cell.strip().isdecimal() for cell in row)
+    asked = {plain(name) for role in ROLES if (name := job.column(role))}
+    return any(plain(cell) in asked and not cell.strip().isdecimal() for cell in row)
 
 
 def _is_header(row: Row, rest: list[Row], headings: set[str], job: Job) -> bool | None:
@@ -105,7 +106,7 @@ def _is_header(row: Row, rest: list[Row], headings: set[str], job: Job) -> bool 
     if any(_is_sentence(cell) for cell, _ in pairs):
         return False
     if len(pairs) == 1 and (" " in pairs[0][0] or not above_text):
-        return False  # a single column loses nothing by that
+        return False  # with a single column, a header that is read as data does little harm
     return None
 
 
@@ -118,17 +119,18 @@ def _are_figures(cells: list[str]) -> bool:
 
 
 def _names_figures(cell: str, below: list[str]) -> bool:
-    is_name = not (_FIGURE.fullmatch(cell) or _MISSING.fullmatch(cell) or _is_sentence(cell))
+    """Whether a cell is a word above a column of numbers, dates or links, as a heading is."""
+    is_name = not (_FIGURE.fullmatch(cell) or may_be_missing(cell) or _is_sentence(cell))
     return is_name and cell not in below and _are_figures(below)
 
 
 def _is_value(cell: str, below: list[str]) -> bool:
-    """A heading is never one of its column's values, nor a figure above figures."""
+    """Whether a cell looks like data: it comes again below, or is a figure above figures."""
     return cell in below or (_are_figures([cell]) and _are_figures(below))
 
 
 def _is_sentence(cell: str) -> bool:
-    """A question does not count, since a survey's headings are questions."""
+    """Whether a cell is a sentence. A question is not, since a survey's headings are questions."""
     words = len(cell.split())
     if "?" in cell:
         return False

@@ -25,12 +25,13 @@ _LIST_NUMBER = "(list)"  # the column that tells one record's list from the next
 def rows_within(
     blocks: Iterable[list[Any]], sample: list[Any], keys: Keys, job: Job
 ) -> tuple[Iterator[Any], Job]:
-    """The entries of each record's list, and the job with its columns named as they have them."""
+    """The entries of each record's list at `keys`, and a job that names their columns."""
     path = ".".join(keys)
     outer = {plain(".".join(field)): field for field in json_shapes.fields(sample) if field != keys}
     inherited: dict[str, Keys] = {}
 
     def inner_name(asked: str, role: str) -> str | None:
+        """What a column that the user named is called in an entry of the list."""
         if asked == path:  # its entries are the texts or the states, or hold the texts
             return "text" if role == "state" else None
         if asked.startswith(f"{path}.") or plain(asked) not in outer:
@@ -56,7 +57,7 @@ def rows_within(
 
 
 def _lists(records: list[Any], keys: Keys, inherited: dict[str, Keys]) -> Iterator[list[Any]]:
-    """Each record's entries, with the fields that they inherit, and as private as the record."""
+    """Yield each record's entries, with the fields and privacy marks that they inherit from it."""
     names = list(dict.fromkeys(chain.from_iterable(records)))
     marks = {names[at]: (names[at],) for at in chats.marking_columns(names).values()}
     columns = {
@@ -69,7 +70,10 @@ def _lists(records: list[Any], keys: Keys, inherited: dict[str, Keys]) -> Iterat
 
 
 def _numbered(lists: Iterable[list[Any]], have_ids: bool, job: Job) -> Iterator[list[Any]]:
-    """Records without ids may be mere pages of one log, in which several users are mixed."""
+    """Give each entry the number of its list, which makes each list a sequence.
+
+    The lists may instead be pages of one log. So if a list mixes sessions or users, reading stops.
+    """
     followed = event_names.EPISODES if have_ids else event_names.EPISODES | event_names.SUBJECTS
     is_group: dict[str, bool] = {}
     for number, entries in enumerate(lists):

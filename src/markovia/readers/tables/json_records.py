@@ -1,4 +1,4 @@
-"""JSON and JSON Lines: a service's export, known by its keys, or else a table of records."""
+"""Parse JSON, and read its records as a service's export or as a table."""
 
 from __future__ import annotations
 
@@ -16,11 +16,13 @@ from markovia.readers.reader import (
     read_record_blocks,
 )
 from markovia.readers.tables import columns, json_nesting, json_shapes, table_rows
+from markovia.readers.tables.column_names import plain
 
 _ROWS_AT_ONCE = 1024
 
 
 def parse(text: str, name: str, lines_before: int = 0) -> Any:
+    """Parse JSON. An error names the line, counting `lines_before` as well."""
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
@@ -37,7 +39,7 @@ def parse(text: str, name: str, lines_before: int = 0) -> Any:
 
 
 def _blocks(rows: Iterator[Any], job: Job) -> Iterator[list[dict[str, Any]]]:
-    """Some records at a time. A bare text becomes a record too."""
+    """Yield the rows in blocks. A row that is a bare string becomes `{"text": ...}`."""
     done = 0
     while block := list(islice(rows, _ROWS_AT_ONCE)):
         if set(map(type, block)) != {dict}:
@@ -69,8 +71,8 @@ def read_rows(rows: Iterable[Any], job: Job, depth: int = 0) -> Batches:
 
 def _table(
     blocks: Iterator[list[Any]], sample: list[Any], fields: list[json_shapes.Keys], job: Job
-) -> Iterator[list[Any]]:
-    """Any field may first appear after the sample, so the columns can grow as the rows go by."""
+) -> Batches:
+    """Read records as a table. A field may first appear in any block, so the columns can grow."""
     if job.column("state"):  # an event log is held whole in any case
         sample = list(chain.from_iterable(blocks))
         blocks, fields = iter([sample]), json_shapes.fields(sample)
@@ -78,18 +80,19 @@ def _table(
     awaited = {}  # the numbers of columns that are asked for but not seen yet, by name
     if len(sample) == _ROWS_AT_ONCE and not job.column("state"):
         for asked in filter(None, map(job.column, ROLES)):
-            if columns.plain(asked) not in map(columns.plain, names) and not asked.isdecimal():
-                awaited[columns.plain(asked)] = len(names)
+            if plain(asked) not in map(plain, names) and not asked.isdecimal():
+                awaited[plain(asked)] = len(names)
                 names.append(asked)
-                fields.append(("", asked))  # a way that leads nowhere
+                fields.append(("", asked))  # a placeholder, which matches no field
     chosen = columns.choose(names, lambda column: json_shapes.column(sample, fields[column]), job)
 
     def add_late_fields(rows: list[Any]) -> None:
+        """Add the fields that first appear in these rows, and give them their roles."""
         known, late = set(fields), {}
         for keys in json_shapes.fields(rows):
             name = ".".join(keys)
-            if columns.plain(name) in awaited:
-                fields[awaited.pop(columns.plain(name))] = keys
+            if plain(name) in awaited:
+                fields[awaited.pop(plain(name))] = keys
             elif keys not in known:
                 late[len(names)] = json_shapes.column(rows, keys)
                 names.append(name)
@@ -100,6 +103,7 @@ def _table(
         columns.add_usual(chosen, names, job)
 
     def picked() -> Iterator[table_rows.Columns]:
+        """Yield each block's values in the chosen columns."""
         done, seen = 0, set().union(*sample)
         for rows in blocks:
             if awaited or not all(map(seen.issuperset, rows)):
@@ -120,6 +124,7 @@ def _table(
 
 
 def _texts(values: list[Any], done: int, job: Job) -> list[str]:
+    """The values of the text column as strings. `done` is the number of records before them."""
     if set(map(type, values)) != {str}:
         for number, value in enumerate(values, done + 1):
             if isinstance(value, list | dict):

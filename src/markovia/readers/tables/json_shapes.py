@@ -17,14 +17,15 @@ from markovia.common.errors import InputError
 from markovia.readers import chats
 from markovia.readers.job import Job
 from markovia.readers.tables import columns, headers
+from markovia.readers.tables.column_names import plain
 
-Keys = tuple[str, ...]  # the way to a nested field
+Keys = tuple[str, ...]  # the path to a nested field: ("user", "name")
 
 DEEPEST_FIELD = 4
 
 
 def rows_of(value: Any, job: Job) -> list[Any]:
-    """The rows of a table that is written by columns or by ids, or else the value as one row."""
+    """The rows of a JSON value, in any of the shapes above. Any other object is one row."""
     if isinstance(value, list) and job.column("state"):
         return [_with_records(row, job) if isinstance(row, dict) else row for row in value]
     if not isinstance(value, dict):
@@ -50,7 +51,7 @@ def rows_of(value: Any, job: Job) -> list[Any]:
 
 
 def _with_records(wrapper: dict[str, Any], job: Job) -> dict[str, Any]:
-    """The object, with each table under one of its keys written as a list of records."""
+    """A copy of the object, with each table under one of its keys made a list of records."""
     tables = {}
     for name, value in wrapper.items():
         if isinstance(value, dict) and len(value) > 1:
@@ -62,7 +63,7 @@ def _with_records(wrapper: dict[str, Any], job: Job) -> dict[str, Any]:
 
 
 def _of_columns(table: dict[str, Any]) -> list[dict[str, Any]]:
-    """The records of an object that has a list for each column. Any other object has none."""
+    """The records of an object that has a list for each column. Any other object gives none."""
     lists = list(table.values())
     if not all(isinstance(one, list) and one and not isinstance(one[0], dict) for one in lists):
         return []
@@ -90,6 +91,8 @@ def _has_field(entries: list[Any], name: str | None) -> bool:
 
 
 def fields(rows: Iterable[dict[str, Any]]) -> list[Keys]:
+    """The path to every field that any of the records has, nested ones included."""
+
     def within(record: dict[str, Any], above: Keys) -> Iterator[Keys]:
         for name, value in record.items():
             if not isinstance(value, dict):
@@ -101,6 +104,7 @@ def fields(rows: Iterable[dict[str, Any]]) -> list[Keys]:
 
 
 def column(rows: list[Any], keys: Keys) -> list[Any]:
+    """Each record's value at a path, or None where it has none."""
     values = list(map(dict.get, rows, repeat(keys[0])))
     for key in keys[1:]:
         values = [value.get(key) if isinstance(value, dict) else None for value in values]
@@ -108,18 +112,21 @@ def column(rows: list[Any], keys: Keys) -> list[Any]:
 
 
 def list_of_texts(rows: list[Any], own_fields: list[Keys], job: Job) -> Keys | None:
-    """The list within these records that holds their text, unless a field of their own does."""
+    """The path to the list within each record that holds the texts or the events.
+
+    None if they are in a plain field of the record. Where either may be meant, reading stops.
+    """
     values = {keys: column(rows, keys) for keys in own_fields}
     lists = {}
     for keys, found in values.items():
         if inside := list(chain.from_iterable(one for one in found if isinstance(one, list))):
             lists[keys] = inside
-    own = {columns.plain(".".join(keys)) for keys in values.keys() - lists.keys()}
+    own = {plain(".".join(keys)) for keys in values.keys() - lists.keys()}
     if asked := job.column("text") or job.column("state"):
         for keys in lists:
             if f"{asked}.".startswith(".".join(keys) + "."):
                 return keys
-        if columns.plain(asked) in own:
+        if plain(asked) in own:
             return None
         holders = [keys for keys, inside in lists.items() if _has_field(inside, asked)]
         if len(holders) == 1:
@@ -173,6 +180,7 @@ def _holds_text(entry: object, depth: int = 0) -> bool:
 
 
 def _size(value: Any, depth: int = 0) -> int:
+    """About how many characters a JSON value holds."""
     if isinstance(value, list | dict) and depth <= DEEPEST_FIELD:
         inner = value.values() if isinstance(value, dict) else value
         return sum(_size(one, depth + 1) for one in inner)

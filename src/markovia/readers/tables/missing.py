@@ -37,12 +37,18 @@ def is_missing_mark(value: Any) -> bool:
     return is_absent(value) or (isinstance(value, str) and bool(_MISSING.fullmatch(value)))
 
 
-def missing_among(values: Collection[Any], told: object, source: str) -> set[Any]:
-    """Those of some distinct values that are missing. One that may be a real state is refused.
+def may_be_missing(cell: str) -> bool:
+    """Whether a cell could stand for a missing value, as `NA`, `none` and `unknown` could."""
+    is_mark = is_missing_mark(cell) or bool(_PERHAPS_MISSING.fullmatch(cell))
+    return is_mark or cell.lower() in ("none", "unknown")
 
-    `told` is the option `missing`. An empty string in it says that its list is complete.
+
+def missing_among(values: Collection[Any], told: object, source: str) -> set[Any]:
+    """The missing values among some distinct values. One that may be a real state is an error.
+
+    `told` is the option `missing`. An empty string in it says that no other value is missing.
     """
-    if not isinstance(told, list | tuple | set | frozenset):
+    if not isinstance(told, list | tuple):
         told = [] if told is None else [told]
     named = {str(one).strip() for one in told}
     missing = {value for value in values if is_absent(value) or str(value) in named}
@@ -75,7 +81,7 @@ def _question(value: str, surely_missing: list[str], source: str) -> str:
 
 
 def split_at_gaps(states: Iterable[Any], missing: Set[Any]) -> list[Series]:
-    """The unbroken runs of one sequence. No move is seen across a missing value."""
+    """Cut a sequence at its missing values, so that no move is counted across one."""
     whole = Series.copy_of(states)
     if not missing or missing.isdisjoint(whole):
         return [whole] if whole else []

@@ -26,9 +26,9 @@ csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
 
 
 def choose(opening: str, told: str | None, name: str) -> str:
-    """The separator that is named, or else the one that gives most rows the same width."""
+    """The separator that the user named (`told`), or else the one that cuts most rows alike."""
     if told is not None:
-        separator = _NAMED.get(str(told).lower(), str(told))
+        separator = _NAMED.get(told.lower(), told)
         if len(separator) != 1 or separator in '"\r\n':
             raise OptionError(f"separator must be one character, tab or none, not {told!r}.")
         return separator
@@ -51,7 +51,7 @@ def choose(opening: str, told: str | None, name: str) -> str:
 
 
 def refuse_table(opening: str, job: Job) -> None:
-    """A table that is read as plain text would have its header and its ids learned as words."""
+    """Refuse a plain text that opens like a table, whose header and ids would become words."""
     lines = io.StringIO(opening, None).readlines()
     for separator in _USUAL:
         rows = _first_rows(lines, separator)
@@ -73,7 +73,7 @@ def _first_rows(lines: list[str], separator: str) -> list[list[str]]:
 
 
 def _fit(lines: list[str], separator: str) -> float:
-    """About the share of the first rows that have the usual width."""
+    """How well a separator fits: about the share of the first rows with the commonest width."""
     rows = _first_rows(lines, separator)
     widths = Counter(map(len, rows))
     width = max(widths, key=lambda width: (widths[width], width), default=1)
@@ -90,7 +90,7 @@ def _is_punctuation(separator: str, text: str) -> bool:
 
 
 def refuse_punctuation(separator: str, opening: str, name: str) -> None:
-    """Without a header, `Hello, world` may be two cells or one."""
+    """Refuse a table without a header in which `Hello, world` may be two cells or one."""
     if _is_punctuation(separator, opening):
         raise InputError(
             f"{name}: the {separator!r} in each line may separate cells or belong to the text. "
@@ -106,7 +106,10 @@ def reader(lines: Iterable[str], separator: str) -> Any:
 
 
 def _with_quotes_escaped(lines: Iterator[str], separator: str) -> Iterator[list[str]]:
-    """Many TSV files quote nothing. From the lines that show it, a quote mark is only text."""
+    """Yield the lines in blocks, with their quote marks escaped if those turn out to be text.
+
+    Many TSV files never quote a cell, so a cell may begin with a quote mark that is never closed.
+    """
     is_unquoted = False
     while some := list(islice(lines, _LINES_AT_ONCE)):
         if '"' in "".join(some):

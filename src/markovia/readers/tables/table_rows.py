@@ -10,12 +10,13 @@ from typing import Any
 from markovia.readers import chats
 from markovia.readers.job import ROLES, Job
 from markovia.readers.marking import marked
-from markovia.readers.tables import columns, dates
+from markovia.readers.tables import dates
+from markovia.readers.tables.column_names import plain
 from markovia.text.document import Document
 
 Columns = dict[str, list[Any]]  # some rows' values, by role
 
-_new_document = partial(tuple.__new__, Document)  # from all the fields, three times as fast
+_new_document = partial(tuple.__new__, Document)  # takes all the fields, and is three times as fast
 # DiscordChatExporter's CSV, and the files of Discord's own data package.
 _DISCORD = (
     {"author", "date", "content", "attachments"},
@@ -31,11 +32,15 @@ _EXPORTER_NOTICES = {"Pinned a message.", "Joined the server.", "Changed the cha
 def read(
     names: Sequence[str], chosen: dict[str, int], blocks: Iterable[Columns], job: Job
 ) -> Iterator[list[Any]]:
-    """`names` and `chosen` may grow from one block to the next, where JSON has a late field."""
+    """Yield the documents of a table, or the sequences of an event log.
+
+    `chosen` maps each role to a column's number. It and `names` may grow from one block to the
+    next, where a JSON field first appears late.
+    """
     if "state" in chosen:
         yield _sequences(names, chosen, blocks, job)
         return
-    is_discord = any(known <= set(map(columns.plain, names)) for known in _DISCORD)
+    is_discord = any(known <= set(map(plain, names)) for known in _DISCORD)
     kind = "Discord messages" if is_discord else f"rows (column {names[chosen['text']].strip()!r})"
     done = 0
     for block in blocks:
@@ -46,10 +51,8 @@ def read(
         details: list[Iterable[Any]] = [
             _cells(block["id"]) if "id" in block else range(done + 1, done + len(texts) + 1),
             repeat(job.name),
-            *(
-                _cells(block[role]) if role in block else repeat(None)
-                for role in ("link", "author")
-            ),
+            _cells(block["link"]) if "link" in block else repeat(None),
+            _cells(block["author"]) if "author" in block else repeat(None),
             dates.if_iso(block["date"]) if block.get("date") else repeat(None),
             _cells(block["label"]) if "label" in block else repeat(None),
             _privacy(block, job),
@@ -81,6 +84,7 @@ def _is_warning(cell: object) -> bool:
 
 
 def _cells(values: list[Any]) -> list[Any]:
+    """The values without surrounding spaces, and with None for an empty one."""
     try:
         values = list(map(str.strip, values))
     except TypeError:  # JSON has other values too
@@ -101,5 +105,5 @@ def _sequences(
         for number, column in enumerate(cells):
             column.extend(_cells(block[str(number)]))
     asked = {role: column for role, column in chosen.items() if role in ROLES}
-    found = event_sequences.sequences(event_sequences.Log(names, cells, asked), job)
+    found = event_sequences.sequences(names, cells, asked, job)
     return [marked(sequence, True) for sequence in found] if job.is_private else found
