@@ -213,8 +213,14 @@ def test_event_logs_without_a_header_or_with_two_time_columns(tmp_path):
     )
 
 
+@pytest.mark.parametrize("encoding", ["utf-9", "hex"])
+def test_an_unknown_encoding_is_refused_before_any_file_is_opened(encoding):
+    with pytest.raises(markovia.OptionError, match="no text encoding"):
+        markovia.read([], encoding=encoding)
+
+
 @pytest.mark.parametrize(
-    ("encoding", "message"), [("utf-16", "not valid utf-16"), ("hex", "no text"), (None, "line 2")]
+    ("encoding", "message"), [("utf-16", "not valid utf-16"), (None, "line 2")]
 )
 def test_wrong_encodings_and_bare_commas_are_explained(tmp_path, encoding, message):
     with pytest.raises(InputError, match=message):

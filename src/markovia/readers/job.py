@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from markovia.common.errors import OptionError
 from markovia.options import EventLogOptions, PrivacyOptions, ReadOptions, declarations
+from markovia.readers.streams import check_encoding
 from markovia.text.document import Document
 from markovia.validation import checked, pick
 
@@ -70,6 +71,7 @@ class Job(NamedTuple):
         options, event_log = pick(ReadOptions, values), pick(EventLogOptions, values)
         if options.format not in (None, *FORMATS):
             raise OptionError(f"format must be one of {', '.join(sorted(FORMATS))}.")
+        check_encoding(options.encoding or "utf-8")
         return cls(name, options, event_log, pick(PrivacyOptions, values), tally or Tally())
 
     def note_private(self, reason: str) -> None:

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from typing import IO, Any
 
-from markovia.common.errors import InputError
+from markovia.common.errors import InputError, OptionError
 
 _COMPRESSIONS = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\x00": "lzma"} | {
     b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)
@@ -135,14 +135,19 @@ def _refuse_damaged_utf8(data: bytes, name: str) -> None:
         decode(data, "utf-8", name)  # its error gives the line
 
 
+def check_encoding(encoding: str) -> None:
+    """Refuse a name that is no encoding, or is a codec such as hex that does not give text."""
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise OptionError(f"There is no text encoding called {encoding!r}. Try utf-8.") from None
+
+
 @contextmanager
 def decoding(encoding: str, name: str, lines_before: int = 0) -> Iterator[None]:
     """Turn an error in decoding into an `InputError` that names the file and the line."""
     try:
-        "".encode(encoding)  # fails for a codec such as hex, which is no text encoding
         yield
-    except LookupError:
-        raise InputError(f"There is no text encoding called {encoding!r}. Try utf-8.") from None
     except UnicodeError as error:
         line = lines_before + 1
         if isinstance(error, UnicodeDecodeError):
@@ -156,6 +161,7 @@ def decoding(encoding: str, name: str, lines_before: int = 0) -> Iterator[None]:
 def sniff(stream: io.BufferedReader, encoding: str | None, name: str) -> tuple[str, str]:
     """A stream's encoding and the beginning of its text. Nothing is consumed."""
     encoding = encoding or detect(stream.peek(), name)
+    check_encoding(encoding)
     with decoding(encoding, name):
         decoder = codecs.getincrementaldecoder(encoding)()
         return encoding, decoder.decode(stream.peek()[: 1 << 18]).lstrip("\ufeff")
