@@ -10,7 +10,7 @@ from markovia.chains import constructors, edge_tables, matrix_tables
 from markovia.chains.constructors import Edges, number_in
 from markovia.chains.matrix_tables import EVENT_LOG_HINT, Row
 from markovia.common.errors import InputError
-from markovia.readers import streams
+from markovia.readers import registry, streams
 from markovia.readers.tables import delimited, json_records, separators
 from markovia.readers.tables.headers import filled
 
@@ -49,7 +49,7 @@ def read(
 def _of_json(value: Any) -> Edges:
     are_surely_edges = isinstance(value, dict)
     if isinstance(value, dict):
-        if json_records.service_of(value):
+        if registry.reader_of_records([value]):
             raise InputError("this holds posts. Train a model on it, and give that instead.")
         if isinstance(matrix := value.get("matrix"), list) and all(type(r) is list for r in matrix):
             labels = value.get("states", value.get("labels"))

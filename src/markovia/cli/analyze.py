@@ -89,7 +89,7 @@ def _series_in(documents: Iterable[Document], told: tuple[str, ...] | None) -> I
 
 def _open_chain(paths: tuple[str, ...], series: bool, learning: dict[str, Any]) -> Chain:
     from markovia import Chain
-    from markovia.readers.files import suffix_of
+    from markovia.readers.input_file import suffix_of
 
     if any(map(is_model, paths)):
         _refuse({"ends"}, learning, "a model, whose walks all lead to END")

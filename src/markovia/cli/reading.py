@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 import markovia
 from markovia import InputError, Tally
 from markovia.cli.console import note
-from markovia.readers.job import DATE_ORDERS, FORMATS, ReadOptions
+from markovia.options import DateOrder
 from markovia.storage.formats import is_model
 
 _COLUMNS = {
@@ -26,7 +26,7 @@ _COLUMNS = {
 _FLAG = {"is_flag": True, "default": None}
 _OPTIONS: dict[str, dict[str, Any]] = {
     "encoding": {"help": "The files' encoding. [default: detected]"},
-    "format": {"type": click.Choice(FORMATS), "help": "[default: by content and name]"},
+    "format": {"help": "[default: by content and name]"},
     **{
         f"{role}_column": {"metavar": "NAME", "help": f"Holds {what}."}
         for role, what in _COLUMNS.items()
@@ -41,7 +41,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "CHARACTER",
         "help": "Between a CSV's cells; also tab or none. [default: judged]",
     },
-    "date_order": {"type": click.Choice(DATE_ORDERS), "help": "For dates such as 01/02/2027."},
+    "date_order": {
+        "type": click.Choice(get_args(DateOrder)),
+        "help": "For dates such as 01/02/2027.",
+    },
     "missing": {
         "multiple": True,
         "metavar": "VALUE",
@@ -58,7 +61,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "include_warned": _FLAG | {"help": "Read posts under a content warning too."},
     "private": {"default": None, "help": "Whether the text is private. [default: if like a chat]"},
 }
-NAMES = ReadOptions.__optional_keys__
+NAMES = frozenset(_OPTIONS)
 
 
 def _flag(name: str) -> str:

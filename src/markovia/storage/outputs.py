@@ -117,7 +117,7 @@ def _matches(given: str) -> list[Path]:
 
 def _read_for(given: str) -> Iterator[os.stat_result]:
     """The identity of each file that is read for an input, by whatever link it is reached."""
-    from markovia.readers import archives, files
+    from markovia.readers import archives, registry
 
     if given == "-":
         with suppress(OSError, ValueError):  # it is closed, or is no file
@@ -125,7 +125,7 @@ def _read_for(given: str) -> Iterator[os.stat_result]:
         return
     for match in _matches(given):
         if match.is_dir():
-            names = filter(files.is_wanted, archives.folder(str(match)).names)
+            names = filter(registry.has_known_suffix, archives.folder(str(match)).names)
             yield from ((match / name).stat() for name in names)
         elif match.exists():
             yield match.stat()
@@ -133,14 +133,14 @@ def _read_for(given: str) -> Iterator[os.stat_result]:
 
 def _would_be_read(target: Path, given: str) -> bool:
     """Whether a file written at `target` would be found in an input that is a folder or a glob."""
-    from markovia.readers import files
+    from markovia.readers import registry
 
     if given == "-":
         return False
     place = target.parent.resolve() / target.name
     if _is_glob(given) and _fits_glob(place, given):
         return True
-    if not files.is_wanted(place.name):
+    if not registry.has_known_suffix(place.name):
         return False
     return any(_is_visible_in(match.resolve(), place) for match in _matches(given))
 
