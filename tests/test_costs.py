@@ -14,7 +14,7 @@ from markovia import MarkoviaError
 from markovia.common import memory
 from markovia.generation import plan
 from markovia.ngram import kneser_ney, table_sizes
-from markovia.storage import export_sizes
+from markovia.storage import export_limits
 
 
 @pytest.fixture
@@ -73,7 +73,7 @@ def test_the_scoring_tables_are_refused_only_if_they_would_not_fit(
 )
 def test_the_size_of_an_arpa_file_is_known_beforehand(examples, tmp_path, options):
     model = markovia.train(examples, **options)
-    expected = export_sizes.arpa_bytes(model._contents)
+    expected = export_limits.arpa_bytes(model._contents)
     model.export(tmp_path / "m.arpa")
     assert expected == pytest.approx((tmp_path / "m.arpa").stat().st_size, rel=0.25)
 

@@ -28,7 +28,7 @@ from markovia.options import (
     TrainOptions,
     declarations,
 )
-from markovia.storage import container, formats, model_file
+from markovia.storage import container, model_file
 from markovia.validation import checked, parse, pick
 
 if TYPE_CHECKING:
@@ -380,7 +380,9 @@ class Model:
             counts_only: Leave the sentences out of the JSON too.
             allow_private: Export the model even if it learned private documents.
         """
-        formats.export(self._contents, path, self._inputs, counts_only, allow_private)
+        from markovia.storage.exporting import export
+
+        export(self._contents, path, self._inputs, counts_only, allow_private)
 
     @classmethod
     def _unpacked(
@@ -484,12 +486,15 @@ def load(path: str | os.PathLike[str], kind: type | None = None) -> Any:
 
 def _open(path: str) -> object:
     inputs = [os.path.abspath(path)]  # noqa: PTH100
-    if contents := formats.read_foreign(path):
-        return Model(contents, inputs)
+    if os.path.isfile(path) and not container.is_markov_file(path):  # noqa: PTH113
+        from markovia.storage import foreign_models
+
+        if contents := foreign_models.read(path):
+            return Model(contents, inputs)
     origin = container.origin(path)
     description, arrays = container.read(path)
-    with container.fitting(path):
-        model_file.check(arrays)
+    with container.reporting_damage(path):
+        model_file.check_offsets(arrays)
         if description["kind"] == "classifier":
             from markovia.classifier.estimator import Classifier
 

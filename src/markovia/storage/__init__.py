@@ -1,1 +1,1 @@
-"""The model file."""
+"""Read and write files: our own `.markov` format, ARPA and markovify's JSON."""

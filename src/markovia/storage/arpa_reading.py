@@ -1,4 +1,16 @@
-"""Read an ARPA file as a model without text or counts."""
+"""Read an ARPA file as a model that has scoring tables, but no text and no counts.
+
+The file counts the n-grams of each length, and then lists them, each with a log10 probability
+before it and perhaps a back-off weight after it:
+
+    \\data\\
+    ngram 1=4
+    ngram 2=3
+
+    \\1-grams:
+    -0.52   cat   -0.30
+    ...
+"""
 
 from __future__ import annotations
 
@@ -7,12 +19,12 @@ import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import IO, Any, NoReturn
+from typing import IO, Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from markovia.common.arrays import Array, starts_of
-from markovia.common.errors import ModelFileError, OptionError, whole_number
+from markovia.common.errors import ModelFileError, whole_number
 from markovia.common.progress import report
 from markovia.common.threads import in_pool, reported
 from markovia.corpus import numbering
@@ -29,19 +41,27 @@ from markovia.options import HIGHEST_ORDER
 from markovia.storage import export_metadata
 from markovia.storage.arpa_words import SPECIALS, unescaped, values_of_words
 from markovia.storage.arpa_writing import COMMENT
+from markovia.storage.container import MALFORMED
 from markovia.text import tokenizers, values
 from markovia.text.vocabulary import Vocabulary
 
 _BLOCK = 1 << 22
 _LONGEST_LINE = 1 << 26
-_LEAST = 1e-37  # for <unk>, where the file has none
+_LEAST = 1e-37  # the probability of <unk>, if the file gives none
+_COUNT = r"ngram\s+%d\s*=\s*(\d{1,12})"
 _RESERVED = {word: number for number, word in enumerate(SPECIALS)} | {"<UNK>": UNKNOWN}
 
-Rows = tuple[Array, Array, Array]  # the words' ids, probabilities and back-offs
+
+class _Rows(NamedTuple):
+    """The n-grams of one length, in the file's order."""
+
+    ids: Array  # a row of word ids for each n-gram
+    probabilities: Array
+    backoffs: Array
 
 
-class _Lines:
-    """A file's lines: one at a time, or as rows by the block."""
+class _ArpaFile:
+    """Reads a file's headings a line at a time, and its n-grams a block at a time."""
 
     def __init__(self, file: IO[bytes], name: str) -> None:
         self._file, self.name = file, name
@@ -71,7 +91,8 @@ class _Lines:
             self._at, self.number = end + 1, self.number + 1
         return line
 
-    def rows(self, size: int, count: int) -> Rows:
+    def rows(self, size: int, count: int) -> _Rows:
+        """Read `count` n-grams of `size` words. The ids are those of `interner`."""
         found = [(np.zeros((0, size), np.uint32), *np.zeros((2, 0), np.float32))]
         done = 0
         while done < count:
@@ -79,73 +100,64 @@ class _Lines:
             self._fill()
             room = min(count - done, (len(self._data) - self._at) // (2 * size + 2) + 1)
             starts, ends = np.empty((2, room * size), np.uint32)
-            odds, backoffs = np.empty((2, room), np.float32)
-            arrays = starts.data, ends.data, odds.data, backoffs.data
+            chances, backoffs = np.empty((2, room), np.float32)
+            arrays = starts.data, ends.data, chances.data, backoffs.data
             read, self._at = read_rows(self._data, self._at, size, *arrays)
             ids = np.empty((read, size), np.uint32)
             places = starts.data, ends[: ids.size].data, ids.ravel().data
             self.interner.ids_of(self._data, *places, size == 1)
             if (ids == UNKNOWN).any():
                 self.fail(f"a {size}-gram has a word that is not among the 1-grams", at_line=False)
-            found.append((ids, odds[:read].copy(), backoffs[:read].copy()))
+            found.append((ids, chances[:read].copy(), backoffs[:read].copy()))
             done, self.number = done + read, self.number + read
             if read < room and self._at < len(self._data):
                 if (line := self.next()).startswith("\\"):
                     self.fail(f"the header promises {count:,} {size}-grams, but there are {done:,}")
                 self.fail(f"{line[:80]!r} is no {size}-gram with a log probability up to 0")
-        ids, odds, backoffs = map(np.concatenate, zip(*found, strict=True))
-        return ids, odds, backoffs
+        return _Rows(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def read(file: IO[bytes], name: str) -> ModelContents:
-    lines = _Lines(file, name)
-    ours: dict[str, Any] = {}
+    lines = _ArpaFile(file, name)
+    metadata: dict[str, Any] = {}
     try:
         while (line := lines.next()) != "\\data\\":
             if line in ("iARPA", "qARPA"):
                 lines.fail(f"this is IRSTLM's {line}; convert it with compile-lm --text=yes")
             if line.startswith(COMMENT):
-                ours = dict(json.loads(line.removeprefix(COMMENT)))
-        tokenizer = tokenizers.restore(ours["tokenizer"]) if ours else tokenizers.Verbatim(False)
-        settings = export_metadata.settings_in(ours, 1, tokenizer)
-        summary = Summary(
-            splits=export_metadata.splits_in(ours) if settings.split is None else None,
-            private=bool(ours.get("private")),
-            unlisted_words=whole_number("rare_words", ours.get("rare_words", 0), 0, 2**32),
+                metadata = dict(json.loads(line.removeprefix(COMMENT)))
+        tokenizer = (
+            tokenizers.restore(metadata["tokenizer"]) if metadata else tokenizers.Verbatim(False)
         )
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        re.error,
-        RecursionError,
-        OverflowError,
-        OptionError,
-    ):
+        settings = export_metadata.settings_in(metadata, 1, tokenizer)
+        summary = Summary(
+            splits=export_metadata.splits_in(metadata) if settings.split is None else None,
+            private=bool(metadata.get("private")),
+            unlisted_words=whole_number("rare_words", metadata.get("rare_words", 0), 0, 2**32),
+        )
+    except (*MALFORMED, re.error):
         lines.fail("Markovia's comment makes no sense")
     counts: list[int] = []
-    while match := re.fullmatch(
-        rf"ngram\s+{len(counts) + 1}\s*=\s*(\d{{1,12}})", line := lines.next()
-    ):
+    while match := re.fullmatch(_COUNT % (len(counts) + 1), line := lines.next()):
         counts.append(int(match[1]))
     if not 0 < len(counts) <= HIGHEST_ORDER + 1:
         lines.fail(f"the header must count from 1 to {HIGHEST_ORDER + 1:,} lengths of n-gram")
 
     sections = _sections(lines, line, counts)
-    ids, odds, backoffs = next(sections)
-    vocabulary, own_ids = _vocabulary(lines, settings, ours)
-    level, backoffs = _unigrams(lines, (own_ids[ids], odds, backoffs), len(vocabulary))
+    unigrams = next(sections)
+    vocabulary, own_ids = _vocabulary(lines, settings, metadata)
+    level, backoffs = _unigrams(lines, unigrams, own_ids, len(vocabulary))
     levels = [level]
 
-    def arrange(rows: Rows) -> None:
+    def arrange(rows: _Rows) -> None:
         nonlocal backoffs
-        translate(rows[0].ravel().data, own_ids.data)
+        translate(rows.ids.ravel().data, own_ids.data)
         level, backoffs = _level(lines, rows, levels, backoffs)
         levels.append(level)
 
     with ThreadPoolExecutor(1) as pool:  # each length is put in order while the next is read
         list(reported("Arranging n-grams", in_pool(pool, arrange, sections, 2)))
-    if len(levels) == 1:
+    if len(levels) == 1:  # A model has at least order 1, so give it an empty level of 2-grams.
         levels.append(_level(lines, lines.rows(2, 0), levels, np.ones_like(backoffs))[0])
     if summary.unlisted_words:  # the file has one word's share of <unk>, and our tables the whole
         for level in levels:
@@ -155,8 +167,11 @@ def read(file: IO[bytes], name: str) -> ModelContents:
     return ModelContents(corpus, ngrams=[assemble(levels)])
 
 
-def _sections(lines: _Lines, line: str, counts: list[int]) -> Iterator[Rows]:
-    """Each length's rows. What follows them is checked first, as a wrong count explains most."""
+def _sections(lines: _ArpaFile, line: str, counts: list[int]) -> Iterator[_Rows]:
+    """Yield the n-grams of each length. `line` is the first line after the header.
+
+    The next heading is checked before each yield, since a wrong count is the likeliest fault.
+    """
     headings = [f"\\{size}-grams:" for size in range(1, len(counts) + 1)] + ["\\end\\"]
     if line != headings[0]:
         lines.fail(f"expected {headings[0]}, but found {line[:80]!r}")
@@ -171,9 +186,9 @@ def _sections(lines: _Lines, line: str, counts: list[int]) -> Iterator[Rows]:
 
 
 def _vocabulary(
-    lines: _Lines, settings: Settings, ours: dict[str, Any]
+    lines: _ArpaFile, settings: Settings, metadata: dict[str, Any]
 ) -> tuple[Vocabulary, Array]:
-    """The words of the 1-grams, and the id of each of the interner's."""
+    """The vocabulary of the 1-grams, and an array that maps the interner's ids to its ids."""
     try:
         words = numbering.words_of(lines.interner)
     except UnicodeDecodeError as error:
@@ -185,8 +200,8 @@ def _vocabulary(
     tokens = [word for word in words if word not in _RESERVED]
     try:
         if isinstance(settings.tokenizer, tokenizers.Values):
-            tokens = list(map(values.encode, values_of_words(tokens, ours.get("strings"))))
-        elif ours:
+            tokens = list(map(values.encode, values_of_words(tokens, metadata.get("strings"))))
+        elif metadata:
             tokens = list(map(unescaped, tokens))
         stream, vocabulary = numbering.number_lists([tokens], settings.tokenizer)
     except (ValueError, TypeError, RecursionError):
@@ -195,25 +210,30 @@ def _vocabulary(
     return vocabulary, np.concatenate([np.zeros(FIRST_WORD, np.uint32), reserved])
 
 
-def _unigrams(lines: _Lines, rows: Rows, size: int) -> tuple[Level, Array]:
-    ids = rows[0].ravel()
+def _unigrams(lines: _ArpaFile, rows: _Rows, own_ids: Array, size: int) -> tuple[Level, Array]:
+    """The first level of the tables, which has a node for each id, and its back-off weights."""
+    ids = own_ids[rows.ids.ravel()]
     if np.bincount(ids).max() > 1:
         lines.fail("a 1-gram is listed twice", at_line=False)
-    odds, backoffs = np.zeros(size, np.float32), np.ones(size, np.float32)
-    odds[UNKNOWN] = _LEAST
-    odds[ids], backoffs[ids] = rows[1:]
-    odds[START] = 0
-    return Level(np.arange(size, dtype=np.uint32), odds, ids[:0], backoffs[:0]), backoffs
+    chances, backoffs = np.zeros(size, np.float32), np.ones(size, np.float32)
+    chances[UNKNOWN] = _LEAST
+    chances[ids], backoffs[ids] = rows.probabilities, rows.backoffs
+    chances[START] = 0
+    return Level(np.arange(size, dtype=np.uint32), chances, ids[:0], backoffs[:0]), backoffs
 
 
-def _level(lines: _Lines, rows: Rows, levels: list[Level], shorter: Array) -> tuple[Level, Array]:
-    """The next level, and its back-offs. `shorter` has those of the level before."""
-    ids = rows[0]
+def _level(
+    lines: _ArpaFile, rows: _Rows, levels: list[Level], shorter: Array
+) -> tuple[Level, Array]:
+    """Sort the rows into the next level. Return it and its back-off weights.
+
+    `shorter` has the back-off weights of the level before.
+    """
     # IRSTLM lists n-grams that run from one sentence into the next, which no score ever uses.
-    usable = np.ones(len(ids), bool)
-    for before, after in pairwise(ids.T):
+    usable = np.ones(len(rows.ids), bool)
+    for before, after in pairwise(rows.ids.T):
         usable &= (before != END) & (after != START)
-    ids, odds, backoffs = rows if usable.all() else (column[usable] for column in rows)
+    ids, chances, backoffs = rows if usable.all() else (column[usable] for column in rows)
     size = ids.shape[1]
     contexts = ids[:, 0].copy()
     if size > 2:
@@ -229,4 +249,4 @@ def _level(lines: _Lines, rows: Rows, levels: list[Level], shorter: Array) -> tu
     if (keys[1:] == keys[:-1]).any():
         lines.fail(f"a {size}-gram is listed twice", at_line=False)
     firsts = starts_of(np.bincount(contexts, minlength=len(shorter)))
-    return Level(keys.astype(np.uint32), odds[order], firsts, shorter), backoffs[order]
+    return Level(keys.astype(np.uint32), chances[order], firsts, shorter), backoffs[order]

@@ -37,7 +37,7 @@ def unescaped(word: str) -> str:
 
 
 def words_of_values(tokens: Sequence[Token]) -> tuple[list[str], Strings]:
-    """The words for the tokens of lists, and what `values_of_words` needs to read them back."""
+    """Spell the tokens of a sequence model, and say which words must be read back as strings."""
     words = escaped([one if isinstance(one, str) else values.encode(one) for one in tokens])
     taken = {word for word, token in zip(words, tokens, strict=True) if not isinstance(token, str)}
     if not taken:
@@ -52,7 +52,7 @@ def words_of_values(tokens: Sequence[Token]) -> tuple[list[str], Strings]:
 
 
 def values_of_words(words: Sequence[str], strings: Strings | None) -> list[Token]:
-    """`strings` is None for older files, in which even a string is written as JSON."""
+    """Undo `words_of_values`. `strings` is None in older files, where all words are JSON."""
     if strings is None:
         return [values.decode(unescaped(word)) for word in words]
     listed = set(words if strings == "all" else strings)
@@ -60,7 +60,7 @@ def values_of_words(words: Sequence[str], strings: Strings | None) -> list[Token
 
 
 def _value_or_string(word: str) -> Token:
-    """The number or tuple that is written in just this way; otherwise the word as a string."""
+    """The number or tuple that is spelled exactly like this word, or else the word itself."""
     text = unescaped(word)
     if word.startswith(("<", '"')):
         return text

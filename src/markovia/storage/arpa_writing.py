@@ -1,14 +1,14 @@
-"""Write a back-off model as ARPA."""
+"""Write a model's Kneser-Ney tables as an ARPA file."""
 
 from __future__ import annotations
 
 import json
+from functools import partial
 from typing import IO
 
 import numpy as np
 
 from markovia.common.arrays import Array, starts_of
-from markovia.common.errors import OptionError
 from markovia.common.threads import in_parallel
 from markovia.corpus.corpus import unknown_share
 from markovia.kernels.number_formatting import write_rows
@@ -22,12 +22,8 @@ _ROWS_AT_ONCE = 1 << 17
 
 
 def write(contents: ModelContents, file: IO[bytes]) -> None:
+    """Write a model that is not a mix. Our own settings go in a comment before the header."""
     corpus = contents.corpus
-    if len(corpus.parts) > 1:
-        raise OptionError(
-            "ARPA cannot hold a mix, whose parts each back off on their own. "
-            "Export each part, or train one model on all the text."
-        )
     [ngrams] = contents.ngrams
     vocabulary, comment = corpus.vocabulary, corpus.export_metadata()
     tokens = list(map(vocabulary.token, range(FIRST_WORD, len(vocabulary))))
@@ -44,23 +40,27 @@ def write(contents: ModelContents, file: IO[bytes]) -> None:
     words, backoffs = np.asarray(ngrams.words), np.asarray(ngrams.backoffs)
     probabilities = np.asarray(ngrams.probabilities)
     starts = ngrams.levels.tolist()
-    while len(starts) > 3 and starts[-1] == starts[-2]:  # all pruned
+    while len(starts) > 3 and starts[-1] == starts[-2]:  # The longest n-grams were all pruned.
         starts.pop()
+    # Each n-gram's node, less its last word. Following these back spells the n-gram out.
     parents = np.arange(-1, len(backoffs), dtype=np.int64).astype(np.uint32)
     parents = parents.repeat(np.diff(ngrams.firsts, prepend=0))
     unigrams = np.union1d(np.flatnonzero(probabilities[: starts[1]]), [START])
 
     def rows(size: int, lo: int) -> bytearray:
+        """The text of a block of n-grams of `size` words, from the node `lo` on."""
         hi = min(lo + _ROWS_AT_ONCE, starts[size])
         nodes = np.arange(lo, hi) if size > 1 else unigrams[(lo <= unigrams) & (unigrams < hi)]
         ids = np.empty((len(nodes), size), np.uint32)
         ancestors: Array = nodes
         for column in reversed(range(size)):
             ids[:, column], ancestors = words[ancestors], parents[ancestors]
-        odds = np.where(nodes == START, np.float32(1), probabilities[nodes])
-        odds[ids[:, -1] == UNKNOWN] *= share
-        onward = backoffs[nodes] if size < len(starts) - 1 else backoffs[:0]
-        return write_rows(memoryview(blob), offsets.data, ids.ravel().data, odds.data, onward.data)
+        chances = np.where(nodes == START, np.float32(1), probabilities[nodes])
+        chances[ids[:, -1] == UNKNOWN] *= share
+        weights = backoffs[nodes] if size < len(starts) - 1 else backoffs[:0]
+        return write_rows(
+            memoryview(blob), offsets.data, ids.ravel().data, chances.data, weights.data
+        )
 
     sizes = [len(unigrams), *np.diff(starts)[1:]]
     header = [COMMENT + json.dumps(comment)]
@@ -69,6 +69,6 @@ def write(contents: ModelContents, file: IO[bytes]) -> None:
     for size in range(1, len(starts)):
         file.write(b"\n\\%d-grams:\n" % size)
         firsts = range(starts[size - 1], starts[size], _ROWS_AT_ONCE)
-        for block in in_parallel(f"Writing {size}-grams", lambda lo: rows(size, lo), firsts):  # noqa: B023
+        for block in in_parallel(f"Writing {size}-grams", partial(rows, size), firsts):
             file.write(block)
     file.write(b"\n\\end\\\n")

@@ -1,4 +1,7 @@
-"""What our exports in other tools' formats note beside the counts, as `Corpus.manner` gives it."""
+"""Read back the settings that our ARPA and JSON exports carry beside the counts.
+
+`Corpus.export_metadata` writes them. A file that another tool made has none.
+"""
 
 from __future__ import annotations
 
@@ -10,15 +13,14 @@ from markovia.text.tokenizers import Tokenizer
 
 
 def splits_in(metadata: dict[str, Any]) -> dict[str, int]:
-    """How many sentences each split made. It is empty if the file does not say."""
+    """The number of sentences that each kind of split made, or nothing if the file does not say."""
     counts = dict(metadata.get("splits", {}))
     return {split: int(counts[split]) for split in SPLITS if split in counts}
 
 
 def settings_in(metadata: dict[str, Any], order: int, tokenizer: Tokenizer) -> Settings:
-    """A file of another tool has no manner. Each of its sentences was a line."""
+    """The model's settings. Without metadata they are the defaults, with a sentence to a line."""
     split = None if len(splits_in(metadata)) > 1 else metadata.get("split", "line")
     min_count, language = metadata.get("min_count", 1), metadata.get("language", "en")
-    return Settings(
-        order, tokenizer, split, min_count, language, metadata.get("prune", ())
-    ).checked()
+    prune = metadata.get("prune", ())
+    return Settings(order, tokenizer, split, min_count, language, prune).checked()

@@ -26,23 +26,24 @@ _POLL_SECONDS = 0.1
 _MAP_FIXED = 0x10  # the mmap module does not name it
 _BLOCK = 1 << 24  # bytes copied at a time
 
-_watches: set[_Watch] = set()
+# For the descriptor of each lease that we hold: the mapping that it protects, and the file's path.
+_leases: dict[int, tuple[weakref.ref[mmap.mmap], Path]] = {}
 
 
 def mapped_under_lease(file: io.BufferedReader) -> memoryview:
-    """Map a file, or raise `OSError` if no lease on it can be had."""
+    """Map a file, or raise `OSError` if the system gives no lease on it."""
     lease = _take_lease(file.fileno())
     try:
         mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     except BaseException:
         os.close(lease)
         raise
-    _Watch(mapping, lease, Path(file.name).resolve()).start()
+    _start_watching(lease, weakref.ref(mapping), Path(file.name).resolve())
     return memoryview(mapping)
 
 
 def _take_lease(descriptor: int) -> int:
-    """Open the same file anew, under a lease that lasts until the new descriptor is closed."""
+    """Open the same file again, under a lease that lasts until the new descriptor is closed."""
     lease = os.open(f"/proc/self/fd/{descriptor}", os.O_RDONLY)
     try:
         # The kernel announces a writer by a signal. SIGIO would end the process; SIGURG is ignored.
@@ -54,62 +55,42 @@ def _take_lease(descriptor: int) -> int:
     return lease
 
 
-class _Watch:
-    """Holds one mapping's lease until a writer comes or the mapping is no longer used."""
+def _start_watching(lease: int, mapping: weakref.ref[mmap.mmap], path: Path) -> None:
+    """Hold a lease until a writer comes, or until the mapping is no longer used."""
 
-    def __init__(self, mapping: mmap.mmap, lease: int, path: Path) -> None:
-        self._mapping = weakref.ref(mapping)
-        self._lease = lease
-        self._path = path
-
-    def start(self) -> None:
-        _watches.add(self)
-        threading.Thread(target=self._wait, name="markovia-lease", daemon=True).start()
-
-    def restart_after_fork(self) -> None:
-        """A child inherits the mapping but not the thread, so it needs a lease of its own."""
-        inherited = self._lease
-        try:
-            self._lease = _take_lease(inherited)
-        except OSError:  # a writer is waiting already
-            self._finish()
-        else:
-            os.close(inherited)
-            self.start()
-
-    def _wait(self) -> None:
-        while self._mapping() is not None and not self._is_writer_waiting():
+    def watch() -> None:
+        while mapping() is not None and fcntl.fcntl(lease, fcntl.F_GETLEASE) == fcntl.F_RDLCK:
             time.sleep(_POLL_SECONDS)
-        self._finish()
+        _release(lease)
 
-    def _is_writer_waiting(self) -> bool:
-        return fcntl.fcntl(self._lease, fcntl.F_GETLEASE) != fcntl.F_RDLCK
+    _leases[lease] = mapping, path
+    threading.Thread(target=watch, name="markovia-lease", daemon=True).start()
 
-    def _finish(self) -> None:
-        try:
-            mapping = self._mapping()
-            if mapping is not None:
-                self._move_to_copy(mapping)
-        finally:
-            _watches.discard(self)
-            os.close(self._lease)
 
-    def _move_to_copy(self, mapping: mmap.mmap) -> None:
-        for folder in (self._path.parent, None):  # None is the system's temporary folder
+def _release(lease: int) -> None:
+    """Give a lease up. If its mapping is still in use, move that to a copy of the file first."""
+    reference, path = _leases[lease]
+    try:
+        if (mapping := reference()) is None:
+            return
+        for folder in (path.parent, None):  # None is the system's temporary folder
             with suppress(OSError):
-                _map_copy_over(mapping, self._lease, folder)
-                return
+                return _map_copy_over(mapping, lease, folder)
         warnings.warn(
-            f"{self._path} is being overwritten while it is open, and its old content could not "
+            f"{path} is being overwritten while it is open, and its old content could not "
             "be kept. Load it again before you use it.",
             MarkoviaWarning,
             stacklevel=1,
         )
+    finally:
+        del _leases[lease]
+        os.close(lease)
 
 
 def _map_copy_over(mapping: mmap.mmap, source: int, folder: Path | None) -> None:
-    import ctypes
+    """Copy the file `source` into `folder`, and map the copy at the address of `mapping`."""
     import tempfile
+    from ctypes import CDLL, c_int, c_long, c_size_t, c_void_p
 
     import numpy as np
 
@@ -121,23 +102,24 @@ def _map_copy_over(mapping: mmap.mmap, source: int, folder: Path | None) -> None
                 raise OSError("The writer's wait ran out, and the file has been cut short.")
             copied += sent
         address = np.frombuffer(mapping, np.uint8).ctypes.data
-        map_file = ctypes.CDLL(None).mmap  # Python's own mmap cannot be given an address
-        map_file.restype = ctypes.c_void_p
-        placed = map_file(
-            ctypes.c_void_p(address),
-            ctypes.c_size_t(len(mapping)),
-            mmap.PROT_READ,
-            mmap.MAP_SHARED | _MAP_FIXED,
-            copy.fileno(),
-            ctypes.c_long(0),
-        )
-        if placed != address:
+        map_file = CDLL(None).mmap  # Python's own mmap cannot be given an address
+        map_file.restype = c_void_p
+        map_file.argtypes = [c_void_p, c_size_t, c_int, c_int, c_int, c_long]
+        flags = mmap.MAP_SHARED | _MAP_FIXED
+        if map_file(address, len(mapping), mmap.PROT_READ, flags, copy.fileno(), 0) != address:
             raise OSError("The copy could not be mapped.")
 
 
-def _restart_watches() -> None:
-    for watch in list(_watches):
-        watch.restart_after_fork()
+def _renew_leases() -> None:
+    """A forked child inherits the mappings but not the threads, so it needs leases of its own."""
+    for inherited in list(_leases):
+        try:
+            lease = _take_lease(inherited)
+        except OSError:  # a writer is waiting already
+            _release(inherited)
+        else:
+            _start_watching(lease, *_leases.pop(inherited))
+            os.close(inherited)
 
 
-os.register_at_fork(after_in_child=_restart_watches)
+os.register_at_fork(after_in_child=_renew_leases)

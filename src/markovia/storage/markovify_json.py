@@ -1,4 +1,11 @@
-"""markovify's JSON, in both directions."""
+"""Read and write markovify's JSON. For "a b" at order 1 it is:
+
+    {"state_size": 1,
+     "chain": '[[["___BEGIN__"], {"a": 1}], [["a"], {"b": 1}], [["b"], {"___END__": 1}]]',
+     "parsed_sentences": [["a", "b"]]}
+
+The chain is itself JSON, inside a string. Our exports add their settings under "markovia".
+"""
 
 from __future__ import annotations
 
@@ -11,15 +18,17 @@ from typing import IO, Any
 
 import numpy as np
 
-from markovia.common.errors import MarkoviaWarning, ModelFileError, OptionError, whole_number
+from markovia.common.errors import MarkoviaWarning, ModelFileError, OptionError
 from markovia.corpus import building, numbering
 from markovia.corpus.corpus import Corpus, Part
 from markovia.corpus.textless import Summary, TextlessCorpus
 from markovia.kernels.types import END, FIRST_WORD, START
 from markovia.ngram import rows as chain_rows
 from markovia.ngram.contents import ModelContents
+from markovia.ngram.counting import joined_stream
 from markovia.readers.tables.json_records import parse
 from markovia.storage import export_metadata
+from markovia.storage.container import MALFORMED
 from markovia.text import tokenizers, values
 from markovia.text.document import Document
 from markovia.text.tokenizers import Values
@@ -28,14 +37,16 @@ _BEGIN, _END = "___BEGIN__", "___END__"
 
 
 def read(text: str, name: str) -> ModelContents:
+    """Learn the file's sentences if they give its counts, and otherwise keep only the counts."""
     whole = parse(text, name)
     if isinstance(whole, str):  # json.dump(model.to_json(), file) wraps the model in a string
         whole = parse(whole, name)
     try:
         model = whole if isinstance(whole, dict) else {"chain": whole}
         pairs = parse(model["chain"], name) if isinstance(model["chain"], str) else model["chain"]
-        ours = model.get("markovia", {})
-        counted = _counted(pairs, ours)
+        metadata = model.get("markovia", {})
+        counted = _counted(pairs, metadata)
+        min_count = metadata.get("min_count", 1)  # `_counted` has checked it.
         if not (sentences := model.get("parsed_sentences")):
             return counted
         # The sentences are learned as lines, so the split to remember is the usual one of the rest.
@@ -45,33 +56,32 @@ def read(text: str, name: str) -> ModelContents:
         join = settings.tokenizer.join if "markovia" in model else " ".join
         lines = "\n".join(map(join, sentences))
         document = Document(lines, source=name, private=counted.corpus.is_private)
-        learned = ModelContents(
-            Corpus(settings, [Part(None, 1.0, (building.from_lines(document, settings),))])
-        )
-        min_count = whole_number("min_count", ours.get("min_count", 1), 1, 2**31)
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError, re.error) as error:
+        corpus = Corpus(settings, [Part(None, 1.0, (building.from_lines(document, settings),))])
+        learned = ModelContents(corpus)
+    except (*MALFORMED, re.error) as error:
         raise ModelFileError(f"{name} is not a whole markovify model: {error}.") from error
-    if _arrays(learned) == _arrays(counted):
-        if min_count > 1:
-            return ModelContents(
-                learned.corpus.with_settings(settings._replace(min_count=min_count))
-            )
-        return learned
-    warnings.warn(
-        f"The counts in {name} are not those of its sentences, as happens after a weighted "
-        "combine, so only the counts are kept. To keep the text too, load each part and mix them.",
-        MarkoviaWarning,
-        stacklevel=4,
-    )
-    return counted
+    if _arrays(learned) != _arrays(counted):
+        warnings.warn(
+            f"The counts in {name} are not those of its sentences, as happens after a weighted "
+            "combine, so only the counts are kept. To keep the text too, load each part and mix "
+            "them.",
+            MarkoviaWarning,
+            stacklevel=4,
+        )
+        return counted
+    if min_count > 1:
+        return ModelContents(corpus.with_settings(settings._replace(min_count=min_count)))
+    return learned
 
 
 def _arrays(contents: ModelContents) -> list[bytes]:
+    """The arrays that are equal only if two models have the same counts."""
     table, vocabulary = contents.chain[0], contents.corpus.vocabulary
     return [bytes(a) for a in (vocabulary.blob, vocabulary.offsets, table.states, table.totals)]
 
 
-def _counted(pairs: list[Any], ours: dict[str, Any]) -> ModelContents:
+def _counted(pairs: list[Any], metadata: dict[str, Any]) -> ModelContents:
+    """A model without text, from markovify's (state, followers) pairs."""
     order = len(pairs[0][0])
     items: list[Any] = []
     weights: list[float] = []
@@ -90,35 +100,31 @@ def _counted(pairs: list[Any], ours: dict[str, Any]) -> ModelContents:
     if not weights or not all(0 < weight < 1e300 for weight in weights):
         raise ValueError("its counts must be positive and finite")
 
-    tokenizer: tokenizers.Tokenizer = Values(False)
-    if (
-        set(map(type, items)) != {str} or ours.get("tokenizer", {}).get("name") == Values.name
-    ):  # JSON has turned the followers that are numbers into keys
+    tokenizer = tokenizers.restore(metadata["tokenizer"]) if metadata else None
+    if isinstance(tokenizer, Values) or set(map(type, items)) != {str}:
+        tokenizer = Values(False)
+        # JSON has turned the followers that are numbers into strings, since they are keys.
         numbers = {json.dumps(item): item for item in items if not isinstance(item, str)}
         items = [numbers.get(item, item) if isinstance(item, str) else item for item in items]
         items = [item if item in (_BEGIN, _END) else values.encode(item) for item in items]
-        words = list(set(items) - {_BEGIN, _END})
-    else:
-        words = list(set(items) - {_BEGIN, _END})
-        tokenizer = tokenizers.restore(ours["tokenizer"]) if ours else _fitting_tokenizer(words)
+    words = list(set(items) - {_BEGIN, _END})
+    tokenizer = tokenizer or _fitting_tokenizer(words)
     stream, vocabulary = numbering.number_lists([words], tokenizer)
     ids = dict(zip(words, stream[1:].tolist(), strict=False)) | {_BEGIN: START, _END: END}
     rows = np.fromiter(map(ids.__getitem__, items), np.uint32, len(items)).reshape(-1, order + 1)
     table = chain_rows.table_of(rows, np.array(weights, float))
     sentences = round(table.visits()[START])
     tokens = round(sum(weights)) - sentences
-    splits = export_metadata.splits_in(ours) or {"line": sentences}
-    summary = Summary(0, sentences, tokens, 0, splits, bool(ours.get("private")))
-    settings = export_metadata.settings_in(ours, order, tokenizer)._replace(
-        min_count=1
-    )  # as counted
-    return ModelContents(
-        TextlessCorpus(settings, [Part(None, 1.0, ())], vocabulary, summary), chain=(table, None)
-    )
+    splits = export_metadata.splits_in(metadata) or {"line": sentences}
+    summary = Summary(0, sentences, tokens, 0, splits, bool(metadata.get("private")))
+    # The file's counts are every word's own, whatever `min_count` was.
+    settings = export_metadata.settings_in(metadata, order, tokenizer)._replace(min_count=1)
+    corpus = TextlessCorpus(settings, [Part(None, 1.0, ())], vocabulary, summary)
+    return ModelContents(corpus, chain=(table, None))
 
 
 def _fitting_tokenizer(words: list[str]) -> tokenizers.Tokenizer:
-    """The default if it leaves each word whole, so that the model mixes with others."""
+    """The most usual tokenizer that leaves every word whole, so that the model can be mixed."""
     unusual = [word for word in words if not word.isascii()]
     for tokenizer in (tokenizers.Words(False), tokenizers.Tokenizer(False)):
         if all(tokenizer.tokens(word) == [word] for word in unusual):
@@ -126,9 +132,8 @@ def _fitting_tokenizer(words: list[str]) -> tokenizers.Tokenizer:
     return tokenizers.Verbatim(False)
 
 
-def write(contents: ModelContents, file: IO[bytes], counts_only: bool) -> None:
+def write(contents: ModelContents, file: IO[bytes], has_sentences: bool) -> None:
     corpus = contents.corpus
-    has_sentences = corpus.has_text and corpus.vocabulary.is_text and not counts_only
     if corpus.settings.min_count > 1:
         contents = _without_min_count(corpus, has_sentences)
     table, vocabulary = contents.chain[0], corpus.vocabulary
@@ -157,7 +162,7 @@ def write(contents: ModelContents, file: IO[bytes], counts_only: bool) -> None:
 
 
 def _without_min_count(corpus: Corpus, has_sentences: bool) -> ModelContents:
-    """markovify has no UNKNOWN, so it gets every word's own counts.
+    """Count the corpus again with every word as itself, because markovify has no UNKNOWN.
 
     `load` pools the rare words again, which it can do only from the sentences of a single corpus.
     """
@@ -179,8 +184,6 @@ def _without_min_count(corpus: Corpus, has_sentences: bool) -> ModelContents:
 
 
 def _sentences(corpus: Corpus, names: Any) -> Iterator[list[str]]:
-    from markovia.ngram.counting import joined_stream
-
     stream = joined_stream(corpus)
     words = names[stream].tolist()
     return (words[lo + 1 : hi] for lo, hi in pairwise(np.flatnonzero(stream == END).tolist()))

@@ -1,4 +1,4 @@
-"""A model as named arrays. `docs/format.md` specifies them."""
+"""Pack a model into the named arrays of its file, and unpack it. See `docs/format.md`."""
 
 from __future__ import annotations
 
@@ -20,7 +20,9 @@ from markovia.text.vocabulary import Vocabulary
 
 VOCABULARY = ("blob", "offsets", "traits")
 _TABLE = ("states", "targets", "totals", "guide")
-_DIVIDES = {  # each array of offsets: the array that it divides, and that one's entries to spare
+# For each array of offsets: the array that it divides, and how many of that one's last entries lie
+# beyond the last offset.
+_DIVIDES = {
     "offsets": ("blob", 0),
     "document_starts": ("text", 0),
     "document_sentences": ("sentence_starts", 1),
@@ -54,12 +56,14 @@ def pack_corpus(corpus: Corpus) -> container.Packed:
         arrays |= shard_arrays(number, shard)
     if len(corpus.shards) != 1:
         arrays |= _put("vocabulary", corpus.vocabulary, VOCABULARY)
-    for number, own_ids in enumerate(corpus.numbering.own_ids if len(corpus.shards) > 1 else ()):
-        arrays[f"shard.{number}.own_ids"] = own_ids
+    if len(corpus.shards) > 1:
+        for number, own_ids in enumerate(corpus.numbering.own_ids):
+            arrays[f"shard.{number}.own_ids"] = own_ids
     return describe(corpus), arrays
 
 
 def describe(corpus: Corpus) -> dict[str, Any]:
+    """All that the file says about a corpus besides its arrays."""
     description = corpus.settings._asdict() | {
         "kind": "model",
         "tokenizer": corpus.settings.tokenizer.description(),
@@ -81,7 +85,7 @@ def describe(corpus: Corpus) -> dict[str, Any]:
 
 
 def pack(contents: ModelContents, corpus: Corpus | None = None) -> container.Packed:
-    """`corpus` stands in for the layers' own, to leave the text out."""
+    """Pack a model. A `corpus` replaces the model's own, which is how the text is left out."""
     corpus = corpus or contents.corpus
     description, arrays = pack_corpus(corpus)
     if contents.has_counts:
@@ -97,27 +101,26 @@ def pack(contents: ModelContents, corpus: Corpus | None = None) -> container.Pac
     return description, arrays
 
 
-def check(arrays: container.Arrays) -> None:
-    """Offsets must rise to the size of what they divide, or lengths would come out as billions."""
+def check_offsets(arrays: container.Arrays) -> None:
+    """Check that every array of offsets rises, and ends at the size of what it divides.
+
+    Otherwise the difference of two offsets could wrap around to a length of billions.
+    """
     for name, offsets in arrays.items():
         prefix, _, own = name.rpartition(".")
         if own in _DIVIDES and prefix != "rare":
-            stride = 1 + (own == "states")
+            stride = 2 if own == "states" else 1
             divided, spare = _DIVIDES[own]
-            if (
-                not ascends(offsets, stride)
-                or offsets[-stride] != len(arrays[f"{prefix}.{divided}"]) - spare
-            ):
+            end = len(arrays[f"{prefix}.{divided}"]) - spare
+            if not ascends(offsets, stride) or offsets[-stride] != end:
                 raise ValueError(f"{name} is out of order")
 
 
 def unpack_corpus(description: dict[str, Any], arrays: container.Arrays) -> Corpus:
     take = partial(_take, arrays)
     tokenizer = tokenizers.restore(description["tokenizer"])
-    settings = Settings(
-        **{name: description[name] for name in description.keys() & Settings._fields}
-    )
-    settings = settings._replace(tokenizer=tokenizer).checked()
+    stored = {name: description[name] for name in description.keys() & Settings._fields}
+    settings = Settings(**stored)._replace(tokenizer=tokenizer).checked()
     parts = []
     count = 0
     for part in description["parts"]:
@@ -125,10 +128,8 @@ def unpack_corpus(description: dict[str, Any], arrays: container.Arrays) -> Corp
         for shard in part["shards"]:
             prefix = f"shard.{count}"
             vocabulary = Vocabulary(tokenizer, *take(f"{prefix}.vocabulary", VOCABULARY))
-            texts, tokens = (
-                Texts(*take(prefix, Texts._fields)),
-                Tokens(*take(prefix, Tokens._fields)),
-            )
+            texts = Texts(*take(prefix, Texts._fields))
+            tokens = Tokens(*take(prefix, Tokens._fields))
             shards.append(Shard(vocabulary, texts, tokens, **shard))
             count += 1
         parts.append(Part(part["name"], part["weight"], tuple(shards)))

@@ -1,8 +1,4 @@
-"""The one guard for every file that a command or a method writes.
-
-An output replaces only an earlier output of its own kind, and never an input. Call `check_output`
-before any long work. The writers call it again, since the kind may only be known by then.
-"""
+"""Check that writing an output will destroy nothing. Every file that we write is checked here."""
 
 from __future__ import annotations
 
@@ -10,7 +6,7 @@ import glob
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
@@ -20,6 +16,7 @@ from markovia.common.errors import ModelFileError
 from markovia.storage.kinds import FileKind, marked_table
 
 _MARKOV_FILES = (FileKind.MODEL, FileKind.COUNTS, FileKind.CLASSIFIER)
+# What a kind of output may replace, besides a file of its own kind.
 _ALSO_REPLACES = {
     FileKind.MODEL: (FileKind.COUNTS, FileKind.DAMAGED),
     FileKind.CLASSIFIER: (FileKind.DAMAGED,),
@@ -48,7 +45,7 @@ def check_output(
     atomic.check_writable(path)
     target = Path(path)
     conflict = _conflict(target, kind)
-    if any(_is_read(target, os.fspath(given)) for given in inputs):
+    if target.exists() and any(_reads(os.fspath(given), target) for given in inputs):
         reason = f"is read. It {conflict}" if conflict else "is read"
         raise ModelFileError(f"That would overwrite {path}, which {reason}. Name another file.")
     if conflict:
@@ -98,13 +95,6 @@ def _conflict(target: Path, kind: FileKind) -> str | None:
     return f"is {found.value}, not {kind.value}"
 
 
-def _is_read(target: Path, given: str) -> bool:
-    if not target.exists():
-        return False
-    identity = target.stat()
-    return any(os.path.samestat(identity, one) for one in _read_for(given))
-
-
 def _is_glob(given: str) -> bool:
     return bool(re.search(r"[*?[]", given)) and not os.path.lexists(given)
 
@@ -115,20 +105,22 @@ def _matches(given: str) -> list[Path]:
     return list(map(Path, names))
 
 
-def _read_for(given: str) -> Iterator[os.stat_result]:
-    """The identity of each file that is read for an input, by whatever link it is reached."""
+def _reads(given: str, target: Path) -> bool:
+    """Whether reading an input reads the existing file `target`, under any name or link."""
     from markovia.readers import archives, registry
 
     if given == "-":
-        with suppress(OSError, ValueError):  # it is closed, or is no file
-            yield os.fstat(sys.stdin.fileno())
-        return
+        with suppress(OSError, ValueError):  # Standard input may be closed, or not be a file.
+            return os.path.samestat(os.fstat(sys.stdin.fileno()), target.stat())
+        return False
+    read = []
     for match in _matches(given):
         if match.is_dir():
-            names = filter(registry.has_known_suffix, archives.folder(str(match)).names)
-            yield from ((match / name).stat() for name in names)
+            names = archives.folder(str(match)).names
+            read += [match / name for name in names if registry.has_known_suffix(name)]
         elif match.exists():
-            yield match.stat()
+            read.append(match)
+    return any(map(target.samefile, read))
 
 
 def _would_be_read(target: Path, given: str) -> bool:
@@ -156,7 +148,7 @@ def _fits_glob(place: Path, pattern: str) -> bool:
 
 
 def _is_visible_in(folder: Path, place: Path) -> bool:
-    """Hidden files and folders are passed over when a folder is read."""
+    """Whether reading a folder would reach a place. Hidden files and folders are skipped."""
     if folder not in place.parents:
         return False
     return not any(part.startswith(".") for part in place.relative_to(folder).parts)

@@ -1,4 +1,4 @@
-"""Put a model in its place: never over another kind of file, and with no old text beside it."""
+"""Save a `.markov` file: check the output, write it, and clear away what killed runs left."""
 
 from __future__ import annotations
 
@@ -14,12 +14,14 @@ from markovia.storage.outputs import check_output
 
 
 def work_folder(target: Path) -> Path:
+    """The hidden folder in which training on disk builds this file."""
     return target.with_name(f".{target.name}.work")
 
 
 def save(
     path: str | os.PathLike[str], packed: container.Packed, private: bool
 ) -> container.Origin | None:
+    """Write a packed model or classifier. Only its owner can read a `private` one."""
     description, arrays = packed
     check_output(path, kind_described(description))
     container.write(path, description, arrays, private=private)
@@ -28,7 +30,7 @@ def save(
 
 
 def clear_leftovers(target: Path) -> None:
-    """What killed runs left may hold text that has since been forgotten."""
+    """Delete the temporary files of killed runs, which may hold text that is now forgotten."""
     for draft in target.parent.glob(f".{glob.escape(target.name[:100])}.*-????????.tmp"):
         from psutil import pid_exists
 

@@ -1,4 +1,4 @@
-"""A file's bytes as they were when it was opened, whatever is done to the file afterwards.
+"""Keep a file's bytes as they were when it was opened, whatever is done to it afterwards.
 
 Markovia replaces a file by renaming a new one over it, which disturbs no reader. But `cp` rewrites
 a file in place, and a process that has it mapped then reads the new bytes, or is killed by SIGBUS.
@@ -20,16 +20,16 @@ from contextlib import suppress
 
 from markovia.common.memory import free_memory
 
-SMALL = 16 << 20  # bytes; copying so many takes about 2 ms
+SMALL = 16 << 20  # bytes; copying this much takes about 2 ms
 
 
 def mapped(file: io.BufferedReader) -> memoryview:
-    """The file's bytes with no protection, for a file that nothing else writes."""
+    """Map a file without any protection, which suits one that nothing else writes to."""
     return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
 
 def snapshot(file: io.BufferedReader, room: int | None = None) -> memoryview:
-    """The bytes of a file that is not empty.
+    """Return the bytes of a file, which must not be empty, protected as well as they can be.
 
     `room` is the most memory that the copy of a large file may take: by default, half of what is
     free.

@@ -1,4 +1,4 @@
-"""Refuse an export that cannot fit, before any of it is made.
+"""Refuse an export that cannot succeed, before any of it is made.
 
 Our own file stores each token once. ARPA and markovify's JSON spell out every context, so they
 grow with the order: ARPA with its square.
@@ -22,10 +22,10 @@ from markovia.ngram.contents import ModelContents
 from markovia.ngram.table_sizes import level_sizes
 
 _FIGURES = 20  # bytes of a row of ARPA, for its probability and its back-off weight
-_GZIP_RATIO = 4  # about what ARPA shrinks by
-_HIGHEST_USUAL_ORDER = 10  # up to here, the scoring tables take little longer than an estimate
-_FREE_ARPA = 1 << 30  # bytes that may come from any amount of text
-_MOST_PER_EDGE = 1000  # bytes of ARPA beyond that; order 5 takes about 200
+_GZIP_RATIO = 4  # gzip shrinks ARPA by about this factor
+_HIGHEST_USUAL_ORDER = 10  # Up to here, building the tables is about as quick as estimating.
+_FREE_ARPA = 1 << 30  # An ARPA file of up to this many bytes is always allowed.
+_MOST_PER_EDGE = 1000  # A larger one may take this many bytes an edge. Order 5 takes 200.
 
 # Bytes at the peak of `markovify_json.write`, as measured.
 _JSON_PER_EDGE = 420
@@ -34,6 +34,12 @@ _JSON_COPIES = 4  # of each context's text
 
 
 def check_arpa(contents: ModelContents, path: str | os.PathLike[str]) -> None:
+    """Refuse a mix, a file that is out of all proportion, and one too large for the disk."""
+    if len(contents.corpus.parts) > 1:
+        raise OptionError(
+            "ARPA cannot hold a mix, whose parts each back off on their own. "
+            "Export each part, or train one model on all the text."
+        )
     size = arpa_bytes(contents)
     stated = f"The ARPA file would take about {size >> 20:,} MiB"
     edges = len(contents.chain[0].targets) if contents.has_counts else size
@@ -50,6 +56,7 @@ def check_arpa(contents: ModelContents, path: str | os.PathLike[str]) -> None:
 
 
 def arpa_bytes(contents: ModelContents) -> int:
+    """Estimate the size of the model's ARPA file."""
     settings = contents.corpus.settings
     is_costly = settings.order > _HIGHEST_USUAL_ORDER and not contents.holds("ngrams")
     if is_costly and not any(settings.prune):
@@ -59,36 +66,23 @@ def arpa_bytes(contents: ModelContents) -> int:
         ngrams = contents.ngrams[0]
         sizes = np.diff(ngrams.levels.tolist()).tolist()
         tokens = np.asarray(ngrams.words)
-    word = _mean_spelling(contents, tokens, _as_in_arpa) + 1
+    word = 1 + _mean_length(contents, tokens, lambda token: re.sub(r"\s", "<U+0020>", token))
     return round(sum(size * (_FIGURES + length * word) for length, size in enumerate(sizes, 1)))
 
 
 def check_markovify(contents: ModelContents) -> None:
-    need_memory(markovify_bytes(contents), "Writing markovify's JSON", "Lower the order.")
-
-
-def markovify_bytes(contents: ModelContents) -> int:
+    """Refuse an export to markovify's JSON, which is built in memory, if it would not fit."""
     table = contents.chain[0]
-    word = _mean_spelling(contents, table.labels(), _as_in_markovify)
+    # markovify's chain is JSON inside a JSON string, so each token is escaped twice.
+    word = _mean_length(contents, table.labels(), lambda token: json.dumps(json.dumps(token)))
     context = contents.corpus.settings.order * (_JSON_PER_CONTEXT_TOKEN + _JSON_COPIES * word)
-    return round(_JSON_PER_EDGE * len(table.targets) + context * len(table))
+    size = round(_JSON_PER_EDGE * len(table.targets) + context * len(table))
+    need_memory(size, "Writing markovify's JSON", "Lower the order.")
 
 
-def _mean_spelling(
-    contents: ModelContents, ids: np.ndarray, spelled: Callable[[str], str]
-) -> float:
-    """The mean bytes of some tokens as they are written, from a sample of them."""
+def _mean_length(contents: ModelContents, ids: np.ndarray, spell: Callable[[str], str]) -> float:
+    """The mean number of bytes that `spell` gives these tokens, judged from a sample."""
     sample = ids[:: len(ids) // 1000 + 1].tolist()
     stored = contents.corpus.vocabulary.stored
-    words = [spelled(stored(number)) if number >= FIRST_WORD else "</s>" for number in sample]
+    words = [spell(stored(number)) if number >= FIRST_WORD else "</s>" for number in sample]
     return len("".join(words).encode()) / len(words)
-
-
-def _as_in_arpa(token: str) -> str:
-    """As long as the token is in ARPA, where white space is written as its code point."""
-    return re.sub(r"\s", "<U+0020>", token)
-
-
-def _as_in_markovify(token: str) -> str:
-    """markovify's chain is JSON inside a JSON string."""
-    return json.dumps(json.dumps(token))
