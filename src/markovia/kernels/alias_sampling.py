@@ -1,7 +1,14 @@
-"""Long walks on one chain, by Walker's alias method: a step is one lookup and no search.
+"""Make long walks on one chain by Walker's alias method: a step is one lookup, with no search.
 
-Each edge owns an equal slice of its state's probability, and gives the part that it does not need
-to another edge. `slices` holds (own target, other target, own part out of 2^32) for each edge.
+A step picks one of the state's edges evenly, and then either keeps that edge's target or takes its
+alias. For a state that leads to a with probability 1/4 and to b with 3/4:
+
+    edge   target   alias   chance of keeping the target
+    0      a        b       1/2
+    1      b        b
+
+`slices` holds these three numbers for each edge, with the chance as a share of 2^32. The edges of
+state s begin at `firsts[s]`.
 """
 
 from __future__ import annotations
@@ -14,7 +21,11 @@ if not cython.compiled:
 
 
 def fill_slices(firsts: U32s, targets: U32s, sizes: MutableF64s, slices: MutableU32s) -> None:
-    """`sizes` has each edge's probability times its state's number of edges, and is used up."""
+    """Build the alias table in `slices`.
+
+    `sizes` has each edge's probability times its state's number of edges, and is overwritten. An
+    edge whose size is below 1 fills up its slice from an edge whose size is above 1.
+    """
     state: i64
     edge: i64
     for state in range(len(firsts) - 1):
@@ -27,7 +38,7 @@ def fill_slices(firsts: U32s, targets: U32s, sizes: MutableF64s, slices: Mutable
             while taker <= edge and sizes[taker] < 1:
                 while giver < hi and sizes[giver] < 1:
                     giver += 1
-                if giver == hi:  # only rounding is left
+                if giver == hi:  # What is missing is only a rounding error.
                     break
                 own: f64 = max(sizes[taker], 0.0)
                 slices[3 * taker + 1] = targets[giver]
@@ -42,12 +53,12 @@ def walk(
     state: i64,
     counter: u64,
     items: list[object],
-    said: list[object],
+    output: list[object],
     length: i64,
 ) -> list[object]:
-    """Extend `said` with the item of each state entered, up to `length` or a dead end."""
+    """Append the item of each state entered to `output`, up to `length` items or a dead end."""
     low: u64 = 0xFFFFFFFF
-    while len(said) < length:
+    while len(output) < length:
         edges: u64 = firsts[state + 1] - firsts[state]
         if edges == 0:
             break
@@ -55,5 +66,5 @@ def walk(
         bits: u64 = scramble(counter)
         edge: i64 = firsts[state] + ((bits >> 32) * edges >> 32)
         state = slices[3 * edge + ((bits & low) >= slices[3 * edge + 2])]
-        said.append(items[state])
-    return said
+        output.append(items[state])
+    return output

@@ -1,8 +1,13 @@
-"""Draw from a back-off model, or write out its whole distribution.
+"""Draw words from a back-off model, or write out its whole distribution after a context.
 
-After a context, a listed follower has its own probability. The rest of the mass goes to the other
-words, in proportion to their probabilities after the next shorter context: so those are drawn from
-there, until one comes that is not listed. No vector over the vocabulary is needed.
+Suppose that the model lists two words after "the":
+
+    after "the"     cat 0.5   dog 0.3                        0.2 is left over
+    after nothing   cat 0.2   dog 0.2   a 0.4   END 0.2
+
+A random number below 0.8 picks cat or dog. Otherwise words are drawn from the shorter context until
+one comes that is not listed after "the", so a and END share the 0.2 in proportion. No vector over
+the whole vocabulary is needed.
 """
 
 from __future__ import annotations
@@ -15,11 +20,12 @@ if not cython.compiled:
     from markovia.kernels.random_walks import advance, chance_of
     from markovia.kernels.types import END, START, F64s, MutableF64s, f64, i64, u64
 
-_MOST_REDRAWS = cython.declare(cython.int, 100_000)  # for mass that only rounding left over
+# If only a rounding error is left over, every redraw gives a listed word, so they must end.
+_MOST_REDRAWS = cython.declare(cython.int, 100_000)
 
 
 def running_totals(trie: Trie, totals: MutableF64s) -> None:
-    """Sum the probabilities within the words, and within each context's followers."""
+    """Write running totals of the probabilities, which restart at each context's followers."""
     context: i64
     node: i64
     with cython.nogil:
@@ -33,7 +39,10 @@ def running_totals(trie: Trie, totals: MutableF64s) -> None:
 @cython.final
 @cython.cclass
 class BackoffState:
-    """A place in one part's trie: `contexts[n]` is the node of the last n tokens, or 0."""
+    """The recent history of a sentence, as nodes of one part's trie.
+
+    `contexts[n]` is the node of the last n tokens, or 0 if the trie does not have that n-gram.
+    """
 
     trie: Trie
     totals: F64s
@@ -50,6 +59,7 @@ class BackoffState:
 
     @cython.ccall
     def push(self, token: i64) -> cython.int:
+        """Add a token to the history."""
         if token != START:
             token = self.trie.known(token)
         size: i64 = self.trie.order
@@ -61,7 +71,7 @@ class BackoffState:
         return 0
 
     def share(self, word: i64) -> f64:
-        """This part's share of one id's probability of coming next."""
+        """The probability that `word` comes next, times this part's weight in the mix."""
         word = self.trie.known(word)
         size: i64 = self.trie.order
         while size > 0:
@@ -73,7 +83,7 @@ class BackoffState:
         return self._backoff_above(0) * self.trie.probabilities[word]
 
     def add_distribution(self, probabilities: MutableF64s, spare: MutableF64s) -> None:
-        """Add this part's share of each id's probability of coming next."""
+        """Add `share(word)` to `probabilities` for every word. `spare` is scratch space."""
         node: i64
         size: i64
         backoff: f64 = self._backoff_above(0)
@@ -90,6 +100,7 @@ class BackoffState:
 
     @cython.cfunc
     def _backoff_above(self, size: i64) -> f64:
+        """The part's weight times the back-off weights of the contexts longer than `size`."""
         backoff: f64 = self.trie.weight
         longer: i64
         for longer in range(size + 1, self.trie.order + 1):
@@ -99,6 +110,7 @@ class BackoffState:
 
     @cython.cfunc
     def _draw(self, size: i64) -> i64:
+        """Draw a word that follows the last `size` tokens."""
         while size > 0 and self.contexts.view[size] == 0:
             size -= 1
         context: i64 = self.contexts.view[size]
@@ -127,7 +139,7 @@ class BackoffState:
 
 
 def walk(cursors: list[BackoffState], counter: u64, most: i64) -> list[int]:
-    """Up to `most` ids, stopping after END. Each step draws a part of the mix, then its word."""
+    """Draw up to `most` ids, stopping after END. Each step draws a part of the mix, then a word."""
     ids: list[int] = []
     cursor: BackoffState
     word: i64 = START

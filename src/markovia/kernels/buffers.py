@@ -1,4 +1,9 @@
-"""Arrays that grow, and that can be told to while the GIL is released."""
+"""Typed arrays that can grow, even in a loop that has released the GIL.
+
+ids = U32Buffer(2)    ids.view is [0, 0]
+ids.reserve(3)        ids.view is [0, 0, 0, 0], since a buffer at least doubles
+ids.view[2] = 7       ids.head(3) is the bytes of [0, 0, 7]
+"""
 
 from __future__ import annotations
 
@@ -11,6 +16,7 @@ COMPILED: bool = cython.compiled
 
 
 def numbers(size: i64) -> MutableU32s:
+    """An array of `size` 32-bit zeros, which cannot grow."""
     return memoryview(bytearray(4 * size)).cast("I")
 
 
@@ -34,7 +40,7 @@ class ByteBuffer:
 
 
 def ascends(values: U32s, stride: i64) -> flag:
-    """Whether every `stride`th value is at least the one before."""
+    """Whether values[0], values[stride], values[2 * stride] and so on never fall."""
     falls: i64 = 0
     at: i64
     for at in range((len(values) - 1) // stride):

@@ -1,4 +1,13 @@
-"""Turn token ids back into text."""
+"""Turn token ids back into text.
+
+Tokens are joined by spaces, except where their traits say otherwise:
+
+    token    (            yes   ,           no   )
+    traits   GLUE_RIGHT         GLUE_LEFT        GLUE_LEFT
+    text     (yes, no)
+
+A straight double quote is glued to the right when it opens, and to the left when it closes.
+"""
 
 from __future__ import annotations
 
@@ -42,7 +51,7 @@ class Lexicon:
         return 1
 
     def _starts_in_quote(self, tokens: U32Buffer, lo: i64, hi: i64) -> i64:
-        """Whether an odd quote out, seen after a word, closes: `Yes," he said.`"""
+        """1 if the tokens begin inside a quotation, as in `Yes," he said.`, and otherwise 0."""
         quotes: i64 = 0
         at: i64
         for at in range(lo, hi):
@@ -50,9 +59,9 @@ class Lexicon:
         return quotes & 1 if self.traits[tokens.view[lo]] & QUOTE == 0 else 0
 
     def write(self, tokens: U32Buffer, lo: i64, hi: i64, out: ByteBuffer, at: i64) -> i64:
-        """Write tokens[lo:hi] as text at `at`. Gives the end."""
+        """Write tokens[lo:hi] as UTF-8 into `out`, from `at` on. Return where the text ends."""
         before: i64 = GLUE_RIGHT
-        in_quote: i64 = 2  # not worked out until a quote is met
+        in_quote: i64 = 2  # 2 means not known yet; it is worked out at the first quote.
         position: i64
         prefetch_each_u32(self.offsets, tokens.view, lo, hi, 1)
         for position in range(lo, hi):

@@ -1,7 +1,12 @@
-"""A linear model over the n-grams that each text holds.
+"""Train and apply a linear model whose features are the n-grams that a text contains.
 
-Text t holds features[starts[t] : starts[t + 1]], each once. Tables have a row for each feature and
-a column for each label, so that one cache miss serves all the labels.
+For the texts "a b a" and "b", if the n-grams a, b, "a b" and "b a" are the nodes 3, 4, 5 and 6:
+
+    features   3 4 5 6 4      text t has features[starts[t] : starts[t + 1]], each of them once
+    starts     0 4 5
+
+A table has a row for each feature and a column for each of `width` labels, so that one read from
+memory serves all the labels.
 """
 
 from __future__ import annotations
@@ -25,9 +30,10 @@ if not cython.compiled:
 def gather(
     stream: U32s, nodes: U32s, seen: MutableU32s, starts: MutableU32s, features: MutableU32s
 ) -> None:
-    """`nodes` has a row for each length: the n-gram that ends at each place of the stream, or 0.
+    """Fill `features` and `starts` with the distinct n-grams of each text in a stream.
 
-    `seen` has a bit for each node, and is left as empty as it came.
+    `nodes` has a row for each length of n-gram, with the node that ends at each position, or 0.
+    `seen` is scratch space with a bit for each node, and is all zeros before and after.
     """
     size: i64 = 0
     text: i64 = 0
@@ -50,7 +56,7 @@ def gather(
 def count(
     starts: U32s, features: U32s, texts: U32s, labels: U32s, table: MutableF32s, width: i64
 ) -> None:
-    """Add one under its label for each feature of the chosen texts."""
+    """For each feature of each chosen text, add one to the table under that text's label."""
     turn: i64
     at: i64
     with cython.nogil:
@@ -78,6 +84,7 @@ def _fetch_rows(features: U32s, lo: i64, hi: i64, table: F32s, width: i64) -> cy
 def _add_rows(
     features: U32s, lo: i64, hi: i64, table: F32s, sums: MutableF32s, out: i64, width: i64
 ) -> cython.int:
+    """Add the table's rows for features[lo:hi] to sums[out : out + width]."""
     at: i64
     label: i64
     rows: i64 = len(table) // max(width, 1)
@@ -131,8 +138,9 @@ def descend(
 ) -> f32:
     """One pass of dual coordinate descent on each label's squared hinge loss (Hsieh et al. 2008).
 
-    A feature's value is its text's scale times the root of its `trust` for the label, and `weights`
-    has that root multiplied in. Row 0 is the bias. Gives the mean of the gradients that were left.
+    A feature's value is its text's scale times the square root of its `trust` for the label, and
+    `weights` has that root multiplied in. Row 0 is the bias. Return the sum of the absolute
+    gradients per text, which falls to zero as training converges.
     """
     width: i64 = len(sums)
     table: F32s = weights

@@ -1,6 +1,15 @@
-"""The loops of Kneser-Ney estimation; `ngram/adjusted_counts.py` explains the method.
+"""The loops of Kneser-Ney estimation. `ngram/adjusted_counts.py` explains the method.
 
-`edges` has a (source, target, word, node) row for each edge of a chain, in the order of the words.
+`edges` has a row for each edge of a chain, in the order of the words. For "a b" and "c b" at order
+2, two of the rows are:
+
+    source state   target state   word   its node at level 1   at level 2
+    START a        a b            b      b                     a b
+    START c        c b            b      b                     c b
+
+A row holds only the node of the current level. `endings` has, for each state, the node of the
+current level that ends in it. So the next level has a node for each distinct pair of a source's
+ending and a word.
 """
 
 from __future__ import annotations
@@ -30,6 +39,7 @@ _AHEAD = cython.declare(cython.int, 24)
 def gather_edges(
     places: U32s, words: U32s, sources: U32s, targets: U32s, edges: MutableU32s
 ) -> None:
+    """Fill the rows of `edges` for level 1. `places` lists the edges, sorted by word."""
     at: i64
     with cython.nogil:
         for at in range(len(places)):
@@ -43,7 +53,7 @@ def gather_edges(
 
 
 def key_edges(edges: U32s, endings: U32s, keys: MutableU64s) -> i64:
-    """Pack (context, row) for each edge whose source has a context. Gives their number."""
+    """Write a key (ending, row) for each edge whose source has an ending. Return how many."""
     none: u64 = 0xFFFFFFFF
     count: i64 = 0
     at: i64
@@ -65,7 +75,10 @@ def group_edges(
     words: MutableU32s,
     suffixes: MutableU32s,
 ) -> i64:
-    """Make a node of each distinct context and word, from sorted keys. Gives their number."""
+    """Make the next level's nodes from the sorted keys, and return their number.
+
+    Each node gets its last word in `words`, and in `suffixes` its node without the oldest word.
+    """
     low: u64 = 0xFFFFFFFF
     previous: u64 = low << 32  # no context is this
     count: i64 = 0

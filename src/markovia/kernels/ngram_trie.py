@@ -1,4 +1,4 @@
-"""A back-off model: every n-gram is a node, and its followers are a sorted run of nodes.
+"""Look up n-grams in a back-off model. Each is a node, and its followers are a run of nodes.
 
 For "x y" and "x z" at order 1:
 
@@ -32,13 +32,14 @@ if not cython.compiled:
         u64,
     )
 
-_SPARE_SLOTS = cython.declare(cython.int, 256)  # after the last home, so probes never wrap around
-_FEW = cython.declare(cython.int, 48)
-_AHEAD = cython.declare(cython.int, 16)
-_AT_ONCE = cython.declare(cython.int, 256)
+_SPARE_SLOTS = cython.declare(cython.int, 256)  # at the end, so that probing never wraps around
+_FEW = cython.declare(cython.int, 48)  # lookups
+_AHEAD = cython.declare(cython.int, 16)  # how many nodes ahead to prefetch
+_AT_ONCE = cython.declare(cython.int, 256)  # lookups
 
 
 def _home(context: i64, word: i64, slots: i64) -> i64:
+    """The slot at which the search for an n-gram begins. It is part of the file format."""
     all_bits: u64 = 0xFFFFFFFFFFFFFFFF
     golden: u64 = 0x9E3779B97F4A7C15
     other: u64 = 0xBF58476D1CE4E5B9
@@ -48,6 +49,7 @@ def _home(context: i64, word: i64, slots: i64) -> i64:
 
 
 def count_slots(firsts: U32s) -> i64:
+    """The size of the hash table: three slots for each node in a long run, plus a few."""
     hashed: i64 = 0
     context: i64
     for context in range(len(firsts) - 1):
@@ -57,6 +59,7 @@ def count_slots(firsts: U32s) -> i64:
 
 
 def fill_slots(words: U32s, firsts: U32s, slots: MutableU32s) -> None:
+    """Put the nodes of every long run into the hash table, by linear probing."""
     context: i64
     node: i64
     with cython.nogil:
@@ -75,7 +78,7 @@ def fill_slots(words: U32s, firsts: U32s, slots: MutableU32s) -> None:
 
 
 class Trie:
-    """In a mix each part has one, with its `weight` and a link to the part before it."""
+    """One back-off model. In a mix, each part has one, and `older` is the part before it."""
 
     def __init__(
         self,
@@ -98,10 +101,11 @@ class Trie:
         self.older = older
 
     def known(self, word: i64) -> i64:
-        """Words below `min_count` have no probability of their own. Nor has START."""
+        """The word itself, or UNKNOWN if it has no probability, like a word below `min_count`."""
         return word if self.probabilities[word] > 0 else UNKNOWN
 
     def keep_known(self, words: MutableU32s, size: i64) -> int:
+        """Apply `known` to the first `size` words, in place."""
         at: i64
         prefetch_each_f32(self.probabilities, words, size)
         prefetch_each_u32(self.firsts, words, 0, size, 1)
@@ -110,6 +114,7 @@ class Trie:
         return 0
 
     def find(self, context: i64, word: i64) -> i64:
+        """The node for `word` after the node `context`, or 0 if there is none."""
         lo: i64 = self.firsts[context]
         hi: i64 = self.firsts[context + 1]
         if hi - lo <= SHORT_RUN:
@@ -124,7 +129,7 @@ class Trie:
         return node
 
     def follow(self, nodes: MutableU32s, words: MutableU32s) -> None:
-        """Replace each of any number of contexts by its follower."""
+        """Replace each of `nodes` by the result of `find` for it and its word."""
         batch: LookupBatch = LookupBatch(_AT_ONCE)
         turn: i64
         at: i64
@@ -140,7 +145,10 @@ class Trie:
 
 
 class LookupBatch:
-    """Scratch space for up to `room` searches at once. Each pass fetches for the next."""
+    """Does up to `room` calls of `Trie.find` at once, so that their waits for memory overlap.
+
+    The caller fills `contexts` and `words`, calls `find`, and reads `nodes`.
+    """
 
     def __init__(self, room: i64) -> None:
         self.contexts = numbers(room)
@@ -152,7 +160,7 @@ class LookupBatch:
         self.slots = numbers(room)
 
     def find(self, trie: Trie, size: i64) -> int:
-        """Fill `nodes` from `contexts` and `words`, with no branch that is a coin toss."""
+        """Look up the first `size` pairs, by a scan for short runs and by hash for long ones."""
         scanned: i64 = 0
         hashed: i64 = 0
         at: i64
@@ -170,7 +178,7 @@ class LookupBatch:
         prefetch_each_u32(trie.words, self.runs, 0, scanned, SHORT_RUN)
         self._guess(trie, hashed)
         prefetch_each_u32(trie.words, self.slots, 0, hashed, 1)
-        if size <= _FEW:  # they wait for memory anyway, so the next level's reads may come along
+        if size <= _FEW:  # So few leave the memory idle, so prefetch for the next level too.
             prefetch_each_u32(trie.firsts, self.slots, 0, hashed, 1)
             prefetch_each_u32(trie.firsts, self.runs, 0, scanned, 1)
         self._scan(trie, scanned)
@@ -184,7 +192,10 @@ class LookupBatch:
 
     @cython.boundscheck(False)
     def _guess(self, trie: Trie, hashed: i64) -> int:
-        """Replace each slot by the follower that is seldom wrong, or by 0 if there is none."""
+        """Replace each home slot by a nearby follower of the right context, or by 0 if none exists.
+
+        That follower nearly always has the right word too, and `find` checks it.
+        """
         all_bits: u32 = 0xFFFFFFFF
         at: i64
         step: i64
@@ -206,6 +217,7 @@ class LookupBatch:
 
     @cython.boundscheck(False)
     def _scan(self, trie: Trie, scanned: i64) -> int:
+        """Find the words whose contexts have short runs, by comparing every follower."""
         at: i64
         step: i64
         for at in range(scanned):

@@ -1,4 +1,10 @@
-"""Numbers as text: the rows of an ARPA file (log10 probability, words, back-off), and of scores."""
+"""Write and read rows of decimal numbers, faster than Python's own formatting does.
+
+There are two kinds of row, with tabs between their fields:
+
+    ARPA     -0.3010300   the cat   -0.1249387     log10 probability, words, log10 back-off weight
+    scores   -12.3456     21.90     The cat sat.   log probability, perplexity, text
+"""
 
 from __future__ import annotations
 
@@ -23,7 +29,7 @@ if not cython.compiled:
     )
 
 _PLACES = cython.declare(cython.int, 7)
-_LEAST_LOG = cython.declare(cython.double, -37)  # of a 32-bit float
+_LEAST_LOG = cython.declare(cython.double, -37)  # the least log10 that a 32-bit float can hold
 _LOG_TEN = cython.declare(cython.double, 2.302585092994046)
 _NO_NUMBER = cython.declare(cython.double, 1e300)
 
@@ -32,6 +38,7 @@ _NO_NUMBER = cython.declare(cython.double, 1e300)
 @cython.nogil
 @cython.exceptval(-1)
 def _write_log(out: ByteBuffer, at: i64, value: f64) -> i64:
+    """Write the log10 of a value at `at`, and return where it ends."""
     logarithm: f64 = max(log10(value), _LEAST_LOG) if value > 0 else _LEAST_LOG
     if -5e-8 < logarithm < 5e-8:
         out.view[at] = 0x30
@@ -43,7 +50,7 @@ def _write_log(out: ByteBuffer, at: i64, value: f64) -> i64:
 @cython.nogil
 @cython.exceptval(-1)
 def _write_fixed(out: ByteBuffer, at: i64, value: f64, places: i64) -> i64:
-    """A number below 10^9, rounded to so many places."""
+    """Write a number below 10^9, rounded to `places` decimals, and return where it ends."""
     scale: i64 = 1
     place: i64
     for place in range(places):  # noqa: B007
@@ -64,7 +71,7 @@ def _write_fixed(out: ByteBuffer, at: i64, value: f64, places: i64) -> i64:
 
 
 def write_scores(log_probs: F64s, perplexities: F64s, lines: list[str]) -> list[str]:
-    """Each line after its two figures, with tabs between."""
+    """Put a log probability and a perplexity before each line, with tabs between them."""
     out: ByteBuffer = ByteBuffer(64)
     rows = []
     row: i64
@@ -83,7 +90,7 @@ def write_scores(log_probs: F64s, perplexities: F64s, lines: list[str]) -> list[
 def write_rows(
     blob: Bytes, offsets: U32s, rows: U32s, probabilities: F32s, backoffs: F32s
 ) -> bytearray:
-    """`rows` holds each n-gram's ids. `backoffs` is empty at the top level."""
+    """Format ARPA rows. `rows` has each n-gram's ids; `backoffs` is empty for the longest."""
     out: ByteBuffer = ByteBuffer(64 * len(probabilities) + 64)
     width: i64 = len(rows) // max(1, len(probabilities))
     at: i64 = 0
@@ -111,7 +118,8 @@ def write_rows(
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _number(text: Text, at: i64, end: i64) -> f64:
+def _parse_number(text: Text, at: i64, end: i64) -> f64:
+    """Parse text[at:end] as a decimal number, or return `_NO_NUMBER`."""
     sign: f64 = -1 if text[at] == 0x2D else 1
     at += text[at] == 0x2D or text[at] == 0x2B
     if sign < 0 and end - at == 3 and text[at] == 0x69 and text[at + 2] == 0x66:  # -inf
@@ -132,7 +140,7 @@ def _number(text: Text, at: i64, end: i64) -> f64:
         at += 1
     exponent: f64 = 0
     if at < end:
-        exponent = _number(text, at + 1, end) if 1 < end - at <= 5 else _NO_NUMBER
+        exponent = _parse_number(text, at + 1, end) if 1 < end - at <= 5 else _NO_NUMBER
         if exponent > 100:
             return _NO_NUMBER
         value *= pow(10, exponent)
@@ -148,10 +156,10 @@ def read_rows(
     probabilities: MutableF32s,
     backoffs: MutableF32s,
 ) -> tuple[i64, i64]:
-    """Read rows of `width` words until the arrays are full, or until a line that is no such row.
+    """Read ARPA rows of `width` words, until the arrays are full or a line is not such a row.
 
-    Each word is noted by its start and end. Gives the number of rows, and where the next line
-    begins. `data` ends with a line break.
+    Each word's place in `data` goes into `starts` and `ends`. Return the number of rows, and where
+    the next line begins. `data` must end with a line break.
     """
     text: Text = data
     limit: i64 = len(data)
@@ -170,14 +178,14 @@ def read_rows(
                     at += 1
                     continue
                 if field == 0:
-                    probability = _number(text, start, at)
+                    probability = _parse_number(text, start, at)
                     if probability > 1e-4:  # a little over zero is rounding
                         break
                 elif field <= width:
                     starts[row * width + field - 1] = start
                     ends[row * width + field - 1] = at
                 else:
-                    backoff = _number(text, start, at)
+                    backoff = _parse_number(text, start, at)
                 field += 1
             while at < limit and text[at] in (0x20, 0x09, 0x0D):
                 at += 1

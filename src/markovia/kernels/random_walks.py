@@ -49,23 +49,25 @@ def scramble(value: u64) -> u64:
 
 
 def advance(counter: u64) -> u64:
+    """Step SplitMix64's counter, which is the whole state of a random stream."""
     all_bits: u64 = 0xFFFFFFFFFFFFFFFF
     golden: u64 = 0x9E3779B97F4A7C15
     return (counter + golden) & all_bits
 
 
 def chance_of(counter: u64) -> f64:
-    """A number in [0, 1)."""
+    """The random number in [0, 1) that a counter stands for."""
     bits: i64 = scramble(counter) >> 11
     return bits * 1.1102230246251565e-16
 
 
 def derive_seed(seed: u64, number: u64) -> u64:
-    """Each output has its own stream, so that lanes and threads cannot change it."""
+    """The seed of output `number`. Each has its own, so threads cannot change the results."""
     return scramble(scramble(advance(seed)) ^ number)
 
 
 def fill_guide(states: U32s, totals: F64s, guide: MutableU32s) -> None:
+    """Write the `guide` entries of every state that has more than four edges."""
     state: i64
     entry: i64
     with cython.nogil:
@@ -93,6 +95,8 @@ def accumulate(states: U32s, weights: MutableF64s) -> None:
 
 
 class Graph:
+    """A chain's arrays, with the operations that other kernels need for one step."""
+
     def __init__(self, states: U32s, targets: U32s, totals: F64s, guide: U32s) -> None:
         self.states = states
         self.targets = targets
@@ -100,17 +104,20 @@ class Graph:
         self.guide = guide
 
     def label(self, state: i64) -> i64:
+        """The token that is printed on entering a state."""
         return self.states[2 * state + 1]
 
     def degree(self, state: i64) -> i64:
+        """The number of edges that leave a state."""
         return self.states[2 * state + 2] - self.states[2 * state]
 
-    def _entry(self, lo: i64, hi: i64, chance: f64) -> i64:
-        """Of over four edges, the guide here names the drawn one or one shortly before."""
+    def _guide_entry(self, lo: i64, hi: i64, chance: f64) -> i64:
+        """The index of the guide entry for a random number, among the edges from lo to hi."""
         first: i64 = (lo + 3) >> 2
         return first + cython.cast(cython.Py_ssize_t, chance * (((hi + 3) >> 2) - first))
 
-    def _settle(self, edge: i64, hi: i64, chance: f64) -> i64:
+    def _scan_edges(self, edge: i64, hi: i64, chance: f64) -> i64:
+        """Scan forward from `edge` to the edge that the random number picks."""
         if edge < hi - 1:
             mark: f64 = chance * self.totals[hi - 1]
             while edge < hi - 1 and self.totals[edge] <= mark:
@@ -122,12 +129,12 @@ class Graph:
         lo: i64 = self.states[2 * state]
         hi: i64 = self.states[2 * state + 2]
         prefetch_f64(self.totals, hi - 1)
-        edge: i64 = lo if hi - lo <= 4 else self.guide[self._entry(lo, hi, chance)]
+        edge: i64 = lo if hi - lo <= 4 else self.guide[self._guide_entry(lo, hi, chance)]
         prefetch_u32(self.targets, edge)
-        return self._settle(edge, hi, chance)
+        return self._scan_edges(edge, hi, chance)
 
     def find(self, state: i64, token: i64) -> i64:
-        """The edge that prints a token, or -1."""
+        """The edge from `state` that prints a token, or -1 if there is none."""
         lo: i64 = self.states[2 * state]
         hi: i64 = self.states[2 * state + 2]
         while lo < hi:
@@ -142,15 +149,16 @@ class Graph:
         return -1
 
     def probability(self, state: i64, edge: i64) -> f64:
+        """The probability that a step from `state` takes `edge`."""
         before: f64 = self.totals[edge - 1] if edge > self.states[2 * state] else 0
         return (self.totals[edge] - before) / self.totals[self.states[2 * state + 2] - 1]
 
 
 class Lanes:
-    """Several walks from START at once, so that one's cache misses hide behind the others' work.
+    """Makes many walks from START side by side, so that their waits for memory overlap.
 
-    Lane l draws from `counters[l]`. Its label at each step goes to `labels[step * width + l]`,
-    from START at step 0 to END at step `lengths[l]`.
+    Each walk has a lane. Lane l draws from `counters[l]`. Its label at each step goes to
+    `labels[step * width + l]`, from START at step 0 to END at step `lengths[l]`.
     """
 
     def __init__(self, graph: Graph) -> None:
@@ -165,7 +173,7 @@ class Lanes:
         self.lasts = numbers(LANES)
 
     def walk(self, width: i64, most_steps: i64) -> int:
-        """A walk that is still going after `most_steps` is left without END."""
+        """Walk in `width` lanes. A walk that is still going after `most_steps` gets no END."""
         active: i64 = width
         step: i64 = 0
         at: i64
@@ -179,7 +187,7 @@ class Lanes:
                 state: i64 = self.places[at]
                 prefetch_u32(self.graph.states, 2 * state)
                 prefetch_u32(self.graph.states, 2 * state + 2)
-            active = self._roll(active, step, width)
+            active = self._begin_step(active, step, width)
             prefetch_each_u32(self.graph.guide, self.places, 0, active, 1)
             for at in range(active):
                 prefetch_f64(self.graph.totals, self.lasts[at])
@@ -191,13 +199,15 @@ class Lanes:
                 prefetch_f64(self.graph.totals, self.edges[at])
                 prefetch_f64(self.graph.totals, self.edges[at] + 3)
             for at in range(active):
-                edge: i64 = self.graph._settle(self.edges[at], self.lasts[at] + 1, self.chances[at])
+                edge: i64 = self.graph._scan_edges(
+                    self.edges[at], self.lasts[at] + 1, self.chances[at]
+                )
                 self.places[at] = self.graph.targets[edge]
             step += 1
         return 0
 
-    def _roll(self, active: i64, step: i64, width: i64) -> i64:
-        """Note each lane's label and draw its chance. Gives the number that go on."""
+    def _begin_step(self, active: i64, step: i64, width: i64) -> i64:
+        """Record each lane's label and draw its random number. Return how many lanes go on."""
         kept: i64 = 0
         at: i64
         for at in range(active):
@@ -211,7 +221,7 @@ class Lanes:
             chance: f64 = chance_of(self.counters[lane])
             self.live[kept] = lane
             self.chances[kept] = chance
-            self.places[kept] = self.graph._entry(lo, hi, chance) * (hi - lo > 4)
+            self.places[kept] = self.graph._guide_entry(lo, hi, chance) * (hi - lo > 4)
             self.edges[kept] = lo
             self.lasts[kept] = max(hi - 1, 0)
             kept += state != END

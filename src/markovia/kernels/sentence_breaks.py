@@ -1,4 +1,13 @@
-"""A quick look at UTF-8, to tell the many texts that are one sentence from the rest."""
+"""Tell quickly whether a text might hold several sentences, to spare most texts the splitter.
+
+    text              split      may divide
+    It rains.         sentence   no
+    It rains. Go!     sentence   yes
+    Dr. No            sentence   yes, and the splitter will find that it does not
+    It rains. Go!     line       no
+
+A `split` is given as a number: 0 is sentence, 1 line, 2 paragraph and 3 document.
+"""
 
 from __future__ import annotations
 
@@ -9,21 +18,21 @@ if not cython.compiled:
 
 
 def is_space(byte: u8) -> flag:
-    """The ASCII characters at which `str.split` splits."""
+    """Whether a byte is one of the ASCII characters at which `str.split` splits."""
     return byte <= 32 and (byte >= 28 or 9 <= byte <= 13)
 
 
 def may_divide(text: Text, lo: i64, hi: i64, split: i64) -> flag:
-    """Whether `SPLITS[split]` might cut a text. Most are one sentence, and need no closer look."""
+    """Whether text[lo:hi] goes on after a line break or, for sentences, after an end mark."""
     stopped: flag = False
     broken: flag = False
     at: i64
     marks: u8 = 0
-    if hi - lo >= 3 and text[lo] == 0xEF:  # cutting drops a byte order mark
+    if hi - lo >= 3 and text[lo] == 0xEF:  # The splitter has to drop a byte order mark.
         return True
     if split == 3:
         return False
-    if split > 0:  # a quick look, which compiles to vector instructions
+    if split > 0:  # Look for line breaks first, in a loop that compiles to vector instructions.
         for at in range(lo, hi - 1):
             marks |= text[at] <= 0x0D
         if not marks:
@@ -38,10 +47,12 @@ def may_divide(text: Text, lo: i64, hi: i64, split: i64) -> flag:
 
 
 def is_divisible(data: bytes, split: i64) -> flag:
+    """Apply `may_divide` to a whole text."""
     return may_divide(data, 0, len(data), split)
 
 
 def flag_divisible(data: bytes, spans: U32s, split: i64, flags: MutableBytes) -> None:
+    """Apply `may_divide` to each (start, end) pair in `spans`, and write the answers to `flags`."""
     text: Text = data
     limit: i64 = len(data)
     at: i64

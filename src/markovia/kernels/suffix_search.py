@@ -1,7 +1,15 @@
-"""Find phrases in the corpus: the suffixes that begin with a phrase fill one interval.
+"""Find phrases in the corpus by binary search in its suffix array, and recognise copies.
 
-A phrase is a run of token ids. END as its first id stands for START, and END as its last asks
-for the end of a sentence, so (END, a, b, END) finds the whole sentence "a b".
+For "a b" and "a c", with | for END:
+
+    slot     0       1       2      3      4     5
+    suffix   | a b   | a c   a b    a c    b     c
+
+The suffixes that begin with a phrase fill one interval of slots: "a" is in slots 2 and 3, so it
+occurs twice. `buckets[t]` is the first slot whose suffix begins with token t.
+
+A phrase is a run of token ids. END as its first id stands for START, and END as its last asks for
+the end of a sentence, so (END, a, b, END) finds the whole sentence "a b".
 """
 
 from __future__ import annotations
@@ -50,6 +58,7 @@ class Index:
         self.older = older
 
     def _own(self, token: i64) -> i64:
+        """The shard's own id for one of the model's."""
         return self.own_ids[token] if len(self.own_ids) else token
 
     def _compare(self, slot: i64, phrase: U32Buffer, lo: i64, hi: i64) -> i64:
@@ -68,6 +77,7 @@ class Index:
         return 0
 
     def _reach_here(self, phrase: U32Buffer, lo: i64, hi: i64) -> i64:
+        """Like `reach`, for this shard alone."""
         first: i64 = self._own(phrase.view[lo])
         left: i64 = self.buckets[first]
         right: i64 = self.buckets[first + 1]
@@ -86,14 +96,14 @@ class Index:
         return longest
 
     def reach(self, phrase: U32Buffer, lo: i64, hi: i64) -> i64:
-        """The length of the longest beginning of phrase[lo:hi] that any shard holds."""
+        """The length of the longest prefix of phrase[lo:hi] that occurs in any shard."""
         longest: i64 = self._reach_here(phrase, lo, hi)
         if self.older is not None and longest < hi - lo:
             return max(longest, self.older.reach(phrase, lo, hi))
         return longest
 
     def parts_holding(self, phrase: U32Buffer, lo: i64, hi: i64) -> i64:
-        """A bit for each part of a mix that holds phrase[lo:hi]."""
+        """A mask with a bit set for each part of a mix in which phrase[lo:hi] occurs."""
         parts: i64 = self._reach_here(phrase, lo, hi) == hi - lo
         parts <<= self.part
         if self.older is not None:
@@ -101,6 +111,7 @@ class Index:
         return parts
 
     def _interval(self, phrase: U32Buffer, size: i64) -> tuple[i64, i64]:
+        """The range of this shard's slots whose suffixes begin with phrase[:size]."""
         first: i64 = self._own(phrase.view[0])
         left: i64 = self.buckets[first]
         right: i64 = self.buckets[first + 1]
@@ -126,7 +137,7 @@ class Index:
         return left
 
     def _probe(self, left: i64, right: i64) -> i64:
-        """The middle slot. Both probes that may follow it are fetched meanwhile."""
+        """Return the middle slot, and prefetch what the search's next two steps may read."""
         middle: i64 = (left + right) >> 1
         eighth: i64 = (right - left) >> 3
         prefetch_u32(self.suffixes, left + eighth)
@@ -141,7 +152,7 @@ class Index:
 @cython.final
 @cython.cclass
 class PhraseFinder:
-    """The index, for callers with lists of ids."""
+    """Lets Python code query an `Index` with lists of ids. Threads may share it."""
 
     index: Index
     phrase: U32Buffer
@@ -174,6 +185,7 @@ class PhraseFinder:
         return found[::-1]
 
     def count(self, ids: list[int]) -> i64:
+        """How often a phrase occurs within a sentence."""
         at: i64
         with self.lock:
             size: i64 = self._load(ids)
@@ -183,7 +195,7 @@ class PhraseFinder:
             return self._count(size)
 
     def count_words(self, scanner: Scanner, words: str) -> i64:
-        """Count a phrase whose tokens are its runs of non-whitespace. The lock covers `scanner`."""
+        """Like `count`, for text that is split at spaces. Our lock guards `scanner` too."""
         encoded: bytes = words.encode()
         with self.lock:
             return self._count(scanner.sentence(encoded, self.phrase, 0) - 1)
@@ -201,6 +213,7 @@ class PhraseFinder:
         return total
 
     def reach(self, ids: list[int]) -> i64:
+        """The length of the longest prefix of `ids` that occurs in the corpus."""
         with self.lock:
             size: i64 = self._load(ids)
             return self.index.reach(self.phrase, 0, size)
@@ -224,14 +237,14 @@ class CopyGuard:
         self.order = order
 
     def _weight(self, tokens: U32Buffer, at: i64) -> i64:
-        """The half-words that begin at a token."""
+        """The half-words that the token at `at` adds to a sentence's length."""
         traits: i64 = self.traits[tokens.view[at]]
         if traits & NO_WORD or traits & LETTER & self.traits[tokens.view[at - 1]]:
             return 0
         return 1 if traits & HALF_WORD else 2
 
     def _run_start(self, tokens: U32Buffer, end: i64, allowed: i64) -> i64:
-        """Where the shortest forbidden run that stops before `end` starts; 0 if there is none."""
+        """The start of the shortest run up to `end` that is too long to copy, or 0 if none is."""
         weight: i64 = 0
         if self.traits[tokens.view[end - 1]] & self.traits[tokens.view[end]] & LETTER:
             weight = -2  # the run stops inside a word, which does not count
@@ -244,6 +257,11 @@ class CopyGuard:
         return start
 
     def is_copy(self, tokens: U32Buffer, count: i64) -> int:
+        """Whether the corpus has a run of over 70% of the sentence's words, or of over 15 words.
+
+        The run must also be longer than order + 1 tokens, since every step copies that many. A
+        sentence that is too short to have such a run is a copy only if the corpus has it whole.
+        """
         weight: i64 = 0
         at: i64
         for at in range(1, count + 1):
@@ -263,6 +281,6 @@ class CopyGuard:
         return 0
 
     def ends_in_copy(self, tokens: U32Buffer, count: i64) -> int:
-        """Whether the newest tokens form a run that no continuation can make allowed."""
+        """Whether an unfinished sentence ends in a copied run too long for any sentence."""
         start: i64 = self._run_start(tokens, count + 1, _MOST_COPIED)
         return start > 0 and self.index.reach(tokens, start, count + 1) == count + 1 - start

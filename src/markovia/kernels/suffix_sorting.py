@@ -49,7 +49,10 @@ def translate(ids: MutableU32s, table: U32s) -> None:
 
 
 def expand(stream: U32s, starts: U32s, pieces: U32s, separator: u32, expanded: MutableU32s) -> i64:
-    """Replace word w by pieces[starts[w] : starts[w + 1]], with any separator between words."""
+    """Replace each word w by pieces[starts[w] : starts[w + 1]]. Return the new stream's size.
+
+    A `separator` other than 0 goes between the words of a sentence.
+    """
     size: i64 = 0
     at: i64
     piece: i64
@@ -66,6 +69,7 @@ def expand(stream: U32s, starts: U32s, pieces: U32s, separator: u32, expanded: M
 
 
 def tally(ids: U32s, counts: MutableU32s) -> None:
+    """Add one to counts[id] for each id."""
     at: i64
     with cython.nogil:
         for at in range(len(ids)):
@@ -83,6 +87,7 @@ def fill_buckets(stream: U32s, cursors: MutableU32s, suffixes: MutableU32s) -> N
 
 
 def rank_tokens(stream: U32s, buckets: U32s, ranks: MutableU32s) -> None:
+    """Give each position its rank by its first token alone. Each END gets a rank of its own."""
     ends: u32 = 0
     at: i64
     with cython.nogil:
@@ -92,7 +97,10 @@ def rank_tokens(stream: U32s, buckets: U32s, ranks: MutableU32s) -> None:
 
 
 def block_end(busy: U32s, heads: Bytes, lo: i64, size: i64) -> i64:
-    """The end of the whole groups that fit in `size` places from `lo`, or of one larger group."""
+    """Where to end a block of about `size` entries of `busy`, from `lo`, without cutting a group.
+
+    A group that is larger than `size` is a block by itself.
+    """
     hi: i64 = min(lo + size, len(busy))
     while hi < len(busy) and not heads[busy[hi]]:
         hi -= 1
@@ -112,9 +120,10 @@ def gather_keys(
     unsorted: MutableU32s,
     keys: MutableU64s,
 ) -> flag:
-    """Pack (group, rank, place) for each suffix of a block. Gives whether they are in order.
+    """Write a sort key of (group, rank, place) for each suffix of a block.
 
-    `ranks_on` is the ranks, less as many at their beginning as have been compared.
+    `ranks_on` is `ranks[depth:]`, so it ranks what follows the tokens compared so far. Return
+    whether the keys are already in order.
     """
     group: i64 = 0
     previous: u64 = 0
@@ -154,7 +163,10 @@ def split_groups(
 def update_ranks(
     busy: MutableU32s, suffixes: U32s, heads: Bytes, ranks: MutableU32s, sentences: i64
 ) -> i64:
-    """Rank a block's groups, and keep those that are still busy. Gives how many slots that is."""
+    """Give each suffix of a block the rank of its group.
+
+    Slots whose groups still have several suffixes move to the front of `busy`. Return their number.
+    """
     places: MutableU32s = numbers(BURST)
     readable: U32s = ranks
     rank: i64 = 0
@@ -188,10 +200,11 @@ def link(
     places: MutableU32s,
     reached: MutableU32s,
 ) -> tuple[i64, i64, i64]:
-    """Write a state for each context of `depth` tokens, and an edge for each follower.
+    """Write a state for each context of `depth` tokens, and an edge for each token that follows.
 
-    An edge's target is, for now, a position of its token in the stream. The position `places[i]`
-    ends in the state `reached[i]`. Gives the numbers of states, edges and places.
+    The target states may not have numbers yet, so `targets` gets a position of the edge's token in
+    the stream. The caller looks that up later: the context that ends at position `places[i]` is the
+    state `reached[i]`. Return the numbers of states, edges and places.
     """
     state: i64 = 0
     edge: i64 = 0
@@ -231,7 +244,7 @@ def link(
 
 
 def scatter(values: U32s, base: u32, places: U32s, target: MutableU32s) -> None:
-    """Put each value, plus `base`, in its place."""
+    """Set target[places[i]] to values[i] + base, for each i."""
     readable: U32s = target
     at: i64
     with cython.nogil:

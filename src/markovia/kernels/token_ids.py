@@ -35,7 +35,7 @@ if not cython.compiled:
     )
 
 _OWN_KEY = cython.declare(cython.int, 11)  # bytes
-_AT_ONCE = cython.declare(cython.int, 128)  # words, and bytes between looks at their number
+_AT_ONCE = cython.declare(cython.int, 128)  # words to gather, and bytes to scan between checks
 _NO_WORD = cython.declare(cython.uint, 0xFFFFFFFF)
 
 # For each byte, 1 if it belongs to a word, and 2 more if the word may go on through it.
@@ -61,6 +61,7 @@ def _mixed(value: u64) -> u64:
 @cython.nogil
 @cython.exceptval(check=False)
 def _head(text: Text, start: i64, size: i64, limit: i64) -> u64:
+    """The first 64 bits of a word's key: its first eight bytes, or a hash of a long word."""
     head: u64 = first_bytes(text, start, min(size, 8), limit)
     at: i64
     if size > _OWN_KEY:
@@ -74,13 +75,15 @@ def _head(text: Text, start: i64, size: i64, limit: i64) -> u64:
 @cython.nogil
 @cython.exceptval(check=False)
 def _tail(text: Text, start: i64, size: i64, limit: i64) -> u64:
+    """The last 32 bits of a word's key: its next three bytes, and its length."""
     return first_bytes(text, start + 8, max(0, min(size - 8, 3)), limit) << 8 | min(size, 255)
 
 
 class Interner:
-    """Gives each distinct byte string an id, in order of first appearance.
+    """A hash table that gives each distinct byte string an id, in order of first appearance.
 
-    A slot is two numbers: a head, and then a tail above an id. The second is 0 if it is empty.
+    A slot is two 64-bit numbers: a key's head, and then `tail << 32 | id`, which is 0 in an empty
+    slot.
     """
 
     def __init__(self) -> None:
@@ -111,6 +114,7 @@ class Interner:
         return slot
 
     def _make_room(self, tokens: i64) -> int:
+        """Grow the table, if need be, until it can hold this many tokens."""
         old: MutableU64s = self.slots
         size: i64 = len(old)
         while 3 * tokens > size:
@@ -157,17 +161,22 @@ class Interner:
         return self.size - 1
 
     def id_of(self, text: Text, start: i64, size: i64, limit: i64, learns: flag) -> i64:
-        """One word's id, from a text of `limit` bytes. A new one is UNKNOWN unless it `learns`."""
+        """The id of the word text[start : start + size], in a text of `limit` bytes.
+
+        A new word is added if `learns` is true, and is otherwise UNKNOWN.
+        """
         head: u64 = _head(text, start, size, limit)
         return self._id(text, start, size, head, _tail(text, start, size, limit), learns)
 
     def add_strings(self, tokens: list[str], ids: MutableU32s) -> None:
+        """Write each token's id into `ids`, adding the tokens that are new."""
         at: i64
         for at in range(len(tokens)):
             encoded: bytes = tokens[at].encode()
             ids[at] = self.id_of(encoded, 0, len(encoded), len(encoded), True)
 
     def look_up(self, tokens: list[str]) -> list[int]:
+        """The id of each token, with UNKNOWN for those that are not in the table."""
         ids = []
         token: str
         for token in tokens:
@@ -176,10 +185,11 @@ class Interner:
         return ids
 
     def ids_of_table(self, blob: bytes, offsets: U32s, ids: MutableU32s, learns: flag) -> None:
-        """Note the id here of each of another table's words."""
+        """Like `ids_of`, for the words of a vocabulary. Its reserved ids are skipped."""
         self.ids_of(blob, offsets[FIRST_WORD:], offsets[FIRST_WORD + 1 :], ids[FIRST_WORD:], learns)
 
     def ids_of(self, data: bytes, starts: U32s, ends: U32s, ids: MutableU32s, learns: flag) -> None:
+        """Write the id of each word data[starts[w] : ends[w]] into ids[w]."""
         text: Text = data
         limit: i64 = len(data)
         word: i64
@@ -202,10 +212,12 @@ class Interner:
 
 
 class Scanner:
-    """One thread's way from text to ids: words are gathered first, so that their lookups overlap.
+    """Splits text into words and looks up their ids, many at a time. Each thread needs its own.
 
-    Words end at ASCII whitespace and, `at_marks`, on both sides of each ASCII mark. `strangers` has
-    a (place in the stream, start, end) row for each word that is neither known nor ASCII.
+    Words end at ASCII whitespace. With `at_marks`, ASCII marks other than ' are words too.
+
+    A word that is neither known nor ASCII may need the full tokenizer. `strangers` has a row for
+    each of these: its place in the stream, and its start and end in the text.
     """
 
     def __init__(self, interner: Interner, learns: flag, at_marks: flag) -> None:
@@ -221,7 +233,10 @@ class Scanner:
         self.noted = 0
 
     def scan(self, data: bytes, spans: U32s, stream: MutableU32s, size: i64) -> i64:
-        """Append the words of each (start, end) span, and END, to the stream. Gives its size."""
+        """Append the ids of each (start, end) span of `data`, and END, to stream[:size].
+
+        Return the stream's new size.
+        """
         text: Text = data
         limit: i64 = len(data)
         with cython.nogil:
@@ -229,12 +244,13 @@ class Scanner:
         return size
 
     def take_strangers(self) -> bytes:
+        """Return the rows of `strangers`, and empty it."""
         noted: i64 = self.noted
         self.noted = 0
         return self.strangers.head(noted)
 
     def sentence(self, data: bytes, ids: U32Buffer, size: i64) -> i64:
-        """`scan`, for one span that is the whole text."""
+        """Like `scan`, for a text that is one sentence."""
         ids.reserve(size + len(data) + 1)
         self.whole[1] = len(data)
         self.noted = 0
@@ -256,7 +272,7 @@ class Scanner:
                     self.starts[0] = self.starts[closed]
                     opened -= closed
                     closed = 0
-                # Written always and kept only at a word's edge, where a branch would be missed.
+                # Every position is written, but only a word's edge is kept. That avoids a branch.
                 for at in range(lo, min(lo + _AT_ONCE, end)):
                     kind: i64 = self.kinds[text[at]]
                     is_edge: i64 = (kind & before) >> 1 ^ 1
@@ -274,6 +290,7 @@ class Scanner:
 
     @cython.boundscheck(False)
     def _flush(self, text: Text, limit: i64, count: i64, stream: MutableU32s, size: i64) -> i64:
+        """Look up the `count` words that have been gathered, and append their ids."""
         if size + count > len(stream):
             raise IndexError("the stream has no room")
         word: i64
@@ -301,6 +318,7 @@ class Scanner:
         return size + count
 
     def _note(self, place: i64, text: Text, start: i64, end: i64) -> int:
+        """Add an unknown word to `strangers`, unless it is ASCII."""
         bits: i64 = 0
         at: i64
         for at in range(start, end):

@@ -1,8 +1,15 @@
-"""Give each token of a stream its probability.
+"""Give each token of a stream its probability, under a back-off model or the plain chain.
 
-A back-off model is searched a level at a time: first every bigram of a window, then a trigram after
+A back-off model uses the longest n-gram that it has for each token. At order 2:
+
+    token   level 1          level 2               probability
+    a       START a found                          p(a | START)
+    b       a b found        START a b missed      backoff(START a) p(b | a)
+    END     b END missed     a b END missed        backoff(a b) backoff(b) p(END)
+
+The search goes a level at a time: first every bigram in a window of tokens, then the trigram after
 each bigram that was found, and so on. The lookups of one level do not depend on each other, so
-their cache misses overlap, even within a single sentence.
+their waits for memory overlap, even within a single sentence.
 """
 
 from __future__ import annotations
@@ -39,10 +46,10 @@ _IMPOSSIBLE = cython.declare(cython.double, float("-inf"))
 @cython.final
 @cython.cclass
 class Scorer:
-    """Scratch space for scoring with `trie` or, if there is none, with the plain chain.
+    """Scores sentences with `trie` or, if that is None, with the plain chain in `graph`.
 
-    `learned` flags the ids that the plain chain has; it is empty if that is all of them.
-    A token that counts as UNKNOWN gets `unknown_share` of UNKNOWN's probability.
+    `learned` flags the ids that the plain chain has; it is empty if that is all of them. A token
+    that counts as UNKNOWN gets `unknown_share` of UNKNOWN's probability.
     """
 
     trie: Trie | None
@@ -97,20 +104,24 @@ class Scorer:
     def sentences(self, stream: U32s, log_probs: MutableF64s) -> None:
         """Score each sentence of a stream that has END before and after each."""
         with cython.nogil:
-            self._total(stream, len(stream), log_probs)
+            self._score_stream(stream, len(stream), log_probs)
 
     def sentence(self, ids: list[int]) -> tuple[float, int]:
         """A sentence's log probability, and its number of steps."""
         with self.lock:
-            return self._alone(self._load(ids))
+            return self._score_loaded(self._load(ids))
 
     def line(self, scanner: Scanner, words: str, split: i64) -> tuple[float, int]:
-        """Likewise for ASCII with no more than spaces to go by. Other text has no steps."""
+        """Like `sentence`, for ASCII text whose tokens are separated by spaces.
+
+        If the text may hold several sentences, the result has 0 steps, and the caller must split
+        it.
+        """
         encoded: bytes = words.encode()
         if may_divide(encoded, 0, len(encoded), split):
             return 0.0, 0
         with self.lock:
-            return self._alone(scanner.sentence(encoded, self.ids, 1) - 1)
+            return self._score_loaded(scanner.sentence(encoded, self.ids, 1) - 1)
 
     def steps(self, ids: list[int]) -> list[tuple[float, int]]:
         """For each token and END, its probability and the length of the context that matched."""
@@ -122,7 +133,7 @@ class Scorer:
             self.ids.view[size - 1] = END
             while lo < size:
                 hi: i64 = min(lo + self.window, size)
-                base: i64 = self._fill(self.ids.view, lo, hi)
+                base: i64 = self._score_window(self.ids.view, lo, hi)
                 for at in range(lo - base, hi - base):
                     steps.append((self.probabilities[at], self.matched[at]))
                 lo = hi
@@ -130,6 +141,7 @@ class Scorer:
 
     @cython.cfunc
     def _load(self, ids: list[int]) -> i64:
+        """Copy a sentence into `self.ids`, after its opening END. Return where it ends."""
         at: i64
         self.ids.reserve(len(ids) + 2)
         for at in range(len(ids)):
@@ -137,15 +149,17 @@ class Scorer:
         return len(ids) + 1
 
     @cython.cfunc
-    def _alone(self, size: i64) -> tuple[float, int]:
+    def _score_loaded(self, size: i64) -> tuple[float, int]:
+        """Score the one sentence in `self.ids`."""
         self.ids.view[size] = END
-        self._total(self.ids.view, size + 1, self.total)
+        self._score_stream(self.ids.view, size + 1, self.total)
         return self.total[0], size
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def _total(self, stream: U32s, size: i64, log_probs: MutableF64s) -> cython.int:
+    def _score_stream(self, stream: U32s, size: i64, log_probs: MutableF64s) -> cython.int:
+        """Write each sentence's log probability. Multiplying first saves most calls of `log`."""
         product: f64 = 1
         logs: f64 = 0
         sentence: i64 = 0
@@ -153,7 +167,7 @@ class Scorer:
         at: i64
         while lo < size:
             hi: i64 = min(lo + self.window, size)
-            base: i64 = self._fill(stream, lo, hi)
+            base: i64 = self._score_window(stream, lo, hi)
             for at in range(lo, hi):
                 probability: f64 = self.probabilities[at - base]
                 if probability < _SMALL:
@@ -173,12 +187,15 @@ class Scorer:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def _fill(self, stream: U32s, lo: i64, hi: i64) -> i64:
-        """Find the probabilities of stream[lo:hi]. Gives the position of the window's first."""
+    def _score_window(self, stream: U32s, lo: i64, hi: i64) -> i64:
+        """Write the probabilities of stream[lo:hi] into `self.probabilities`.
+
+        Return the position in the stream that `self.probabilities[0]` stands for.
+        """
         at: i64
         if self.trie is None:
             for at in range(lo, hi):
-                self.probabilities[at - lo] = self._follow(stream[at - 1] == END, stream[at])
+                self.probabilities[at - lo] = self._chain_step(stream[at - 1] == END, stream[at])
             return lo
         base: i64 = max(0, lo - self.order)
         for at in range(hi - base):
@@ -195,7 +212,8 @@ class Scorer:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def _follow(self, opens: cython.bint, token: i64) -> f64:
+    def _chain_step(self, opens: cython.bint, token: i64) -> f64:
+        """Take one step in the plain chain, from START if it `opens`. Return its probability."""
         if opens:
             self.state = START
         if self.graph is None or self.state == END:  # the sentence is impossible already
@@ -215,7 +233,11 @@ class Scorer:
     @cython.exceptval(-1)
     @cython.boundscheck(False)
     def _add_part(self, trie: Trie, size: i64) -> cython.int:
-        """`places` are the positions whose context, of `level` tokens, is a node."""
+        """Add each token's weighted probability under this trie, and under the older ones.
+
+        At each level, `places` lists the positions whose context of `level` tokens is in the trie.
+        `best` has each position's longest n-gram so far, and `factors` its back-off weights.
+        """
         at: i64
         place: i64
         node: i64
@@ -230,7 +252,7 @@ class Scorer:
             self.lookups.contexts[at - 1] = START if before == END else before
         while active > 0 and level <= trie.order:
             self.lookups.find(trie, active)
-            self._back_off(trie, missed)  # of the level before, whose back-offs have come by now
+            self._back_off(trie, missed)  # for the level before, whose weights are now in the cache
             found: i64 = 0
             for at in range(active):
                 place, node = self.places[at], self.lookups.nodes[at]
@@ -264,6 +286,7 @@ class Scorer:
     @cython.nogil
     @cython.exceptval(-1)
     def _back_off(self, trie: Trie, missed: i64) -> cython.int:
+        """Multiply in the back-off weights of the contexts whose lookups missed."""
         at: i64
         for at in range(missed):
             self.factors[self.missed_places[at]] *= trie.backoffs[self.missed_contexts[at]]

@@ -1,4 +1,12 @@
-"""Sort words by their bytes. Word w is blob[offsets[w] : offsets[w + 1]]."""
+"""Sort words by their bytes. Word w is blob[offsets[w] : offsets[w + 1]].
+
+NumPy sorts the words by their first eight bytes, and then `Sorter` breaks the ties:
+
+    word     tomatoes   cat        tomatoes!
+    prefix   tomatoes   cat.....   tomatoes      . is a zero byte
+
+Here only "tomatoes" and "tomatoes!" are compared byte by byte.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +27,7 @@ if not cython.compiled:
 
 
 def write_prefixes(blob: Bytes, offsets: U32s, words: U32s, prefixes: MutableU64s) -> None:
-    """Each word's first eight bytes, as a number that sorts as they do."""
+    """Write each word's first eight bytes as one number, which sorts as the bytes do."""
     word: i64
     at: i64
     for word in range(len(words)):
@@ -34,7 +42,7 @@ def write_prefixes(blob: Bytes, offsets: U32s, words: U32s, prefixes: MutableU64
 @cython.final
 @cython.cclass
 class Sorter:
-    """Sorts `words` in place. `spare` is as long."""
+    """Sorts `words` in place. `spare` is scratch space of the same length."""
 
     blob: Bytes
     offsets: U32s
