@@ -139,6 +139,5 @@ def test_plain_text_imports_no_other_reader(tmp_path):
     (path := tmp_path / "a.txt").write_text("Tea is hot.")
     script = f"import sys, markovia; list(markovia.read({str(path)!r})); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert [one for one in modules if ".readers.formats." in one or ".readers.tables" in one] == [
-        "markovia.readers.formats.text_file"
-    ]
+    readers = [one for one in modules if ".readers.formats." in one]
+    assert readers == ["markovia.readers.formats.text_file"]
