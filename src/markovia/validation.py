@@ -79,7 +79,7 @@ def _converted(value: Any, declaration: Declaration, origin: Origin) -> Any:
         value = value.tolist()
     # Importing msgspec would add a tenth to a short command, so a plain value does without it.
     is_choice = isinstance(value, str) and any(value in get_args(member) for member in members)
-    if type(value) not in members and not is_choice:
+    if type(value) not in members and not is_choice and not _is_plain_list(value, members):
         value = _by_msgspec(value, members, origin)
     if isinstance(value, list):
         value = tuple(value)
@@ -88,6 +88,12 @@ def _converted(value: Any, declaration: Declaration, origin: Origin) -> Any:
         if type(item) in (int, float) and not least <= item <= most:
             return None
     return value
+
+
+def _is_plain_list(value: Any, members: Sequence[Any]) -> bool:
+    """Whether a value is a list that needs no conversion, as `["a"]` is for `Sequence[str]`."""
+    allowed = [get_args(member) for member in members if get_origin(member) in (list, Sequence)]
+    return type(value) is list and any({*map(type, value)} <= set(types) for types in allowed)
 
 
 def _by_msgspec(value: Any, members: Sequence[Any], origin: Origin) -> Any:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from markovia.bot.config import Config
 from markovia.bot.log import Delivery, Log
 from markovia.common.errors import OptionError
+from markovia.common.words import listed
 
 _MOST_LISTED = 12
 
@@ -20,9 +21,8 @@ def follow_renamed_targets(config: Config, log: Log) -> None:
         others = log.deliveries("post = ?", delivery.post)
         known = {other.target for other in others}
         gone = {other.target for other in others if other.service == delivery.service} - names
-        new = {
-            target.name for target in config.targets if target.service == delivery.service
-        } - known
+        alike = {target.name for target in config.targets if target.service == delivery.service}
+        new = alike - known
         if len(gone) == len(new) == 1:
             _rename(log, delivery, new.pop())
 
@@ -147,7 +147,5 @@ def _unsettled_by_target(log: Log) -> dict[tuple[str, str], list[int]]:
 
 
 def _posts(numbers: list[int]) -> str:
-    listing = ", ".join(map(str, numbers[:_MOST_LISTED]))
-    if len(numbers) > _MOST_LISTED:
-        listing += f" and {len(numbers) - _MOST_LISTED:,} more"
+    listing = listed(numbers, _MOST_LISTED)
     return f"posts {listing}" if len(numbers) > 1 else f"post {listing}"

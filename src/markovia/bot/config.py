@@ -4,7 +4,6 @@ The bot's own settings are declared here, in the form of `options.py`. `[model]`
 the `[[sources]]` take the options that are declared there.
 """
 
-import codecs
 import json
 import os
 import re
@@ -52,7 +51,7 @@ class Config(NamedTuple):
     """A loaded `bot.toml`. Where a field has another type in the file, `written` gives that."""
 
     title: Annotated[str, Option("The site's title.")] = "Markovia"
-    every: Annotated[float, Option("The seconds between posts.", written=Any)] = 6 * 3600
+    every: Annotated[float, Option("The seconds between posts.", written=str | Any)] = 6 * 3600
     banned: Annotated[Sequence[str], Option("Words that no post or page may show.")] = ()
     content_warning: Annotated[str, Option("The warning on every post.")] = ""
     allow_private: Annotated[bool, Option("Post from private documents too.")] = False
@@ -180,11 +179,7 @@ def _seconds(every: object) -> float:
 def _check_sources(sources: Sequence[Table]) -> None:
     for source in sources:
         _check(source, _SOURCE, "[[sources]]")
-        try:
-            codecs.lookup(source.get("encoding", "utf-8"))
-        except LookupError:
-            raise OptionError(f"there is no encoding called {source['encoding']!r}.") from None
-        list(markovia.read([], **reading_options(source)))  # it checks dates and the like
+        list(markovia.read([], **reading_options(source)))  # this checks dates and the like
     if not sources or any(source.get("path", "-") == "-" for source in sources):
         raise OptionError("each of the [[sources]] needs a file's path, and there must be one.")
     if not any(source.get("weight", 1) for source in sources):

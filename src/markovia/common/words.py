@@ -1,7 +1,8 @@
-"""Compare names and find whole words in plain text, where no tokenizer is at hand."""
+"""Find, compare and list words in plain text, where no tokenizer is at hand."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 
 # The scripts that put no spaces between words: Thai, Lao, Tibetan, Myanmar, Khmer, kana, Han and
@@ -33,3 +34,9 @@ def as_whole_words(pattern: str) -> str:
 def author_key(author: object) -> str:
     """The form in which authors' names are compared: `@Ann` and `ann` are one author."""
     return unicodedata.normalize("NFC", str(author or "")).strip().removeprefix("@").casefold()
+
+
+def listed(values: Sequence[object], most: int) -> str:
+    """The first few values for a message, as in "1, 2, 3 and 7 more"."""
+    shown = ", ".join(map(str, values[:most]))
+    return f"{shown} and {len(values) - most:,} more" if len(values) > most else shown

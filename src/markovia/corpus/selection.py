@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import PurePath
 
 from markovia.common.errors import InputError, OptionError
-from markovia.common.words import as_whole_words, author_key
+from markovia.common.words import as_whole_words, author_key, listed
 from markovia.options import Names
 from markovia.text.document import Document
 
@@ -27,11 +27,7 @@ def _has_words(text: str, phrase: str) -> bool:
 
 
 def _listed(values: Iterable[object]) -> str:
-    names = sorted(set(map(str, values)))
-    listing = ", ".join(names[:_MOST_LISTED])
-    if len(names) > _MOST_LISTED:
-        listing += f" and {len(names) - _MOST_LISTED:,} more"
-    return listing
+    return listed(sorted(set(map(str, values))), _MOST_LISTED)
 
 
 class Selection:
