@@ -1,1 +1,4 @@
-"""Chains of any states: written down, fitted to sequences, and analysed."""
+"""Markov chains over any states: made from tables or from sequences, and then analysed.
+
+Start at `chain.py`.
+"""

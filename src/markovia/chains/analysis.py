@@ -1,4 +1,4 @@
-"""What follows from a transition matrix. States are numbers here, and everything is sparse."""
+"""The mathematics of a transition matrix. States are numbers here, and matrices are sparse."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _MOST_WORK = 5e9  # multiplications, for the distribution after some steps
 
 
 class Analysis:
-    """A walk that reaches a state without moves stays there."""
+    """Computes and keeps the properties of one chain. A state without moves is made absorbing."""
 
     def __init__(self, probabilities: Any, weights: Any) -> None:
         self._flows = weights.sum(axis=1), weights.sum(axis=0)
@@ -35,6 +35,7 @@ class Analysis:
 
     @derived
     def classes(self) -> list[Array]:
+        """The states of each communicating class."""
         members = self.class_of.argsort(kind="stable")
         return np.split(members, np.bincount(self.class_of).cumsum()[:-1])
 
@@ -48,7 +49,7 @@ class Analysis:
 
     @derived
     def periods(self) -> Array:
-        """Each class's: the divisor of its cycles' lengths, or 0 if it has no cycle."""
+        """For each class, the greatest common divisor of its cycles' lengths; 0 if it has none."""
         sources, targets = self.moves.nonzero()
         inner = self.class_of[sources] == self.class_of[targets]
         sources, targets = sources[inner], targets[inner]
@@ -61,14 +62,16 @@ class Analysis:
 
     @derived
     def stationary(self) -> Array:
-        """Each closed class's distribution, side by side, and 0 for the other states.
+        """Each state's stationary probability within its closed class, or 0 if it is transient.
 
-        They are the visits between two returns to one state of the class, best a busy one.
+        That is in proportion to its mean visits between two returns to a fixed state of the class.
+        A busy state is chosen for that, to keep the linear system well conditioned.
         """
         recurrent = self.is_closed[self.class_of]
         leaving, entering = self._flows
         if self.is_closed.all() and leaving.all() and np.allclose(leaving, entering, 1e-12, 0):
-            return leaving / np.bincount(self.class_of, leaving)[self.class_of]  # as in any model
+            # Each state is entered as often as it is left, as in any model, so counts suffice.
+            return leaving / np.bincount(self.class_of, leaving)[self.class_of]
         busy = recurrent.astype(float)
         for _ in range(20):
             busy = (busy + busy @ self.moves) / 2
@@ -81,27 +84,27 @@ class Analysis:
         return np.divide(visits, totals, out=visits, where=recurrent)
 
     def entropies(self) -> Array:
-        """Each state's next step, in bits."""
+        """The entropy of the next step from each state, in bits."""
         terms = self.moves.copy()
         terms.data *= -np.log2(terms.data)
         return np.asarray(terms.sum(axis=1))
 
-    def _prospects(self, is_target: Array) -> tuple[Array, Array]:
-        """From which states a target is never reached, and from which it surely is."""
+    def _never_and_surely(self, is_target: Array) -> tuple[Array, Array]:
+        """Flag the states that never reach a target, and those that reach one for certain."""
         backward = (sparse.diags_array((~is_target).astype(float)) @ self.moves).T.tocsr()
         backward.eliminate_zeros()
         never = np.isinf(_distances(backward, np.flatnonzero(is_target)))
         return never, np.isinf(_distances(backward, np.flatnonzero(never)))
 
     def hitting_times(self, is_target: Array) -> Array:
-        """Finite only from where a target is reached for certain."""
-        certain = self._prospects(is_target)[1] & ~is_target
+        """The mean steps to a target. It is infinite from where a target may never be reached."""
+        certain = self._never_and_surely(is_target)[1] & ~is_target
         times = np.where(is_target, 0, np.inf)
         times[certain] = solve(self.moves, certain, np.ones(certain.sum()))
         return times
 
     def hitting_probabilities(self, is_target: Array) -> Array:
-        never, surely = self._prospects(is_target)
+        never, surely = self._never_and_surely(is_target)
         perhaps = ~never & ~surely
         chances = surely.astype(float)
         chances[perhaps] = solve(self.moves, perhaps, (self.moves @ chances)[perhaps])
@@ -128,6 +131,7 @@ class Analysis:
         return np.where(self.is_closed[self.class_of], entering, 0)
 
     def after(self, start: Array, steps: int) -> Array:
+        """The distribution after some steps. A small matrix is raised to that power by squaring."""
         if steps > self.size and self.size <= 500:
             power = self.moves.toarray()
             while steps:
@@ -145,6 +149,7 @@ class Analysis:
 
 
 def _distances(graph: Any, starts: Array) -> Array:
+    """The fewest steps to each state from any of `starts`, or inf if there is no path."""
     if not len(starts):
         return np.full(graph.shape[0], np.inf)
     distances: Array = csgraph.dijkstra(graph, indices=starts, unweighted=True, min_only=True)

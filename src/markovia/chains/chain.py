@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from markovia.chains import constructors, excerpts, fitting, report
+from markovia.chains import chain_files, constructors, excerpts, fitting, report
 from markovia.chains.analysis import Analysis
 from markovia.chains.constructors import Edges
 from markovia.chains.contexts import Contexts
@@ -75,24 +75,15 @@ class Chain:
             labels: The states of a matrix's rows. By default, they are numbered from 0.
         """
         if isinstance(table, str | os.PathLike):
-            from markovia.chains import chain_files
-
             table = chain_files.read(os.fspath(table))
-        else:
-            table = constructors.without_frame(table)
-        if labels is not None and isinstance(table, Mapping | Edges):
-            raise OptionError("labels name a matrix's states, and this table names its own.")
-        if isinstance(table, Mapping):
-            table = constructors.of_mapping(table)
-        elif not isinstance(table, Edges):
-            table = constructors.of_matrix(table, labels)
-        self.states = table.states
+        edges = constructors.edges_of(table, labels)
+        self.states = edges.states
         if not len(self.states):
             raise InputError(
                 "There is no state to make a chain of. Give more data, or a lower order."
             )
-        ends = table.sources.astype(np.int32), table.targets.astype(np.int32)
-        self.weights = sparse.csr_array((table.weights, ends), (len(self.states),) * 2)
+        ends = edges.sources.astype(np.int32), edges.targets.astype(np.int32)
+        self.weights = sparse.csr_array((edges.weights, ends), (len(self.states),) * 2)
         self.weights.eliminate_zeros()
         with np.errstate(over="ignore"):
             overflowing = np.flatnonzero(np.isinf(self.weights.sum(axis=1)))
@@ -119,8 +110,6 @@ class Chain:
             path: A CSV or JSON file that holds a matrix or a list of edges.
             {options}
         """
-        from markovia.chains import chain_files
-
         given = {"encoding": encoding, "separator": separator, "private": private}
         options = checked(declarations(ReadOptions, PrivacyOptions), given)
         return cls(chain_files.read(os.fspath(path), **options))
@@ -204,13 +193,9 @@ class Chain:
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle or a copy holds a plain list of the states, and nothing that is derived."""
-        states = States(self.states, self.states.order)
-        states.is_private = self.is_private
-        return {
-            "states": states,
-            "weights": self.weights,
-            "_unexplained_stops": self._unexplained_stops,
-        }
+        states = States(self.states, self.states.order, self.is_private)
+        kept = {"weights": self.weights, "_unexplained_stops": self._unexplained_stops}
+        return {"states": states} | kept
 
     def __len__(self) -> int:
         return len(self.states)
@@ -369,6 +354,7 @@ class Chain:
         return int(analysis.periods[analysis.class_of[self.states.number(state)]])
 
     def _targets(self, target: State | set[State]) -> Array:
+        """Flag the states that a target names. It may be one state or item, or a set of them."""
         is_target = np.zeros(len(self), bool)
         is_several = isinstance(target, set | frozenset | list) and self.states.find(target) is None
         for one in target if is_several else [target]:

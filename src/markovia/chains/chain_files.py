@@ -1,4 +1,4 @@
-"""A chain written down in a CSV or JSON file, as a list of edges or as a matrix."""
+"""Read a chain from a CSV or JSON file, by telling a list of edges from a matrix."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def read(
     separator: str | None = None,
     private: bool | None = None,
 ) -> Edges:
-    """The edges in a file. The options are those of `markovia.read`."""
+    """Read the edges in a file. The options are those of `markovia.read`."""
     name = streams.name_of(path)
     with streams.opened(path) as stream:
         encoding, opening = streams.sniff(stream, encoding, name)
@@ -73,7 +73,10 @@ def _of_json(value: Any) -> Edges:
 
 
 def _of_columns(table: dict[str, Any]) -> Edges | None:
-    """A table that is stored column by column, as pandas does it, looks like a dict of states."""
+    """Read a table that is stored by columns, as in `{"from": [...], "to": [...]}`.
+
+    Give None if the keys are states instead, since a dict of states can have the same shape.
+    """
     columns = []
     for column in table.values():
         if isinstance(column, dict) and all(map(str.isdecimal, column)):
@@ -104,7 +107,9 @@ def _of_columns(table: dict[str, Any]) -> Edges | None:
 
 
 def _of_cells(rows: list[list[str]]) -> Edges:
-    def label(cell: str) -> str:  # without the quote that keeps it from being a formula
+    """Read a CSV's rows, after removing its titles, footnotes and empty columns."""
+
+    def label(cell: str) -> str:  # `to_csv` puts a quote before what looks like a formula
         return re.sub(r"^'(?=[=+@-])", "", unicodedata.normalize("NFC", cell.strip()))
 
     rows = [row for row in (list(map(label, row)) for row in rows) if filled(row)]
@@ -135,7 +140,7 @@ def _lacks_corner(rows: list[Row], width: int) -> bool:
 
 
 def _check_widths(rows: list[Row], width: int) -> None:
-    """A row may stop before a remark, but not before a number."""
+    """Refuse a short row if others have numbers beyond its end. It may lack only a remark."""
     shortest = min(rows, key=len, default=[])
     lacking = [cell for row in rows[1:] for cell in row[len(shortest) :] if cell]
     if any(number_in(cell) is not None for cell in lacking):
@@ -145,6 +150,7 @@ def _check_widths(rows: list[Row], width: int) -> None:
 
 
 def _of_rows(rows: list[Row], are_surely_edges: bool = False) -> Edges:
+    """Try each layout in turn, beginning with those that their labels or header prove."""
     if not rows or len(set(map(len, rows))) > 1 or not rows[0]:
         raise InputError(_NO_CHAIN)
     if any(isinstance(cell, list | dict) for row in rows for cell in row):

@@ -1,4 +1,4 @@
-"""The ways to give a chain's moves in Python, each turned into weighted edges."""
+"""Turn each form of table that `Chain` accepts from Python into weighted edges."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, repeat
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -14,13 +15,17 @@ from scipy import sparse
 
 from markovia.chains.orientation import check_rows_hold_moves
 from markovia.chains.states import State, States
-from markovia.common.errors import InputError
+from markovia.common.errors import InputError, OptionError
 from markovia.readers.frames import refuse_frame
 
-Edge = tuple[State, State, float]
+Move = tuple[State, State]
+
+_NO_TABLE = "A chain needs a dict of rows, a square matrix or a file."
 
 
 class Edges(NamedTuple):
+    """A chain's moves, as three arrays of equal length. Sources and targets are state numbers."""
+
     states: States
     sources: Any
     targets: Any
@@ -28,11 +33,14 @@ class Edges(NamedTuple):
 
 
 def number_in(value: object) -> float | None:
-    """A number, however it is written: `2/3`, `0,5`, `25%`. An empty cell is 0."""
+    """Read a number in any usual spelling, such as `2/3`, `0,5` or `25%`, or else give None.
+
+    An empty cell is 0.
+    """
     if isinstance(value, str) and not value.replace(".", "", 1).isdecimal():
         text = unicodedata.normalize("NFKC", value).strip().replace("⁄", "/").replace("−", "-")
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-            return None  # a thousand, or about one
+            return None  # 1,200 may be twelve hundred, or 1.2
         if " " in text and re.fullmatch(r"\d{1,3}( \d{3})+([.,]\d+)?", text):
             text = text.replace(" ", "")
         text = re.sub(r"\s*%$", "/100", text.replace(",", ".")) or "0"
@@ -48,6 +56,7 @@ def number_in(value: object) -> float | None:
 
 
 def weight_of(value: object, source: State, target: State) -> float:
+    """Read the weight of a move. The two states serve only to word the error."""
     weight = number_in(value)
     if weight is None or not 0 <= weight < math.inf:
         raise InputError(
@@ -76,24 +85,38 @@ def check_thousands(weights: Iterable[object]) -> None:
         )
 
 
-def of_triples(triples: Iterable[Edge], first: Iterable[State] = (), order: int = 1) -> Edges:
-    """States are numbered as they appear, beginning with `first`."""
+def edges_of(table: Any, labels: Sequence[State] | None) -> Edges:
+    """The edges of a dict, a matrix or a pandas frame. `Edges` are given back as they are."""
+    table = _without_frame(table)
+    if labels is not None and isinstance(table, Mapping | Edges):
+        raise OptionError("labels name a matrix's states, and this table names its own.")
+    if isinstance(table, Edges):
+        return table
+    return of_mapping(table) if isinstance(table, Mapping) else of_matrix(table, labels)
+
+
+def of_pairs(
+    pairs: Iterable[Move], weights: Iterable[float], first: Iterable[State] = (), order: int = 1
+) -> Edges:
+    """Number the states of some moves in order of appearance, beginning with those in `first`."""
+    ends = list(chain.from_iterable(pairs))
+    states = distinct_states(chain(first, ends))
+    if any(state != state for state in states):
+        raise InputError("A state is NaN, which equals nothing. Drop it or give it a name.")
+    numbers = {state: number for number, state in enumerate(states)}
+    numbered = np.fromiter(map(numbers.__getitem__, ends), int)
+    return Edges(States(states, order), numbered[::2], numbered[1::2], np.fromiter(weights, float))
+
+
+def distinct_states(states: Iterable[State]) -> dict[State, None]:
     try:
-        numbers = {state: number for number, state in enumerate(dict.fromkeys(first))}
-        rows = [
-            (numbers.setdefault(a, len(numbers)), numbers.setdefault(b, len(numbers)), weight)
-            for a, b, weight in triples
-        ]
+        return dict.fromkeys(states)
     except TypeError as error:
         raise InputError(f"A state must be a string, a number or a tuple: {error}.") from None
-    if any(state != state for state in numbers):
-        raise InputError("A state is NaN, which equals nothing. Drop it or give it a name.")
-    sources, targets, weights = np.array(rows, float).reshape(-1, 3).T
-    return Edges(States(numbers, order), sources.astype(int), targets.astype(int), weights)
 
 
-def without_frame(table: Any) -> Any:
-    """A pandas frame as a dict of rows, if it is a matrix. What is no frame stays as it is."""
+def _without_frame(table: Any) -> Any:
+    """Turn a pandas frame that holds a matrix into a dict of rows. Leave other tables alone."""
     if not (hasattr(table, "columns") and hasattr(table, "iloc")):
         refuse_frame(table)
         return table
@@ -106,70 +129,67 @@ def without_frame(table: Any) -> Any:
 
 
 def of_mapping(table: Mapping[State, Any]) -> Edges:
-    def row(source: State, moves: Any) -> Iterable[Edge]:
-        if isinstance(moves, Mapping):
-            return [(source, to, weight_of(weight, source, to)) for to, weight in moves.items()]
-        if isinstance(moves, str) or not isinstance(moves, Iterable):
-            raise InputError(
-                f"Row {source!r} must list next states, or weigh them. It is {moves!r:.40}."
-            )
-        return [(source, to, 1) for to in moves]
-
+    """Read `{state: {next: weight}}`, `{state: [next, next]}`, or `{state: [weight, weight]}`."""
     rows = list(table.values())
-    is_square = all(
-        isinstance(one, list | tuple | np.ndarray) and len(one) == len(rows) for one in rows
-    )
-    if (
-        rows
-        and is_square
-        and set(map(type, table)) == {str}
-        and all(isinstance(n, Real) for one in rows for n in one)
-    ):
-        return of_matrix(rows, list(table))  # numbers cannot be these states, so they are weights
-    edges = of_triples([edge for item in table.items() for edge in row(*item)], table)
+    if set(map(type, table)) == {str} and all(_is_numeric_row(row, len(rows)) for row in rows):
+        return of_matrix(rows, list(table))  # the states are strings, so the numbers are weights
+    pairs, weights = [], []
+    for source, row in table.items():
+        if isinstance(row, str) or not isinstance(row, Iterable):
+            raise InputError(
+                f"Row {source!r} must list next states, or weigh them. It is {row!r:.40}."
+            )
+        for target in row:
+            pairs.append((source, target))
+            weights.append(weight_of(row[target], *pairs[-1]) if isinstance(row, Mapping) else 1)
+    edges = of_pairs(pairs, weights, table)
     if rows and all(isinstance(one, Mapping) and len(one) == len(edges.states) for one in rows):
         # Every row weighs every state, so this is a matrix, perhaps from a frame's to_dict().
         check_as_matrix(edges)
     return edges
 
 
+def _is_numeric_row(row: Any, size: int) -> bool:
+    is_list = isinstance(row, list | tuple | np.ndarray)
+    return is_list and len(row) == size and all(isinstance(cell, Real) for cell in row)
+
+
 def check_as_matrix(edges: Edges) -> None:
-    places = (edges.sources, edges.targets)
-    check_rows_hold_moves(sparse.coo_array((edges.weights, places), (len(edges.states),) * 2))
+    """Refuse edges that spell out a whole matrix, if that matrix seems to be transposed."""
+    ends = (edges.sources, edges.targets)
+    check_rows_hold_moves(sparse.coo_array((edges.weights, ends), (len(edges.states),) * 2))
 
 
 def of_matrix(matrix: Any, labels: Sequence[State] | None) -> Edges:
-    if (
-        not sparse.issparse(matrix)
-        and getattr(matrix, "dtype", np.dtype(object)).kind not in "biuf"
-    ):
-        try:
-            cells = [list(row) for row in matrix]
-            check_thousands(cell for row in cells for cell in row)
-            names = (
-                labels if labels is not None and len(labels) == len(cells) else range(len(cells))
-            )
-            pairs = ((a, zip(names, row, strict=True)) for a, row in zip(names, cells, strict=True))
-            numbers = [[weight_of(cell, a, b) for b, cell in row] for a, row in pairs]
-        except InputError:
-            raise
-        except (TypeError, ValueError):
-            raise InputError("A chain needs a dict of rows, a square matrix or a file.") from None
-        matrix = np.array(numbers, float).reshape(len(cells), len(cells))
+    """Read a square matrix. Unless it is a numeric array, its cells are parsed one by one."""
+    is_numeric = getattr(matrix, "dtype", np.dtype(object)).kind in "biuf"
+    if not is_numeric and not sparse.issparse(matrix):
+        matrix = _parsed(matrix, labels)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"A transition matrix must be square, but its shape is {matrix.shape}.")
-    entries = sparse.coo_array(matrix, dtype=float)
-    labels = labels.tolist() if isinstance(labels, np.ndarray) else labels
-    states = States(range(matrix.shape[0]) if labels is None else labels)
-    if not len(states) == len(set(states)) == matrix.shape[0]:
-        raise InputError(
-            f"The matrix has {matrix.shape[0]} rows, so it needs as many distinct labels."
-        )
+    entries, size = sparse.coo_array(matrix, dtype=float), matrix.shape[0]
+    names = labels.tolist() if isinstance(labels, np.ndarray) else labels
+    is_private = isinstance(labels, States) and labels.is_private
+    states = States(range(size) if names is None else names, is_private=is_private)
+    if not len(states) == len(set(states)) == size:
+        raise InputError(f"The matrix has {size} rows, so it needs as many distinct labels.")
     if len(bad := np.flatnonzero(~(np.isfinite(entries.data) & (entries.data >= 0)))):
-        first = bad[0]
-        weight_of(
-            entries.data[first].item(), states[entries.row[first]], states[entries.col[first]]
-        )
+        source, target = states[entries.row[bad[0]]], states[entries.col[bad[0]]]
+        weight_of(entries.data[bad[0]].item(), source, target)  # raises the error
     check_rows_hold_moves(entries)
-    states.is_private = isinstance(labels, States) and labels.is_private
     return Edges(states, entries.row, entries.col, entries.data)
+
+
+def _parsed(matrix: Any, labels: Sequence[State] | None) -> Any:
+    try:
+        cells = [list(row) for row in matrix]
+        names = labels if labels is not None and len(labels) == len(cells) else range(len(cells))
+    except TypeError:
+        raise InputError(_NO_TABLE) from None
+    if any(len(row) != len(cells) for row in cells):
+        raise InputError(_NO_TABLE)
+    check_thousands(chain.from_iterable(cells))
+    weights = [
+        list(map(weight_of, row, repeat(a), names)) for a, row in zip(names, cells, strict=True)
+    ]
+    return np.array(weights, float).reshape(len(cells), len(cells))

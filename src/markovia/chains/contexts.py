@@ -1,4 +1,4 @@
-"""The states of a model's chain, named only when asked for, since there may be millions."""
+"""The states of a model's chain. There may be millions, so each is named only when asked for."""
 
 from __future__ import annotations
 
@@ -20,12 +20,11 @@ _MARKERS = {"END": END, "START": START}
 
 
 class Contexts(States):
-    """END, START, and then tokens or, above order 1, tuples of them."""
+    """State 0 is END and state 1 is START. The others are tokens, or above order 1 tuples."""
 
     def __init__(self, table: TransitionTable, vocabulary: Vocabulary, order: int) -> None:
-        self._table = table
-        self._vocabulary = vocabulary
-        self.order = order
+        super().__init__((), order)
+        self._table, self._vocabulary = table, vocabulary
 
     def __len__(self) -> int:
         return len(self._table)
@@ -54,7 +53,7 @@ class Contexts(States):
         return iter([Marker.END, Marker.START, *zip(*columns, strict=True)])
 
     def _ids(self, state: State) -> list[int]:
-        """Empty unless every token is known."""
+        """The ids of a state's tokens, or an empty list if any of them was never learned."""
         vocabulary = self._vocabulary
         is_one = isinstance(state, tuple) and self.order == 1 and not vocabulary.is_text
         tokens = vocabulary.tokens_of([state] if is_one else state)
@@ -74,7 +73,7 @@ class Contexts(States):
 
     def ending_with(self, item: Any) -> list[int]:
         ids = self._ids(item)
-        if not ids and isinstance(item, str):  # `rabbit` for `Rabbit,`
+        if not ids and isinstance(item, str):  # match loosely, so that `rabbit` finds `Rabbit,`
             ids = Matcher(self._vocabulary).wanted(item)
         elif len(ids) > 1:
             ids = []

@@ -1,4 +1,4 @@
-"""What the names in a header say about a list of edges: its direction, and its weights."""
+"""Tell from a header's names which way its edges lead, and which column holds their weights."""
 
 from __future__ import annotations
 
@@ -21,27 +21,27 @@ _WEIGHTS = word_set(
     """weight weights count counts probability probabilities prob frequency freq
     share proportion percent percentage pct transitions occurrences clicks"""
 )
-_SHORT_WEIGHTS = ("n", "p", "value")  # which say so only as a whole name
+_SHORT_WEIGHTS = ("n", "p", "value")  # these count only if they are the whole name
 
 
 def side(name: Any) -> int:
-    """-1 for a name such as `previous_page`, 1 for `next_page`, and 0 for `page`."""
+    """Give -1 for a name such as `previous_page`, 1 for `next_page`, and 0 for `page`."""
     words = _words(name)
     return int(not words.isdisjoint(_LATER)) - int(not words.isdisjoint(_EARLIER))
 
 
 def subject(name: Any) -> frozenset[str]:
-    """What is left of a name without its direction: `page` of `previous_page`."""
+    """The words of a name without its direction: `previous_page` gives `page`."""
     return _words(name) - _EARLIER - _LATER - _PRESENT
 
 
 def _words(name: Any) -> frozenset[str]:
-    """Without "state", which goes without saying, as in `state,next` or `fromstate`."""
+    """The words of a name without "state", so that `state,next` and `fromstate` are understood."""
     return frozenset(words_of(re.sub("(?i)state", " ", str(name))))
 
 
 def directed_pairs(head: Sequence[Any]) -> list[tuple[int, int]]:
-    """The columns that name one thing before and after a move, as `old_status,new_status` do."""
+    """Find each pair of columns that names one thing before and after, as `old_x,new_x` does."""
     names = list(map(plain, head))
     for source_name, target_name in _SUREST_PAIRS:
         if source_name in names and target_name in names:
@@ -63,7 +63,7 @@ def is_weight(name: Any) -> bool:
 
 
 def is_surely_weight(name: Any) -> bool:
-    """Whether it says so in a way that no state is called: `count`, `trip_count` or `n_users`."""
+    """Whether a name means weights and could not be a state's, as `count` or `n_users`."""
     words = words_of(name)
     if not words or not TIME_UNITS.isdisjoint(words):
         return False

@@ -1,4 +1,4 @@
-"""A table that lists edges, one to a row: from, to, and perhaps a weight.
+"""Read a table that lists one edge in each row: from, to, and perhaps a weight.
 
 An event log has the same shape, so something must show that the rows are edges: the header,
 two columns that share their states' names, or weights that are each state's probabilities.
@@ -20,7 +20,7 @@ from markovia.readers.tables import dates
 from markovia.readers.tables.column_names import plain
 from markovia.readers.tables.missing import is_missing_mark
 
-_USUAL_STATES = {"start", "end", "new", "old"}  # which also tell a direction in a header
+_USUAL_STATES = {"start", "end", "new", "old"}  # common as states, and also in headers
 _IN_DOUBT = (
     f"this may be an event log, and not a list of edges. {EVENT_LOG_HINT} "
     "If it lists edges, give it the header from,to,weight (or from,to)."
@@ -28,7 +28,7 @@ _IN_DOUBT = (
 
 
 def with_named_columns(head: Row, body: list[Row]) -> Edges | None:
-    """The edges under a header that says which columns they lead from and to; otherwise None."""
+    """Read edges under a header that names their two ends. Give None if it does not."""
     pairs = edge_names.directed_pairs(head)
     if not pairs:
         return None
@@ -36,15 +36,15 @@ def with_named_columns(head: Row, body: list[Row]) -> Edges | None:
     is_weighed = len(head) == 3 and head[2] and number_in(head[2]) is not None
     may_be_edge = is_weighed or (len(head) == 2 and edge_names.subject(head[source]))
     if may_be_edge and any(cell in head[:2] for row in body for cell in row[:2]):
-        return None  # the first row is an edge between states called start and end, say
+        return None  # the first row is itself an edge, such as start,end
     if len(pairs) > 1:
-        return None  # previous, current and next, say
+        return None  # as with the columns previous, current and next
     spare = [
         column
         for column, name in enumerate(head)
         if column not in (source, target) and not edge_names.is_weight(name)
     ]
-    if _are_spells(head, body, source, target, spare):
+    if _are_time_spans(head, body, source, target, spare):
         raise InputError(
             f"{head[source]!r} and {head[target]!r} seem to hold times or measurements. "
             f"{EVENT_LOG_HINT} If they hold states, keep only them and the weights."
@@ -53,7 +53,7 @@ def with_named_columns(head: Row, body: list[Row]) -> Edges | None:
 
 
 def _in_columns(head: Row, body: list[Row], source: int, target: int) -> Edges:
-    """The edges, which are private if the header is that of messages between people."""
+    """Read edges from two columns. They are private if the header suggests people's messages."""
     spare = [column for column in range(len(head)) if column not in (source, target)]
     weight = _weight_column(head, body, spare)
     columns = [source, target] if weight is None else [source, target, weight]
@@ -63,8 +63,11 @@ def _in_columns(head: Row, body: list[Row], source: int, target: int) -> Edges:
     return edges
 
 
-def _are_spells(head: Row, body: list[Row], source: int, target: int, spare: list[int]) -> bool:
-    """Whether each row tells from when to when something else was in some state."""
+def _are_time_spans(head: Row, body: list[Row], source: int, target: int, spare: list[int]) -> bool:
+    """Whether the two columns hold the start and end times of something, instead of two states.
+
+    An example is `status,start_date,end_date`.
+    """
     ends = [[row[column] for row in body] for column in (source, target)]
     has_subject = bool(edge_names.subject(head[source]))  # as start_date or price_before has
     if not body or not (spare or has_subject):
@@ -85,7 +88,7 @@ def _are_spells(head: Row, body: list[Row], source: int, target: int, spare: lis
 
 
 def _weight_column(head: Row, body: list[Row], spare: list[int]) -> int | None:
-    """The column that is named for weights. Other numbers may as well be durations or prices."""
+    """Find the column whose name says that it holds weights. Other numbers could be prices."""
     named = [column for column in spare if edge_names.is_weight(head[column])]
     for usual in ("weight", "probability", "prob", "count"):
         for column in named:
@@ -114,7 +117,7 @@ def _is_id_or_time(name: Any) -> bool:
 
 
 def ends_in_weights(head: Row) -> bool:
-    """Whether a header such as `i,j,count` names no states, however square the table is."""
+    """Whether a header is like `i,j,count`, and so is no list of a matrix's states."""
     return (
         len(head) == 3
         and edge_names.is_surely_weight(head[2])
@@ -123,10 +126,10 @@ def ends_in_weights(head: Row) -> bool:
 
 
 def by_position(rows: list[Row], are_surely_edges: bool) -> Edges:
-    """The edges in rows of two or three cells, under a header of other words or under none."""
+    """Read edges from rows of two or three cells, with an unfamiliar header or with none."""
     head, *body = rows
     has_header = _has_header(head, body)
-    if not (are_surely_edges or _show_that_they_are_edges(body if has_header else rows)):
+    if not (are_surely_edges or _look_like_edges(body if has_header else rows)):
         raise InputError(_IN_DOUBT)
     if not has_header:
         return _of_rows(rows)
@@ -150,7 +153,8 @@ def _has_header(head: Row, body: list[Row]) -> bool:
     return {cell for row in body for cell in row[:2]}.isdisjoint(head[:2])
 
 
-def _show_that_they_are_edges(rows: list[Row]) -> bool:
+def _look_like_edges(rows: list[Row]) -> bool:
+    """Whether the cells prove that the rows are edges, and not the events of a log."""
     sources, targets = ([row[column] for row in rows] for column in (0, 1))
     if dates.look_like_moments(sources) or dates.look_like_moments(targets):
         return False
@@ -173,6 +177,7 @@ def _weights_are_probabilities(rows: list[Row]) -> bool:
 
 
 def _of_rows(rows: list[Row]) -> Edges:
+    """Read rows of `from, to` or `from, to, weight`."""
     if rows and plain(rows[-1][0]) in TOTALS and rows[-1][1] == "":
         rows = rows[:-1]
     constructors.check_thousands([weight for row in rows for weight in row[2:]])
@@ -180,16 +185,14 @@ def _of_rows(rows: list[Row]) -> Edges:
         if "" in row or None in row:
             raise InputError(f"Row {row[0]!r} has an empty cell. Give each edge all its values.")
     marks = sorted(filter(is_missing_mark, {state for row in rows for state in row[:2]}), key=str)
-    # Whoever worked out a state's probabilities meant it as a state.
+    # If the weights are probabilities, somebody has already taken NA or the like for a state.
     if marks and not _weights_are_probabilities(rows):
         raise InputError(
             f"some edges lead from or to {marks[0]!r}, which usually stands for a missing value. "
             "Remove those rows, or if it is a state, give it another name."
         )
-    edges = constructors.of_triples(
-        (source, target, weight_of(weight[0], source, target) if weight else 1)
-        for source, target, *weight in rows
-    )
+    weights = [weight_of(weight[0], a, b) if weight else 1 for a, b, *weight in rows]
+    edges = constructors.of_pairs(((a, b) for a, b, *_ in rows), weights)
     if len(rows) == len(edges.states) ** 2 and edges.weights.max(initial=0) <= 1:
-        constructors.check_as_matrix(edges)  # it is one, written out cell by cell
+        constructors.check_as_matrix(edges)  # this is a matrix, written out cell by cell
     return edges

@@ -14,10 +14,8 @@ from collections.abc import Iterable, Mapping, Set
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from markovia.chains.constructors import Edges
-from markovia.chains.states import State, States
+from markovia.chains.constructors import Edges, distinct_states, of_pairs
+from markovia.chains.states import State
 from markovia.common.errors import InputError
 from markovia.options import Ends
 from markovia.readers.frames import refuse_frame
@@ -31,17 +29,14 @@ _ACCEPTED = "Chain.fit takes a list of states, or a list of such lists."
 
 class Fit(NamedTuple):
     edges: Edges
-    # Where sequences stopped although others went on, if `ends` has not said what that means.
+    # Without `ends`: how many sequences stopped in each state that other sequences went on from.
     unexplained_stops: Counter[State]
 
 
 def fit(data: Iterable[Any], order: int, ends: Ends | None) -> Fit:
     sequences = _sequences_in(data)
     kinds = {type(data), *map(type, sequences)}
-    try:
-        items = dict.fromkeys(chain.from_iterable(sequences))
-    except TypeError as error:
-        raise InputError(f"A state must be a string, a number or a tuple: {error}.") from None
+    items = distinct_states(chain.from_iterable(sequences))
     runs = list(filter(None, sequences))
     if absent := set(filter(is_absent, items)):
         runs = [run for one in runs for run in split_at_gaps(one, absent)]
@@ -53,6 +48,7 @@ def fit(data: Iterable[Any], order: int, ends: Ends | None) -> Fit:
         for path, run in zip(paths, runs, strict=True)
         if path and not (isinstance(run, Series) and run.ends_at_gap)
     )
+    # A sequence that a missing value broke into several runs still counts as one.
     resumed = sum(run.starts_at_gap for run in runs if isinstance(run, Series))
     unexplained: Counter[State] = Counter()
     if ends == "exit":
@@ -62,21 +58,14 @@ def fit(data: Iterable[Any], order: int, ends: Ends | None) -> Fit:
         unexplained.update({state: count for state, count in stops.items() if state in left})
 
     states = items if order == 1 and not absent else chain.from_iterable(paths)
-    edges = _edges(moves, chain(states, [END] if ends == "exit" and stops else []), order)
+    first = chain(states, [END] if ends == "exit" and stops else [])
+    edges = of_pairs(moves, moves.values(), first, order)
     edges.states.is_private = any(issubclass(kind, PrivateSequence) for kind in kinds)
     return Fit(edges, unexplained)
 
 
-def _edges(moves: Counter[tuple[State, State]], states: Iterable[State], order: int) -> Edges:
-    numbers = {state: number for number, state in enumerate(dict.fromkeys(states))}
-    pairs = np.fromiter(map(numbers.__getitem__, chain.from_iterable(moves)), int)
-    return Edges(
-        States(numbers, order), pairs[::2], pairs[1::2], np.fromiter(moves.values(), float)
-    )
-
-
 def _sequences_in(data: Iterable[Any]) -> list[list[Any]]:
-    """The sequences of the data, which may also be a single one."""
+    """Check the data, and give it as a list of sequences even if it is a single sequence."""
     refuse_frame(data)
     if isinstance(data, str | os.PathLike):
         raise InputError(f"{_ACCEPTED} For an event log, pass read(path, state_column=...).")
@@ -108,7 +97,7 @@ def _is_sequence(kind: type) -> bool:
 
 
 def _as_python(item: Any) -> Any:
-    """A value or an array of NumPy, pandas or Arrow as Python's own."""
+    """Convert a NumPy, pandas or Arrow value or array to Python's own types."""
     for method in ("tolist", "as_py"):
         if hasattr(item, method):
             return getattr(item, method)()
@@ -116,5 +105,5 @@ def _as_python(item: Any) -> Any:
 
 
 def _tuples_along(run: list[Any], order: int) -> list[State]:
-    """Above order 1, each state is a tuple of the last items."""
+    """The states of a sequence above order 1: `a b c` at order 2 has `(a, b)` and `(b, c)`."""
     return list(zip(*(run[start:] for start in range(order)), strict=False))

@@ -1,4 +1,4 @@
-"""Point out states that are probably one, written in two ways."""
+"""Warn of states that are probably the same state, spelled in two ways."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from markovia.chains.states import States
 from markovia.common.errors import MarkoviaWarning
 
 _MOST_SHOWN = 3
-# The marks of A+, A-, C#, -1 and 1.5 mean something, so those stay.
+# Marks that are probably accidents. Those in A+, A-, C#, -1 and 1.5 mean something, and stay.
 _STRAY = re.compile(
     r"""[\u00ad\u200b-\u200f\u2060\ufeff"'`‘’“”]"""
     r"|^[\s,;:*_/(\[]+|^\.(?!\d)"

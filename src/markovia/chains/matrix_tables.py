@@ -1,4 +1,4 @@
-"""A table that holds a matrix: with a label for each row, with a header only, or bare."""
+"""Read a table that holds a transition matrix, with or without the names of its states."""
 
 from __future__ import annotations
 
@@ -23,37 +23,37 @@ _WIDEST_LOG = 12  # columns; no wider table is square by chance
 
 
 def labelled(head: Row, body: list[Row]) -> Edges | None:
-    """The matrix whose rows and columns are matched by name, or None if the table is none."""
+    """Read a matrix whose rows and columns are matched by name. Give None if this is not one."""
     label_column = _label_column(head, body)
     if label_column is None:
         return None
     labels = [row[label_column] for row in body]
-    same = _way_to_match(head, labels)
-    known = set(map(same, labels))
+    key = _name_key(head, labels)
+    known = set(map(key, labels))
     kept = [
         column
         for column, name in enumerate(head)
-        if column != label_column and (same(name) in known or _may_be_state(name, column, body))
+        if column != label_column and (key(name) in known or _may_be_state(name, column, body))
     ]
-    kept = _without_summaries(head, body, kept, [n for n in kept if same(head[n]) not in known])
+    kept = _without_summaries(head, body, kept, [n for n in kept if key(head[n]) not in known])
     names = [head[column] for column in kept]
-    places = set(map(same, names))
+    places = set(map(key, names))
     rows: dict[str, Row] = {}
     for label, row in zip(labels, body, strict=True):
         weights = [row[column] for column in kept]
-        if same(label) in rows:
+        if key(label) in rows:
             raise InputError(f"there are two rows for {label!r}. Keep one. {EVENT_LOG_HINT}")
-        if same(label) in places:
-            rows[same(label)] = weights
+        if key(label) in places:
+            rows[key(label)] = weights
         elif any(weights) and plain(label) not in TOTALS:
-            raise InputError(_mismatch(label, [name for name in names if same(name) not in known]))
+            raise InputError(_mismatch(label, [name for name in names if key(name) not in known]))
     _check_empty_cells(rows)
     terminal = [0] * len(names)
-    return constructors.of_matrix([rows.get(same(name), terminal) for name in names], names)
+    return constructors.of_matrix([rows.get(key(name), terminal) for name in names], names)
 
 
 def _check_empty_cells(rows: dict[str, Row]) -> None:
-    """An empty cell is 0, unless it leaves one row short where the others sum to one."""
+    """Refuse an empty cell that leaves its row short, where the other rows sum to one."""
     short = [label for label, row in rows.items() if "" in row and 0 < _sum(row) < 0.97]
     if short and are_probabilities([row for label, row in rows.items() if label not in short]):
         raise InputError(
@@ -63,38 +63,38 @@ def _check_empty_cells(rows: dict[str, Row]) -> None:
 
 
 def _label_column(head: Row, body: list[Row]) -> int | None:
-    """The column whose cells name other columns, which hold numbers."""
+    """Find the column of row labels: its cells are the names of columns that hold numbers."""
     places = {plain(name): column for column, name in enumerate(head) if name != ""}
     for column, name in enumerate(head):
         if name != "" and number_in(name) is not None:
             continue
         if len(body) > 2 * len(head) or (
-            column and len(head) > _WIDEST_LOG and _weighs(column, body)
+            column and len(head) > _WIDEST_LOG and _is_numeric(column, body)
         ):
             continue
         labels = {plain(row[column]) for row in body if row[column] != ""}
         named = {places[label] for label in labels if label in places} - {column}
         if named and 2 * len(named) >= len(labels) and _are_weights(named, body):
             return column
-    # Only a matrix has an empty corner above its labels, although none of them matches.
-    is_square = len(body) == len(head) - 1 and not _weighs(0, body)
+    # No label matches, but an empty corner above them still shows that this is a matrix.
+    is_square = len(body) == len(head) - 1 and not _is_numeric(0, body)
     return (
         0 if head[0] == "" and is_square and _are_weights(set(range(1, len(head))), body) else None
     )
 
 
-def _weighs(column: int, body: list[Row]) -> bool:
+def _is_numeric(column: int, body: list[Row]) -> bool:
     return all(number_in(row[column]) is not None for row in body)
 
 
 def _are_weights(columns: set[int], body: list[Row]) -> bool:
-    """Whether the cells are numbers for the most part. One that is not will be named later."""
+    """Whether most cells of these columns are numbers. An error names any other cell later."""
     cells = [row[column] for column in sorted(columns)[:20] for row in body[:20]]
     return 2 * sum(number_in(cell) is not None for cell in cells) > len(cells)
 
 
-def _way_to_match(head: Row, labels: Row) -> Callable[[Any], str]:
-    """Case and marks are ignored, unless they are all that tells some states apart."""
+def _name_key(head: Row, labels: Row) -> Callable[[Any], str]:
+    """Choose how names are compared: without case and marks, unless that would merge states."""
     for names in (head, labels):
         filled = {str(name) for name in names if name != ""}
         if len(set(map(plain, filled))) < len(filled):
@@ -103,7 +103,7 @@ def _way_to_match(head: Row, labels: Row) -> Callable[[Any], str]:
 
 
 def _may_be_state(name: Any, column: int, body: list[Row]) -> bool:
-    """Whether a column that has no row is a terminal state's, and not empty or for remarks."""
+    """Whether a column could be a state's, because it has numbers and is not named for remarks."""
     cells = [row[column] for row in body if row[column] not in ("", None)]
     return plain(name) not in _REMARKS and any(number_in(cell) is not None for cell in cells)
 
@@ -112,7 +112,7 @@ def _without_summaries(
     head: Row, body: list[Row], kept: list[int], rowless: list[int]
 ) -> list[int]:
     """Leave out the columns that number the rows, or give their totals or sample sizes."""
-    numbers = [column for column in kept if _numbers_rows(head[column], column, body)]
+    numbers = [column for column in kept if _is_row_number(head[column], column, body)]
     kept = [column for column in kept if column not in set(numbers) & set(rowless)]
     for column in kept[::-1]:
         is_total = plain(head[column]) in TOTALS
@@ -137,7 +137,8 @@ def _without_summaries(
     return kept
 
 
-def _numbers_rows(name: Any, column: int, body: list[Row]) -> bool:
+def _is_row_number(name: Any, column: int, body: list[Row]) -> bool:
+    """Whether a column merely numbers the rows."""
     numbers = [number_in(row[column]) for row in body]
     counts = numbers in (list(range(len(body))), list(range(1, len(body) + 1)))
     return plain(name) == "id" or (counts and (column == 0 or name == ""))
@@ -151,15 +152,15 @@ def _mismatch(label: Any, rowless: Row) -> str:
 
 
 def unlabelled(head: Row, body: list[Row]) -> Edges | None:
-    """The square matrix under a header of states, or with no names at all; otherwise None."""
+    """Read a square matrix whose rows have no labels. Give None if this is not one."""
     columns = [n for n in range(len(head)) if _may_be_state(head[n], n, body)]
     if len(columns) == len(body) < len(head) and not any(map(number_in, head)):
         weights = [[row[column] for column in columns] for row in body]
-        if are_probabilities(weights):  # so the rest are remarks
+        if are_probabilities(weights):  # then the other columns are remarks
             return constructors.of_matrix(weights, [head[column] for column in columns])
     if len(body) not in (len(head), len(head) - 1):
         return None
-    if not all(_weighs(column, body) for column in range(len(head))):
+    if not all(_is_numeric(column, body) for column in range(len(head))):
         return None
     has_names = None in map(number_in, head)
     if len(body) == len(head):
@@ -176,7 +177,7 @@ def unlabelled(head: Row, body: list[Row]) -> Edges | None:
     ids, times = (
         [number_in(row[column]) or 0 for row in (head, *body)] for column in (0, 1 % len(head))
     )
-    if (len(head) <= 3 or _counts_within(ids, times)) and not _is_stochastic([head, *body]):
+    if (len(head) <= 3 or _times_rise_within_ids(ids, times)) and not _is_stochastic([head, *body]):
         raise InputError(
             "this may be a matrix, a list of edges or a log. Add a header, or labels. "
             f"{EVENT_LOG_HINT}"
@@ -189,7 +190,7 @@ def may_be_log(head: Row, body: list[Row]) -> bool:
     if len(head) > _WIDEST_LOG:
         return False
     roles = [event_names.is_id(name) or event_names.is_time(name) for name in head]
-    # States called "step 1", "step 2" and so on are no mixture of roles.
+    # Columns that are all called "step 1", "step 2" and so on are states, not ids and times.
     is_mixed = (
         len({event_names.words_of(name)[0] for name in head if event_names.words_of(name)}) > 1
     )
@@ -198,11 +199,11 @@ def may_be_log(head: Row, body: list[Row]) -> bool:
     columns = [[number_in(cell) or 0 for cell in column] for column in zip(*body, strict=True)]
     if len(body) > 2 and all(earlier < later for earlier, later in pairwise(columns[0])):
         return True
-    return any(_counts_within(ids, times) for ids, times in permutations(columns[:3], 2))
+    return any(_times_rise_within_ids(ids, times) for ids, times in permutations(columns[:3], 2))
 
 
-def _counts_within(ids: list[float], times: list[float]) -> bool:
-    """Whether the times rise within each id's rows, and always from the same start."""
+def _times_rise_within_ids(ids: list[float], times: list[float]) -> bool:
+    """Whether two columns look like a log's: within each id, the times rise from the same start."""
     blocks = [
         [time for _, time in rows]
         for _, rows in groupby(zip(ids, times, strict=True), lambda row: row[0])
@@ -215,7 +216,7 @@ def _counts_within(ids: list[float], times: list[float]) -> bool:
 
 
 def _is_stochastic(rows: list[Row]) -> bool:
-    """By rows or by columns. The second is refused later, with the advice to transpose."""
+    """Whether the rows or the columns sum to one. Columns get advice to transpose later."""
     return are_probabilities(rows) or are_probabilities(list(map(list, zip(*rows, strict=True))))
 
 

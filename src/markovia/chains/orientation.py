@@ -10,8 +10,9 @@ import numpy as np
 from markovia.common.arrays import Array
 from markovia.common.errors import InputError
 
-_NOISE = 1e-6  # of a total, as single-precision numbers have it
-_SLACK = 0.02  # of a total, which rounding or a slip of the pen may always cost
+# These tolerances are shares of a column's total.
+_NOISE = 1e-6  # the error of single precision
+_SLACK = 0.02  # always allowed, for rounding or a small mistake
 _MOST_SLACK = 0.15
 
 
@@ -35,7 +36,7 @@ def check_rows_hold_moves(matrix: Any) -> None:
         return
     unit = _last_digit(matrix.data)
     if unit == 1 and total < 10:
-        return  # so do small counts, and the ones and zeros of a graph
+        return  # small counts, and a graph's ones and zeros, often have equal totals by chance
     rounding = unit * (len(columns) - 1)
     if is_round and (unit < 1 or total >= 100):
         columns_fit = column_error <= max(rounding, _SLACK * total) + _NOISE * total
@@ -52,18 +53,18 @@ def check_rows_hold_moves(matrix: Any) -> None:
 
 
 def _positive(sums: Array) -> Array:
-    """A state without moves has a total of zero, which says nothing of the others."""
+    """Leave out the totals of zero, which belong to states without moves."""
     return sums[sums > 0]
 
 
 def _round_total_near(sums: Array) -> float | None:
-    """1 for probabilities, 100 for percentages, and so on."""
+    """The power of ten that the sums are near, if any: 1 for probabilities, 100 for percentages."""
     total = 10.0 ** min(max(0, round(math.log10(sums.mean()))), 18)
     return total if abs(sums.mean() - total) <= _MOST_SLACK * total else None
 
 
 def _last_digit(weights: Array) -> float:
-    """0.01 if the weights seem rounded to two decimals; 0 if they do not seem rounded."""
+    """The unit that the weights seem rounded to, such as 0.01, or 0 if they seem unrounded."""
 
     def are_rounded(some: Array, decimals: int) -> bool:
         scaled = some * 10**decimals

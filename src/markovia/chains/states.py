@@ -13,11 +13,12 @@ State = Any  # above order 1, a tuple of the last items
 
 
 class States(Sequence[State]):
-    is_private = False  # whether the names came from private data
+    """A chain's states in order. It acts as a list, and also finds a state's number."""
 
-    def __init__(self, names: Iterable[State], order: int = 1) -> None:
+    def __init__(self, names: Iterable[State], order: int = 1, is_private: bool = False) -> None:
         self._names = list(names)
         self.order = order
+        self.is_private = is_private  # whether the names came from private data
 
     def __len__(self) -> int:
         return len(self._names)
@@ -38,17 +39,19 @@ class States(Sequence[State]):
 
     @derived
     def _numbers(self) -> dict[State, int]:
-        """A state can also be named as it is printed, as the command line must."""
+        """Each state's number, also under its printed name, which a command line must use."""
         numbers = {state_name(state): number for number, state in enumerate(self)}
         return numbers | {state: number for number, state in enumerate(self)}
 
     def find(self, state: State) -> int | None:
+        """The number of a state, or None if there is no such state."""
         try:
             return self._numbers.get(tuple(state) if isinstance(state, list) else state)
         except TypeError:
             return None
 
     def number(self, state: State) -> int:
+        """The number of a state. An unknown state is an `OptionError`."""
         if (number := self.find(state)) is None:
             if self.is_private:
                 raise OptionError(f"There is no state {state!r}.")
@@ -58,13 +61,13 @@ class States(Sequence[State]):
 
     @derived
     def items(self) -> list[Any]:
-        """What a walk says on entering each state. END is no tuple, whatever the order."""
+        """The item that a walk adds on entering each state: above order 1, its tuple's last."""
         if self.order == 1:
             return list(self)
         return [state[-1] if isinstance(state, tuple) else state for state in self]
 
     def ending_with(self, item: Any) -> list[int]:
-        """The state of that name, or else those that have just said it."""
+        """The number of the state with this name, or else of each state that ends in this item."""
         if (number := self.find(item)) is not None:
             return [number]
         found = [number for number, last in enumerate(self.items) if item in (last, str(last))]

@@ -1,1 +1,1 @@
-"""Label texts by the chains of their classes."""
+"""Label texts by the chains or n-grams of labelled examples. Start at `estimator.py`."""

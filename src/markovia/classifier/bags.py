@@ -1,7 +1,8 @@
-"""The distinct n-grams of each text, as nodes of the corpus's trie."""
+"""Turn each text into a bag of n-grams. An n-gram's number is that of its node in the trie."""
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,28 +17,27 @@ _TOKENS_AT_ONCE = 1 << 17
 
 
 class Bags(NamedTuple):
+    """Text t has the distinct n-grams `features[starts[t] : starts[t + 1]]`."""
+
     starts: memoryview
     features: memoryview
 
     def sums(self, texts: Array, table: Array) -> Array:
-        """For each of some texts, the sum of its features' rows."""
+        """For each of some texts, add up the rows of `table` that belong to its n-grams."""
         sums = np.zeros((len(texts), table.shape[1]), np.float32)
-        linear_model.add_up(
-            *self, texts.astype(np.uint32).data, table.ravel().data, sums.ravel().data
-        )
+        chosen = texts.astype(np.uint32).data
+        linear_model.add_up(*self, chosen, table.ravel().data, sums.ravel().data)
         return sums
 
     def counts(self, texts: Array, labels: Array, shape: tuple[int, int]) -> Array:
-        """For each feature and label, how many of some texts have both."""
-        table = np.zeros(shape, np.float32)
-        linear_model.count(
-            *self, texts.astype(np.uint32).data, labels.data, table.ravel().data, shape[1]
-        )
+        """For each n-gram and each label, count how many of some texts have both."""
+        table, chosen = np.zeros(shape, np.float32), texts.astype(np.uint32).data
+        linear_model.count(*self, chosen, labels.data, table.ravel().data, shape[1])
         return table
 
 
 def nodes_of(ngrams: BackoffTables, stream: Array) -> Array:
-    """For each length, the n-gram that ends at each place of a stream, or 0."""
+    """For each length, give the n-gram that ends at each position, or 0 if none was learned."""
     trie = ngrams.trie()
     nodes = np.zeros((len(ngrams.levels) - 1, len(stream)), np.uint32)
     nodes[0] = stream
@@ -49,6 +49,8 @@ def nodes_of(ngrams: BackoffTables, stream: Array) -> Array:
 
 
 def bags_of(ngrams: BackoffTables, stream: Array, threads: int | None = None) -> Bags:
+    """Make the bag of each text in a stream. Stretches of whole texts are done in parallel."""
+
     def of_stretch(bounds: tuple[int, int]) -> tuple[Array, Array]:
         stretch = stream[ends[bounds[0]] : ends[bounds[1]] + 1]
         nodes = nodes_of(ngrams, stretch).ravel()
@@ -59,10 +61,8 @@ def bags_of(ngrams: BackoffTables, stream: Array, threads: int | None = None) ->
 
     ends = np.flatnonzero(stream == END)
     cuts = np.unique([*ends.searchsorted(range(0, len(stream), _TOKENS_AT_ONCE)), len(ends) - 1])
-    stretches = list(zip(cuts[:-1], cuts[1:], strict=True))  # noqa: RUF007
-    sizes, features = zip(
-        *in_parallel("Finding phrases", of_stretch, stretches, threads), strict=True
-    )
+    found = in_parallel("Finding phrases", of_stretch, list(pairwise(cuts)), threads)
+    sizes, features = zip(*found, strict=True)
     starts = np.concatenate([[0], *sizes]).cumsum()
     if starts[-1] >= 2**32:
         raise MemoryError

@@ -1,20 +1,26 @@
-"""Learn from the labels how far to trust each n-gram of the chains.
+"""The method "weighted": a linear model with a weight for each n-gram and label.
 
-Four linear models are blended by how they fare on held-out texts: the counts' own log odds (naive
-Bayes), and three support vector machines in which an n-gram counts for more the more its rate
-differs between a label and the rest (after Wang and Manning's NBSVM, 2012). They share the
-features, so the blend is one table, with a last column that scales down long texts.
+It blends four models: multinomial naive Bayes, and three support vector machines (SVMs). An SVM
+scales each n-gram by its log-count ratio, which says how much commoner it is with one label than
+with the rest (NBSVM; Wang and Manning, 2012). All four have the same features, so their blend is
+one table:
+
+    row 0        each label's bias
+    row n        the weight of n-gram n for each label
+    last column  each n-gram's squared inverse document frequency (idf)
+
+A text's score is the sum of its n-grams' rows, divided by the length of its vector of idfs.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from markovia.classifier import calibration
 from markovia.classifier.bags import Bags, bags_of, nodes_of
+from markovia.classifier.calibration import calibrate
 from markovia.classifier.method import Contribution, Method, TrainingSet
 from markovia.common.arrays import Array
 from markovia.common.errors import InputError
@@ -28,14 +34,15 @@ from markovia.ngram.counting import derive_chain
 from markovia.ngram.kneser_ney import estimate
 from markovia.ngram.table_sizes import need_room
 
-_SMALL = 400_000  # tokens; above it, n-grams seen once are dropped
-_CHEAP = 25e6  # sums in a pass; above it, one fold is held out rather than five
-_USUAL_CELLS = 32e6  # weights; rare n-grams are dropped to stay below it
+_SMALL = 400_000  # tokens; with more, the n-grams that occur once are dropped
+_CHEAP = 25e6  # additions in a pass; with more, only one fold is held out for calibration
+_USUAL_CELLS = 32e6  # rare n-grams are dropped until there are no more weights than this
 _MOST_CELLS = 400e6
-_MACHINES = ((False, 1.5), (True, 1.5), (True, 0.25))  # whether it favours rare words, and its C
-_USUAL_SHARES = [0.3, 1, 1, 1]
-_BIAS_TRUST = 0.05
-_SETTLED = 0.03
+_SVMS = ((False, 1.5), (True, 1.5), (True, 0.25))  # whether each scales by idf too, and its C
+_PRIOR_COEFFICIENTS = (0.3, 1, 1, 1)  # of naive Bayes, and then of each SVM
+_MODELS = len(_PRIOR_COEFFICIENTS)
+_BIAS_FEATURE = 0.05  # the square of the constant feature that gives an SVM its bias
+_TOLERANCE = 0.03
 _MOST_PASSES = 12
 
 
@@ -46,31 +53,27 @@ class Weighted(Method):
         self._table = np.asarray(arrays["weights"]).reshape(len(self._ngrams.words), -1)
 
     @classmethod
-    def fit(cls, training_set: TrainingSet) -> Weighted:
-        corpus, stream, labels, split_keys, label_count = training_set
-        ngrams = _features(training_set)
-        bags, everything = bags_of(ngrams, stream), np.arange(len(labels))
+    def fit(cls, data: TrainingSet) -> Weighted:
+        ngrams, label_count = _features(data), data.label_count
+        bags = bags_of(ngrams, data.stream)
 
         def trial(learned_from: Array, held: Array) -> Array:
-            trainer = _Trainer(bags, ngrams, labels, label_count, learned_from)
+            trainer = _Trainer(bags, ngrams, data, learned_from)
             return np.array(
-                [
-                    trainer.scores(held, table)
-                    for table in trainer.tables([True] * len(_USUAL_SHARES))
-                ]
+                [trainer.scores(held, table) for table in trainer.tables(range(_MODELS))]
             )
 
-        folds = 5 if len(bags.features) * label_count < _CHEAP else 1
-        scores, truth = calibration.held_out(split_keys, labels, folds, trial)
-        shares, biases = calibration.blend(scores, truth, _USUAL_SHARES, label_count)
-        trainer = _Trainer(bags, ngrams, labels, label_count, everything)
+        all_folds = len(bags.features) * label_count < _CHEAP
+        fitted = calibrate(data, trial, _PRIOR_COEFFICIENTS, label_count, all_folds)
+        coefficients, biases = fitted[:_MODELS], fitted[_MODELS:]
+        trainer = _Trainer(bags, ngrams, data, np.arange(len(data.labels)))
         weights = np.zeros((len(ngrams.words), label_count + 1), np.float32)
-        weights[0, :-1], weights[:, -1] = biases, trainer.rarity
-        for share, table in zip(shares, trainer.tables(shares > 0), strict=True):
-            if share:
-                table *= np.float32(share)
-                weights[:, :-1] += table
-        return cls(corpus, ngrams._asdict() | {"weights": weights.ravel().data})
+        weights[0, :-1], weights[:, -1:] = biases, trainer.squared_idf
+        used = np.flatnonzero(coefficients).tolist()
+        for model, table in zip(used, trainer.tables(used), strict=True):
+            table *= np.float32(coefficients[model])
+            weights[:, :-1] += table
+        return cls(data.corpus, ngrams._asdict() | {"weights": weights.ravel().data})
 
     def scores(self, stream: Array) -> Array:
         bags = bags_of(self._ngrams, stream, threads=1)
@@ -86,98 +89,102 @@ class Weighted(Method):
         return self._table[0, :-1], list(map(Contribution, ends - sizes, ends + 1, rows))
 
 
-def _scale(rarity: Array) -> Array:
-    return 1 / np.sqrt(rarity + 1)
+def _scale(squared_length: Array) -> Array:
+    """The factor that brings a text's vector of idfs to about unit length."""
+    return 1 / np.sqrt(squared_length + 1)
 
 
-def _features(training_set: TrainingSet) -> BackoffTables:
-    corpus = training_set.corpus
+def _features(data: TrainingSet) -> BackoffTables:
+    """Choose the n-grams that get weights, dropping rare ones until the weights fit in memory."""
+    corpus = data.corpus
     ids, order = len(corpus.vocabulary), corpus.settings.order
-    if ids * training_set.label_count > _MOST_CELLS:
+    if ids * data.label_count > _MOST_CELLS:
         raise InputError(
-            f"{ids:,} distinct tokens for each of {training_set.label_count:,} labels are too many "
+            f"{ids:,} distinct tokens for each of {data.label_count:,} labels are too many "
             'weights. Use fewer labels, or method="chains".'
         )
     table = derive_chain(corpus)[0]
     need_room([table], order)
-    learned = training_set.learned()
-    rare = int(corpus.tokens > _SMALL)
+    learned = data.learned()
+    rare = 1 if corpus.tokens > _SMALL else 0
     while True:
         ngrams = estimate(table, order, learned, (0, rare))
-        if (len(ngrams.words) - ids) * training_set.label_count <= _USUAL_CELLS:
+        if (len(ngrams.words) - ids) * data.label_count <= _USUAL_CELLS:
             return ngrams
         rare = 2 * rare + 1
 
 
 class _Trainer:
-    """In each table, row 0 is the bias."""
+    """Trains the four models on some of the texts. Each gives a table whose row 0 is its bias."""
 
-    def __init__(
-        self, bags: Bags, ngrams: BackoffTables, labels: Array, label_count: int, texts: Array
-    ) -> None:
-        """It learns from `texts` alone."""
-        self.bags, self._labels, self._label_count, self._texts = bags, labels, label_count, texts
-        self._counts = bags.counts(texts, labels, (len(ngrams.words), label_count))
-        holders = self._holders = np.einsum("fl->f", self._counts)[:, None]
-        rarity = (np.log((1 + len(texts)) / (1 + holders)) + 1) ** 2 * (holders > 0)
-        self.rarity = rarity.ravel()
-        self._scales = _scale(bags.sums(np.arange(len(labels)), rarity)).ravel()
-        sizes = np.diff(ngrams.levels)  # longer n-grams repeat what shorter ones say
-        self._novelty = (0.8 ** np.arange(len(sizes), dtype=np.float32)).repeat(sizes)[:, None]
+    def __init__(self, bags: Bags, ngrams: BackoffTables, data: TrainingSet, texts: Array) -> None:
+        self._bags, self._labels, self._texts = bags, data.labels, texts
+        self._counts = bags.counts(texts, data.labels, (len(ngrams.words), data.label_count))
+        self._totals = totals = np.einsum("fl->f", self._counts)[:, None]  # texts with each n-gram
+        self.squared_idf = (np.log((1 + len(texts)) / (1 + totals)) + 1) ** 2 * (totals > 0)
+        self._scales = _scale(bags.sums(np.arange(len(data.labels)), self.squared_idf))
+        # Longer n-grams count for less, since they repeat what the shorter ones say.
+        sizes = np.diff(ngrams.levels)
+        self._discounts = (0.8 ** np.arange(len(sizes), dtype=np.float32)).repeat(sizes)[:, None]
 
     def scores(self, texts: Array, table: Array) -> Array:
-        return self.bags.sums(texts, table) * self._scales[texts, None] + table[0]
+        return self._bags.sums(texts, table) * self._scales[texts] + table[0]
 
-    def tables(self, wanted: Any) -> list[Array]:
-        counts, holders = self._counts, self._holders
-        # Of two labels, the second's machine would be the first's upside down.
-        trust = self._trust(counts[:, : 1 if self._label_count == 2 else None], holders)
+    def tables(self, models: Sequence[int]) -> list[Array]:
+        """Train some of the models. Model 0 is naive Bayes, and the others are the SVMs."""
+        is_binary = self._counts.shape[1] == 2  # then one label's SVM is the negative of the other
+        ratios = self._log_count_ratios(self._counts[:, :1] if is_binary else self._counts)
 
-        def table(kind: int) -> Array:
-            if not wanted[kind]:
-                return holders[:0]
-            if kind == 0:
-                logs = _log_rates(counts, 0.03)
-                logs -= np.einsum("fl->f", logs)[:, None] / np.float32(self._label_count)
-                logs *= holders > 0
-                return logs
-            likes_rare, C = _MACHINES[kind - 1]
-            leaning = self._novelty**2 * np.sqrt(self.rarity[:, None]) if likes_rare else 1
-            weights = self._machine(trust * leaning, C)
-            return np.hstack([weights, -weights]) if self._label_count == 2 else weights
+        def table(model: int) -> Array:
+            if model == 0:
+                return self._naive_bayes()
+            uses_idf, C = _SVMS[model - 1]
+            idf = self._discounts**2 * np.sqrt(self.squared_idf) if uses_idf else 1
+            weights = self._svm(ratios * idf, C)
+            return np.hstack([weights, -weights]) if is_binary else weights
 
-        return list(in_parallel("Weighing the evidence", table, [3, 2, 1, 0], few=True))[::-1]
+        # The SVMs take longest, so they are started first.
+        return list(in_parallel("Weighing the evidence", table, models[::-1], few=True))[::-1]
 
-    def _trust(self, counts: Array, holders: Array) -> Array:
-        others = self._label_count - 1
+    def _naive_bayes(self) -> Array:
+        logs = _log_rates(self._counts, 0.03)
+        logs -= np.einsum("fl->f", logs)[:, None] / np.float32(logs.shape[1])
+        logs *= self._totals > 0
+        return logs
+
+    def _log_count_ratios(self, counts: Array) -> Array:
+        """Each n-gram's absolute log-count ratio for each label, to the power 1.5, discounted."""
+        others = self._counts.shape[1] - 1
         ratios = _log_rates(counts, 2 / others**0.5)
-        ratios -= _log_rates(holders - counts, 2 * others**0.5)
+        ratios -= _log_rates(self._totals - counts, 2 * others**0.5)
         np.abs(ratios, out=ratios)
         ratios *= np.sqrt(ratios)
-        ratios *= self._novelty * (holders > 0)
+        ratios *= self._discounts * (self._totals > 0)
         return ratios
 
-    def _machine(self, trust: Array, C: float) -> Array:
-        texts, everything = self._texts, np.arange(len(self._labels))
-        curvatures = self.bags.sums(everything, trust) * self._scales[:, None] ** 2
-        usual = np.float32(curvatures[texts].mean() + 1e-12)
-        trust /= usual
-        trust[0], curvatures = _BIAS_TRUST, curvatures / usual + np.float32(_BIAS_TRUST)
-        weights, duals = np.zeros_like(trust), np.zeros_like(curvatures)
-        sums, generator = np.zeros(trust.shape[1], np.float32), np.random.default_rng(0)
+    def _svm(self, squares: Array, C: float) -> Array:
+        """Train a one-against-the-rest SVM for each label, by dual coordinate descent.
+
+        `squares` holds the square of each feature's value for each label, and is changed in place.
+        """
+        norms = self._bags.sums(np.arange(len(self._labels)), squares) * self._scales**2
+        mean_norm = np.float32(norms[self._texts].mean() + 1e-12)
+        squares /= mean_norm
+        squares[0], norms = _BIAS_FEATURE, norms / mean_norm + np.float32(_BIAS_FEATURE)
+        weights, duals = np.zeros_like(squares), np.zeros_like(norms)
+        sums, generator = np.zeros(squares.shape[1], np.float32), np.random.default_rng(0)
+        inputs = [one.ravel().data for one in (self._labels, self._scales, squares, norms)]
+        outputs = [one.ravel().data for one in (duals, weights, sums)]
         for done in range(_MOST_PASSES):
             report("Weighing the evidence", done, _MOST_PASSES)
-            turns = generator.permutation(texts).astype(np.uint32)
-            fixed = (
-                one.ravel().data for one in (turns, self._labels, self._scales, trust, curvatures)
-            )
-            moving = (one.ravel().data for one in (duals, weights, sums))
-            if linear_model.descend(*self.bags, *fixed, 0.5 / C, *moving) < _SETTLED:  # type: ignore[call-arg, arg-type]
+            order = generator.permutation(self._texts).astype(np.uint32).data
+            if linear_model.descend(*self._bags, order, *inputs, 0.5 / C, *outputs) < _TOLERANCE:  # type: ignore[call-arg, arg-type]
                 break
         return weights
 
 
-def _log_rates(counts: Array, padding: float) -> Array:
-    rates = counts + np.float32(padding)
+def _log_rates(counts: Array, smoothing: float) -> Array:
+    """The log of each count's share of its column, with additive smoothing."""
+    rates = counts + np.float32(smoothing)
     rates /= np.einsum("fl->l", rates, dtype=float).astype(np.float32)
     return np.log(rates, out=rates)

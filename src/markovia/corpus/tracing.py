@@ -111,13 +111,10 @@ class Tracer:
         self._order = corpus.settings.order
         self._vocabulary = corpus.vocabulary
         self._written = _Index(corpus.finder, [shard.tokens for shard in corpus.shards], None)
+        parts = [corpus.parts[number] for number in corpus.part_numbers]  # one for each shard
+        self._part_names = [part.name for part in parts]
         # What one occurrence in each shard weighs. A mix gives each part a share of the sentences.
-        self._scales = [
-            corpus.parts[number].weight / corpus.parts[number].sentences
-            if len(corpus.parts) > 1
-            else 1
-            for number in corpus.part_numbers
-        ]
+        self._scales = [p.weight / p.sentences if len(corpus.parts) > 1 else 1 for p in parts]
 
     @derived
     def _learned(self) -> _Index:
@@ -164,17 +161,10 @@ class Tracer:
         return sentences
 
     def _hits(self, searched: _Index, phrase: list[int]) -> list[Hits]:
-        corpus = self._corpus
-        return [
-            Hits(shard, corpus.parts[part].name, tokens.suffixes[lo:hi])
-            for shard, part, tokens, (lo, hi) in zip(
-                corpus.shards,
-                corpus.part_numbers,
-                searched.tokens,
-                searched.finder.intervals(phrase),
-                strict=True,
-            )
-        ]
+        """Find where a phrase occurs in each shard."""
+        intervals = zip(searched.tokens, searched.finder.intervals(phrase), strict=True)
+        positions = [tokens.suffixes[lo:hi] for tokens, (lo, hi) in intervals]
+        return list(map(Hits, self._corpus.shards, self._part_names, positions))
 
     def sources(self, phrase: list[int]) -> Sources:
         """Find a phrase whose rare words are UNKNOWN, and in which END may stand for START."""
@@ -201,13 +191,9 @@ class Tracer:
         from markovia.corpus import followers
 
         hits = self._hits(self._learned, list(context)) if context else []
-        runs = (
-            followers.Run(found.shard, found.positions, tokens.stream, ids, scale)
-            for found, tokens, ids, scale in zip(
-                hits, self._learned.tokens, self._model_ids, self._scales, strict=False
-            )
-        )
-        ids, probabilities, hidden = followers.tally(runs, len(context), not allow_private)
+        streams = [tokens.stream for tokens in self._learned.tokens]
+        shards = zip(hits, streams, self._model_ids, self._scales, strict=False)
+        ids, probabilities, hidden = followers.tally(shards, len(context), allow_private)
         tokens = map(self._vocabulary.token, ids[:top].tolist())
         likeliest = dict(zip(tokens, probabilities[:top].tolist(), strict=True))
         return Alternatives(likeliest, len(ids) - len(likeliest), hidden)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -45,10 +46,7 @@ class Histogram(Mapping[Token, float]):
         self._totals = list(accumulate(count for _, count in counts))
         self.total = self._totals[-1]
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Histogram, (self.pairs, self.is_private)
-
-    @derived
+    @cached_property
     def _counts(self) -> dict[Token, float]:
         return dict(self.pairs)
 
