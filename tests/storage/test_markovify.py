@@ -44,8 +44,9 @@ def test_a_weighted_combine_keeps_its_weights(tmp_path):
     peer = markovify.combine(
         [markovify.NewlineText(t) for t in ("a b", "c d", "e f")], [1.5, 0.5, 0]
     )
-    with pytest.warns(MarkoviaWarning, match="only the counts"):
+    with pytest.warns(MarkoviaWarning, match="only the counts") as caught:
         assert opened(peer, tmp_path).next("") == {"a": 0.75, "c": 0.25}
+    assert caught[0].filename == __file__
 
 
 def test_a_bare_chain_of_numbers(tmp_path):

@@ -45,7 +45,7 @@ from markovia.storage.container import MALFORMED
 from markovia.text import tokenizers, values
 from markovia.text.vocabulary import Vocabulary
 
-_BLOCK = 1 << 22
+_BLOCK = 1 << 22  # bytes
 _LONGEST_LINE = 1 << 26
 _LEAST = 1e-37  # the probability of <unk>, if the file gives none
 _COUNT = r"ngram\s+%d\s*=\s*(\d{1,12})"
@@ -118,6 +118,7 @@ class _ArpaFile:
 
 
 def read(file: IO[bytes], name: str) -> ModelContents:
+    """Read an open ARPA file. Errors call it `name`."""
     lines = _ArpaFile(file, name)
     metadata: dict[str, Any] = {}
     try:

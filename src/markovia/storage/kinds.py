@@ -142,7 +142,10 @@ def is_model(path: str | os.PathLike[str]) -> bool:
 
 
 def foreign_kind(head: bytes, surely: bool = False) -> FileKind | None:
-    """`ARPA` or `MARKOVIFY` if a file's first bytes look like that, or `surely` are that."""
+    """Tell from a file's first bytes whether it is `ARPA`, `MARKOVIFY` or neither.
+
+    A resemblance is enough, unless the answer has to be `surely` right.
+    """
     head = head.removeprefix(codecs.BOM_UTF8)
     if re.match(rb'\s*"\s*[{[]', head):  # json.dump(model.to_json()) wraps the model in a string
         head = head.lstrip()[1:].replace(b'\\"', b'"')

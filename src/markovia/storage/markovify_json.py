@@ -12,7 +12,6 @@ from __future__ import annotations
 import json
 import re
 import warnings
-from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import IO, Any
 
@@ -66,7 +65,7 @@ def read(text: str, name: str) -> ModelContents:
             "combine, so only the counts are kept. To keep the text too, load each part and mix "
             "them.",
             MarkoviaWarning,
-            stacklevel=4,
+            stacklevel=5,
         )
         return counted
     if min_count > 1:
@@ -133,7 +132,7 @@ def _fitting_tokenizer(words: list[str]) -> tokenizers.Tokenizer:
 
 
 def write(contents: ModelContents, file: IO[bytes], has_sentences: bool) -> None:
-    corpus = contents.corpus
+    corpus, order = contents.corpus, contents.corpus.settings.order
     if corpus.settings.min_count > 1:
         contents = _without_min_count(corpus, has_sentences)
     table, vocabulary = contents.chain[0], corpus.vocabulary
@@ -142,7 +141,7 @@ def write(contents: ModelContents, file: IO[bytes], has_sentences: bool) -> None
         if token in (_BEGIN, _END) or isinstance(token, tuple):
             raise OptionError(f"markovify's JSON cannot hold the token {token!r}. Export .markov.")
     names = np.array([_END, _BEGIN, "", *tokens], object)
-    contexts = names[chain_rows.contexts_of(table, corpus.settings.order)].tolist()
+    contexts = names[chain_rows.contexts_of(table, order)].tolist()
     followers = names[table.labels()[np.asarray(table.targets)]].tolist()
     weights = table.weights()
     counts = (weights.astype(int) if (weights % 1 == 0).all() else weights).tolist()
@@ -153,11 +152,11 @@ def write(contents: ModelContents, file: IO[bytes], has_sentences: bool) -> None
         else:  # the compiled form, because keys would turn numbers into strings
             options = [followers[lo:hi], list(accumulate(counts[lo:hi]))]
         pairs.append((contexts[state], options))
-    model = {
-        "state_size": corpus.settings.order,
-        "chain": json.dumps(pairs),
-        "parsed_sentences": list(_sentences(corpus, names)) if has_sentences else None,
-    }
+    model = {"state_size": order, "chain": json.dumps(pairs), "parsed_sentences": None}
+    if has_sentences:
+        stream = joined_stream(corpus)
+        words, ends = names[stream].tolist(), np.flatnonzero(stream == END).tolist()
+        model["parsed_sentences"] = [words[lo + 1 : hi] for lo, hi in pairwise(ends)]
     file.write(json.dumps(model | {"markovia": corpus.export_metadata()}).encode())
 
 
@@ -181,9 +180,3 @@ def _without_min_count(corpus: Corpus, has_sentences: bool) -> ModelContents:
         stacklevel=5,
     )
     return ModelContents(corpus.with_settings(corpus.settings._replace(min_count=1)))
-
-
-def _sentences(corpus: Corpus, names: Any) -> Iterator[list[str]]:
-    stream = joined_stream(corpus)
-    words = names[stream].tolist()
-    return (words[lo + 1 : hi] for lo, hi in pairwise(np.flatnonzero(stream == END).tolist()))

@@ -20,6 +20,7 @@ from markovia.text.vocabulary import Vocabulary
 
 VOCABULARY = ("blob", "offsets", "traits")
 _TABLE = ("states", "targets", "totals", "guide")
+_SHARD_FACTS = ("longest", "lines_before", "goes_on")
 # For each array of offsets: the array that it divides, and how many of that one's last entries lie
 # beyond the last offset.
 _DIVIDES = {
@@ -64,21 +65,12 @@ def pack_corpus(corpus: Corpus) -> container.Packed:
 
 def describe(corpus: Corpus) -> dict[str, Any]:
     """All that the file says about a corpus besides its arrays."""
-    description = corpus.settings._asdict() | {
-        "kind": "model",
-        "tokenizer": corpus.settings.tokenizer.description(),
-        "parts": [
-            {
-                "name": part.name,
-                "weight": part.weight,
-                "shards": [
-                    {name: getattr(shard, name) for name in ("longest", "lines_before", "goes_on")}
-                    for shard in part.shards
-                ],
-            }
-            for part in corpus.parts
-        ],
-    }
+    parts = []
+    for part in corpus.parts:
+        shards = [{name: getattr(shard, name) for name in _SHARD_FACTS} for shard in part.shards]
+        parts.append({"name": part.name, "weight": part.weight, "shards": shards})
+    description = corpus.settings._asdict() | {"kind": "model", "parts": parts}
+    description["tokenizer"] = corpus.settings.tokenizer.description()
     if not corpus.has_text:
         description["summary"] = Summary.of(corpus)._asdict()
     return description
@@ -143,18 +135,15 @@ def unpack_corpus(description: dict[str, Any], arrays: container.Arrays) -> Corp
 
 
 def unpack(description: dict[str, Any], arrays: container.Arrays) -> ModelContents:
+    """Undo `pack`. The model uses the arrays as they are, without copying them."""
     corpus, take = unpack_corpus(description, arrays), partial(_take, arrays)
-    ready: dict[str, Any] = {}
-    prefixes = [f"part.{number}" for number in range(len(corpus.parts))]
+    parts = [f"part.{number}" for number in range(len(corpus.parts))]
+    chain = tables = ngrams = None
     if "chain.states" in arrays:
         rare = RareWords(*take("rare", RareWords._fields)) if "rare.states" in arrays else None
-        ready["chain"] = TransitionTable(*take("chain", _TABLE)), rare
+        chain = TransitionTable(*take("chain", _TABLE)), rare
     if "part.0.chain.states" in arrays:
-        ready["part_tables"] = [
-            TransitionTable(*take(f"{part}.chain", _TABLE)) for part in prefixes
-        ]
+        tables = [TransitionTable(*take(f"{part}.chain", _TABLE)) for part in parts]
     if "part.0.ngrams.words" in arrays:
-        ready["ngrams"] = [
-            BackoffTables(*take(f"{part}.ngrams", BackoffTables._fields)) for part in prefixes
-        ]
-    return ModelContents(corpus, **ready)
+        ngrams = [BackoffTables(*take(f"{part}.ngrams", BackoffTables._fields)) for part in parts]
+    return ModelContents(corpus, chain=chain, part_tables=tables, ngrams=ngrams)

@@ -127,12 +127,10 @@ def _would_be_read(target: Path, given: str) -> bool:
     """Whether a file written at `target` would be found in an input that is a folder or a glob."""
     from markovia.readers import registry
 
-    if given == "-":
-        return False
     place = target.parent.resolve() / target.name
     if _is_glob(given) and _fits_glob(place, given):
         return True
-    if not registry.has_known_suffix(place.name):
+    if given == "-" or not registry.has_known_suffix(place.name):
         return False
     return any(_is_visible_in(match.resolve(), place) for match in _matches(given))
 
@@ -140,9 +138,8 @@ def _would_be_read(target: Path, given: str) -> bool:
 def _fits_glob(place: Path, pattern: str) -> bool:
     """Whether a glob would match a file that may not exist yet."""
     folders, name = os.path.split(pattern)
-    if place.name.startswith(".") and not name.startswith("."):
-        return False
-    if not fnmatch(place.name, name):
+    is_hidden = place.name.startswith(".") and not name.startswith(".")
+    if is_hidden or not fnmatch(place.name, name):
         return False
     return any(folder.resolve() == place.parent for folder in _matches(folders))
 
