@@ -13,7 +13,6 @@ from scipy import sparse
 
 import markovia
 from markovia import END, START, AnalysisError, Chain, InputError, MarkoviaError
-from markovia.chains import chain_files
 
 LUNCH = {
     "tacos": {"pasta": 1, "soup": 1},
@@ -225,7 +224,7 @@ def test_labels_stay_text(cli, tmp_path):
     (tmp_path / "in.json").write_text(json.dumps(table))
     cli("graph", "in.json", "-o", "out.csv")
     assert ",'=1+1," in (tmp_path / "out.csv").read_text()
-    assert Chain(chain_files.read(str(tmp_path / "out.csv"), "utf-8")).states == names
+    assert Chain.read(tmp_path / "out.csv", encoding="utf-8").states == names
 
 
 def test_a_large_chain_is_drawn_in_part(examples):

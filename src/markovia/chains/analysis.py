@@ -28,7 +28,7 @@ class Analysis:
 
     @derived
     def class_of(self) -> Array:
-        """Each state's communicating class, numbered in the order of their first states."""
+        """The number of each state's communicating class, in the order of their first states."""
         labels = csgraph.connected_components(self.moves, connection="strong")[1]
         ranks: Array = np.unique(labels, return_index=True)[1].argsort().argsort()
         return ranks[labels]
@@ -46,6 +46,11 @@ class Analysis:
         closed = np.ones(self.class_of.max() + 1, bool)
         closed[sources[sources != targets]] = False
         return closed
+
+    @derived
+    def is_recurrent(self) -> Array:
+        """For each state, whether its class is closed."""
+        return self.is_closed[self.class_of]
 
     @derived
     def periods(self) -> Array:
@@ -67,21 +72,20 @@ class Analysis:
         That is in proportion to its mean visits between two returns to a fixed state of the class.
         A busy state is chosen for that, to keep the linear system well conditioned.
         """
-        recurrent = self.is_closed[self.class_of]
         leaving, entering = self._flows
         if self.is_closed.all() and leaving.all() and np.allclose(leaving, entering, 1e-12, 0):
             # Each state is entered as often as it is left, as in any model, so counts suffice.
             return leaving / np.bincount(self.class_of, leaving)[self.class_of]
-        busy = recurrent.astype(float)
+        busy = self.is_recurrent.astype(float)
         for _ in range(20):
             busy = (busy + busy @ self.moves) / 2
         ranked = np.lexsort((-busy, self.class_of))
         visits = np.zeros(self.size)
         visits[ranked[np.unique(self.class_of[ranked], return_index=True)[1]][self.is_closed]] = 1
-        others = recurrent & (visits == 0)
+        others = self.is_recurrent & (visits == 0)
         visits[others] = solve(self.moves, others, (visits @ self.moves)[others], transposed=True)
         totals = np.bincount(self.class_of, visits)[self.class_of]
-        return np.divide(visits, totals, out=visits, where=recurrent)
+        return np.divide(visits, totals, out=visits, where=self.is_recurrent)
 
     def entropies(self) -> Array:
         """The entropy of the next step from each state, in bits."""
@@ -113,13 +117,13 @@ class Analysis:
     @derived
     def has_traps(self) -> bool:
         """Whether walks end in an absorbing state, or in one of several closed classes."""
-        return bool(self.is_closed.sum() > 1 or self.is_closed[self.class_of].sum() == 1)
+        return bool(self.is_closed.sum() > 1 or self.is_recurrent.sum() == 1)
 
     def visits(self, start: Array) -> Array:
-        """The mean visits to each state outside the closed classes, and 0 for the others."""
+        """The mean number of visits to each transient state, and 0 for the recurrent ones."""
         # States out of reach are left out, or the solver's rounding would give them some visits.
         is_reached = np.isfinite(_distances(self.moves, np.flatnonzero(start)))
-        passing = is_reached & ~self.is_closed[self.class_of]
+        passing = is_reached & ~self.is_recurrent
         visits = np.zeros(self.size)
         if start[passing].any():
             visits[passing] = solve(self.moves, passing, start[passing], transposed=True)
@@ -128,7 +132,7 @@ class Analysis:
     def absorption(self, start: Array) -> Array:
         """For each state of a closed class, the probability of entering those classes there."""
         entering = start + self.visits(start) @ self.moves
-        return np.where(self.is_closed[self.class_of], entering, 0)
+        return np.where(self.is_recurrent, entering, 0)
 
     def after(self, start: Array, steps: int) -> Array:
         """The distribution after some steps. A small matrix is raised to that power by squaring."""

@@ -28,20 +28,10 @@ from markovia.kernels import alias_sampling
 from markovia.kernels.random_walks import derive_seed
 from markovia.kernels.types import END, START
 from markovia.ngram.transitions import TransitionTable
-from markovia.options import (
-    HIGHEST_ORDER,
-    DrawOptions,
-    Ends,
-    FitOptions,
-    PrivacyOptions,
-    ReadOptions,
-    SeedOptions,
-    declarations,
-)
+from markovia.options import DrawOptions, Ends, FitOptions, PrivacyOptions, ReadOptions, SeedOptions
 from markovia.text.markers import Marker
 from markovia.text.series import PrivateSequence
 from markovia.text.vocabulary import Vocabulary
-from markovia.validation import checked, parse
 from markovia.views import graph, matrix
 
 if TYPE_CHECKING:
@@ -75,7 +65,7 @@ class Chain:
             labels: The states of a matrix's rows. By default, they are numbered from 0.
         """
         if isinstance(table, str | os.PathLike):
-            table = chain_files.read(os.fspath(table))
+            table = chain_files.read(table)
         edges = constructors.edges_of(table, labels)
         self.states = edges.states
         if not len(self.states):
@@ -110,9 +100,7 @@ class Chain:
             path: A CSV or JSON file that holds a matrix or a list of edges.
             {options}
         """
-        given = {"encoding": encoding, "separator": separator, "private": private}
-        options = checked(declarations(ReadOptions, PrivacyOptions), given)
-        return cls(chain_files.read(os.fspath(path), **options))
+        return cls(chain_files.read(path, encoding=encoding, separator=separator, private=private))
 
     @classmethod
     @takes(FitOptions)
@@ -124,10 +112,9 @@ class Chain:
             order: The number of items that the next one depends on. Above 1, states are tuples.
             {options}
         """
-        order = whole_number("order", order, 1, HIGHEST_ORDER)
-        found = fitting.fit(data, order, parse(FitOptions, {"ends": ends}).ends)
-        chain = cls(found.edges)
-        chain._unexplained_stops = found.unexplained_stops
+        edges, unexplained_stops = fitting.fit(data, order, ends)
+        chain = cls(edges)
+        chain._unexplained_stops = unexplained_stops
         return chain
 
     @classmethod
@@ -194,8 +181,11 @@ class Chain:
     def __getstate__(self) -> dict[str, Any]:
         """A pickle or a copy holds a plain list of the states, and nothing that is derived."""
         states = States(self.states, self.states.order, self.is_private)
-        kept = {"weights": self.weights, "_unexplained_stops": self._unexplained_stops}
-        return {"states": states} | kept
+        return {
+            "states": states,
+            "weights": self.weights,
+            "_unexplained_stops": self._unexplained_stops,
+        }
 
     def __len__(self) -> int:
         return len(self.states)
@@ -296,9 +286,8 @@ class Chain:
             start: A state, or a dict that gives each of several states a weight.
         """
         steps = whole_number("steps", steps, 0, 2**63)
-        analysis = self._analysis
-        vector = analysis.after(self._start_vector(start), steps)
-        if self._unexplained_stops and vector[analysis.is_closed[analysis.class_of]].any():
+        vector = self._analysis.after(self._start_vector(start), steps)
+        if self._unexplained_stops and vector[self._analysis.is_recurrent].any():
             self._need_ends_if_trapped()
         return self._by_state(vector)
 
@@ -388,9 +377,8 @@ class Chain:
             start: A state, or a dict that gives each of several states a weight.
         """
         self._need_ends()
-        analysis = self._analysis
-        trapping = np.flatnonzero(analysis.is_closed[analysis.class_of])
-        return self._by_state(analysis.absorption(self._start_vector(start)), trapping)
+        probabilities = self._analysis.absorption(self._start_vector(start))
+        return self._by_state(probabilities, np.flatnonzero(self._analysis.is_recurrent))
 
     def _last_states(self, start: State) -> dict[State, float]:
         """For each state, the probability that it is the last before END on a walk from `start`."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import unicodedata
 from typing import Any
@@ -10,9 +11,11 @@ from markovia.chains import constructors, edge_tables, matrix_tables
 from markovia.chains.constructors import Edges, number_in
 from markovia.chains.matrix_tables import EVENT_LOG_HINT, Row
 from markovia.common.errors import InputError
+from markovia.options import PrivacyOptions, ReadOptions, declarations
 from markovia.readers import registry, streams
 from markovia.readers.tables import delimited, json_records, separators
 from markovia.readers.tables.headers import filled
+from markovia.validation import checked
 
 _NO_CHAIN = (
     "this is neither a list of edges (from, to, weight) nor a square matrix. "
@@ -20,29 +23,24 @@ _NO_CHAIN = (
 )
 
 
-def read(
-    path: str,
-    encoding: str | None = None,
-    *,
-    separator: str | None = None,
-    private: bool | None = None,
-) -> Edges:
-    """Read the edges in a file. The options are those of `markovia.read`."""
+def read(file: str | os.PathLike[str], **given: Any) -> Edges:
+    """Read the edges in a file, with the options of `Chain.read`."""
+    options = checked(declarations(ReadOptions, PrivacyOptions), given)
+    path = os.fspath(file)
     name = streams.name_of(path)
     with streams.opened(path) as stream:
-        encoding, opening = streams.sniff(stream, encoding, name)
+        encoding, opening = streams.sniff(stream, options.get("encoding"), name)
         if is_json := opening.lstrip().startswith(("{", "[")):
             content = json_records.parse(streams.decode(stream.read(), encoding, name), name)
         else:
-            separator = separators.choose(opening, separator, name)
+            separator = separators.choose(opening, options.get("separator"), name)
             blocks = delimited.row_blocks(stream, encoding, opening, name, separator)
             content = [row for _, rows in blocks for row in rows]
     try:
         edges = _of_json(content) if is_json else _of_cells(content)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    if private is not None:
-        edges.states.is_private = private
+    edges.states.is_private = options.get("private", edges.states.is_private)
     return edges
 
 

@@ -109,6 +109,7 @@ def of_pairs(
 
 
 def distinct_states(states: Iterable[State]) -> dict[State, None]:
+    """The distinct states in order of appearance, as the keys of a dict."""
     try:
         return dict.fromkeys(states)
     except TypeError as error:

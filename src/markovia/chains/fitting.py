@@ -12,28 +12,29 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from markovia.chains.constructors import Edges, distinct_states, of_pairs
 from markovia.chains.states import State
-from markovia.common.errors import InputError
-from markovia.options import Ends
+from markovia.common.errors import InputError, whole_number
+from markovia.options import HIGHEST_ORDER, Ends, FitOptions
 from markovia.readers.frames import refuse_frame
 from markovia.readers.tables.missing import is_absent, split_at_gaps
 from markovia.text.document import Document
 from markovia.text.markers import END
 from markovia.text.series import PrivateSequence, Series
+from markovia.validation import parse
 
 _ACCEPTED = "Chain.fit takes a list of states, or a list of such lists."
 
 
-class Fit(NamedTuple):
-    edges: Edges
-    # Without `ends`: how many sequences stopped in each state that other sequences went on from.
-    unexplained_stops: Counter[State]
+def fit(data: Iterable[Any], order: int, ends: Ends | None) -> tuple[Edges, Counter[State]]:
+    """Count the moves, and the stops that need `ends` to explain them.
 
-
-def fit(data: Iterable[Any], order: int, ends: Ends | None) -> Fit:
+    If `ends` is None, those are the stops in each state that other sequences went on from.
+    """
+    order = whole_number("order", order, 1, HIGHEST_ORDER)
+    ends = parse(FitOptions, {"ends": ends}).ends
     sequences = _sequences_in(data)
     kinds = {type(data), *map(type, sequences)}
     items = distinct_states(chain.from_iterable(sequences))
@@ -61,7 +62,7 @@ def fit(data: Iterable[Any], order: int, ends: Ends | None) -> Fit:
     first = chain(states, [END] if ends == "exit" and stops else [])
     edges = of_pairs(moves, moves.values(), first, order)
     edges.states.is_private = any(issubclass(kind, PrivateSequence) for kind in kinds)
-    return Fit(edges, unexplained)
+    return edges, unexplained
 
 
 def _sequences_in(data: Iterable[Any]) -> list[list[Any]]:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 def gather(
     chain: Chain, start: State, target: State, steps: int | None, top: int
 ) -> dict[str, Any]:
+    """Analyse a chain. `Chain.analyze` explains the parameters."""
+
     def listed(values: dict[State, float], pick: Any = heapq.nlargest) -> list[dict[str, Any]]:
         chosen = pick(top, values, key=values.get)
         return [{"state": state, "value": finite(values[state])} for state in chosen]

@@ -31,7 +31,8 @@ class Bags(NamedTuple):
 
     def counts(self, texts: Array, labels: Array, shape: tuple[int, int]) -> Array:
         """For each n-gram and each label, count how many of some texts have both."""
-        table, chosen = np.zeros(shape, np.float32), texts.astype(np.uint32).data
+        table = np.zeros(shape, np.float32)
+        chosen = texts.astype(np.uint32).data
         linear_model.count(*self, chosen, labels.data, table.ravel().data, shape[1])
         return table
 

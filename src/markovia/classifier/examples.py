@@ -34,6 +34,7 @@ def listed(texts: Iterable[str | Document]) -> list[Any]:
 
 
 def strings(texts: Iterable[str | Document]) -> list[str]:
+    """Check a collection of texts, and give each as a plain string."""
     return [text.text if isinstance(text, Document) else str(text) for text in listed(texts)]
 
 

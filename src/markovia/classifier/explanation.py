@@ -36,7 +36,9 @@ class Evidence:
     weight: float
 
     def __init__(self, text: str, weight: float, find: Callable[[], list[Source]]) -> None:
-        self.text, self.weight, self._find = text, weight, find
+        self.text = text
+        self.weight = weight
+        self._find = find
 
     @cached_property
     def examples(self) -> list[Source]:

@@ -166,14 +166,17 @@ class Tracer:
         positions = [tokens.suffixes[lo:hi] for tokens, (lo, hi) in intervals]
         return list(map(Hits, self._corpus.shards, self._part_names, positions))
 
+    def _as_learned(self, ids: list[int]) -> list[int]:
+        folding = self._learned.folding
+        return [folding[number] for number in ids] if folding else ids
+
     def sources(self, phrase: list[int]) -> Sources:
         """Find a phrase whose rare words are UNKNOWN, and in which END may stand for START."""
         return Sources(self._hits(self._learned, phrase), len(phrase))
 
     def after(self, tokens: Sequence[Token], top: int, allow_private: bool) -> Alternatives:
         """Find what may come next in a sentence that begins with `tokens`."""
-        ids, folding = self._vocabulary.ids(tokens), self._learned.folding
-        ids = [END, *(folding[number] if folding else number for number in ids)]
+        ids = [END, *self._as_learned(self._vocabulary.ids(tokens))]
         return self.alternatives(tuple(ids[-self._order :]), top, allow_private)
 
     @derived
@@ -205,16 +208,16 @@ class Tracer:
 
     def transitions(self, sentence: Sentence) -> Iterator[tuple[int, list[int], float | None]]:
         """Yield for each step its position, its n-gram, and its probability if that is smoothed."""
-        folding = self._learned.folding
-        ids = [folding[number] for number in sentence.ids] if folding else sentence.ids
-        ids = [END] * sentence.opens + ids + [END] * sentence.closes
+        first = [END] if sentence.opens else []
+        last = [END] if sentence.closes else []
+        ids = first + self._as_learned(sentence.ids) + last
         smoothed = self._weigh(sentence.ids) if self._weigh else None
         for at in range(1, len(ids)):
             probability, matched = smoothed[at - 1] if smoothed else (None, self._order)
-            yield at - sentence.opens, ids[max(0, at - matched) : at + 1], probability
+            yield at - len(first), ids[max(0, at - matched) : at + 1], probability
 
     def steps(self, sentence: Sentence) -> Iterator[Step]:
-        padding = [markers.START] * (self._order * sentence.opens)
+        padding = [markers.START] * self._order if sentence.opens else []
         tokens = [*padding, *sentence.tokens, markers.END]
         for at, phrase, probability in self.transitions(sentence):
             backed_off = len(phrase) <= min(self._order, at + sentence.opens)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markovia.text.markers import Token
@@ -55,8 +56,6 @@ class Score:
         size: The number of steps: one for each token, and one for the END of each sentence.
     """
 
-    __slots__ = "_asked", "_explain", "_explained", "log_prob", "size"
-
     log_prob: float
     size: int
 
@@ -71,7 +70,6 @@ class Score:
         self.size = size
         self._asked = asked
         self._explain = explain
-        self._explained: tuple[str, list[ScoreStep]] | None = None
 
     @property
     def probability(self) -> float:
@@ -86,24 +84,26 @@ class Score:
     @property
     def text(self) -> str:
         """The text that was scored. A list of tokens is given as it is printed."""
-        return self._explanation()[0]
+        return self._explanation[0]
 
     @property
     def steps(self) -> list[ScoreStep]:
         """The probability of each token and of each END, in order."""
-        return self._explanation()[1]
+        return self._explanation[1]
 
     def to_dict(self) -> dict[str, Any]:
         """Give the text, `log_prob`, the perplexity and the steps as plain data."""
         totals = {"text": self.text, "log_prob": self.log_prob, "perplexity": self.perplexity}
         return totals | {"steps": [step._asdict() for step in self.steps]}
 
+    @cached_property
     def _explanation(self) -> tuple[str, list[ScoreStep]]:
-        self._explained = self._explained or self._explain(self._asked)
-        return self._explained
+        """The text and its steps, which cost more than the totals and are seldom needed."""
+        return self._explain(self._asked)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Score, (self.log_prob, self.size, self._explanation(), tuple)
+        """A pickle holds the steps themselves, and not the model that could work them out."""
+        return Score, (self.log_prob, self.size, self._explanation, tuple)
 
     def __repr__(self) -> str:
         return f"<Score: log_prob {self.log_prob:.6g}, perplexity {self.perplexity:.6g}>"

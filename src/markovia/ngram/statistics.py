@@ -155,9 +155,12 @@ class Stats:
     ) -> None:
         self._contents, self._copy_rate = contents, copy_rate
         corpus = contents.corpus
-        self.order, self.tokenizer = corpus.settings.order, str(corpus.settings.tokenizer)
-        self.documents, self.sentences = corpus.documents, corpus.sentences
-        self.tokens, self.keys = corpus.tokens, len(corpus.vocabulary) - FIRST_WORD
+        self.order = corpus.settings.order
+        self.tokenizer = str(corpus.settings.tokenizer)
+        self.documents = corpus.documents
+        self.sentences = corpus.sentences
+        self.tokens = corpus.tokens
+        self.keys = len(corpus.vocabulary) - FIRST_WORD
         if corpus.is_empty:
             self.states = self.transitions = 0
         elif contents.has_counts:

@@ -28,6 +28,7 @@ class Submatrix(NamedTuple):
 
 
 def table(part: Submatrix) -> Table:
+    """Lay out the probabilities for a terminal, with a dot for zero."""
     from rich.table import Table
     from rich.text import Text
 
@@ -41,6 +42,7 @@ def table(part: Submatrix) -> Table:
 
 
 def heatmap(part: Submatrix) -> str:
+    """Draw the probabilities as SVG, with darker cells for likelier moves."""
     from rich.cells import cell_len
 
     from markovia.views.templating import render

@@ -53,4 +53,5 @@ def environment() -> jinja2.Environment:
 
 
 def render(template: str, **values: Any) -> str:
+    """Fill a template with values, and give the resulting text."""
     return environment().get_template(template).render(values)

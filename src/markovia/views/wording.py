@@ -56,6 +56,7 @@ def odds(probability: float) -> str:
 
 
 def percent(share: float) -> str:
+    """Write a share as a percentage, to two or three significant digits."""
     return f"{100 * share:.{3 if share >= 0.01 else 2}g}%" if share >= 1e-5 else "<0.001%"
 
 
