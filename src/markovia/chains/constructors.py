@@ -140,9 +140,12 @@ def of_mapping(table: Mapping[State, Any]) -> Edges:
             raise InputError(
                 f"Row {source!r} must list next states, or weigh them. It is {row!r:.40}."
             )
-        for target in row:
-            pairs.append((source, target))
-            weights.append(weight_of(row[target], *pairs[-1]) if isinstance(row, Mapping) else 1)
+        moves = [(source, target) for target in row]
+        pairs += moves
+        if isinstance(row, Mapping):
+            weights += [weight_of(weight, source, target) for target, weight in row.items()]
+        else:
+            weights += [1] * len(moves)
     edges = of_pairs(pairs, weights, table)
     if rows and all(isinstance(one, Mapping) and len(one) == len(edges.states) for one in rows):
         # Every row weighs every state, so this is a matrix, perhaps from a frame's to_dict().

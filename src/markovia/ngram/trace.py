@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from markovia.corpus.sources import Source
 from markovia.corpus.tracing import Alternatives, Span, Step, Tracer
-from markovia.views import story
 from markovia.views.passages import Passage
 from markovia.views.wording import harmless
 
@@ -105,6 +104,8 @@ class Trace:
             sources: The most sources to quote for each span.
             steps: Also list each step, with the tokens that could have come instead.
         """
+        from markovia.views import story
+
         spans = []
         for span in self.spans:
             shown = span.sources[:sources] if allow_private else span.sources.public(sources)
@@ -113,8 +114,14 @@ class Trace:
             )
         told: dict[str, Any] = {"text": harmless(self.text), "spans": spans}
         if steps:
-            alternatives = self.alternatives(_ALTERNATIVES, allow_private)
-            told["steps"] = list(map(_step_record, self.steps, alternatives))
+            others = self.alternatives(_ALTERNATIVES, allow_private)
+            told["steps"] = [
+                story.step_record(
+                    step.context, step.token, step.count, step.probability, step.backed_off
+                )
+                | story.alternatives_record(*alternatives)
+                for step, alternatives in zip(self.steps, others, strict=True)
+            ]
         return told
 
     def to_html(self, *, allow_private: bool = False, sources: int = 3) -> str:
@@ -140,14 +147,3 @@ class Trace:
 def passage_of(source: Source) -> Passage:
     """What a view needs in order to quote a source."""
     return Passage(source.sentence, source.offsets, source.corpus, source.details)
-
-
-def _step_record(step: Step, alternatives: Alternatives) -> dict[str, Any]:
-    return story.token_record(step.token, step.probability) | {
-        "context": story.context_words(step.context),
-        "count": step.count,
-        "backed_off": step.backed_off,
-        "others": [story.token_record(*other) for other in alternatives.likeliest.items()],
-        "more": alternatives.more,
-        "private": alternatives.private,
-    }

@@ -40,9 +40,22 @@ def token_record(token: Token, probability: float) -> dict[str, Any]:
     return {"text": text.strip() or "␣", "marker": is_marker, "probability": probability}
 
 
-def context_words(context: tuple[Token, ...]) -> list[str]:
-    """The last few tokens before a step, as a page shows them."""
-    return [harmless(str(token)) for token in context if token is not Marker.START][-6:]
+def step_record(
+    context: tuple[Token, ...], token: Token, count: int, probability: float, backed_off: bool
+) -> dict[str, Any]:
+    """A step as a page shows it, with the last few words of its context."""
+    words = [harmless(str(one)) for one in context if one is not Marker.START]
+    return token_record(token, probability) | {
+        "context": words[-6:],
+        "count": count,
+        "backed_off": backed_off,
+    }
+
+
+def alternatives_record(likeliest: dict[Token, float], more: int, private: float) -> dict[str, Any]:
+    """The tokens that could have come instead of a step's own, as a page lists them."""
+    others = [token_record(token, probability) for token, probability in likeliest.items()]
+    return {"others": others, "more": more, "private": private}
 
 
 def _nearest_words(text: str, direction: int) -> str:
