@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, repeat
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import chain, count, repeat
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -99,19 +101,20 @@ def of_pairs(
     pairs: Iterable[Move], weights: Iterable[float], first: Iterable[State] = (), order: int = 1
 ) -> Edges:
     """Number the states of some moves in order of appearance, beginning with those in `first`."""
-    ends = list(chain.from_iterable(pairs))
-    states = distinct_states(chain(first, ends))
-    if any(state != state for state in states):
+    with hashing_states():
+        known = dict(zip(dict.fromkeys(first), count()))
+        numbers = defaultdict(count(len(known)).__next__, known)  # a new state gets the next number
+        ends = np.fromiter(map(numbers.__getitem__, chain.from_iterable(pairs)), int)
+    if any(state != state for state in numbers):
         raise InputError("A state is NaN, which equals nothing. Drop it or give it a name.")
-    numbers = {state: number for number, state in enumerate(states)}
-    numbered = np.fromiter(map(numbers.__getitem__, ends), int)
-    return Edges(States(states, order), numbered[::2], numbered[1::2], np.fromiter(weights, float))
+    return Edges(States(numbers, order), ends[::2], ends[1::2], np.fromiter(weights, float))
 
 
-def distinct_states(states: Iterable[State]) -> dict[State, None]:
-    """The distinct states in order of appearance, as the keys of a dict."""
+@contextmanager
+def hashing_states() -> Iterator[None]:
+    """Explain the TypeError that Python raises for a state that cannot be a dict's key."""
     try:
-        return dict.fromkeys(states)
+        yield
     except TypeError as error:
         raise InputError(f"A state must be a string, a number or a tuple: {error}.") from None
 

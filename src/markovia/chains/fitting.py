@@ -14,7 +14,7 @@ from collections.abc import Iterable, Mapping, Set
 from itertools import chain, pairwise
 from typing import Any
 
-from markovia.chains.constructors import Edges, distinct_states, of_pairs
+from markovia.chains.constructors import Edges, hashing_states, of_pairs
 from markovia.chains.states import State
 from markovia.common.errors import InputError, whole_number
 from markovia.options import HIGHEST_ORDER, Ends, FitOptions
@@ -37,7 +37,8 @@ def fit(data: Iterable[Any], order: int, ends: Ends | None) -> tuple[Edges, Coun
     ends = parse(FitOptions, {"ends": ends}).ends
     sequences = _sequences_in(data)
     kinds = {type(data), *map(type, sequences)}
-    items = distinct_states(chain.from_iterable(sequences))
+    with hashing_states():
+        items = dict.fromkeys(chain.from_iterable(sequences))
     runs = list(filter(None, sequences))
     if absent := set(filter(is_absent, items)):
         runs = [run for one in runs for run in split_at_gaps(one, absent)]
