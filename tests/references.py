@@ -10,7 +10,7 @@ from stubs import STUB, stub
 
 import markovia
 from markovia.cli import commands
-from markovia.cli.models import LEARNING
+from markovia.cli.model_inputs import LEARNING
 from markovia.common.lazy import derived
 from markovia.options import GenerateOptions
 

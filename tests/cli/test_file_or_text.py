@@ -6,7 +6,7 @@ import pytest
 
 import markovia
 from markovia import InputError
-from markovia.cli.arguments import files_among
+from markovia.cli.file_or_text import files_among
 
 VOCABULARY = markovia.train("the great notes and/or in.txt")._corpus.vocabulary
 

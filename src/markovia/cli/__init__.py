@@ -14,7 +14,7 @@ from typing import Any
 import click
 
 import markovia
-from markovia.cli.console import note, progress_bars
+from markovia.cli.console import print_note, progress_bars
 from markovia.kernels.buffers import COMPILED
 
 # Each command's module. Only the one that is run is imported, to keep start-up short.
@@ -58,21 +58,21 @@ class _Commands(click.Group):
         try:
             with progress_bars(), warnings.catch_warnings():
                 warnings.simplefilter("default", markovia.MarkoviaWarning)
-                warnings.showwarning = lambda message, *_, **__: note(str(message))
+                warnings.showwarning = lambda message, *_, **__: print_note(str(message))
                 return super().invoke(ctx)
         except markovia.MarkoviaError as error:
-            note(f"Error: {error}")
+            print_note(f"Error: {error}")
             ctx.exit(1)
         except MemoryError:
-            note("Error: There is not enough memory. Use less text, or ask for less.")
+            print_note("Error: There is not enough memory. Use less text, or ask for less.")
             ctx.exit(1)
         except KeyboardInterrupt:
-            note("Stopped.")
+            print_note("Stopped.")
             ctx.exit(130)
         except (LookupError, ValueError, ArithmeticError, TypeError) as error:
             if os.environ.get("MARKOVIA_DEBUG"):
                 raise
-            note(
+            print_note(
                 f"Error: {type(error).__name__}: {error}. Either a model file was not written by "
                 "Markovia, or this is a fault in Markovia. MARKOVIA_DEBUG=1 shows where."
             )
@@ -110,7 +110,7 @@ def main() -> None:
         commands(sys.argv[1:], "markovia")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        note(f"Error: {place}{error.strerror or error}.")
+        print_note(f"Error: {place}{error.strerror or error}.")
         os._exit(1)  # or Python would try the failed output again, and complain
     finally:
         gc.freeze()  # or exiting would search them all once more

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from markovia import OptionError
-from markovia.cli import models, reading
-from markovia.cli.console import emit, hushed, note, show, write_result
+from markovia.cli import model_inputs, reading
+from markovia.cli.console import print_lines, print_note, print_rich, stderr_silenced, write_result
 from markovia.storage.formats import is_model
 from markovia.storage.kinds import Kind
 
@@ -30,8 +30,8 @@ _ends = click.option(
 )
 _LOG_OPTIONS = {"state_column", "group_column", "time_column", "missing"}
 _listed = {name: one for name, one in reading.options(hidden=False).items() if name in _LOG_OPTIONS}
-_options = models.gathering(
-    models.LEARNING | reading.options(hidden=True) | _listed | {"ends": _ends}
+_options = model_inputs.gathering(
+    model_inputs.LEARNING | reading.options(hidden=True) | _listed | {"ends": _ends}
 )
 _KINDS = {"csv": Kind.TABLE, "table": Kind.TABLE, "dot": Kind.DOT}
 _VIEWS = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".csv": "csv"}
@@ -81,7 +81,7 @@ def _series_in(documents: Iterable[Document], told: tuple[str, ...] | None) -> I
         sorted({word for words, _ in lines for word in words}), told, "--series"
     )
     if gaps := sum(word in missing for words, _ in lines if missing for word in words):
-        note(f"Skipped missing states: {gaps:,}.")
+        print_note(f"Skipped missing states: {gaps:,}.")
     for words, is_private in lines:
         for run in split_at_gaps(words, missing):
             yield marked(run, True) if is_private else run
@@ -93,9 +93,9 @@ def _open_chain(paths: tuple[str, ...], series: bool, learning: dict[str, Any]) 
 
     if any(map(is_model, paths)):
         _refuse({"ends"}, learning, "a model, whose walks all lead to END")
-        return models.open_model(paths, learning).chain
+        return model_inputs.open_model(paths, learning).chain
     if series or "state_column" in learning:
-        _refuse(models.LEARNING.keys() - {"order"}, learning, "series of states")
+        _refuse(model_inputs.LEARNING.keys() - {"order"}, learning, "series of states")
         found = reading.documents(paths, learning)
         if "state_column" not in learning:
             _refuse({"group_column", "time_column"}, learning, "lines of states")
@@ -107,13 +107,13 @@ def _open_chain(paths: tuple[str, ...], series: bool, learning: dict[str, Any]) 
     if "ends" in learning:
         raise OptionError("--ends applies to observed series. Add --series or --state-column.")
     if is_table and "text_column" not in learning:
-        _refuse(models.LEARNING.keys() | _LOG_OPTIONS, learning, "a table of transitions")
+        _refuse(model_inputs.LEARNING.keys() | _LOG_OPTIONS, learning, "a table of transitions")
         if len(paths) > 1:
             raise OptionError("Give one table of transitions. For texts, name their --text-column.")
         options = {name: learning.get(name) for name in ("encoding", "separator", "private")}
         return Chain.read(paths[0], **options)
     _refuse(_LOG_OPTIONS, learning, "text")
-    return models.learn(paths, {"order": 1} | learning).chain
+    return model_inputs.learn(paths, {"order": 1} | learning).chain
 
 
 @click.command()
@@ -127,7 +127,7 @@ def _open_chain(paths: tuple[str, ...], series: bool, learning: dict[str, Any]) 
 @click.option("--max-edges", default=40, show_default=True, help="In a graph.")
 @click.option("--max-states", type=int, help="In a table or heat map. [default: 10 or 24]")
 @_series
-@models.allow_private_option
+@model_inputs.allow_private_option
 @_options
 def graph(
     paths: tuple[str, ...],
@@ -147,13 +147,13 @@ def graph(
     if output:
         view = _view_for(output, view)
     kind = _KINDS.get(view or "svg", Kind.PICTURE)
-    models.check_result(output, paths, kind)
+    model_inputs.check_result(output, paths, kind)
     chain = _open_chain(paths, series, learning)
     is_terminal = sys.stdout.isatty()
     if not output and (view == "table" or (not view and is_terminal)):
-        show([chain.to_table(around, max_states, allow_private=allow_private or is_terminal)])
+        print_rich([chain.to_table(around, max_states, allow_private=allow_private or is_terminal)])
         if not view:
-            note("For the picture, add -o chain.svg.")
+            print_note("For the picture, add -o chain.svg.")
         return
     if view in ("csv", "table"):
         result = chain.to_csv(allow_private=allow_private)
@@ -161,7 +161,7 @@ def graph(
         result = chain.to_heatmap(around, max_states, allow_private=allow_private)
     else:
         draw = chain.to_dot if view == "dot" else chain.to_svg
-        with hushed():  # Graphviz's font library complains about newer systems' settings
+        with stderr_silenced():  # Graphviz's font library complains about newer systems' settings
             result = draw(around, max_edges, allow_private=allow_private)
     write_result(result, output, kind)
 
@@ -174,7 +174,7 @@ def graph(
 @click.option("--top", type=click.IntRange(0), default=15, help="States in each list; 0 for all.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @_series
-@models.allow_private_option
+@model_inputs.allow_private_option
 @_options
 def analyze(
     paths: tuple[str, ...],
@@ -204,7 +204,9 @@ def analyze(
         top=top or len(chain),
         allow_private=allow_private or is_only_shown,
     )
-    emit([records.as_json(found)] if as_json else chain_report.lines(found, start, target, steps))
+    print_lines(
+        [records.as_json(found)] if as_json else chain_report.lines(found, start, target, steps)
+    )
 
 
 COMMANDS = (graph, analyze)

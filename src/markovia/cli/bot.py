@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from markovia import InputError, MarkoviaError, OptionError
-from markovia.cli import models, reading
-from markovia.cli.console import emit, note, write_result
+from markovia.cli import model_inputs, reading
+from markovia.cli.console import print_lines, print_note, write_result
 from markovia.storage.formats import is_model
 
 if TYPE_CHECKING:
@@ -47,25 +47,27 @@ def init(sources: tuple[str, ...], path: str) -> None:
     texts = [source for source in sources if not is_model(source)]
     try:
         if texts and sum(document.private for document in reading.documents(texts, {})):
-            note(f"Some sources are private, so the bot will not post until {path} allows it.")
+            print_note(
+                f"Some sources are private, so the bot will not post until {path} allows it."
+            )
     except InputError as error:
         if (advice := config.as_setting(str(error), Path(path))) == str(error):
             raise
-        note(advice)  # the file is written all the same, since the answer belongs in it
+        print_note(advice)  # the file is written all the same, since the answer belongs in it
     write_result(config.template(Path(path), sources), path)
-    note("Try it with: markovia bot post --dry-run")
+    print_note("Try it with: markovia bot post --dry-run")
 
 
 def _show(config: Config, report: Report) -> None:
     """Print all of a report but its problems."""
     if report.post:
-        emit([report.post.text])
+        print_lines([report.post.text])
         if (page := config.site / "posts" / f"{report.post.number}.html").exists():
-            note(f"Post {report.post.number} is at {page}.")
+            print_note(f"Post {report.post.number} is at {page}.")
         else:
-            note(f"Post {report.post.number} is not public, so it has no page.")
+            print_note(f"Post {report.post.number} is not public, so it has no page.")
     for line in report.notes:
-        note(line)
+        print_note(line)
 
 
 def _finish(config: Config, report: Report) -> None:
@@ -84,9 +86,9 @@ def post(dry_run: bool, path: str) -> None:
     settings = config.load(path)
     if dry_run:
         draft = operations.dry_run(settings)
-        emit([draft.post.text])
+        print_lines([draft.post.text])
         for delivery in draft.deliveries:
-            note(f"To {delivery.target}: {' '.join(delivery.body.split())}")
+            print_note(f"To {delivery.target}: {' '.join(delivery.body.split())}")
     else:
         _finish(settings, operations.post(settings, _STARTED))
 
@@ -100,7 +102,7 @@ def run(path: str) -> None:
     for config, report in schedule.run(Path(path)):
         _show(config, report)
         for problem in report.problems:
-            note(f"Error: {problem}")
+            print_note(f"Error: {problem}")
 
 
 @bot.command()
@@ -143,10 +145,10 @@ def site(path: str) -> None:
 
 
 @bot.command()
-@models.id_option
-@models.author_option
-@models.source_option
-@models.text_option
+@model_inputs.id_option
+@model_inputs.author_option
+@model_inputs.source_option
+@model_inputs.text_option
 @_config
 def forget(path: str, **fields: tuple[str, ...]) -> None:
     """Take documents out of the bot's model, pages and log, for good.
@@ -156,7 +158,7 @@ def forget(path: str, **fields: tuple[str, ...]) -> None:
     from markovia.bot import config, operations
 
     settings = config.load(path)
-    _finish(settings, operations.forget(settings, models.given(fields)))
+    _finish(settings, operations.forget(settings, model_inputs.given(fields)))
 
 
 COMMANDS = (bot,)

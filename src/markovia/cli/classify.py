@@ -13,8 +13,8 @@ import click
 
 import markovia
 from markovia import Document, InputError, ModelFileError
-from markovia.cli import models, reading, text_inputs
-from markovia.cli.console import emit, note, show
+from markovia.cli import model_inputs, reading, text_inputs
+from markovia.cli.console import print_lines, print_note, print_rich
 from markovia.storage.formats import is_model
 from markovia.storage.kinds import Kind
 from markovia.views.records import as_json
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 def _parse_bins(_: click.Context, __: click.Parameter, value: str | None) -> object:
     if value is None or value.isdecimal():
         return value and int(value)
-    return models.parse_weights(_, __, value.strip(","))
+    return model_inputs.parse_weights(_, __, value.strip(","))
 
 
 _OWN = {
@@ -35,14 +35,14 @@ _OWN = {
     "tokens": click.option("--tokens", metavar="KIND", help="As for train; char suits languages."),
     "order": click.option("--order", type=int, help="Tokens of context. [default: by method]"),
     "lowercase": click.option("--lowercase/--no-lowercase", default=None, help="[default: on]"),
-    "min_count": models.LEARNING["min_count"],
+    "min_count": model_inputs.LEARNING["min_count"],
     "seed": click.option("--seed", type=int, help="For the splits. [default: 0]"),
 }
 _bins = click.option(
     "--bins", callback=_parse_bins, help="Group ratings: into so many, or at edges such as 5,7.5."
 )
 _READ = ("text_column", "label_column")
-_options = models.gathering(
+_options = model_inputs.gathering(
     _OWN
     | {"bins": _bins}
     | reading.options(True)
@@ -67,7 +67,7 @@ def _labelled(paths: Sequence[str], learning: dict[str, Any]) -> list[Document]:
     if not kept:
         raise InputError("No text has a label. Name the --label-column, or give a folder for each.")
     if len(kept) < len(found):
-        note(f"Skipped {counted(len(found) - len(kept), 'text')} without a label.")
+        print_note(f"Skipped {counted(len(found) - len(kept), 'text')} without a label.")
     labels: list[Any] = [one.label for one in kept]
     if "bins" in learning:
         labels = markovia.bin_labels(labels, learning["bins"])
@@ -77,7 +77,7 @@ def _labelled(paths: Sequence[str], learning: dict[str, Any]) -> list[Document]:
 
 def _unfitted(learning: dict[str, Any]) -> Classifier:
     return markovia.Classifier(
-        **models.with_pattern({n: learning[n] for n in learning.keys() & _OWN})
+        **model_inputs.with_pattern({n: learning[n] for n in learning.keys() & _OWN})
     )
 
 
@@ -100,11 +100,13 @@ def classifier() -> None:
 @_options
 def train(files: tuple[str, ...], output: str, learning: dict[str, Any]) -> None:
     """Learn from tables with a label column, or from a folder with a folder for each label."""
-    with models.writing_model(output, files, Kind.CLASSIFIER):
+    with model_inputs.writing_model(output, files, Kind.CLASSIFIER):
         documents = _labelled(files, learning)
         fitted = _unfitted(learning).fit(documents)
         fitted.save(output)
-    note(f"Saved {output}: {len(fitted.classes_):,} labels from {counted(len(documents), 'text')}.")
+    print_note(
+        f"Saved {output}: {len(fitted.classes_):,} labels from {counted(len(documents), 'text')}."
+    )
 
 
 @classifier.command()
@@ -115,9 +117,9 @@ def train(files: tuple[str, ...], output: str, learning: dict[str, Any]) -> None
 @click.option("--explain", is_flag=True, help="Show the phrases for and against each label.")
 @click.option("--top", type=click.IntRange(1), default=5, help="Phrases on each side.")
 @click.option("--json", "wants_json", is_flag=True, help="One JSON object a line.")
-@models.allow_private_option
-@models.cluster_option
-@models.gathering({name: reading.options(True)[name] for name in text_inputs.READING})
+@model_inputs.allow_private_option
+@model_inputs.cluster_option
+@model_inputs.gathering({name: reading.options(True)[name] for name in text_inputs.READING})
 def predict(
     model: str,
     inputs: tuple[str, ...],
@@ -139,9 +141,9 @@ def predict(
     for rows, texts in text_inputs.each("Labelling", job, batches, cluster, not inputs):
         for row, one in zip(rows, texts, strict=False):
             table = fitted.explain(one, allow_private=allow_private).to_table(top)
-            emit([row])
-            show([table, ""])
-        emit(rows[len(texts) :])
+            print_lines([row])
+            print_rich([table, ""])
+        print_lines(rows[len(texts) :])
 
 
 def _predictions(
@@ -190,9 +192,9 @@ def evaluate(
         options = {"folds": folds, "test_size": test_size, "seed": learning.get("seed", 0)}
         found = markovia.evaluate(_unfitted(learning), documents, truth, **options)
     if wants_json:
-        emit([as_json(found.to_dict())])
+        print_lines([as_json(found.to_dict())])
     else:
-        show(labels.evaluation_lines(found.to_dict()))
+        print_rich(labels.evaluation_lines(found.to_dict()))
 
 
 COMMANDS = (classifier,)

@@ -71,7 +71,7 @@ def _clear_bar() -> None:
 
 
 @contextmanager
-def hushed() -> Iterator[None]:
+def stderr_silenced() -> Iterator[None]:
     """Drop what compiled libraries print to stderr."""
     saved, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     try:
@@ -83,12 +83,12 @@ def hushed() -> Iterator[None]:
         os.close(nowhere)
 
 
-def note(message: str) -> None:
+def print_note(message: str) -> None:
     _clear_bar()
     print("\n".join(map(harmless, message.split("\n"))), file=sys.stderr)
 
 
-def emit(lines: Iterable[str]) -> None:
+def print_lines(lines: Iterable[str]) -> None:
     """Print results: exactly as they are for a program, and made harmless for a terminal."""
     if sys.stdout.isatty():
         _clear_bar()
@@ -100,15 +100,15 @@ def emit(lines: Iterable[str]) -> None:
 def write_result(text: str, path: str | None, kind: Kind = Kind.OTHER) -> None:
     """Write a page or picture to a file, or else print it. `Kind.OTHER` replaces no file."""
     if path is None or path == "-":
-        emit(text.rstrip("\n").split("\n"))
+        print_lines(text.rstrip("\n").split("\n"))
         return
     from markovia.storage.outputs import write_text
 
     write_text(path, kind, text)
-    note(f"Wrote {path}.")
+    print_note(f"Wrote {path}.")
 
 
-def show(lines: Iterable[RenderableType]) -> None:
+def print_rich(lines: Iterable[RenderableType]) -> None:
     """Print results with colour, where the terminal has it."""
     from rich.console import Console
 
@@ -118,7 +118,7 @@ def show(lines: Iterable[RenderableType]) -> None:
         console.print(line)
 
 
-def show_trace(trace: Trace, most_sources: int, steps: bool) -> None:
+def print_trace(trace: Trace, most_sources: int, steps: bool) -> None:
     from rich.console import Console
 
     from markovia.views.trace_text import steps_table

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from markovia import OptionError, Sample
-from markovia.cli import models
-from markovia.cli.console import emit, show_trace, write_page
+from markovia.cli import model_inputs
+from markovia.cli.console import print_lines, print_trace, write_page
 from markovia.common.seeds import seed_bits
 from markovia.kernels.random_walks import derive_seed
 from markovia.storage.kinds import Kind
@@ -39,20 +39,20 @@ def _parse_sentences(_: click.Context, __: click.Parameter, value: str | None) -
 )
 @click.option("--length", type=int, help="Exactly this many tokens, from a random state.")
 @click.option("--temperature", type=float, help="0 is the likeliest step, inf a uniform one.")
-@models.smoothing_option
+@model_inputs.smoothing_option
 @click.option("--allow-copies", is_flag=True, default=None, help="Turn the copy guard off.")
 @click.option("--balanced/--no-balanced", default=None, help="Pair up quotes and brackets.")
 @click.option("--distinct", is_flag=True, help="Repeat no output.")
 @click.option(
-    "--weights", callback=models.parse_weights, help="Mix the files in these shares: 3,1."
+    "--weights", callback=model_inputs.parse_weights, help="Mix the files in these shares: 3,1."
 )
 @click.option("--blend", is_flag=True, default=None, help="Draw on every corpus of a mix.")
 @click.option("--trace", is_flag=True, help="Show where each phrase came from.")
 @click.option("--sources", type=click.IntRange(1), help="Places shown for a phrase.")
-@models.html_option
-@models.allow_private_option
+@model_inputs.html_option
+@model_inputs.allow_private_option
 @click.option("--json", "as_json", is_flag=True, help="One JSON object a line.")
-@models.learning_options
+@model_inputs.learning_options
 def generate(
     paths: tuple[str, ...],
     count: int,
@@ -73,11 +73,11 @@ def generate(
         raise OptionError("--distinct cannot go with --reply. Use --contains for the word.")
     if html and count > _MOST_ON_A_PAGE:
         raise OptionError(f"A page holds up to {_MOST_ON_A_PAGE:,} outputs. Lower -n.")
-    models.check_result(html, paths, Kind.PAGE)
+    model_inputs.check_result(html, paths, Kind.PAGE)
     if weights or (options["blend"] and len(paths) > 1):
-        model = models.open_mix(paths, learning, weights)
+        model = model_inputs.open_mix(paths, learning, weights)
     else:
-        model = models.open_model(paths, learning)
+        model = model_inputs.open_model(paths, learning)
     given: Any = {name: value for name, value in options.items() if value not in (None, ())}
     batches: Iterable[list[Sample]]
     if reply is None:
@@ -96,13 +96,13 @@ def generate(
     sources = sources or 1
     for number, batch in enumerate(batches if html != "-" else ()):
         if as_json:
-            emit(_json_line(sample, sources if trace else 0) for sample in batch)
+            print_lines(_json_line(sample, sources if trace else 0) for sample in batch)
         elif trace:
             for position, sample in enumerate(batch):
-                emit([""] * bool(number or position))
-                show_trace(sample.trace(), sources, steps=False)
+                print_lines([""] * bool(number or position))
+                print_trace(sample.trace(), sources, steps=False)
         else:
-            emit([sample.text for sample in batch])
+            print_lines([sample.text for sample in batch])
 
 
 def _json_line(sample: Sample, most_sources: int) -> str:

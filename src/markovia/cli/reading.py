@@ -9,7 +9,7 @@ import click
 
 import markovia
 from markovia import InputError, Tally
-from markovia.cli.console import note
+from markovia.cli.console import print_note
 from markovia.options import DateOrder
 from markovia.storage.formats import is_model
 
@@ -86,4 +86,4 @@ def documents(paths: Sequence[str], given: dict[str, Any]) -> Iterator[Any]:
         paths, tally=tally, **{name: given[name] for name in given.keys() & NAMES}
     )
     if +tally.skipped or tally.private or tally.read != {"text files": len(paths)}:
-        note(str(tally))
+        print_note(str(tally))

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 from markovia import Model, OptionError, Scores
-from markovia.cli import models, text_inputs
-from markovia.cli.console import emit, note, show
+from markovia.cli import model_inputs, text_inputs
+from markovia.cli.console import print_lines, print_note, print_rich
 from markovia.ngram.scores import perplexity_of
 from markovia.views.records import as_json, score_record
 from markovia.views.wording import counted
@@ -29,13 +29,13 @@ _MOST_SHADED = 2000  # lines of a batch; more would only scroll past
 @text_inputs.inputs_argument
 @text_inputs.text_option
 @text_inputs.field_option
-@models.smoothing_option
+@model_inputs.smoothing_option
 @click.option("--max-perplexity", type=float, help="Print only the lines up to this, unchanged.")
 @click.option("--min-perplexity", type=float, help="Print only the lines from this up, unchanged.")
 @click.option("--steps", is_flag=True, help="Explain each token.")
 @click.option("--json", "wants_json", is_flag=True, help="One JSON object a line.")
-@models.cluster_option
-@models.learning_options
+@model_inputs.cluster_option
+@model_inputs.learning_options
 def score(
     model: str,
     inputs: tuple[str, ...],
@@ -54,7 +54,7 @@ def score(
     Prints the natural log probability, the perplexity and the line, with tabs between.
     """
     reading = text_inputs.reading_options(model, learning)
-    opened, smoothing = models.open_model([model], learning), smoothing or "kneser-ney"
+    opened, smoothing = model_inputs.open_model([model], learning), smoothing or "kneser-ney"
     if cluster and not opened._contents.origin:
         raise OptionError("Workers need a saved model. Make one with: markovia train --scoring")
     bounds = None
@@ -67,15 +67,15 @@ def score(
     batches = text_inputs.batches(inputs, text, field, reading, opened._corpus.vocabulary)
     for done in text_inputs.each("Scoring", job.run, batches, cluster, not inputs):
         if done.to_shade is None:
-            emit(done.lines)
+            print_lines(done.lines)
         else:
-            show(_shaded(done.to_shade, opened._contents.scoring(smoothing), steps, not seen))
+            print_rich(_shaded(done.to_shade, opened._contents.scoring(smoothing), steps, not seen))
         seen, kept = seen + done.seen, kept + done.kept
         size, log_prob = size + done.size, log_prob + done.log_prob
     if seen != 1 or bounds:
         perplexity = f", perplexity {perplexity_of(log_prob, size):,.2f}" if size else ""
         passed = f"; kept {kept:,}" if bounds else ""
-        note(f"Scored {counted(seen, 'line')}{perplexity}{passed}.")
+        print_note(f"Scored {counted(seen, 'line')}{perplexity}{passed}.")
 
 
 class _Done(NamedTuple):

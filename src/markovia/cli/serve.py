@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from markovia import OptionError
-from markovia.cli import models
-from markovia.cli.console import note
+from markovia.cli import model_inputs
+from markovia.cli.console import print_note
 from markovia.common.errors import needing_extra
 
 
@@ -17,8 +17,8 @@ from markovia.common.errors import needing_extra
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 picks a free one.")
 @click.option("--allow-host", multiple=True, help="Another name for this server. Repeatable.")
-@models.allow_private_option
-@models.learning_options
+@model_inputs.allow_private_option
+@model_inputs.learning_options
 def serve(
     paths: tuple[str, ...],
     host: str,
@@ -37,7 +37,7 @@ def serve(
         from markovia.web import app
 
     name = f"[{host}]" if ":" in host else host
-    model = models.open_model(paths, learning)
+    model = model_inputs.open_model(paths, learning)
     hosts = allow_host if name in app.LOOPBACK else (name, *allow_host)
     served = app.create(model, allow_private=allow_private, hosts=hosts)
     try:
@@ -49,7 +49,7 @@ def serve(
             f"Cannot listen on {name}:{port}: {error.strerror}. Try --port."
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    note(f"Serving http://{name}:{listener.getsockname()[1]}/ until Ctrl-C.")
+    print_note(f"Serving http://{name}:{listener.getsockname()[1]}/ until Ctrl-C.")
     gc.freeze()
     uvicorn.Server(uvicorn.Config(served, log_level="warning", ws="none")).run([listener])
 

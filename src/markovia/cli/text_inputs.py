@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from markovia.cli.arguments import files_among
-from markovia.cli.console import note
+from markovia.cli.console import print_note
+from markovia.cli.file_or_text import files_among
 from markovia.common.threads import in_parallel
 from markovia.readers import lines, streams
 from markovia.readers.job import Tally
@@ -80,4 +80,4 @@ def batches(
         else:
             yield Batch(texts := [given], texts)
     if any(tally.read.values()) or any(tally.skipped.values()):
-        note(str(tally))
+        print_note(str(tally))

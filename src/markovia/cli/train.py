@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from markovia import Model, load
-from markovia.cli import models, reading
-from markovia.cli.console import note
+from markovia.cli import model_inputs, reading
+from markovia.cli.console import print_note
 from markovia.storage.container import is_model_file
 from markovia.storage.formats import export_kind
 from markovia.storage.kinds import Kind, kind_of
@@ -36,10 +36,10 @@ def _unless_changed_in_place(model: str) -> list[str]:
 
 
 def _write(output: str, inputs: Sequence[str], kind: Kind, make: Callable[[], Model]) -> None:
-    with models.writing_model(output, inputs, kind):
+    with model_inputs.writing_model(output, inputs, kind):
         model = make()
         model.save(output)
-    models.note_saved(model, output)
+    model_inputs.note_saved(model, output)
 
 
 @click.command()
@@ -52,8 +52,8 @@ def _write(output: str, inputs: Sequence[str], kind: Kind, make: Callable[[], Mo
 @click.option(
     "--memory", metavar="SIZE", help="Keep within this, such as 2G. [default: 60% of what is free]"
 )
-@models.cluster_option
-@models.gathering(models.LEARNING | reading.options(hidden=False))
+@model_inputs.cluster_option
+@model_inputs.gathering(model_inputs.LEARNING | reading.options(hidden=False))
 def train(
     files: tuple[str, ...], output: str, scoring: bool, learning: dict[str, Any], **scale: Any
 ) -> None:
@@ -62,9 +62,9 @@ def train(
     The model file holds the text.
     """
     kind = Kind.COUNTS if scale["counts_only"] else Kind.MODEL
-    with models.writing_model(output, files, kind):
-        model = models.learn(files, learning, output=output, **scale)
-        models.note_saved(model, output)
+    with model_inputs.writing_model(output, files, kind):
+        model = model_inputs.learn(files, learning, output=output, **scale)
+        model_inputs.note_saved(model, output)
         if scoring:
             room = scale["memory"] and budget.parse(scale["memory"]) - budget.RESERVE
             model._contents.check_room_to_score(room)
@@ -77,7 +77,7 @@ def train(
 @click.argument("files", nargs=-1, required=True)
 @click.option("--part", help="In a mix, the corpus to add to.")
 @_other_output
-@models.gathering(reading.options(hidden=False))
+@model_inputs.gathering(reading.options(hidden=False))
 def add(
     model: str,
     files: tuple[str, ...],
@@ -96,14 +96,14 @@ def add(
 
 @click.command()
 @click.argument("model")
-@models.id_option
-@models.author_option
-@models.source_option
-@models.text_option
+@model_inputs.id_option
+@model_inputs.author_option
+@model_inputs.source_option
+@model_inputs.text_option
 @_other_output
 def forget(model: str, output: str | None, **fields: tuple[str, ...]) -> None:
     """Remove documents, and every trace of their text, from a saved MODEL."""
-    chosen = models.given(fields)
+    chosen = model_inputs.given(fields)
     inputs = _unless_changed_in_place(model)
     _write(output or model, inputs, Kind.MODEL, lambda: load(model, Model).forget(**chosen))
 
@@ -112,9 +112,9 @@ def forget(model: str, output: str | None, **fields: tuple[str, ...]) -> None:
 @click.argument("model")
 @click.option("--order", type=int, help="Tokens of context; 4 is a 5-gram model.")
 @click.option("--min-count", type=int, help="Rarer tokens count as UNKNOWN.")
-@models.prune_option
-@models.author_option
-@models.source_option
+@model_inputs.prune_option
+@model_inputs.author_option
+@model_inputs.source_option
 @_output
 def derive(
     model: str,
@@ -125,16 +125,18 @@ def derive(
     **fields: tuple[str, ...],
 ) -> None:
     """Make a model at another order, or of one author, without the source files."""
-    options = {"order": order, "min_count": min_count, "prune": prune, **models.given(fields)}
+    options = {"order": order, "min_count": min_count, "prune": prune, **model_inputs.given(fields)}
     _write(output, [model], _kind_made_from([model]), lambda: load(model, Model).derive(**options))
 
 
 @click.command()
 @click.argument("sources", metavar="MODELS...", nargs=-1, required=True)
-@click.option("--weights", callback=models.parse_weights, help="Shares of the sentences: 3,1.")
+@click.option(
+    "--weights", callback=model_inputs.parse_weights, help="Shares of the sentences: 3,1."
+)
 @click.option("--names", help="The corpora's names: cook,pilot. [default: the files']")
 @_output
-@models.learning_options
+@model_inputs.learning_options
 def mix(
     sources: tuple[str, ...],
     weights: list[float] | None,
@@ -145,15 +147,15 @@ def mix(
     """Make one model of several, each with its share whatever its size."""
     listed = names.split(",") if names else None
     kind = _kind_made_from(sources)
-    _write(output, sources, kind, lambda: models.open_mix(sources, learning, weights, listed))
+    _write(output, sources, kind, lambda: model_inputs.open_mix(sources, learning, weights, listed))
 
 
 @click.command()
 @click.argument("paths", metavar="MODEL...", nargs=-1, required=True)
 @click.option("-o", "--output", required=True, metavar="FILE", help="Its ending gives the format.")
 @click.option("--counts-only", is_flag=True, help="Leave the sentences out of JSON too.")
-@models.allow_private_option
-@models.learning_options
+@model_inputs.allow_private_option
+@model_inputs.learning_options
 def export(
     paths: tuple[str, ...],
     output: str,
@@ -165,10 +167,10 @@ def export(
     from markovia.storage.outputs import check_output
 
     check_output(output, export_kind(output, counts_only), paths)
-    models.open_model(paths, learning).export(
+    model_inputs.open_model(paths, learning).export(
         output, counts_only=counts_only, allow_private=allow_private
     )
-    note(f"Exported {output}.")
+    print_note(f"Exported {output}.")
 
 
 COMMANDS = (train, add, forget, derive, mix, export)

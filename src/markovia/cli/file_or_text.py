@@ -12,7 +12,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from markovia.cli.console import note
+from markovia.cli.console import print_note
 from markovia.common.errors import InputError
 from markovia.common.words import has_unspaced
 from markovia.kernels.types import UNKNOWN
@@ -32,7 +32,7 @@ def files_among(arguments: Sequence[str], vocabulary: Vocabulary) -> set[str]:
         elif not _is_phrase(given):
             if files or not _is_learned_word(given, vocabulary):
                 raise _refusal(given, "there is no such file")
-            note(f"Took {given} as --text: the model knows it, and there is no such file.")
+            print_note(f"Took {given} as --text: the model knows it, and there is no such file.")
     return files
 
 

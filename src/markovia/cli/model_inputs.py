@@ -14,7 +14,7 @@ import click
 import markovia
 from markovia import Model, OptionError, load
 from markovia.cli import reading
-from markovia.cli.console import note
+from markovia.cli.console import print_note
 from markovia.ngram.contents import SMOOTHINGS
 from markovia.storage.formats import is_model
 from markovia.storage.kinds import Kind
@@ -173,4 +173,4 @@ def given(fields: dict[str, tuple[str, ...]]) -> dict[str, Any]:
 
 
 def note_saved(model: Model, path: str) -> None:
-    note(f"Saved {path}: {summary(model.stats().sizes())}.")
+    print_note(f"Saved {path}: {summary(model.stats().sizes())}.")
