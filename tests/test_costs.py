@@ -43,7 +43,7 @@ def never(*_):
 
 @given(corpora)
 def test_ngrams_are_counted_exactly_at_the_powers_of_two(corpus):
-    found = table_sizes.level_sizes(learn(corpus, order=7)._contents.chain[0], 7)
+    found = table_sizes.level_sizes(learn(corpus, order=7)._contents.chain.table, 7)
     padded = [["<s>", *sentence, "</s>"] for sentence in corpus]
     for n in (1, 2, 4, 8):
         ngrams = {tuple(one[at : at + n]) for one in padded for at in range(len(one) - n + 1)}

@@ -139,7 +139,7 @@ class Model:
         """
         from markovia.ngram.trace import Trace
 
-        return Trace(self._corpus.tracer, *self._contents.cutter.cut_up(text))
+        return Trace(self._corpus.tracer, *self._contents.query_splitter.split(text))
 
     def count(self, phrase: Phrase) -> int:
         """Count how often a phrase occurs in the training text, within one sentence.
@@ -181,7 +181,7 @@ class Model:
         Args:
             sentence: The sentence. A longer text is a copy if any of its sentences is one.
         """
-        return self._contents.cutter.is_copy(sentence)
+        return self._contents.query_splitter.is_copy(sentence)
 
     def next(
         self, context: Phrase = "", smoothing: Smoothing | None = None, *, top: int | None = None
@@ -274,7 +274,7 @@ class Model:
         """The model's states and transitions, to analyse or draw. END leads back to START."""
         from markovia.chains.chain import Chain
 
-        table, vocabulary = self._contents.chain[0], self._corpus.vocabulary
+        table, vocabulary = self._contents.chain.table, self._corpus.vocabulary
         return Chain._of_model(table, vocabulary, self.order, self.is_private)
 
     @takes(PrivacyOptions)
@@ -349,11 +349,11 @@ class Model:
             corpus = editing.select(corpus, True, author=author, source=source)
         if keep is not None:
             corpus.need_text("Picking documents")
-            corpus = editing.keeping(corpus, list(map(keep, editing.documents_of(corpus))))
+            corpus = editing.keep_documents(corpus, list(map(keep, editing.documents_of(corpus))))
         corpus = corpus.with_settings(corpus.settings._replace(**changes).checked())
         if corpus.has_text:
             return Model(ModelContents(corpus))
-        return Model(ModelContents(corpus, chain=old.chain, part_tables=old.part_tables))
+        return Model(ModelContents(corpus, counts=old.chain.counts, part_tables=old.part_tables))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to one file, which `load` opens. The file holds the training text.
@@ -439,7 +439,7 @@ def train(data: Data, **options: Any) -> Model:
         check_output(scale.output, FileKind.COUNTS if scale.counts_only else FileKind.MODEL, inputs)
     contents = learn(with_privacy(data, values.get("private")), settings, scale)
     if scale.counts_only and contents.corpus.has_text:
-        contents = ModelContents(TextlessCorpus.of(contents.corpus), chain=contents.chain)
+        contents = ModelContents(TextlessCorpus.of(contents.corpus), counts=contents.chain.counts)
     model = Model(contents, inputs)
     if scale.output is not None and not contents.origin:
         model.save(scale.output)

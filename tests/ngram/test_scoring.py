@@ -194,10 +194,10 @@ def test_next_gives_the_top_few():
 
 def test_scoring_tables_are_saved_once_derived(tmp_path):
     model = markovia.mix([lines(FOX, prune=1), lines("a red hen", prune=1)])
-    assert not reopened(model, tmp_path)._contents.holds("ngrams")
+    assert not reopened(model, tmp_path)._contents.has_ngrams
     expected = model.score("red hen runs").log_prob
     again = reopened(model, tmp_path)
-    assert again._contents.holds("ngrams")
+    assert again._contents.has_ngrams
     assert again.score("red hen runs").log_prob == expected
 
 
@@ -249,7 +249,7 @@ def test_smoothed_outputs_keep_every_rule(examples, temperature):
 def test_the_command_scores_filters_and_explains(cli, tmp_path):
     (tmp_path / "fox.txt").write_text(FOX.replace(" / ", "\n"))
     cli("train", "fox.txt", "--split", "line", "--scoring", "-o", "m.markov")
-    assert markovia.load(tmp_path / "m.markov")._contents.holds("ngrams")
+    assert markovia.load(tmp_path / "m.markov")._contents.has_ngrams
     good, bad = map(lines(FOX).score, ["red fox runs", "sits  owl"])
     rows = cli("score", "m.markov", stdin="red fox runs\r\nsits  owl").stdout.splitlines()
     assert rows == [f"{s.log_prob:.4f}\t{s.perplexity:.2f}\t{s.text}" for s in (good, bad)]

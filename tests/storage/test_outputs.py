@@ -227,4 +227,4 @@ def test_a_file_that_only_resembles_a_model_is_loaded_but_never_replaced():
 
 def test_training_can_save_the_scoring_tables_too():
     markovia.train(Path("in.txt"), output="s.markov", scoring=True, memory="256M")
-    assert markovia.load("s.markov")._contents.holds("ngrams")
+    assert markovia.load("s.markov")._contents.has_ngrams

@@ -21,7 +21,7 @@ from markovia.training import assembly, budget, on_disk, pieces, stages
 
 
 def chain_of(model):
-    table, rare = model._contents.chain
+    table, rare = model._contents.chain.counts
     arrays = model._corpus.vocabulary.blob, table.states, table.targets, table.totals, *(rare or ())
     return list(map(bytes, arrays))
 

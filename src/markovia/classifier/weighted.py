@@ -30,7 +30,7 @@ from markovia.corpus.corpus import Corpus
 from markovia.kernels import linear_model
 from markovia.kernels.types import FIRST_WORD
 from markovia.ngram.backoff_tables import BackoffTables
-from markovia.ngram.counting import derive_chain
+from markovia.ngram.counting import count_transitions
 from markovia.ngram.kneser_ney import estimate
 from markovia.ngram.table_sizes import need_room
 
@@ -103,7 +103,7 @@ def _features(data: TrainingSet) -> BackoffTables:
             f"{ids:,} distinct tokens for each of {data.label_count:,} labels are too many "
             'weights. Use fewer labels, or method="chains".'
         )
-    table = derive_chain(corpus)[0]
+    table = count_transitions(corpus).table
     need_room([table], order)
     learned = data.learned()
     rare = 1 if corpus.tokens > _SMALL else 0

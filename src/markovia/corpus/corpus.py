@@ -74,21 +74,21 @@ class Corpus:
         if len(self.shards) == 1:
             numbering = Numbering(self.shards[0].vocabulary, [_SAME_IDS])
         if numbering:
-            vars(self)["numbering"] = numbering
+            self.numbering = numbering
 
     @property
     def is_empty(self) -> bool:
         """Whether all its text has been forgotten."""
         return self.has_text and not self.sentences
 
-    def labels(self) -> Iterator[Document]:
-        return (document for shard in self.shards for document in shard.labels())
+    def without_texts(self) -> Iterator[Document]:
+        return (document for shard in self.shards for document in shard.without_texts())
 
     def need_text(self, work: str) -> None:
         """Fail if the model came without its text."""
 
     def with_settings(self, settings: Settings) -> Corpus:
-        return Corpus(settings, self.parts, vars(self).get("numbering"))
+        return Corpus(settings, self.parts, self.numbering)
 
     @derived
     def is_private(self) -> bool:

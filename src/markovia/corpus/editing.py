@@ -110,7 +110,7 @@ def _label(pieces: list[tuple[Shard, int]]) -> Document:
 
 
 def documents_of(corpus: Corpus) -> Iterator[Document]:
-    """Every document with its text, numbered as `keeping` numbers them."""
+    """Every document with its text, numbered as `keep_documents` numbers them."""
     return (_label(pieces)._replace(text=_text(pieces)) for pieces in _pieces(corpus))
 
 
@@ -126,10 +126,10 @@ def select(corpus: Corpus, keep: bool, **fields: Any) -> Corpus:
         labels = list(documents_of(corpus))
     picked = selection.pick(labels, lambda number: _text(documents[number]))
     selection.check(labels)
-    return keeping(corpus, [(number in picked) == keep for number in range(len(labels))])
+    return keep_documents(corpus, [(number in picked) == keep for number in range(len(labels))])
 
 
-def keeping(corpus: Corpus, flags: Sequence[bool]) -> Corpus:
+def keep_documents(corpus: Corpus, flags: Sequence[bool]) -> Corpus:
     """The corpus of the documents whose flags are set. It is empty if none is."""
     parts = []
     end = 0
@@ -200,7 +200,7 @@ def _name_of(part: Part, number: int) -> str:
     """A part is named after its file only if it has one, so forgetting a file forgets its name."""
     if part.name:
         return part.name
-    sources = {document.source for shard in part.shards for document in shard.labels()}
+    sources = {document.source for shard in part.shards for document in shard.without_texts()}
     source, *others = sources or [None]
     return PurePath(str(source)).stem if source and not others else f"corpus-{number + 1}"
 

@@ -12,8 +12,8 @@ import numpy as np
 from markovia.common.arrays import Array
 from markovia.common.errors import InputError
 from markovia.corpus.corpus import Corpus
-from markovia.corpus.cutting import OPENING_WORDS, QuerySplitter
 from markovia.corpus.numbering import known_ids
+from markovia.corpus.query_splitting import OPENING_WORDS, QuerySplitter
 from markovia.kernels.sentence_breaks import flag_divisible
 from markovia.kernels.types import END
 from markovia.text import gutenberg, splitting
@@ -72,13 +72,13 @@ def _divisible(data: bytes, spans: Array, split: str) -> Array:
     return flags.view(bool)
 
 
-def recut(cutter: QuerySplitter, streamed: Streamed) -> Iterator[tuple[int, list[list[int]]]]:
-    """The number and the sentences of each text that `cutter` would cut in another way."""
+def recut(splitter: QuerySplitter, streamed: Streamed) -> Iterator[tuple[int, list[list[int]]]]:
+    """The number and the sentences of each text that `splitter` would cut in another way."""
     stream, counts, data, spans = streamed
-    if not cutter.new_scorer or cutter.has_one_way:
+    if not splitter.new_scorer or splitter.has_one_way:
         return
-    doubtful = _divisible(data, spans, cutter.splits[0])
-    if cutter.splitter.for_prose == "sentence":  # one sentence on one line has no other cut
+    doubtful = _divisible(data, spans, splitter.splits[0])
+    if splitter.default.for_prose == "sentence":  # one sentence on one line has no other cut
         doubtful &= (counts > 1) | _divisible(data, spans, "line")
     if not doubtful.any():
         return
@@ -86,7 +86,9 @@ def recut(cutter: QuerySplitter, streamed: Streamed) -> Iterator[tuple[int, list
     sizes = np.diff(ends)
     tried = doubtful.repeat(counts) & (sizes > 1)
     log_probs = np.empty(tried.sum())
-    cutter.new_scorer().sentences(stream[np.append(True, tried.repeat(sizes))].data, log_probs.data)
+    splitter.new_scorer().sentences(
+        stream[np.append(True, tried.repeat(sizes))].data, log_probs.data
+    )
     owners = np.arange(len(counts)).repeat(counts)[tried]
     failed = np.unique(owners[np.isinf(log_probs)])
     openings = ends[(counts.cumsum() - counts)[failed]] + 1  # each text's first token
@@ -95,9 +97,9 @@ def recut(cutter: QuerySplitter, streamed: Streamed) -> Iterator[tuple[int, list
     ):
         text, ids = data[lo:hi], stream[at : at + OPENING_WORDS].tolist()
         ids = ids[: ids.index(END)] if END in ids else ids
-        if ids and not cutter.can_open(text, ids):
+        if ids and not splitter.can_open(text, ids):
             continue
-        if cut := cutter.other_cut(text, cutter.splitter):
+        if cut := splitter.other_cut(text, splitter.default):
             yield number, [ids for _, _, ids in cut]
 
 

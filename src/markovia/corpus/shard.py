@@ -122,7 +122,7 @@ class Shard:
                 self._documents[number] = document
         return document
 
-    def labels(self) -> Iterator[Document]:
+    def without_texts(self) -> Iterator[Document]:
         """The documents without their text."""
         return (Document("", *(self.details(number) or ())) for number in range(self.documents))
 
@@ -140,7 +140,7 @@ class Shard:
         start, end = self.tokens.sentence_starts[sentence : sentence + 2]
         return self.tokens.stream[start + 1 : end].tolist()
 
-    def written(self, sentence: int) -> tuple[str, list[tuple[int, int]]]:
+    def sentence_text(self, sentence: int) -> tuple[str, list[tuple[int, int]]]:
         """A sentence's text, and where each token is in it."""
         cached = self._written
         if cached[0] != sentence:

@@ -43,7 +43,7 @@ class Source:
 
     @cached_property
     def _written(self) -> tuple[str, list[tuple[int, int]]]:
-        text, offsets = self._shard.written(self._sentence)
+        text, offsets = self._shard.sentence_text(self._sentence)
         return text, offsets[self._tokens]
 
     @property

@@ -38,13 +38,12 @@ class TextlessCorpus(Corpus):
         self.settings = settings
         self.parts = tuple(part._replace(shards=()) for part in parts)
         self.shards = []
-        self.documents, self.sentences, self.tokens, self.longest = summary[:4]
+        self.vocabulary = vocabulary
+        self.documents, self.sentences = summary.documents, summary.sentences
+        self.tokens, self.longest = summary.tokens, summary.longest
+        self.split_counts = Counter(summary.splits)
+        self.is_private = summary.private
         self.unlisted_words = summary.unlisted_words
-        vars(self).update(
-            vocabulary=vocabulary,
-            split_counts=Counter(summary.splits or {}),
-            is_private=summary.private,
-        )
 
     @classmethod
     def of(cls, corpus: Corpus) -> TextlessCorpus:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from markovia.common.lazy import derived
 from markovia.corpus.corpus import Corpus, unknown_share
-from markovia.corpus.cutting import Sentence
+from markovia.corpus.query_splitting import Sentence
 from markovia.corpus.shard import Tokens
 from markovia.corpus.sources import Hits, Sources
 from markovia.kernels.suffix_search import PhraseFinder

@@ -33,7 +33,7 @@ from markovia.kernels.types import (
     UNBALANCED,
     UNKNOWN,
 )
-from markovia.ngram.smoothed_scoring import Smoothed
+from markovia.ngram.smoothed_scoring import SmoothedScoring
 from markovia.text.vocabulary import Vocabulary
 
 _PATIENCE = 100  # times the steps of a quick try
@@ -47,7 +47,7 @@ Seeds = Iterator[int]
 class _Origin:
     """Stands in for the corpus in a `Sample`, so that its trace has smoothed probabilities."""
 
-    def __init__(self, smoothed: Smoothed) -> None:
+    def __init__(self, smoothed: SmoothedScoring) -> None:
         self.vocabulary: Vocabulary = smoothed.vocabulary
         self._smoothed = smoothed
 

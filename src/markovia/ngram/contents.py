@@ -2,133 +2,104 @@
 
 from __future__ import annotations
 
-import weakref
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
-from markovia.common.errors import InputError, OptionError
+from markovia.common.errors import OptionError
 from markovia.common.lazy import derived
-from markovia.common.memory import need_memory
 from markovia.corpus.corpus import Corpus
+from markovia.ngram.plain_chain import PlainChain, TransitionCounts
 from markovia.ngram.rare_words import spelled_out
+from markovia.options import Smoothing
 
 if TYPE_CHECKING:
-    from markovia.corpus.cutting import QuerySplitter
+    from markovia.corpus.query_splitting import QuerySplitter
     from markovia.ngram.backoff_tables import BackoffTables
-    from markovia.ngram.rare_words import RareWords
     from markovia.ngram.scoring import Scoring
-    from markovia.ngram.smoothed_scoring import Smoothed
+    from markovia.ngram.smoothed_scoring import SmoothedScoring
     from markovia.ngram.transitions import TransitionTable
 
-SMOOTHINGS = ("none", "kneser-ney")
-
-_PER_TOKEN = 40  # bytes, to derive a chain
+SMOOTHINGS = get_args(Smoothing)
 
 
 class ModelContents:
-    """`ready` gives any of `chain`, `part_tables` and `ngrams` that need not be derived."""
+    """A corpus and its tables. A table that is not passed in is derived when it is first used.
 
-    def __init__(self, corpus: Corpus, **ready: Any) -> None:
+    Nothing that it holds may refer back to it, since a cycle would keep a dropped model in memory.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        counts: TransitionCounts | None = None,
+        part_tables: list[TransitionTable] | None = None,
+        ngrams: list[BackoffTables] | None = None,
+    ) -> None:
         self.corpus = corpus
-        vars(self).update((name, layer) for name, layer in ready.items() if layer)
-        self.origin: Any = None  # the file that holds it all, if one does
-        self.has_counts = (corpus.has_text and not corpus.is_empty) or self.holds("chain")
-
-    def holds(self, layer: str) -> bool:
-        return layer in vars(self)
-
-    @derived
-    def chain(self) -> tuple[TransitionTable, RareWords | None]:
-        if self.corpus.is_empty:
-            raise InputError("This model has forgotten all its text. Give it some with add.")
-        if not self.has_counts:
-            raise OptionError(
-                "This model came from an ARPA file, which has smoothed probabilities but no "
-                "counts, so it has no plain chain. Use it with smoothing, or train on the text."
-            )
-        from markovia.ngram.counting import derive_chain
-
-        need_memory(
-            _PER_TOKEN * self.corpus.tokens, "Counting again", "Train on the files instead."
-        )
-        return derive_chain(self.corpus)
+        self.chain = PlainChain(corpus, counts)
+        self.has_counts = bool(counts) or (corpus.has_text and not corpus.is_empty)
+        self.has_ngrams = bool(ngrams)  # whether they have been derived yet
+        self.origin: Any = None  # the file that holds all of this, if there is one
+        if part_tables:
+            self.part_tables = part_tables
+        if ngrams:
+            self.ngrams = ngrams
 
     @derived
     def walkable(self) -> TransitionTable:
-        """The chain that is walked, in which UNKNOWN leads on to the rare words behind it."""
-        table, rare = self.chain
-        return spelled_out(table, rare) if rare else table
+        """The chain that generation walks, which has the rare words in place of UNKNOWN."""
+        table, rare_words = self.chain.counts
+        return spelled_out(table, rare_words) if rare_words else table
 
     @derived
     def part_tables(self) -> list[TransitionTable]:
-        """Each part's own whole counts."""
+        """The chain of each part of a mix on its own, with counts that are not weighted."""
         if len(self.corpus.parts) == 1:
-            return [self.chain[0]]
+            return [self.chain.table]
         from markovia.ngram.counting import count_parts
 
         return count_parts(self.corpus)
 
-    @derived
-    def learned(self) -> memoryview:
-        """Flags for the ids that the chain tells apart; the rest count as UNKNOWN."""
-        from markovia.ngram.unsmoothed_scoring import learned_flags
-
-        return learned_flags(self.chain[0], len(self.corpus.vocabulary))
-
     def check_room_to_score(self, budget: int | None = None) -> None:
+        """Raise an error if `ngrams` would not fit in free memory, or in `budget` bytes."""
         from markovia.ngram.table_sizes import need_room
 
         need_room(self.part_tables, self.corpus.settings.order, budget)
 
     @derived
     def ngrams(self) -> list[BackoffTables]:
-        """Each part's Kneser-Ney tables, over the vocabulary of them all."""
+        """Each part's Kneser-Ney tables, over the vocabulary of the whole model."""
         from markovia.ngram.kneser_ney import estimate
 
         self.check_room_to_score()
-        settings = self.corpus.settings
-        return [
-            estimate(table, settings.order, self.learned, settings.prune)
-            for table in self.part_tables
-        ]
+        settings, learned = self.corpus.settings, self.chain.learned
+        ngrams = [estimate(t, settings.order, learned, settings.prune) for t in self.part_tables]
+        self.has_ngrams = True
+        return ngrams
 
     @derived
-    def smoothed(self) -> Smoothed:
-        from markovia.ngram.smoothed_scoring import Smoothed
+    def query_splitter(self) -> QuerySplitter:
+        from markovia.corpus.query_splitting import QuerySplitter
 
-        return Smoothed(self._lasting_cutter, self.ngrams)
-
-    @derived
-    def _plain(self) -> Scoring:
-        from markovia.ngram.unsmoothed_scoring import Plain
-
-        folds = self.corpus.settings.min_count > 1
-        return Plain(
-            self._lasting_cutter, self.chain[0], self.learned if folds else memoryview(b"")
-        )
+        return QuerySplitter(self.corpus, self.chain.new_scorer if self.has_counts else None)
 
     @derived
-    def cutter(self) -> QuerySplitter:
-        """What cuts the texts that are asked about. It derives the chain only if it needs it."""
-        from markovia.ngram.unsmoothed_scoring import cutter_for
+    def smoothed(self) -> SmoothedScoring:
+        from markovia.ngram.smoothed_scoring import SmoothedScoring
 
-        contents = weakref.proxy(self)  # a cycle would keep a dropped model in memory
-        return cutter_for(self.corpus, (lambda: contents.chain[0]) if self.has_counts else None)
+        return SmoothedScoring(self.query_splitter, self.ngrams)
 
     @derived
-    def _lasting_cutter(self) -> QuerySplitter:
-        """The same, for scores, which explain themselves even after their model is dropped."""
-        from markovia.ngram.unsmoothed_scoring import cutter_for
+    def _unsmoothed(self) -> Scoring:
+        from markovia.ngram.unsmoothed_scoring import UnsmoothedScoring
 
-        if not self.has_counts:
-            return self.cutter
-        table = self.chain[0]
-        return cutter_for(self.corpus, lambda: table)
+        return UnsmoothedScoring(self.query_splitter, self.chain)
 
     def smooths(self, smoothing: str | None) -> bool:
-        """None asks for the plain chain, where there is one."""
+        """Whether a value of `smoothing` asks for it. None does only if there is no plain chain."""
         if smoothing is not None and smoothing not in SMOOTHINGS:
-            raise OptionError(f"smoothing must be 'none' or 'kneser-ney', not {smoothing!r}.")
+            choices = " or ".join(map(repr, SMOOTHINGS))
+            raise OptionError(f"smoothing must be {choices}, not {smoothing!r}.")
         return not self.has_counts if smoothing is None else smoothing != "none"
 
     def scoring(self, smoothing: str | None) -> Scoring:
-        return self.smoothed if self.smooths(smoothing) else self._plain
+        return self.smoothed if self.smooths(smoothing) else self._unsmoothed

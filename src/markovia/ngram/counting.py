@@ -14,6 +14,7 @@ from markovia.corpus.suffix_arrays import sort_suffixes
 from markovia.corpus.token_counts import folding, model_ids
 from markovia.kernels import suffix_sorting as kernel
 from markovia.kernels.types import END, START, UNKNOWN
+from markovia.ngram.plain_chain import TransitionCounts
 from markovia.ngram.rare_words import RareWords
 from markovia.ngram.transitions import TransitionTable
 
@@ -36,9 +37,7 @@ def joined_stream(corpus: Corpus) -> Array:
     return stream
 
 
-def derive_chain(
-    corpus: Corpus, folded: Array | None = None
-) -> tuple[TransitionTable, RareWords | None]:
+def count_transitions(corpus: Corpus, folded: Array | None = None) -> TransitionCounts:
     """`folded` stands in for `folding`, where the corpus is a piece of a larger one."""
     order = corpus.settings.order
     raw = joined_stream(corpus)
@@ -56,7 +55,7 @@ def derive_chain(
         del state_at  # before the totals double in size, which is the peak of memory
     table = TransitionTable.from_totals(states, targets, np.concatenate(totals, dtype=float))
     if is_plain:
-        return table, None
+        return TransitionCounts(table)
 
     def weighted_counts(keys: Array, distinct: Array, chosen: Array | None = None) -> Array:
         """How often each key occurs, where each part's counts are scaled to its share."""
@@ -73,12 +72,12 @@ def derive_chain(
         table = table.reweighted(weighted_counts(before | state_at[1:], edges))
     is_rare = stream[1:] == UNKNOWN
     if not is_rare.any():
-        return table, None
+        return TransitionCounts(table)
     keys = before | raw[1:]
     distinct = np.unique(keys[is_rare], return_counts=True)[0]
     weights = weighted_counts(keys, distinct, is_rare)
     states, words = (distinct >> 32).astype(np.uint32), distinct.astype(np.uint32)
-    return table, RareWords(states.data, words.data, weights.data)  # type: ignore[arg-type]
+    return TransitionCounts(table, RareWords(states.data, words.data, weights.data))  # type: ignore[arg-type]
 
 
 def count_parts(corpus: Corpus) -> list[TransitionTable]:

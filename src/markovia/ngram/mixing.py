@@ -14,6 +14,7 @@ from markovia.corpus.numbering import unite
 from markovia.corpus.textless import Summary, TextlessCorpus
 from markovia.kernels.types import START
 from markovia.ngram.contents import ModelContents
+from markovia.ngram.plain_chain import TransitionCounts
 from markovia.ngram.rows import rows_of, table_of
 from markovia.ngram.transitions import TransitionTable
 
@@ -50,10 +51,8 @@ def mix(
         dict(sum((corpus.split_counts for corpus in corpora), Counter())),
         any(corpus.is_private for corpus in corpora),
     )
-    chain = table_of(rows, np.concatenate(shares)), None
-    return ModelContents(
-        TextlessCorpus(settings, parts, vocabulary, summary), chain=chain, part_tables=tables
-    )
+    counts = TransitionCounts(table_of(rows, np.concatenate(shares)))
+    return ModelContents(TextlessCorpus(settings, parts, vocabulary, summary), counts, tables)
 
 
 def _renumbered(table: TransitionTable, ids: np.typing.NDArray[np.uint32]) -> TransitionTable:

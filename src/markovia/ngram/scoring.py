@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from markovia.common.errors import InputError
 from markovia.common.threads import in_parallel
-from markovia.corpus.cutting import QuerySplitter, Sentence
-from markovia.corpus.cutting import Text as Text
+from markovia.corpus.query_splitting import QuerySplitter, Sentence
+from markovia.corpus.query_splitting import Text as Text
 from markovia.kernels.token_probabilities import Scorer
 from markovia.kernels.types import END
 from markovia.ngram.scores import Score, Scores, ScoreStep
@@ -28,14 +28,14 @@ _BATCH_CHARACTERS = 1 << 18
 
 
 class Scoring(ABC):
-    def __init__(self, cutter: QuerySplitter) -> None:
-        self.corpus = corpus = cutter.corpus
+    def __init__(self, splitter: QuerySplitter) -> None:
+        self.corpus = corpus = splitter.corpus
         self.vocabulary = vocabulary = corpus.vocabulary
         self.order = corpus.settings.order
         self.rare_words = self._count_rare_words() if corpus.settings.min_count > 1 else 0
-        self._cutter = cutter
+        self._splitter = splitter
         self._scorer = self.new_scorer()
-        self._split = SPLITS.index(cutter.splits[0])
+        self._split = SPLITS.index(splitter.splits[0])
         is_scanned = vocabulary.is_text and vocabulary.tokenizer.keeps_ascii_chunks
         self._scanner = vocabulary.scanner() if is_scanned else None
         self._lowercase = vocabulary.tokenizer.lowercase
@@ -77,14 +77,14 @@ class Scoring(ABC):
 
     def _sentence_ids(self, text: Text) -> list[list[int]]:
         """A text without tokens is one empty sentence."""
-        return self._cutter.sentence_ids(text) or [[]]
+        return self._splitter.sentence_ids(text) or [[]]
 
     def weigh(self, ids: list[int]) -> list[tuple[float, int]]:
         """For each id of a sentence, and END: its probability and the context that matched."""
         return self._scorer.steps(ids)
 
     def _explain(self, asked: Text) -> tuple[str, list[ScoreStep]]:
-        text, sentences = self._cutter.cut_up(asked)
+        text, sentences = self._splitter.split(asked)
         steps = []
         for sentence in sentences or [Sentence([], [], [])]:
             tokens = [markers.START] * self.order + [*sentence.tokens, markers.END]
@@ -111,9 +111,9 @@ class Scoring(ABC):
             are_strings = set(map(type, texts)) == {str}
         if not are_strings or not self.vocabulary.is_text:
             return self._of_stream(*id_streams.of_lists(list(map(self._sentence_ids, texts))))
-        streamed = id_streams.of_strings(self.corpus, self._cutter.splitter, texts)
+        streamed = id_streams.of_strings(self.corpus, self._splitter.default, texts)
         scores = self._of_stream(streamed.stream, streamed.counts)
-        for number, sentences in id_streams.recut(self._cutter, streamed):
+        for number, sentences in id_streams.recut(self._splitter, streamed):
             scores.log_probs[number], scores.sizes[number] = self._total(sentences)
         return scores
 
@@ -130,7 +130,7 @@ class Scoring(ABC):
     def _checked(self, text: Text) -> Text:
         """A str or a list of tokens; or a Document, if its own split changes how it is cut."""
         if isinstance(text, Document):
-            if text.split and self._cutter.first_way(text) != self._cutter.splitter:
+            if text.split and self._splitter.first_way(text) != self._splitter.default:
                 return text
             return self._checked(text.text)
         if isinstance(text, str):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from markovia.common.lazy import derived
 from markovia.corpus.corpus import unknown_share
-from markovia.corpus.cutting import QuerySplitter
+from markovia.corpus.query_splitting import QuerySplitter
 from markovia.kernels.backoff_sampling import BackoffState, running_totals
 from markovia.kernels.ngram_trie import Trie
 from markovia.kernels.token_probabilities import Scorer
@@ -22,13 +22,13 @@ if TYPE_CHECKING:
 _NO_TOTALS = memoryview(b"").cast("d")
 
 
-class Smoothed(Scoring):
-    def __init__(self, cutter: QuerySplitter, ngrams: Sequence[BackoffTables]) -> None:
+class SmoothedScoring(Scoring):
+    def __init__(self, splitter: QuerySplitter, ngrams: Sequence[BackoffTables]) -> None:
         self._ngrams = ngrams
         self._tries: list[Trie] = []
-        for part, tables in zip(cutter.corpus.parts, ngrams, strict=True):
+        for part, tables in zip(splitter.corpus.parts, ngrams, strict=True):
             self._tries.append(tables.trie(part.weight, self._tries[-1] if self._tries else None))
-        super().__init__(cutter)
+        super().__init__(splitter)
 
     def new_scorer(self) -> Scorer:
         share = unknown_share(self.rare_words)

@@ -164,7 +164,7 @@ class Stats:
         if corpus.is_empty:
             self.states = self.transitions = 0
         elif contents.has_counts:
-            table = contents.chain[0]
+            table = contents.chain.table
             self.states, self.transitions = len(table) - 1, len(table.targets)
         else:
             ngrams = contents.ngrams[0]
@@ -247,7 +247,7 @@ class Stats:
         corpus, contents = self._contents.corpus, self._contents
         if order != self.order:
             contents = ModelContents(corpus.with_settings(corpus.settings._replace(order=order)))
-        degrees = np.diff(contents.chain[0].firsts())[START:]
+        degrees = np.diff(contents.chain.table.firsts())[START:]
         return OrderStats(
             order, len(degrees), float((degrees == 1).mean()), self._copy_rate(contents)
         )

@@ -14,7 +14,7 @@ from markovia.views.wording import harmless
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from markovia.corpus.cutting import Sentence
+    from markovia.corpus.query_splitting import Sentence
 
 _ALTERNATIVES = 7  # for each step on a page
 

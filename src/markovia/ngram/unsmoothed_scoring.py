@@ -2,61 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
-
-from markovia.corpus.corpus import Corpus, unknown_share
-from markovia.corpus.cutting import QuerySplitter
+from markovia.corpus.corpus import unknown_share
+from markovia.corpus.query_splitting import QuerySplitter
 from markovia.kernels.token_probabilities import Scorer
 from markovia.kernels.types import END, FIRST_WORD, START, UNKNOWN
+from markovia.ngram.plain_chain import PlainChain
 from markovia.ngram.scoring import Scoring
-from markovia.ngram.transitions import TransitionTable
 from markovia.text.markers import Token
 
 
-def learned_flags(table: TransitionTable, size: int) -> memoryview:
-    """Flags for the ids below `size` that a chain tells apart; the rest count as UNKNOWN."""
-    import numpy as np
-
-    flags = np.zeros(size, np.uint8)
-    flags[table.labels()] = 1
-    flags[[END, UNKNOWN]] = 1
-    return flags.data
-
-
-def cutter_for(corpus: Corpus, get_table: Callable[[], TransitionTable] | None) -> QuerySplitter:
-    """A cutter that tries cuts on a chain, if there is one. It asks for the chain only then."""
-    if get_table is None:
-        return QuerySplitter(corpus, None)
-
-    @cache
-    def learned() -> memoryview:
-        if corpus.settings.min_count == 1:
-            return memoryview(b"")
-        return learned_flags(get_table(), len(corpus.vocabulary))
-
-    return QuerySplitter(
-        corpus, lambda: Scorer(None, get_table().graph, learned(), corpus.settings.order)
-    )
-
-
-class Plain(Scoring):
-    """`learned` flags the ids that reach `min_count`. It is empty if all do."""
-
-    def __init__(self, cutter: QuerySplitter, table: TransitionTable, learned: memoryview) -> None:
-        self._table = table
-        self._learned = learned
-        super().__init__(cutter)
+class UnsmoothedScoring(Scoring):
+    def __init__(self, splitter: QuerySplitter, chain: PlainChain) -> None:
+        self._chain = chain
+        self._table = chain.table
+        super().__init__(splitter)
 
     def new_scorer(self) -> Scorer:
-        share = unknown_share(self.rare_words)
-        return Scorer(None, self._table.graph, self._learned, self.order, share)
+        return self._chain.new_scorer(unknown_share(self.rare_words))
 
     def _count_rare_words(self) -> int:
-        return bytes(self._learned[FIRST_WORD:]).count(0)
+        return bytes(self._chain.learned[FIRST_WORD:]).count(0)
 
     def knows(self, token: int) -> bool:
-        return token != UNKNOWN and (not self._learned or bool(self._learned[token]))
+        return token != UNKNOWN and (not self.rare_words or bool(self._chain.learned[token]))
 
     def _state(self, ids: list[int]) -> int | None:
         context = ([START] * self.order + ids[-self.order :])[-self.order :]

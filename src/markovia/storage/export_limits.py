@@ -42,7 +42,7 @@ def check_arpa(contents: ModelContents, path: str | os.PathLike[str]) -> None:
         )
     size = arpa_bytes(contents)
     stated = f"The ARPA file would take about {size >> 20:,} MiB"
-    edges = len(contents.chain[0].targets) if contents.has_counts else size
+    edges = len(contents.chain.table.targets) if contents.has_counts else size
     if size > max(_FREE_ARPA, _MOST_PER_EDGE * edges):
         raise OptionError(
             f"{stated}, because it spells out every n-gram up to order "
@@ -58,10 +58,10 @@ def check_arpa(contents: ModelContents, path: str | os.PathLike[str]) -> None:
 def arpa_bytes(contents: ModelContents) -> int:
     """Estimate the size of the model's ARPA file."""
     settings = contents.corpus.settings
-    is_costly = settings.order > _HIGHEST_USUAL_ORDER and not contents.holds("ngrams")
+    is_costly = settings.order > _HIGHEST_USUAL_ORDER and not contents.has_ngrams
     if is_costly and not any(settings.prune):
-        sizes = level_sizes(contents.chain[0], settings.order)
-        tokens = contents.chain[0].labels()
+        sizes = level_sizes(contents.chain.table, settings.order)
+        tokens = contents.chain.table.labels()
     else:
         ngrams = contents.ngrams[0]
         sizes = np.diff(ngrams.levels.tolist()).tolist()
@@ -72,7 +72,7 @@ def arpa_bytes(contents: ModelContents) -> int:
 
 def check_markovify(contents: ModelContents) -> None:
     """Refuse an export to markovify's JSON, which is built in memory, if it would not fit."""
-    table = contents.chain[0]
+    table = contents.chain.table
     # markovify's chain is JSON inside a JSON string, so each token is escaped twice.
     word = _mean_length(contents, table.labels(), lambda token: json.dumps(json.dumps(token)))
     context = contents.corpus.settings.order * (_JSON_PER_CONTEXT_TOKEN + _JSON_COPIES * word)

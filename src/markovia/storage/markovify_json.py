@@ -25,6 +25,7 @@ from markovia.kernels.types import END, FIRST_WORD, START
 from markovia.ngram import rows as chain_rows
 from markovia.ngram.contents import ModelContents
 from markovia.ngram.counting import joined_stream
+from markovia.ngram.plain_chain import TransitionCounts
 from markovia.readers.tables.json_records import parse
 from markovia.storage import export_metadata
 from markovia.storage.container import MALFORMED
@@ -75,7 +76,7 @@ def read(text: str, name: str) -> ModelContents:
 
 def _arrays(contents: ModelContents) -> list[bytes]:
     """The arrays that are equal only if two models have the same counts."""
-    table, vocabulary = contents.chain[0], contents.corpus.vocabulary
+    table, vocabulary = contents.chain.table, contents.corpus.vocabulary
     return [bytes(a) for a in (vocabulary.blob, vocabulary.offsets, table.states, table.totals)]
 
 
@@ -119,7 +120,7 @@ def _counted(pairs: list[Any], metadata: dict[str, Any]) -> ModelContents:
     # The file's counts are every word's own, whatever `min_count` was.
     settings = export_metadata.settings_in(metadata, order, tokenizer)._replace(min_count=1)
     corpus = TextlessCorpus(settings, [Part(None, 1.0, ())], vocabulary, summary)
-    return ModelContents(corpus, chain=(table, None))
+    return ModelContents(corpus, counts=TransitionCounts(table))
 
 
 def _fitting_tokenizer(words: list[str]) -> tokenizers.Tokenizer:
@@ -135,7 +136,7 @@ def write(contents: ModelContents, file: IO[bytes], has_sentences: bool) -> None
     corpus, order = contents.corpus, contents.corpus.settings.order
     if corpus.settings.min_count > 1:
         contents = _without_min_count(corpus, has_sentences)
-    table, vocabulary = contents.chain[0], corpus.vocabulary
+    table, vocabulary = contents.chain.table, corpus.vocabulary
     tokens = list(map(vocabulary.token, range(FIRST_WORD, len(vocabulary))))
     for token in tokens:
         if token in (_BEGIN, _END) or isinstance(token, tuple):

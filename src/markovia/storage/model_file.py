@@ -12,6 +12,7 @@ from markovia.corpus.textless import Summary, TextlessCorpus
 from markovia.kernels.buffers import ascends
 from markovia.ngram.backoff_tables import BackoffTables
 from markovia.ngram.contents import ModelContents
+from markovia.ngram.plain_chain import TransitionCounts
 from markovia.ngram.rare_words import RareWords
 from markovia.ngram.transitions import TransitionTable
 from markovia.storage import container
@@ -81,14 +82,14 @@ def pack(contents: ModelContents, corpus: Corpus | None = None) -> container.Pac
     corpus = corpus or contents.corpus
     description, arrays = pack_corpus(corpus)
     if contents.has_counts:
-        table, rare = contents.chain
+        table, rare = contents.chain.counts
         arrays |= _put("chain", table, _TABLE)
         if rare:
             arrays |= _put("rare", rare, RareWords._fields)
         if not corpus.has_text and len(corpus.parts) > 1:
             for number, table in enumerate(contents.part_tables):
                 arrays |= _put(f"part.{number}.chain", table, _TABLE)
-    for number, ngrams in enumerate(contents.ngrams if contents.holds("ngrams") else ()):
+    for number, ngrams in enumerate(contents.ngrams if contents.has_ngrams else ()):
         arrays |= _put(f"part.{number}.ngrams", ngrams, BackoffTables._fields)
     return description, arrays
 
@@ -138,12 +139,12 @@ def unpack(description: dict[str, Any], arrays: container.Arrays) -> ModelConten
     """Undo `pack`. The model uses the arrays as they are, without copying them."""
     corpus, take = unpack_corpus(description, arrays), partial(_take, arrays)
     parts = [f"part.{number}" for number in range(len(corpus.parts))]
-    chain = tables = ngrams = None
+    counts = tables = ngrams = None
     if "chain.states" in arrays:
         rare = RareWords(*take("rare", RareWords._fields)) if "rare.states" in arrays else None
-        chain = TransitionTable(*take("chain", _TABLE)), rare
+        counts = TransitionCounts(TransitionTable(*take("chain", _TABLE)), rare)
     if "part.0.chain.states" in arrays:
         tables = [TransitionTable(*take(f"{part}.chain", _TABLE)) for part in parts]
     if "part.0.ngrams.words" in arrays:
         ngrams = [BackoffTables(*take(f"{part}.ngrams", BackoffTables._fields)) for part in parts]
-    return ModelContents(corpus, chain=chain, part_tables=tables, ngrams=ngrams)
+    return ModelContents(corpus, counts, tables, ngrams)

@@ -27,7 +27,7 @@ def learn(data: Data, settings: Settings, scale: ScaleOptions) -> ModelContents:
         fits, items = budget.read_ahead(items)
         if fits:
             corpus = editing.learn_items(is_text, items, settings)
-            return ModelContents(corpus, chain=counting.derive_chain(corpus))
+            return ModelContents(corpus, counts=counting.count_transitions(corpus))
         from markovia.training import on_disk
 
         settings = editing.settings_for(is_text, settings)

@@ -114,7 +114,7 @@ def count_edges(job: Job, shard: int) -> Array:
     ids = united[f"ids{shard}"]
     own_ids = np.arange(len(ids), dtype=np.uint32)
     own_ids[united["is_rare"][ids] == 1] = UNKNOWN
-    table, rare = counting.derive_chain(job.corpus(shard), own_ids)
+    table, rare = counting.count_transitions(job.corpus(shard), own_ids)
     rare = rare or _NO_RARE_WORDS
     contexts = ids[contexts_of(table, job.settings.order)[START:]]
     firsts = np.asarray(table.states)[::2]

@@ -69,7 +69,7 @@ class QuerySplitter:
         self._is_pattern = isinstance(settings.tokenizer, Matches)
         self.has_one_way = not new_scorer or (len(self.splits) == 1 and usual != "sentence")
         # The first way to cut a plain string: by its layout, but only with a split that was used.
-        self.splitter = Splitter(
+        self.default = Splitter(
             settings.split or ("sentence" if "sentence" in self.splits else usual),
             settings.split or ("line" if "line" in self.splits else usual),
             settings.language,
@@ -83,7 +83,7 @@ class QuerySplitter:
         ids = self._vocabulary.ids(phrase)
         return [ids] if ids else []
 
-    def cut_up(self, text: Text) -> tuple[str, list[Sentence]]:
+    def split(self, text: Text) -> tuple[str, list[Sentence]]:
         """A text, or tokens as they are printed; and its sentences that have any token."""
         phrase, tokenizer = _without_details(text), self._vocabulary.tokenizer
         if not isinstance(phrase, str) or not self._vocabulary.is_text:
@@ -128,7 +128,7 @@ class QuerySplitter:
 
     def _other_ways(self, data: bytes, first: Splitter) -> list[Splitter]:
         """The model's ways to cut a text that may give other sentences than the first does."""
-        if self.has_one_way and first == self.splitter:
+        if self.has_one_way and first == self.default:
             return []
         if may_divide(data, "line"):
             ways = [way for way in self._ways_for_lines if way != first]
@@ -167,7 +167,7 @@ class QuerySplitter:
 
     @derived
     def _ways_for_lines(self) -> list[Splitter]:
-        ways = [splitter_for(split, self.splitter.language) for split in self.splits]
+        ways = [splitter_for(split, self.default.language) for split in self.splits]
         if "sentence" in self.splits:
             # A paragraph alone may not show whether its book's sentences run over line breaks.
             ways[:1] = [ways[0]._replace(layout=one) for one in (Layout.WRAPPED, Layout.PARAGRAPHS)]
@@ -186,11 +186,11 @@ class QuerySplitter:
         if isinstance(text, Document) and text.split and not settings.split:
             check_split(text.split)
             return splitter_for(text.split, settings.language)
-        return self.splitter
+        return self.default
 
     def _cut(self, data: bytes, first: Splitter) -> list[_Unit]:
         cut = list(self._units(data, first))
-        if not cut or (self.has_one_way and first == self.splitter):
+        if not cut or (self.has_one_way and first == self.default):
             return cut
         start, end, ids = cut[0]
         is_one_sentence = end - start == len(data) and first.for_prose == "sentence"
