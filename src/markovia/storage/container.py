@@ -36,6 +36,7 @@ _CHUNK = 1 << 24  # bytes written between chances to report progress and to noti
 # What Python raises when JSON from a file does not have the structure that the code expects.
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
+FilePath = str | os.PathLike[str]
 Arrays = Mapping[str, "memoryview[Any]"]
 Shapes = Mapping[str, tuple[str, int]]  # each array's type code and length
 Packed = tuple[dict[str, Any], dict[str, "memoryview[Any]"]]  # a description and its arrays
@@ -72,9 +73,7 @@ def places(description: dict[str, Any], shapes: Shapes) -> dict[str, int]:
     return {name: len(opening) + one["data_offsets"][0] for name, one in _layout(shapes).items()}
 
 
-def write(
-    path: str | os.PathLike[str], description: dict[str, Any], arrays: Arrays, **options: bool
-) -> None:
+def write(path: FilePath, description: dict[str, Any], arrays: Arrays, **options: bool) -> None:
     """Write a file whole or not at all. The `options` are those of `atomic.replacing`."""
     from markovia.common.atomic import replacing
 
@@ -96,7 +95,7 @@ def _type_code(view: memoryview) -> str:
     return view.format.replace("L", "Q" if view.itemsize == 8 else "I")
 
 
-def is_markov_file(path: str | os.PathLike[str]) -> bool:
+def is_markov_file(path: FilePath) -> bool:
     """Whether a regular file begins as a `.markov` file does. A pipe is left unread."""
     if not os.path.isfile(path) or not os.access(path, os.R_OK):  # noqa: PTH113
         return False
@@ -104,7 +103,7 @@ def is_markov_file(path: str | os.PathLike[str]) -> bool:
         return file.read(8 + len(_OPENING))[8:] == _OPENING
 
 
-def read_description(path: str | os.PathLike[str]) -> dict[str, Any]:
+def read_description(path: FilePath) -> dict[str, Any]:
     """The description of a `.markov` file. Its arrays are neither read nor checked."""
     with _opened(path) as file, reporting_damage(path, "its header makes no sense"):
         size = int.from_bytes(file.read(8), "little")
@@ -112,7 +111,7 @@ def read_description(path: str | os.PathLike[str]) -> dict[str, Any]:
         return dict(json.loads(entries["__metadata__"]["description"]))
 
 
-def read(path: str | os.PathLike[str], check: bool = True, room: int | None = None) -> Packed:
+def read(path: FilePath, check: bool = True, room: int | None = None) -> Packed:
     """Read a file's description and arrays, which stay as they are even if it is overwritten.
 
     Checking the checksums reads the whole file, which one that was just written can do without.
@@ -122,14 +121,14 @@ def read(path: str | os.PathLike[str], check: bool = True, room: int | None = No
         return _parse(path, snapshots.snapshot(file, room), check)
 
 
-def read_scratch(path: str | os.PathLike[str], check: bool = False) -> Packed:
+def read_scratch(path: FilePath, check: bool = False) -> Packed:
     """Like `read`, for a file in our own work folder. It is mapped, and so takes no memory."""
     with _opened(path) as file:
         return _parse(path, snapshots.mapped(file), check)
 
 
 @contextmanager
-def _opened(path: str | os.PathLike[str]) -> Iterator[BufferedReader]:
+def _opened(path: FilePath) -> Iterator[BufferedReader]:
     try:
         with open(path, "rb") as file:  # noqa: PTH123
             if os.fstat(file.fileno()).st_size == 0:
@@ -139,7 +138,7 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[BufferedReader]:
         raise ModelFileError(f"Cannot open {path}: {error.strerror}.") from error
 
 
-def _parse(path: str | os.PathLike[str], data: memoryview, check: bool) -> Packed:
+def _parse(path: FilePath, data: memoryview, check: bool) -> Packed:
     if data[8 : 8 + len(_OPENING)] != _OPENING:
         raise ModelFileError(
             f"{path} is not a Markovia model, or its beginning is damaged. "
@@ -170,7 +169,7 @@ def _parse(path: str | os.PathLike[str], data: memoryview, check: bool) -> Packe
 
 @contextmanager
 def reporting_damage(
-    path: str | os.PathLike[str], reason: str = "its parts do not fit together"
+    path: FilePath, reason: str = "its parts do not fit together"
 ) -> Iterator[None]:
     """Turn an error that a file's content causes in the block into a `ModelFileError`."""
     try:
@@ -179,7 +178,7 @@ def reporting_damage(
         raise _damaged(path, reason) from error
 
 
-def _damaged(path: str | os.PathLike[str], reason: str) -> ModelFileError:
+def _damaged(path: FilePath, reason: str) -> ModelFileError:
     return ModelFileError(f"{path} is damaged: {reason}. Copy it again, or train the model again.")
 
 
@@ -191,7 +190,7 @@ class Origin(NamedTuple):
     seal: bytes  # It changes whenever the content does.
 
 
-def origin(path: str | os.PathLike[str]) -> Origin | None:
+def origin(path: FilePath) -> Origin | None:
     """The `Origin` of a file as it is now, or None if it cannot be read."""
     with suppress(OSError), open(path, "rb") as file:  # noqa: PTH123
         size = file.seek(-8, os.SEEK_END)

@@ -118,9 +118,15 @@ def count_edges(job: Job, shard: int) -> Array:
     rare = rare or _NO_RARE_WORDS
     contexts = ids[contexts_of(table, job.settings.order)[START:]]
     firsts = np.asarray(table.states)[::2]
-    arrays = {"contexts": contexts, "firsts": firsts, "targets": table.targets}
-    arrays |= {"counts": table.weights().astype(np.uint32), "rare_counts": rare.weights}
-    arrays |= {"rare_states": rare.states, "rare_tokens": ids[np.asarray(rare.tokens)]}
+    arrays = {
+        "contexts": contexts,
+        "firsts": firsts,
+        "targets": table.targets,
+        "counts": table.weights().astype(np.uint32),
+        "rare_states": rare.states,
+        "rare_tokens": ids[np.asarray(rare.tokens)],
+        "rare_counts": rare.weights,
+    }
     job.save(f"counted{shard}", arrays)
     sampled = np.arange(0, len(table.targets), SAMPLE_EVERY, dtype=np.uint32)
     return contexts[firsts.searchsorted(sampled, "right") - 1 - START]
