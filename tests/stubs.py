@@ -114,9 +114,9 @@ def stub():
     imports, definitions = set(), []
     options_scope = _scope(options.__name__, ast.parse(inspect.getsource(options)))
     for name, module in markovia._MODULE_OF.items():
-        getattr(markovia, name)  # which imports its module
+        is_constant = not callable(getattr(markovia, name))  # its module may be compiled
         module = f"markovia.{module}"
-        tree = ast.parse(inspect.getsource(sys.modules[module]))
+        tree = ast.parse("" if is_constant else inspect.getsource(sys.modules[module]))
         scope = options_scope | _scope(module, tree)
         if not (nodes := _definitions(name, tree)):
             imports.add(f"from {module} import {name} as {name}")

@@ -13,6 +13,9 @@ __version__ = "0.1.0"
 _PUBLIC = {
     "model": ["Model", "train", "load", "mix"],
     "readers": ["read"],
+    "readers.labelled": ["read_labelled"],
+    "readers.series_lines": ["read_series"],
+    "readers.lines": ["read_lines", "TextBatch"],
     "readers.job": ["Tally"],
     "text.document": ["Document"],
     "text.markers": ["START", "END", "UNKNOWN"],
@@ -31,6 +34,7 @@ _PUBLIC = {
     "classifier.metrics": ["Evaluation"],
     "storage.kinds": ["FileKind", "is_model"],
     "storage.outputs": ["check_output", "write_output"],
+    "kernels.buffers": ["COMPILED"],
     "common.errors": [
         "MarkoviaError",
         "OptionError",

@@ -31,6 +31,7 @@ from markovia.corpus.sources import Source as Source
 from markovia.corpus.tracing import Span as Span
 from markovia.corpus.tracing import Step as Step
 from markovia.generation.sample import Sample as Sample
+from markovia.kernels.buffers import COMPILED as COMPILED
 from markovia.model import Loaded
 from markovia.ngram.scores import Score as Score
 from markovia.ngram.scores import Scores as Scores
@@ -51,6 +52,7 @@ from markovia.options import (
     TokenizerName,
 )
 from markovia.readers.job import Tally as Tally
+from markovia.readers.lines import TextBatch as TextBatch
 from markovia.readers.training_data import Data
 from markovia.storage.kinds import FileKind as FileKind
 from markovia.text.document import Document as Document
@@ -74,6 +76,10 @@ class Model:
     @property
     def has_text(self) -> bool:
         """Whether the model holds its training text, which tracing and the copy guard need."""
+
+    @property
+    def has_counts(self) -> bool:
+        """Whether the model has counts. One from an ARPA file has none, so it always smooths."""
 
     @property
     def is_private(self) -> bool:
@@ -266,6 +272,51 @@ class Model:
             smoothing (default None): kneser-ney lets any word follow any other. By default, only ARPA is smoothed.
         """
 
+    def replies(
+        self,
+        prompt: Phrase,
+        n: int,
+        *,
+        seed: int | None = None,
+        start: Phrase | None = None,
+        contains: Phrase | None = None,
+        end: Phrase | None = None,
+        exclude: Phrase | None = None,
+        min_tokens: int = 0,
+        max_tokens: int | None = None,
+        min_chars: int = 0,
+        max_chars: int | None = None,
+        sentences: int | Literal["fit"] = 1,
+        length: int | None = None,
+        temperature: float = 1.0,
+        allow_copies: bool | None = None,
+        balanced: bool | None = None,
+        blend: bool = False,
+        smoothing: Smoothing | None = None,
+    ) -> Iterator[Sample]:
+        """Yield several replies to one prompt. The first is what `reply` gives for the same seed.
+
+        Args:
+            prompt: The text, or the list of tokens, to answer.
+            n: The number of replies.
+            seed (default None): The same seed always gives the same result.
+            start (default None): Begin with these words.
+            contains (default None): Say this word or phrase, or each of several.
+            end (default None): End with these words.
+            exclude (default None): Never say this word or phrase, or any of several.
+            min_tokens (default 0): Say at least this many tokens.
+            max_tokens (default None): Say at most this many tokens.
+            min_chars (default 0): Say at least this many characters.
+            max_chars (default None): Say at most this many characters.
+            sentences (default 1): How many sentences to say, or fit for as many as fit.
+            length (default None): Say exactly this many tokens, starting from a random state.
+            temperature (default 1.0): 0 always takes the likeliest step, and inf picks evenly.
+            allow_copies (default None): Turn the copy guard off. By default, it is on for text.
+            balanced (default None): Pair up quotes and brackets where possible. By default, on for text.
+            blend (default False): Borrow a phrase from every corpus of a mix.
+            smoothing (default None): kneser-ney lets any word follow any other. By default, only ARPA is smoothed.
+        """
+
     def trace(self, text: Phrase | Document) -> Trace:
         """Find where each phrase and each step of a text was learned.
 
@@ -285,6 +336,13 @@ class Model:
 
         Args:
             text: The text, whose words need not have been learned.
+        """
+
+    def detokenize(self, tokens: Iterable[str]) -> str:
+        """Join tokens into a text, with the spacing that an output would have.
+
+        Args:
+            tokens: The tokens, which need not have been learned.
         """
 
     def knows(self, word: Token) -> bool:
@@ -393,10 +451,10 @@ class Model:
         given. A value that matches no document is an error.
 
         Args:
-            id: The document's id.
-            author: The document's author. Case and a leading @ do not matter.
-            source: The file or folder that the document came from.
-            text: A phrase that the document contains.
+            id (default None): The document with this id.
+            author (default None): Documents by this author. Case and a leading @ do not matter.
+            source (default None): Documents from this file or folder.
+            text (default None): Documents that contain this phrase.
         """
 
     def derive(
@@ -584,6 +642,175 @@ def read(
         time_column (default None): The column that holds the order of events.
         missing (default None): States that are missing values; '' says that none is.
         private (default None): Mark all the data as private, or as public. By default, chats are private.
+    """
+
+def read_labelled(
+    path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    *,
+    tally: Tally | None = None,
+    encoding: str | None = None,
+    format: str | None = None,
+    header: bool | None = None,
+    separator: str | None = None,
+    text_column: Column | None = None,
+    id_column: Column | None = None,
+    link_column: Column | None = None,
+    author_column: Column | None = None,
+    date_column: Column | None = None,
+    label_column: Column | None = None,
+    date_order: DateOrder | None = None,
+    author: Names | None = None,
+    since: Day | None = None,
+    until: Day | None = None,
+    strip_links: bool = False,
+    strip_mentions: bool = False,
+    strip_hashtags: bool = False,
+    include_private: bool = False,
+    include_warned: bool = False,
+    private: bool | None = None,
+) -> list[Document]:
+    """Read the `Document`s that have a label, to pass to `Classifier.fit`.
+
+    A label comes from a table's column, or else from a folder's name. `mail/spam/1.txt` is
+    labelled `spam` if `path` is `"mail"`, or if it is `["mail/spam", "mail/ham"]`.
+
+    Args:
+        path: A file or a folder, or several.
+        tally: A `Tally`, in which to count what is read and what is skipped.
+        encoding (default None): The files' encoding. By default, it is detected.
+        format (default None): The files' format, such as text, csv, json or jsonl. By default, it is detected.
+        header (default None): Whether a CSV's first row names its columns. By default, detected.
+        separator (default None): The character between a CSV's cells, or tab, or none.
+        text_column (default None): The column that holds the text.
+        id_column (default None): The column that holds each row's id.
+        link_column (default None): The column that holds a link to the original.
+        author_column (default None): The column that holds the author.
+        date_column (default None): The column that holds the date.
+        label_column (default None): The column that holds the label.
+        date_order (default None): How to read a date like 01/02/2027.
+        author (default None): Read only the documents of these authors.
+        since (default None): Read only from this day or year on.
+        until (default None): Read only to the end of this day or year.
+        strip_links (default False): Remove links from the text.
+        strip_mentions (default False): Remove mentions from the text.
+        strip_hashtags (default False): Remove hashtags from the text.
+        include_private (default False): Read an archive's direct and followers-only posts too.
+        include_warned (default False): Read posts under a content warning too.
+        private (default None): Mark all the data as private, or as public. By default, chats are private.
+    """
+
+def read_series(
+    path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    *,
+    tally: Tally | None = None,
+    encoding: str | None = None,
+    format: str | None = None,
+    header: bool | None = None,
+    separator: str | None = None,
+    text_column: Column | None = None,
+    id_column: Column | None = None,
+    link_column: Column | None = None,
+    author_column: Column | None = None,
+    date_column: Column | None = None,
+    label_column: Column | None = None,
+    date_order: DateOrder | None = None,
+    author: Names | None = None,
+    since: Day | None = None,
+    until: Day | None = None,
+    strip_links: bool = False,
+    strip_mentions: bool = False,
+    strip_hashtags: bool = False,
+    include_private: bool = False,
+    include_warned: bool = False,
+    state_column: Column | None = None,
+    group_column: Names | None = None,
+    time_column: Column | None = None,
+    missing: Names | None = None,
+    private: bool | None = None,
+) -> Iterator[list[str]]:
+    """Yield the words of each line as a series of states, to pass to `Chain.fit`.
+
+    A missing value such as `NA` breaks a series in two. With `state_column`, this is `read`.
+
+    Args:
+        path: A file, archive, folder or glob, or several. `-` is standard input.
+        tally: A `Tally`, in which to count what is read and what is skipped.
+        encoding (default None): The files' encoding. By default, it is detected.
+        format (default None): The files' format, such as text, csv, json or jsonl. By default, it is detected.
+        header (default None): Whether a CSV's first row names its columns. By default, detected.
+        separator (default None): The character between a CSV's cells, or tab, or none.
+        text_column (default None): The column that holds the text.
+        id_column (default None): The column that holds each row's id.
+        link_column (default None): The column that holds a link to the original.
+        author_column (default None): The column that holds the author.
+        date_column (default None): The column that holds the date.
+        label_column (default None): The column that holds the label.
+        date_order (default None): How to read a date like 01/02/2027.
+        author (default None): Read only the documents of these authors.
+        since (default None): Read only from this day or year on.
+        until (default None): Read only to the end of this day or year.
+        strip_links (default False): Remove links from the text.
+        strip_mentions (default False): Remove mentions from the text.
+        strip_hashtags (default False): Remove hashtags from the text.
+        include_private (default False): Read an archive's direct and followers-only posts too.
+        include_warned (default False): Read posts under a content warning too.
+        state_column (default None): The column that holds an event log's states.
+        group_column (default None): The column that holds the sequence that an event belongs to.
+        time_column (default None): The column that holds the order of events.
+        missing (default None): States that are missing values; '' says that none is.
+        private (default None): Mark all the data as private, or as public. By default, chats are private.
+    """
+
+def read_lines(
+    path: str | os.PathLike[str],
+    *,
+    field: str | None = None,
+    tally: Tally | None = None,
+    encoding: str | None = None,
+    format: str | None = None,
+    header: bool | None = None,
+    separator: str | None = None,
+    text_column: Column | None = None,
+    id_column: Column | None = None,
+    link_column: Column | None = None,
+    author_column: Column | None = None,
+    date_column: Column | None = None,
+    label_column: Column | None = None,
+    date_order: DateOrder | None = None,
+    author: Names | None = None,
+    since: Day | None = None,
+    until: Day | None = None,
+    strip_links: bool = False,
+    strip_mentions: bool = False,
+    strip_hashtags: bool = False,
+    include_private: bool = False,
+    include_warned: bool = False,
+) -> Iterator[TextBatch]:
+    """Yield a file's lines, JSON Lines records or table rows in batches, to score or classify.
+
+    Args:
+        path: The file, which may be compressed. `-` is standard input.
+        field: The field that holds the text in JSON Lines, or the column in a table.
+        tally: A `Tally`, in which to count what is read and what is skipped.
+        encoding (default None): The files' encoding. By default, it is detected.
+        format (default None): The files' format, such as text, csv, json or jsonl. By default, it is detected.
+        header (default None): Whether a CSV's first row names its columns. By default, detected.
+        separator (default None): The character between a CSV's cells, or tab, or none.
+        text_column (default None): The column that holds the text.
+        id_column (default None): The column that holds each row's id.
+        link_column (default None): The column that holds a link to the original.
+        author_column (default None): The column that holds the author.
+        date_column (default None): The column that holds the date.
+        label_column (default None): The column that holds the label.
+        date_order (default None): How to read a date like 01/02/2027.
+        author (default None): Read only the documents of these authors.
+        since (default None): Read only from this day or year on.
+        until (default None): Read only to the end of this day or year.
+        strip_links (default False): Remove links from the text.
+        strip_mentions (default False): Remove mentions from the text.
+        strip_hashtags (default False): Remove hashtags from the text.
+        include_private (default False): Read an archive's direct and followers-only posts too.
+        include_warned (default False): Read posts under a content warning too.
     """
 
 class Chain:

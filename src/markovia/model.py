@@ -24,6 +24,7 @@ from markovia.options import (
     PrivacyOptions,
     ScaleOptions,
     SeedOptions,
+    SelectionOptions,
     Smoothing,
     TrainOptions,
     declarations,
@@ -66,6 +67,11 @@ class Model:
     def has_text(self) -> bool:
         """Whether the model holds its training text, which tracing and the copy guard need."""
         return self._corpus.has_text
+
+    @property
+    def has_counts(self) -> bool:
+        """Whether the model has counts. One from an ARPA file has none, so it always smooths."""
+        return self._contents.has_counts
 
     @property
     def is_private(self) -> bool:
@@ -131,6 +137,21 @@ class Model:
         """
         return self._generator.reply(prompt, seed_bits(seed), options)
 
+    @takes(SeedOptions, GenerateOptions)
+    def replies(self, prompt: Phrase, n: int, **options: Any) -> Iterator[Sample]:
+        """Yield several replies to one prompt. The first is what `reply` gives for the same seed.
+
+        Args:
+            prompt: The text, or the list of tokens, to answer.
+            n: The number of replies.
+            {options}
+        """
+        from markovia.kernels.random_walks import derive_seed
+
+        seed = seed_bits(options.pop("seed", None))
+        for number in range(whole_number("n", n, 0, 2**63)):
+            yield self.reply(prompt, seed=derive_seed(seed, number) if number else seed, **options)
+
     def trace(self, text: Phrase | Document) -> Trace:
         """Find where each phrase and each step of a text was learned.
 
@@ -160,6 +181,14 @@ class Model:
             text: The text, whose words need not have been learned.
         """
         return self._corpus.vocabulary.tokens_of(text)
+
+    def detokenize(self, tokens: Iterable[str]) -> str:
+        """Join tokens into a text, with the spacing that an output would have.
+
+        Args:
+            tokens: The tokens, which need not have been learned.
+        """
+        return self._corpus.settings.tokenizer.join(tokens)
 
     def knows(self, word: Token) -> bool:
         """Say whether the model learned a word, in any case and with any punctuation around it.
@@ -293,6 +322,7 @@ class Model:
         is_text, items = texts_or_sequences(with_privacy(data, private))
         return Model(ModelContents(editing.add(self._corpus, is_text, items, part)))
 
+    @takes(SelectionOptions)
     def forget(
         self,
         *,
@@ -307,10 +337,7 @@ class Model:
         given. A value that matches no document is an error.
 
         Args:
-            id: The document's id.
-            author: The document's author. Case and a leading @ do not matter.
-            source: The file or folder that the document came from.
-            text: A phrase that the document contains.
+            {options}
         """
         from markovia.corpus import editing
 

@@ -168,6 +168,17 @@ class EventLogOptions(NamedTuple):
     ] = None
 
 
+class SelectionOptions(NamedTuple):
+    """Which of a model's documents are meant."""
+
+    id: Annotated[Names | None, Option("The document with this id.")] = None
+    author: Annotated[
+        Names | None, Option("Documents by this author. Case and a leading @ do not matter.")
+    ] = None
+    source: Annotated[Names | None, Option("Documents from this file or folder.")] = None
+    text: Annotated[Names | None, Option("Documents that contain this phrase.")] = None
+
+
 class GenerateOptions(NamedTuple):
     """What each output must be like."""
 

@@ -147,7 +147,11 @@ def predict(
 
 
 def _predictions(
-    fitted: Classifier, wants_json: bool, top: int, allow_private: bool, batch: text_inputs.Batch
+    fitted: Classifier,
+    wants_json: bool,
+    top: int,
+    allow_private: bool,
+    batch: text_inputs.TextBatch,
 ) -> tuple[list[str], list[str]]:
     """The lines to print, and any texts to explain under them."""
     names, odds = fitted.classes_.tolist(), fitted.predict_proba(batch.texts)

@@ -97,7 +97,7 @@ class _Job(NamedTuple):
     steps: bool
     shades: bool
 
-    def run(self, batch: text_inputs.Batch) -> _Done:
+    def run(self, batch: text_inputs.TextBatch) -> _Done:
         scoring = self.model._contents.scoring(self.smoothing)
         every = scores = scoring.batch(batch.texts)
         if self.bounds:
@@ -115,13 +115,15 @@ class _Job(NamedTuple):
         return _Done(*totals, batch.lines if self.bounds else _rows(batch, scores), None)
 
 
-def _rows(batch: text_inputs.Batch, scores: Scores) -> list[str]:
+def _rows(batch: text_inputs.TextBatch, scores: Scores) -> list[str]:
     from markovia.kernels.number_formatting import write_scores
 
     return write_scores(scores.log_probs.data, scores.perplexities.data, batch.lines)
 
 
-def _records(batch: text_inputs.Batch, scores: Scores, explaining: Scoring | None) -> Iterator[str]:
+def _records(
+    batch: text_inputs.TextBatch, scores: Scores, explaining: Scoring | None
+) -> Iterator[str]:
     figures = scores.log_probs.tolist(), scores.perplexities.tolist()
     for line, text, log_prob, perplexity in zip(batch.lines, batch.texts, *figures, strict=True):
         record = score_record(text, log_prob, perplexity)

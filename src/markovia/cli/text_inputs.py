@@ -13,7 +13,7 @@ from markovia.cli.file_or_text import files_among
 from markovia.common.threads import in_parallel
 from markovia.readers import lines, streams
 from markovia.readers.job import Tally
-from markovia.readers.lines import Batch as Batch
+from markovia.readers.lines import TextBatch
 from markovia.storage.formats import is_model
 from markovia.text.vocabulary import Vocabulary
 
@@ -44,8 +44,8 @@ def reading_options(model: str, learning: dict[str, Any]) -> dict[str, Any]:
 
 def each(
     stage: str,
-    job: Callable[[Batch], Any],
-    found: Iterator[Batch],
+    job: Callable[[TextBatch], Any],
+    found: Iterator[TextBatch],
     cluster: str | None,
     is_typed: bool,
 ) -> Iterator[Any]:
@@ -65,19 +65,19 @@ def batches(
     field: str | None,
     options: Any,
     vocabulary: Vocabulary,
-) -> Iterator[Batch]:
+) -> Iterator[TextBatch]:
     """Every argument is checked before the first batch. The reader's tally is noted at the end."""
     if not inputs and not literal:
         inputs = ["-"]
     files, tally = files_among(inputs, vocabulary), Tally()
     if literal:
-        yield Batch(texts := list(literal), texts)
+        yield TextBatch(texts := list(literal), texts)
     for given in inputs:
         if given == "-" and sys.stdin.isatty():
-            yield from (Batch(texts := [line.rstrip("\n")], texts) for line in sys.stdin)
+            yield from (TextBatch(texts := [line.rstrip("\n")], texts) for line in sys.stdin)
         elif given in files:
-            yield from lines.read(given, field, options, tally)
+            yield from lines.read_lines(given, field=field, tally=tally, **options)
         else:
-            yield Batch(texts := [given], texts)
+            yield TextBatch(texts := [given], texts)
     if any(tally.read.values()) or any(tally.skipped.values()):
         print_note(str(tally))

@@ -172,6 +172,11 @@ class Stats:
         self.splits = dict(corpus.split_counts)
         self.parts = {part.name: part.weight for part in corpus.parts if part.name}
 
+    @property
+    def longest_sentence(self) -> int:
+        """The number of tokens in the longest sentence that was learned."""
+        return self._contents.corpus.longest
+
     def sizes(self) -> dict[str, Any]:
         """Give the attributes from `order` to `parts` as a dict. They cost nothing to get."""
         return {name: getattr(self, name) for name in Stats.__annotations__}

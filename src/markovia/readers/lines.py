@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from markovia.common.errors import InputError
+from markovia.documenting import takes
+from markovia.options import ReadOptions
 from markovia.readers import registry, streams
 from markovia.readers.input_file import InputFile
 from markovia.readers.job import Job, Tally
@@ -13,8 +16,8 @@ from markovia.readers.posts import mended
 from markovia.readers.reader import counted_and_marked
 
 
-class Batch(NamedTuple):
-    """Some texts of a file.
+class TextBatch(NamedTuple):
+    """Some texts of a file, as `read_lines` yields them.
 
     Attributes:
         lines: The line on which each text came, to print beside its result.
@@ -22,13 +25,28 @@ class Batch(NamedTuple):
         are_records: Whether the lines are JSON objects.
     """
 
-    lines: list[str]  # as they came
+    lines: list[str]
     texts: list[str]
     are_records: bool = False
 
 
-def read(path: str, field: str | None, options: Any, tally: Tally | None = None) -> Iterator[Batch]:
-    """Yield a file's texts in batches. `field` names the column or the JSON field that has them."""
+@takes(ReadOptions)
+def read_lines(
+    path: str | os.PathLike[str],
+    *,
+    field: str | None = None,
+    tally: Tally | None = None,
+    **options: Any,
+) -> Iterator[TextBatch]:
+    """Yield a file's lines, JSON Lines records or table rows in batches, to score or classify.
+
+    Args:
+        path: The file, which may be compressed. `-` is standard input.
+        field: The field that holds the text in JSON Lines, or the column in a table.
+        tally: A `Tally`, in which to count what is read and what is skipped.
+        {options}
+    """
+    path = os.fspath(path)
     # Nothing is learned here, so it does not matter whether the texts are private.
     job = Job.from_options(streams.name_of(path), options | {"private": False}, tally)
     field = field or job.column("text")
@@ -49,21 +67,21 @@ def read(path: str, field: str | None, options: Any, tally: Tally | None = None)
             reader, job = registry.reader_of(kind), job.with_column("text", field)
             for documents in counted_and_marked(reader, reader.read(file, job), job):
                 texts = [document.text for document in documents]
-                yield Batch([" ".join(text.split()) for text in texts], texts)
+                yield TextBatch([" ".join(text.split()) for text in texts], texts)
             return
         done = 0
         for lines in streams.line_batches(stream, file.encoding, job.name):
             if field or kind == "jsonl":
                 yield _records(lines, done, field or "text", job.name)
             else:
-                yield Batch(lines, lines)
+                yield TextBatch(lines, lines)
             done += len(lines)
 
 
-def _records(lines: list[str], done: int, field: str, name: str) -> Batch:
+def _records(lines: list[str], done: int, field: str, name: str) -> TextBatch:
     from markovia.readers.tables.json_records import parse
 
-    batch = Batch([], [], are_records=True)
+    batch = TextBatch([], [], are_records=True)
     for number, line in enumerate(lines, done):
         if line.strip():
             record = parse(line, name, number)
