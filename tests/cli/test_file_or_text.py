@@ -8,7 +8,7 @@ import markovia
 from markovia import InputError
 from markovia.cli.file_or_text import files_among
 
-VOCABULARY = markovia.train("the great notes and/or in.txt")._corpus.vocabulary
+KNOWS = markovia.train("the great notes and/or in.txt").knows
 
 
 @pytest.fixture(autouse=True)
@@ -34,11 +34,11 @@ def folder(tmp_path, monkeypatch):
     ],
 )
 def test_a_phrase_or_a_learned_word_is_a_text(text):
-    assert files_among([text], VOCABULARY) == set()
+    assert files_among([text], KNOWS) == set()
 
 
 def test_whatever_exists_is_a_file():
-    assert files_among(["in.txt", "red fox", "two words", "-"], VOCABULARY) == {
+    assert files_among(["in.txt", "red fox", "two words", "-"], KNOWS) == {
         "in.txt",
         "two words",
         "-",
@@ -55,7 +55,7 @@ def test_whatever_exists_is_a_file():
 )
 def test_what_might_be_a_mistyped_file_is_refused(arguments):
     with pytest.raises(InputError, match="--text"):
-        files_among(arguments, VOCABULARY)
+        files_among(arguments, KNOWS)
 
 
 def test_score_refuses_before_it_prints_and_says_what_its_reader_did(cli):

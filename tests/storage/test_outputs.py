@@ -12,7 +12,7 @@ from oracles import lines
 
 import markovia
 from markovia import FileKind, ModelFileError
-from markovia.cli import commands, model_inputs
+from markovia.cli import commands, train
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links")
 
@@ -92,7 +92,8 @@ def test_each_output_replaces_its_own_kind_alone_and_refuses_before_it_works(mon
             with monkeypatch.context() as patch:
                 if not is_allowed:
                     patch.setattr(markovia, "read", never)
-                    patch.setattr(model_inputs, "load", never)
+                    patch.setattr(markovia, "load", never)
+                    patch.setattr(train, "load", never)
                 result = run(f"{command} {name}")
             assert (result.exit_code == 0) == is_allowed, (command, content[:80], result.stderr)
             if not is_allowed:

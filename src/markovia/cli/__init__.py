@@ -1,13 +1,13 @@
-"""The command line. Commands mirror the library's methods."""
+"""The command line. Its commands mirror the library's methods, and use only the public API.
 
-from __future__ import annotations
+To add a command, write a function in one of these modules, and name it in `_MODULES`.
+"""
 
 import gc
 import os
 import signal
 import sys
 import warnings
-from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
@@ -15,43 +15,39 @@ import click
 
 import markovia
 from markovia.cli.console import print_note, progress_bars
-from markovia.kernels.buffers import COMPILED
 
-# Each command's module. Only the one that is run is imported, to keep start-up short.
+# Each command's module, in the order of `markovia --help`.
 _MODULES = {
-    "train": "train",
-    "add": "train",
-    "forget": "train",
-    "derive": "train",
-    "mix": "train",
-    "export": "train",
     "generate": "generate",
-    "trace": "inspect",
-    "next": "inspect",
-    "stats": "inspect",
+    "train": "train",
+    **dict.fromkeys(["trace", "next", "stats"], "inspect"),
     "score": "score",
-    "graph": "analyze",
-    "analyze": "analyze",
+    **dict.fromkeys(["add", "forget", "derive", "mix", "export"], "train"),
+    **dict.fromkeys(["graph", "analyze"], "analyze"),
     "classifier": "classify",
     "serve": "serve",
     "bot": "bot",
 }
+_KERNELS = "compiled" if markovia.COMPILED else "uncompiled, slow"
+
+
+class OrderedGroup(click.Group):
+    """A group whose help lists its commands in the order in which they are defined."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
 
 
 class _Commands(click.Group):
-    """Loads the commands, and turns what the library raises and warns into one message each."""
-
-    def _load(self, names: Iterable[str]) -> None:
-        for name in names:
-            for command in import_module(f"markovia.cli.{_MODULES[name]}").COMMANDS:
-                self.add_command(command)
+    """Imports only the command that is run, and prints each error or warning as one message."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        self._load(_MODULES)
-        return super().list_commands(ctx)
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        self._load([cmd_name] if cmd_name in _MODULES else _MODULES)  # all, to suggest one
+        # For an unknown name, click needs all the commands in order to suggest one.
+        for name in [cmd_name] if cmd_name in _MODULES else _MODULES:
+            self.add_command(getattr(import_module(f"markovia.cli.{_MODULES[name]}"), name))
         return super().get_command(ctx, cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -80,10 +76,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(
-    markovia.__version__,
-    message=f"markovia %(version)s ({'compiled' if COMPILED else 'uncompiled, slow'} kernels)",
-)
+@click.version_option(markovia.__version__, message=f"markovia %(version)s ({_KERNELS} kernels)")
 def commands() -> None:
     """Markov chains that show where every phrase came from.
 
@@ -92,10 +85,12 @@ def commands() -> None:
 
 
 def main() -> None:
-    if sys.getfilesystemencoding() == "ascii":  # in which no other name could be read or opened
+    """Set up the process for a command, and run the one that `sys.argv` names."""
+    if sys.getfilesystemencoding() == "ascii":  # Restart in UTF-8, so that any file name works.
         os.execv(sys.executable, [sys.executable, "-PXutf8", "-m", "markovia", *sys.argv[1:]])
+    # Treat these signals like Ctrl-C, so that half-written files are removed.
     for name in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
-        if signal.getsignal(signal.Signals[name]) is signal.SIG_DFL:  # so that drafts are cleared
+        if signal.getsignal(signal.Signals[name]) is signal.SIG_DFL:
             signal.signal(signal.Signals[name], signal.default_int_handler)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         stream: Any = getattr(sys, name) or open(os.devnull, mode)  # noqa: PTH123, SIM115
@@ -113,4 +108,4 @@ def main() -> None:
         print_note(f"Error: {place}{error.strerror or error}.")
         os._exit(1)  # or Python would try the failed output again, and complain
     finally:
-        gc.freeze()  # or exiting would search them all once more
+        gc.freeze()  # or Python would search all objects for garbage as it exits

@@ -1,23 +1,29 @@
-"""`markovia bot`."""
+"""`markovia bot`, whose commands call `bot.operations` and print its reports.
+
+The bot is imported inside each command, so that `markovia --help` need not wait for it.
+"""
 
 from __future__ import annotations
 
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from markovia import InputError, MarkoviaError, OptionError
-from markovia.cli import model_inputs, reading
-from markovia.cli.console import print_lines, print_note, write_result
-from markovia.storage.formats import is_model
+from markovia import FileKind, InputError, MarkoviaError, OptionError, is_model
+from markovia.cli import OrderedGroup
+from markovia.cli.console import print_lines, print_note
+from markovia.cli.flags import flags
+from markovia.cli.model_inputs import Inputs
+from markovia.cli.output_files import write_result
+from markovia.options import SelectionOptions
 
 if TYPE_CHECKING:
     from markovia.bot.config import Config
     from markovia.bot.operations import Report
 
-_STARTED = time.time()
+_STARTED = time.time()  # `post` makes no post if another command has made one since
 
 _target = click.option("--target", metavar="NAME", help="Only for the target with this name.")
 _config = click.option(
@@ -25,7 +31,7 @@ _config = click.option(
 )
 
 
-@click.group()
+@click.group(cls=OrderedGroup)
 def bot() -> None:
     """Post on a schedule, with a page for every post."""
 
@@ -37,16 +43,17 @@ def init(sources: tuple[str, ...], path: str) -> None:
     """Write a commented bot.toml for some SOURCES: archives, texts, tables or saved models."""
     from markovia.bot import config
 
-    if Path(path).exists() or "-" in sources:
-        raise OptionError(
-            "A bot needs files to read." if "-" in sources else f"{path} exists already. Edit it."
-        )
+    if "-" in sources:
+        raise OptionError("A bot needs files to read.")
+    if Path(path).exists():
+        raise OptionError(f"{path} exists already. Edit it.")
     for source in sources:
         if source.encode(errors="replace").decode() != source:
             raise OptionError(f"The name {source!r} is not UTF-8, as {path} must be. Rename it.")
     texts = [source for source in sources if not is_model(source)]
     try:
-        if texts and sum(document.private for document in reading.documents(texts, {})):
+        private = sum(one.private for one in Inputs(texts, {}, {}).read()) if texts else 0
+        if private:
             print_note(
                 f"Some sources are private, so the bot will not post until {path} allows it."
             )
@@ -54,11 +61,11 @@ def init(sources: tuple[str, ...], path: str) -> None:
         if (advice := config.as_setting(str(error), Path(path))) == str(error):
             raise
         print_note(advice)  # the file is written all the same, since the answer belongs in it
-    write_result(config.template(Path(path), sources), path)
+    write_result(path, FileKind.OTHER, config.template(Path(path), sources))
     print_note("Try it with: markovia bot post --dry-run")
 
 
-def _show(config: Config, report: Report) -> None:
+def _print_report(config: Config, report: Report) -> None:
     """Print all of a report but its problems."""
     if report.post:
         print_lines([report.post.text])
@@ -71,7 +78,8 @@ def _show(config: Config, report: Report) -> None:
 
 
 def _finish(config: Config, report: Report) -> None:
-    _show(config, report)
+    """Print a report, and fail if it has any problems."""
+    _print_report(config, report)
     if report.problems:
         raise MarkoviaError("\n".join(report.problems))
 
@@ -100,7 +108,7 @@ def run(path: str) -> None:
     from markovia.bot import schedule
 
     for config, report in schedule.run(Path(path)):
-        _show(config, report)
+        _print_report(config, report)
         for problem in report.problems:
             print_note(f"Error: {problem}")
 
@@ -145,12 +153,9 @@ def site(path: str) -> None:
 
 
 @bot.command()
-@model_inputs.id_option
-@model_inputs.author_option
-@model_inputs.source_option
-@model_inputs.text_option
+@flags(SelectionOptions)
 @_config
-def forget(path: str, **fields: tuple[str, ...]) -> None:
+def forget(path: str, **selection: Any) -> None:
     """Take documents out of the bot's model, pages and log, for good.
 
     Posts that have their words are withdrawn, and the places where they were published are listed.
@@ -158,7 +163,4 @@ def forget(path: str, **fields: tuple[str, ...]) -> None:
     from markovia.bot import config, operations
 
     settings = config.load(path)
-    _finish(settings, operations.forget(settings, model_inputs.given(fields)))
-
-
-COMMANDS = (bot,)
+    _finish(settings, operations.forget(settings, selection))

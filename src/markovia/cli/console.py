@@ -1,4 +1,7 @@
-"""Results go to stdout; notes and progress go to stderr. Rich is imported only when it is used."""
+"""Print results on standard output, and notes and progress on standard error.
+
+Rich is imported only when it is used, since that takes longer than a short command does.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,6 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from markovia.common import progress
-from markovia.storage.kinds import Kind
 from markovia.views.wording import harmless
 
 if TYPE_CHECKING:
@@ -23,7 +25,7 @@ _QUIET_SECONDS = 0.3  # shorter work shows no bar
 
 
 class _Bar:
-    """One bar, for whichever stage reported last."""
+    """A progress bar that shows whichever stage of the work reported last."""
 
     def __init__(self) -> None:
         self._since = time.monotonic()
@@ -57,6 +59,7 @@ class _Bar:
 
 @contextmanager
 def progress_bars() -> Iterator[None]:
+    """Show the library's progress as a bar, if standard error is a terminal."""
     token = progress.listener.set(_Bar() if sys.stderr.isatty() else None)
     try:
         yield
@@ -84,12 +87,13 @@ def stderr_silenced() -> Iterator[None]:
 
 
 def print_note(message: str) -> None:
+    """Print a remark or an error for the user, apart from the results."""
     _clear_bar()
     print("\n".join(map(harmless, message.split("\n"))), file=sys.stderr)
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    """Print results: exactly as they are for a program, and made harmless for a terminal."""
+    """Print results. A program gets them exactly; a terminal gets them without control codes."""
     if sys.stdout.isatty():
         _clear_bar()
         lines = map(harmless, lines)
@@ -97,15 +101,16 @@ def print_lines(lines: Iterable[str]) -> None:
     sys.stdout.flush()
 
 
-def write_result(text: str, path: str | None, kind: Kind = Kind.OTHER) -> None:
-    """Write a page or picture to a file, or else print it. `Kind.OTHER` replaces no file."""
-    if path is None or path == "-":
-        print_lines(text.rstrip("\n").split("\n"))
-        return
-    from markovia.storage.outputs import write_text
+def print_json(records: Iterable[object]) -> None:
+    """Print each record as one line of JSON."""
+    from markovia.views.records import as_json
 
-    write_text(path, kind, text)
-    print_note(f"Wrote {path}.")
+    print_lines(map(as_json, records))
+
+
+def is_only_shown(wants_json: bool) -> bool:
+    """Whether the results are only read in a terminal, where private text reaches nobody else."""
+    return sys.stdout.isatty() and not wants_json
 
 
 def print_rich(lines: Iterable[RenderableType]) -> None:
@@ -118,22 +123,11 @@ def print_rich(lines: Iterable[RenderableType]) -> None:
         console.print(line)
 
 
-def print_trace(trace: Trace, most_sources: int, steps: bool) -> None:
+def print_trace(trace: Trace, sources: int) -> None:
+    """Print a text with its borrowed phrases marked, and up to `sources` sources for each."""
     from rich.console import Console
-
-    from markovia.views.trace_text import steps_table
 
     _clear_bar()
     console = Console(highlight=False)
-    for line in trace.to_lines(console.width, sources=most_sources):
+    for line in trace.to_lines(console.width, sources=sources):
         console.print(line, soft_wrap=True)
-    if steps:
-        console.print()
-        console.print(steps_table(trace.to_dict(sources=1)))
-
-
-def write_page(traces: list[Trace], path: str, allow_private: bool, sources: int | None) -> None:
-    from markovia.views import page
-
-    stories = [one.to_story(allow_private=allow_private, sources=sources or 3) for one in traces]
-    write_result(page.page(stories), path, Kind.PAGE)

@@ -1,36 +1,35 @@
 """Tell whether each argument of `score` or `classifier predict` is a file or a text.
 
 The name of a file that exists is a file, and a phrase is a text. Whatever might be a mistyped
-file name is refused, because a figure for the name itself would look like the file's.
+file name is refused, because a score for the name itself would look like the file's score.
 """
-
-from __future__ import annotations
 
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from markovia import InputError
 from markovia.cli.console import print_note
-from markovia.common.errors import InputError
 from markovia.common.words import has_unspaced
-from markovia.kernels.types import UNKNOWN
-from markovia.text.vocabulary import Vocabulary
 
 _LIKE_A_PATH = r"(?is)(~|\.\.?|[a-z]:)?[/\\]\S.*|.*\S\.(te?xt|md|[ct]sv|(nd)?jsonl?|gz|bz2|xz|zip)"
 _PATH_MARKS = r"[/\\_*]|\w\.[A-Za-z]"
 
 
-def files_among(arguments: Sequence[str], vocabulary: Vocabulary) -> set[str]:
-    """The arguments that are files, with `-` for standard input. All the others are texts."""
-    files = {given for given in arguments if given == "-" or _exists(given)}
+def files_among(arguments: Sequence[str], knows: Callable[[str], bool]) -> set[str]:
+    """The arguments that are files, with `-` for standard input. All the others are texts.
+
+    `knows` says whether the model has learned a word. A single unknown word is refused.
+    """
+    files = {given for given in arguments if given == "-" or os.path.lexists(given)}
     for given in arguments:
         if given in files:
             if given != "-" and Path(given).is_dir():
                 raise _refusal(given, "it is a folder. Name the files in it")
         elif not _is_phrase(given):
-            if files or not _is_learned_word(given, vocabulary):
+            if files or not _is_learned_word(given, knows):
                 raise _refusal(given, "there is no such file")
             print_note(f"Took {given} as --text: the model knows it, and there is no such file.")
     return files
@@ -43,14 +42,10 @@ def _refusal(given: str, reason: str) -> InputError:
     )
 
 
-def _exists(given: str) -> bool:
-    return os.path.lexists(given)  # which, unlike Path's, takes a string of any length
-
-
 def _is_phrase(given: str) -> bool:
     """Whether nobody would take an argument for the name of a file."""
     folder, slash, _ = given.rpartition("/")
-    if re.fullmatch(_LIKE_A_PATH, given) or (slash and _exists(folder)):
+    if re.fullmatch(_LIKE_A_PATH, given) or (slash and os.path.lexists(folder)):
         return False
     if len(given.split()) > 1:
         return True
@@ -59,8 +54,8 @@ def _is_phrase(given: str) -> bool:
     return has_unspaced(given) or not given[-1:].isalnum()  # a Japanese sentence; "Great!"
 
 
-def _is_learned_word(given: str, vocabulary: Vocabulary) -> bool:
+def _is_learned_word(given: str, knows: Callable[[str], bool]) -> bool:
     """Whether an argument is a word of the model, and not a file's name without its suffix."""
-    if re.search(_PATH_MARKS, given) or UNKNOWN in vocabulary.ids(given):
+    if re.search(_PATH_MARKS, given) or not knows(given):
         return False
     return not any(path.stem == given for path in Path().iterdir())

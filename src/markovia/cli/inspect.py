@@ -1,117 +1,109 @@
-"""The commands that ask a model about what it learned."""
-
-from __future__ import annotations
+"""`markovia trace`, `next` and `stats`, which ask a model about what it learned."""
 
 import sys
-from typing import Any
 
 import click
 
-from markovia.cli import model_inputs, text_inputs
-from markovia.cli.console import print_lines, print_note, print_trace, write_page, write_result
-from markovia.storage.kinds import Kind
-from markovia.views import records
-
-_paths = click.argument("paths", metavar="MODEL...", nargs=-1, required=True)
-_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+import markovia
+from markovia import FileKind
+from markovia.cli.console import (
+    is_only_shown,
+    print_json,
+    print_lines,
+    print_note,
+    print_rich,
+    print_trace,
+)
+from markovia.cli.flags import allow_private_flag, flags, html_flag, json_flag
+from markovia.cli.model_inputs import Inputs, takes_inputs
+from markovia.cli.output_files import check_result, write_page, write_result
+from markovia.options import GenerateOptions, Smoothing
 
 
 @click.command()
-@_paths
-@click.argument("text")
 @click.option(
     "--sources",
     type=click.IntRange(0),
-    help="Places shown for a phrase; 0 for all. [default: 20, or 3 on a page]",
+    help="How many sources to show for a phrase; 0 for all. By default, 20, or 3 on a page.",
 )
-@model_inputs.html_option
-@model_inputs.allow_private_option
+@html_flag
+@allow_private_flag
 @click.option("--steps", is_flag=True, help="Also list each step, its count and its probability.")
-@_json
-@model_inputs.learning_options
+@json_flag
+@takes_inputs()
+@click.argument("text")
 def trace(
-    paths: tuple[str, ...],
+    inputs: Inputs,
     text: str,
     sources: int | None,
     html: str | None,
     allow_private: bool,
     steps: bool,
-    as_json: bool,
-    learning: dict[str, Any],
+    wants_json: bool,
 ) -> None:
-    """Show where each phrase of TEXT (- is standard input) was learned."""
-    model_inputs.check_result(html, [*paths, text] if text == "-" else paths, Kind.PAGE)
-    model = model_inputs.open_model(paths, learning)
-    found = model.trace(text_inputs.whole(text))
+    """Show where each phrase of TEXT was learned. - is standard input."""
+    from markovia.views.trace_text import steps_table
+
+    check_result(html, FileKind.PAGE, [*inputs.paths, text] if text == "-" else inputs.paths)
+    model = inputs.model()
+    if text == "-":
+        text = "".join(document.text for document in markovia.read("-", format="text"))
+    found = model.trace(text)
     most = sys.maxsize if sources == 0 else sources
     if html:
-        write_page([found], html, allow_private, most)
-    if as_json:
-        print_lines([records.as_json(found.to_dict(most or 20))])
+        write_page(html, [found], allow_private, most)
+    if wants_json:
+        print_json([found.to_dict(most or 20)])
     elif not html:
-        print_trace(found, most or 20, steps)
+        print_trace(found, most or 20)
+        if steps:
+            print_rich(["", steps_table(found.to_dict(sources=1))])
 
 
-@click.command("next")
-@_paths
+@click.command()
+@flags(GenerateOptions, only=["smoothing"])
+@click.option("--top", type=click.IntRange(0), help="How many; 0 for all. 20 if smoothed, or all.")
+@json_flag
+@takes_inputs()
 @click.argument("context")
-@model_inputs.smoothing_option
-@click.option(
-    "--top", type=click.IntRange(0), help="How many; 0 for all. [default: all, or 20 if smoothed]"
-)
-@_json
-@model_inputs.learning_options
-def next_tokens(
-    paths: tuple[str, ...],
+def next(
+    inputs: Inputs,
     context: str,
-    smoothing: str | None,
     top: int | None,
-    as_json: bool,
-    learning: dict[str, Any],
+    wants_json: bool,
+    smoothing: Smoothing | None = None,
 ) -> None:
     """List what followed CONTEXT, likeliest first. An empty one lists the first tokens."""
-    model = model_inputs.open_model(paths, learning)
-    if top is None and model._contents.smooths(smoothing):
-        top = 20
-    followers = model.next(context, smoothing, top=top or None)
-    if as_json:
-        print_lines(
-            [records.as_json([{"token": t, "probability": p} for t, p in followers.items()])]
-        )
+    model = inputs.model()
+    if top is None and (smoothing == "kneser-ney" or not model.has_counts):
+        top = 20  # with smoothing, every token can follow
+    followers = model.next(context, smoothing, top=top or None).items()
+    if wants_json:
+        print_json([[{"token": token, "probability": share} for token, share in followers]])
     elif followers:
-        print_lines(f"{probability:<10.4g} {token}" for token, probability in followers.items())
+        print_lines(f"{probability:<10.4g} {token}" for token, probability in followers)
     else:
         print_note("That context was never learned.")
 
 
 @click.command()
-@_paths
-@click.option("--top", type=click.IntRange(1), default=12, help="Tokens in the histogram.")
+@click.option("--top", type=click.IntRange(1), default=12, help="How many tokens to list.")
 @click.option("--svg", metavar="FILE", help="Also draw the histogram here.")
-@model_inputs.allow_private_option
-@_json
-@model_inputs.learning_options
-def stats(
-    paths: tuple[str, ...],
-    top: int,
-    svg: str | None,
-    allow_private: bool,
-    as_json: bool,
-    learning: dict[str, Any],
-) -> None:
+@allow_private_flag
+@json_flag
+@takes_inputs()
+def stats(inputs: Inputs, top: int, svg: str | None, allow_private: bool, wants_json: bool) -> None:
     """Show what a MODEL learned, its commonest tokens, and which order suits it."""
-    from markovia.views import summaries
+    from markovia.views.summaries import stats_lines
 
-    model_inputs.check_result(svg, paths, Kind.PICTURE)
-    found = model_inputs.open_model(paths, learning).stats()
+    check_result(svg, FileKind.PICTURE, inputs.paths)
+    found = inputs.model().stats()
     if svg:
-        write_result(found.histogram.to_svg(top, allow_private=allow_private), svg, Kind.PICTURE)
-    if as_json:
-        print_lines([records.as_json(found.to_dict(top, allow_private=allow_private))])
+        write_result(
+            svg, FileKind.PICTURE, found.histogram.to_svg(top, allow_private=allow_private)
+        )
+    record = found.to_dict(top, allow_private=allow_private or is_only_shown(wants_json))
+    if wants_json:
+        print_json([record])
     else:
-        # What its owner reads in a terminal is not passed on to anyone.
-        allow_private = allow_private or sys.stdout.isatty()
-        print_lines(summaries.stats_lines(found.to_dict(top, allow_private=allow_private)))
-
-
-COMMANDS = (trace, next_tokens, stats)
+        print_lines(stats_lines(record))

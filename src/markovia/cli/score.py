@@ -1,148 +1,146 @@
-"""`markovia score`."""
-
-from __future__ import annotations
+"""`markovia score`, which prints how probable each text is."""
 
 import json
 import math
 import sys
 from collections.abc import Iterator
 from itertools import compress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import click
 
-from markovia import Model, OptionError, Scores
-from markovia.cli import model_inputs, text_inputs
+from markovia import FileKind, Model, OptionError, Scores, TextBatch, is_model
 from markovia.cli.console import print_lines, print_note, print_rich
-from markovia.ngram.scores import perplexity_of
-from markovia.views.records import as_json, score_record
+from markovia.cli.flags import flags, json_flag
+from markovia.cli.model_inputs import READING, Inputs
+from markovia.cli.text_inputs import LINE_READING, Texts, takes_texts
+from markovia.options import Smoothing, TrainOptions
+from markovia.views.records import as_json, score_record, score_rows
 from markovia.views.wording import counted
-
-if TYPE_CHECKING:
-    from markovia.ngram.scoring import Scoring
 
 _MOST_SHADED = 2000  # lines of a batch; more would only scroll past
 
 
 @click.command()
-@click.argument("model")
-@text_inputs.inputs_argument
-@text_inputs.text_option
-@text_inputs.field_option
-@model_inputs.smoothing_option
+@click.argument("path", metavar="MODEL")
+@takes_texts
+@click.option(
+    "--smoothing",
+    type=click.Choice(get_args(Smoothing)),
+    default="kneser-ney",
+    help="With none, a text is impossible if any of its steps was never learned.",
+)
 @click.option("--max-perplexity", type=float, help="Print only the lines up to this, unchanged.")
 @click.option("--min-perplexity", type=float, help="Print only the lines from this up, unchanged.")
 @click.option("--steps", is_flag=True, help="Explain each token.")
-@click.option("--json", "wants_json", is_flag=True, help="One JSON object a line.")
-@model_inputs.cluster_option
-@model_inputs.learning_options
+@json_flag
+@flags(TrainOptions, into="training")
+@flags(*READING, into="reading", hidden=True)
 def score(
-    model: str,
-    inputs: tuple[str, ...],
-    text: tuple[str, ...],
-    field: str | None,
-    smoothing: str | None,
+    path: str,
+    smoothing: Smoothing,
     max_perplexity: float | None,
     min_perplexity: float | None,
     steps: bool,
     wants_json: bool,
-    cluster: str | None,
-    learning: dict[str, Any],
+    training: dict[str, Any],
+    reading: dict[str, Any],
+    **given: Any,
 ) -> None:
     """Score each line of some FILEs or of standard input, or a TEXT. Kneser-Ney by default.
 
     Prints the natural log probability, the perplexity and the line, with tabs between.
     """
-    reading = text_inputs.reading_options(model, learning)
-    opened, smoothing = model_inputs.open_model([model], learning), smoothing or "kneser-ney"
-    if cluster and not opened._contents.origin:
+    texts = Texts(**given)
+    if is_model(path):
+        line_reading = {name: reading.pop(name) for name in LINE_READING if name in reading}
+    else:  # The options describe the text to learn, which shares only its encoding with the lines.
+        line_reading = {"encoding": reading.get("encoding")}
+    model = Inputs([path], training, reading).model()
+    if texts.cluster and (training or FileKind.of(path) not in (FileKind.MODEL, FileKind.COUNTS)):
         raise OptionError("Workers need a saved model. Make one with: markovia train --scoring")
     bounds = None
     if max_perplexity is not None or min_perplexity is not None:
         bounds = min_perplexity or 0, math.inf if max_perplexity is None else max_perplexity
     shades = not wants_json and (steps or (sys.stdout.isatty() and not bounds))
-    job = _Job(opened, smoothing, bounds, wants_json, steps, shades)
-    seen = kept = size = 0
-    log_prob = 0.0
-    batches = text_inputs.batches(inputs, text, field, reading, opened._corpus.vocabulary)
-    for done in text_inputs.each("Scoring", job.run, batches, cluster, not inputs):
-        if done.to_shade is None:
-            print_lines(done.lines)
+    job = _Job(model, smoothing, bounds, wants_json, steps, shades)
+
+    seen, kept, totals = 0, 0, []
+    for result in texts.map("Scoring", job.run, texts.batches(line_reading, job.knows)):
+        if result.is_to_shade:
+            print_rich(job.shaded(result.lines, with_legend=not seen and sys.stdout.isatty()))
         else:
-            print_rich(_shaded(done.to_shade, opened._contents.scoring(smoothing), steps, not seen))
-        seen, kept = seen + done.seen, kept + done.kept
-        size, log_prob = size + done.size, log_prob + done.log_prob
+            print_lines(result.lines)
+        seen, kept = seen + result.seen, kept + len(result.lines)
+        totals.append(result.total)
     if seen != 1 or bounds:
-        perplexity = f", perplexity {perplexity_of(log_prob, size):,.2f}" if size else ""
+        perplexity = f", perplexity {Scores.joined(totals).perplexity:,.2f}" if seen else ""
         passed = f"; kept {kept:,}" if bounds else ""
         print_note(f"Scored {counted(seen, 'line')}{perplexity}{passed}.")
 
 
-class _Done(NamedTuple):
+class _Result(NamedTuple):
+    """What became of one batch."""
+
     seen: int
-    kept: int
-    size: int
-    log_prob: float
+    total: Scores  # the scores of all its texts, summed into one
     lines: list[str]
-    to_shade: list[str] | None
+    is_to_shade: bool = False  # whether the lines are bare texts, still to be shown in colour
 
 
 class _Job(NamedTuple):
-    """All the work on a batch but the printing, so that another process can do it."""
+    """How to score and format a batch. It can be pickled, so a cluster's workers can run it."""
 
     model: Model
-    smoothing: str
-    bounds: tuple[float, float] | None
+    smoothing: Smoothing
+    bounds: tuple[float, float] | None  # the least and the most perplexity to keep
     wants_json: bool
     steps: bool
     shades: bool
 
-    def run(self, batch: text_inputs.TextBatch) -> _Done:
-        scoring = self.model._contents.scoring(self.smoothing)
-        every = scores = scoring.batch(batch.texts)
+    def knows(self, word: str) -> bool:
+        return not any(step.unknown for step in self.model.score(word, self.smoothing).steps)
+
+    def run(self, batch: TextBatch) -> _Result:
+        scores = self.model.score_many(batch.texts, self.smoothing, threads=1)
+        seen = len(scores)
+        total = Scores(scores.log_probs.sum(keepdims=True), scores.sizes.sum(keepdims=True))
         if self.bounds:
-            keep = (self.bounds[0] <= every.perplexities) & (every.perplexities <= self.bounds[1])
-            chosen, texts = (list(compress(each, keep.tolist())) for each in batch[:2])
-            batch = batch._replace(lines=chosen, texts=texts)
-            scores = Scores(every.log_probs[keep], every.sizes[keep])
-        totals = len(every), len(scores), int(every.sizes.sum()), float(every.log_probs.sum())
-        if self.shades and (self.steps or len(scores) <= _MOST_SHADED):
-            return _Done(*totals, [], batch.texts)
-        if self.wants_json:
-            return _Done(
-                *totals, list(_records(batch, scores, scoring if self.steps else None)), None
+            least, most = self.bounds
+            keep = (least <= scores.perplexities) & (scores.perplexities <= most)
+            lines, texts = (
+                list(compress(one, keep.tolist())) for one in (batch.lines, batch.texts)
             )
-        return _Done(*totals, batch.lines if self.bounds else _rows(batch, scores), None)
+            batch = batch._replace(lines=lines, texts=texts)
+            scores = Scores(scores.log_probs[keep], scores.sizes[keep])
+        if self.shades and (self.steps or len(scores) <= _MOST_SHADED):
+            return _Result(seen, total, batch.texts, is_to_shade=True)
+        if self.wants_json:
+            return _Result(seen, total, list(self._json_lines(batch, scores)))
+        if self.bounds:
+            return _Result(seen, total, batch.lines)
+        return _Result(seen, total, score_rows(scores.log_probs, scores.perplexities, batch.lines))
 
+    def _json_lines(self, batch: TextBatch, scores: Scores) -> Iterator[str]:
+        figures = scores.log_probs.tolist(), scores.perplexities.tolist()
+        for line, text, log_prob, perplexity in zip(
+            batch.lines, batch.texts, *figures, strict=True
+        ):
+            record = score_record(text, log_prob, perplexity)
+            if batch.are_records:
+                record["record"] = json.loads(line, strict=False)
+            if self.steps:
+                record["steps"] = self.model.score(text, self.smoothing).to_dict()["steps"]
+            yield as_json(record)
 
-def _rows(batch: text_inputs.TextBatch, scores: Scores) -> list[str]:
-    from markovia.kernels.number_formatting import write_scores
+    def shaded(self, texts: list[str], with_legend: bool) -> Iterator[Any]:
+        """Yield each text for a terminal, with its words shaded by how surprising they are."""
+        from markovia.views import score_text
 
-    return write_scores(scores.log_probs.data, scores.perplexities.data, batch.lines)
-
-
-def _records(
-    batch: text_inputs.TextBatch, scores: Scores, explaining: Scoring | None
-) -> Iterator[str]:
-    figures = scores.log_probs.tolist(), scores.perplexities.tolist()
-    for line, text, log_prob, perplexity in zip(batch.lines, batch.texts, *figures, strict=True):
-        record = score_record(text, log_prob, perplexity)
-        if batch.are_records:
-            record["record"] = json.loads(line, strict=False)
-        if explaining:
-            record["steps"] = explaining.score(text).to_dict()["steps"]
-        yield as_json(record)
-
-
-def _shaded(texts: list[str], scoring: Scoring, steps: bool, first: bool) -> Iterator[Any]:
-    from markovia.views import score_text
-
-    if first and sys.stdout.isatty():
-        yield score_text.legend()
-    for one in (scoring.score(text).to_dict() for text in texts):
-        yield score_text.shaded(one)
-        if steps:
-            yield from (score_text.steps_table(one), "")
-
-
-COMMANDS = (score,)
+        if with_legend:
+            yield score_text.legend()
+        for text in texts:
+            record = self.model.score(text, self.smoothing).to_dict()
+            yield score_text.shaded(record)
+            if self.steps:
+                yield from (score_text.steps_table(record), "")

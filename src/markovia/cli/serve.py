@@ -1,57 +1,41 @@
-"""`markovia serve`."""
+"""`markovia serve`, which runs the playground."""
 
-from __future__ import annotations
-
-from typing import Any
+import gc
+import socket
 
 import click
 
 from markovia import OptionError
-from markovia.cli import model_inputs
 from markovia.cli.console import print_note
+from markovia.cli.flags import allow_private_flag
+from markovia.cli.model_inputs import Inputs, takes_inputs
 from markovia.common.errors import needing_extra
 
 
 @click.command()
-@click.argument("paths", metavar="MODEL...", nargs=-1, required=True)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 picks a free one.")
 @click.option("--allow-host", multiple=True, help="Another name for this server. Repeatable.")
-@model_inputs.allow_private_option
-@model_inputs.learning_options
-def serve(
-    paths: tuple[str, ...],
-    host: str,
-    port: int,
-    allow_host: tuple[str, ...],
-    allow_private: bool,
-    learning: dict[str, Any],
-) -> None:
+@allow_private_flag
+@takes_inputs()
+def serve(inputs: Inputs, host: str, port: int, allow_host: list[str], allow_private: bool) -> None:
     """Open a playground for a MODEL in the browser, with a JSON API."""
-    import gc
-    import socket
-
     with needing_extra("web"):
         import uvicorn
 
         from markovia.web import app
 
     name = f"[{host}]" if ":" in host else host
-    model = model_inputs.open_model(paths, learning)
+    model = inputs.model()
     hosts = allow_host if name in app.LOOPBACK else (name, *allow_host)
     served = app.create(model, allow_private=allow_private, hosts=hosts)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        raise OptionError(
-            f"Cannot listen on {name}:{port}: {error.strerror}. Try --port."
-        ) from None
+        message = f"Cannot listen on {name}:{port}: {error.strerror}. Try --port."
+        raise OptionError(message) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     print_note(f"Serving http://{name}:{listener.getsockname()[1]}/ until Ctrl-C.")
-    gc.freeze()
+    gc.freeze()  # so that no request waits while the model is searched for garbage
     uvicorn.Server(uvicorn.Config(served, log_level="warning", ws="none")).run([listener])
-
-
-COMMANDS = (serve,)

@@ -1,83 +1,70 @@
-"""The texts that a command goes through one by one: lines, JSON Lines records or arguments."""
-
-from __future__ import annotations
+"""Feed texts to `score` and `classifier predict`: lines of files, records, or arguments."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import click
 
+from markovia import Tally, TextBatch, read_lines
 from markovia.cli.console import print_note
 from markovia.cli.file_or_text import files_among
+from markovia.cli.flags import flags
 from markovia.common.threads import in_parallel
-from markovia.readers import lines, streams
-from markovia.readers.job import Tally
-from markovia.readers.lines import TextBatch
-from markovia.storage.formats import is_model
-from markovia.text.vocabulary import Vocabulary
+from markovia.options import ScaleOptions
 
-READING = ("encoding", "format", "header", "separator", "text_column")
+Result = TypeVar("Result")
 
-inputs_argument = click.argument("inputs", metavar="[FILE|TEXT]...", nargs=-1)
-text_option = click.option(
-    "--text", multiple=True, help="A text, even if it is or looks like a file's name."
-)
-field_option = click.option("--field", help="The text's field in JSON Lines, or column in a table.")
+LINE_READING = ("encoding", "format", "header", "separator", "text_column")
 
 
-def whole(given: str) -> str:
-    """An argument, or all of standard input for `-`."""
-    if given != "-":
-        return given
-    with streams.opened(given) as stream:
-        return streams.decode(stream.read(), None, streams.name_of(given))
+def takes_texts(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the parameters that are the fields of `Texts`."""
+    command = flags(ScaleOptions, only=["cluster"])(command)
+    for decorate in (
+        click.option("--field", help="The text's field in JSON Lines, or its column in a table."),
+        click.option("--text", multiple=True, help="A text, even if it looks like a file's name."),
+        click.argument("arguments", metavar="[FILE|TEXT]...", nargs=-1),
+    ):
+        command = decorate(command)
+    return command
 
 
-def reading_options(model: str, learning: dict[str, Any]) -> dict[str, Any]:
-    """Those that say how to read the inputs. Text to learn shares only its encoding with them."""
-    names = learning.keys() & READING
-    if is_model(model):
-        return {name: learning.pop(name) for name in names}
-    return {name: learning[name] for name in names & {"encoding"}}
+class Texts(NamedTuple):
+    """The texts that a command is to go through, and the cluster that shares the work, if any."""
+
+    arguments: Sequence[str]
+    text: Sequence[str]
+    field: str | None
+    cluster: str | None = None
+
+    def batches(self, reading: dict[str, Any], knows: Callable[[str], bool]) -> Iterator[TextBatch]:
+        """Check every argument, yield the texts, and then say what was read and skipped."""
+        arguments = self.arguments if self.arguments or self.text else ["-"]
+        files, tally = files_among(arguments, knows), Tally()
+        if self.text:
+            yield _batch_of(*self.text)
+        for argument in arguments:
+            if argument == "-" and sys.stdin.isatty():
+                yield from (_batch_of(line.rstrip("\n")) for line in sys.stdin)
+            elif argument in files:
+                yield from read_lines(argument, field=self.field, tally=tally, **reading)
+            else:
+                yield _batch_of(argument)
+        if any(tally.read.values()) or any(tally.skipped.values()):
+            print_note(str(tally))
+
+    def map(
+        self, stage: str, job: Callable[[TextBatch], Result], batches: Iterator[TextBatch]
+    ) -> Iterator[Result]:
+        """Run a job on each batch, on threads or on the cluster. The results come in order."""
+        if self.cluster is not None:
+            from markovia.common.workers import map_on_cluster
+
+            return map_on_cluster(stage, job, batches, self.cluster)
+        is_typed = not self.arguments and sys.stdin.isatty()  # threads would wait for more lines
+        return in_parallel(stage, job, batches, 1 if is_typed else None)
 
 
-def each(
-    stage: str,
-    job: Callable[[TextBatch], Any],
-    found: Iterator[TextBatch],
-    cluster: str | None,
-    is_typed: bool,
-) -> Iterator[Any]:
-    """Each batch's result in order: from threads or a cluster, or at once for a typed line."""
-    if cluster is None:
-        yield from in_parallel(stage, job, found, 1 if is_typed and sys.stdin.isatty() else None)
-        return
-    from markovia.training import workers
-
-    with workers.dask(cluster) as team:
-        yield from team._replace(size=4 * team.size).map(stage, job, found)
-
-
-def batches(
-    inputs: Sequence[str],
-    literal: Sequence[str],
-    field: str | None,
-    options: Any,
-    vocabulary: Vocabulary,
-) -> Iterator[TextBatch]:
-    """Every argument is checked before the first batch. The reader's tally is noted at the end."""
-    if not inputs and not literal:
-        inputs = ["-"]
-    files, tally = files_among(inputs, vocabulary), Tally()
-    if literal:
-        yield TextBatch(texts := list(literal), texts)
-    for given in inputs:
-        if given == "-" and sys.stdin.isatty():
-            yield from (TextBatch(texts := [line.rstrip("\n")], texts) for line in sys.stdin)
-        elif given in files:
-            yield from lines.read_lines(given, field=field, tally=tally, **options)
-        else:
-            yield TextBatch(texts := [given], texts)
-    if any(tally.read.values()) or any(tally.skipped.values()):
-        print_note(str(tally))
+def _batch_of(*texts: str) -> TextBatch:
+    return TextBatch(list(texts), list(texts))

@@ -1,176 +1,114 @@
-"""The commands that write a model file."""
-
-from __future__ import annotations
+"""The commands that write a model file: `train`, `add`, `forget`, `derive`, `mix` and `export`."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import click
 
-from markovia import Model, load
-from markovia.cli import model_inputs, reading
+import markovia
+from markovia import FileKind, Model, load
 from markovia.cli.console import print_note
-from markovia.storage.container import is_model_file
-from markovia.storage.formats import export_kind
-from markovia.storage.kinds import Kind, kind_of
-from markovia.training import budget
+from markovia.cli.flags import allow_private_flag, flags, number_list, output_flag
+from markovia.cli.model_inputs import DERIVABLE, READING, Inputs, takes_inputs
+from markovia.cli.output_files import locked_output
+from markovia.options import ScaleOptions, SelectionOptions, TrainOptions
+from markovia.views.wording import summary
 
-_output = click.option("-o", "--output", required=True, metavar="MODEL", help="The file to write.")
-_other_output = click.option(
+_optional_output = click.option(
     "-o", "--output", metavar="MODEL", help="Write here, and leave MODEL as it is."
 )
 
 
-def _kind_made_from(paths: Sequence[str]) -> Kind:
+def _kind_made_from(paths: Sequence[str]) -> FileKind:
     """A model that is made from others has its text only if they all have theirs."""
-    textless = (Kind.COUNTS, Kind.ARPA, Kind.MARKOVIFY_COUNTS)
-    if any(Path(path).is_file() and kind_of(path) in textless for path in paths):
-        return Kind.COUNTS
-    return Kind.MODEL
+    textless = {FileKind.COUNTS, FileKind.ARPA, FileKind.MARKOVIFY_COUNTS}
+    return FileKind.MODEL if textless.isdisjoint(map(FileKind.of, paths)) else FileKind.COUNTS
 
 
-def _unless_changed_in_place(model: str) -> list[str]:
-    """`add` and `forget` may replace their MODEL, but only if it is in our own format."""
-    return [] if is_model_file(model) and kind_of(model) is not Kind.CLASSIFIER else [model]
+def _not_to_overwrite(model: str) -> list[str]:
+    """`add` and `forget` may replace their MODEL, but only if it is in Markovia's own format."""
+    is_ours = FileKind.of(model) in (FileKind.MODEL, FileKind.COUNTS, FileKind.DAMAGED)
+    return [] if is_ours else [model]
 
 
-def _write(output: str, inputs: Sequence[str], kind: Kind, make: Callable[[], Model]) -> None:
-    with model_inputs.writing_model(output, inputs, kind):
+def _save(output: str, kind: FileKind, inputs: Sequence[str], make: Callable[[], Model]) -> None:
+    """Make a model and save it. The output stays locked meanwhile, so that no update is lost."""
+    with locked_output(output, kind, inputs):
         model = make()
         model.save(output)
-    model_inputs.note_saved(model, output)
+    _report_saved(model, output)
+
+
+def _report_saved(model: Model, path: str) -> None:
+    print_note(f"Saved {path}: {summary(model.stats().sizes())}.")
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True)
-@_output
-@click.option("--scoring", is_flag=True, help="Store the scoring tables too, to open them at once.")
-@click.option(
-    "--counts-only", is_flag=True, help="Leave the text out: no tracing, and no copy guard."
-)
-@click.option(
-    "--memory", metavar="SIZE", help="Keep within this, such as 2G. [default: 60% of what is free]"
-)
-@model_inputs.cluster_option
-@model_inputs.gathering(model_inputs.LEARNING | reading.options(hidden=False))
-def train(
-    files: tuple[str, ...], output: str, scoring: bool, learning: dict[str, Any], **scale: Any
-) -> None:
-    """Learn FILES and save the model: texts, tables, archives, chats, folders, or - for stdin.
+@output_flag
+@flags(ScaleOptions, without=["output"])
+@takes_inputs("FILES...", listed=READING)
+def train(inputs: Inputs, output: str, **scale: Any) -> None:
+    """Learn FILES and save the model.
 
-    The model file holds the text.
+    FILES are texts, tables, archives, chats, folders, or - for standard input. The model file holds
+    their text.
     """
-    kind = Kind.COUNTS if scale["counts_only"] else Kind.MODEL
-    with model_inputs.writing_model(output, files, kind):
-        model = model_inputs.learn(files, learning, output=output, **scale)
-        model_inputs.note_saved(model, output)
-        if scoring:
-            room = scale["memory"] and budget.parse(scale["memory"]) - budget.RESERVE
-            model._contents.check_room_to_score(room)
-            model.score("")
-            model.save(output)
+    kind = FileKind.COUNTS if "counts_only" in scale else FileKind.MODEL
+    with locked_output(output, kind, inputs.paths):
+        _report_saved(inputs.train(output=output, **scale), output)
 
 
 @click.command()
 @click.argument("model")
 @click.argument("files", nargs=-1, required=True)
 @click.option("--part", help="In a mix, the corpus to add to.")
-@_other_output
-@model_inputs.gathering(reading.options(hidden=False))
-def add(
-    model: str,
-    files: tuple[str, ...],
-    part: str | None,
-    output: str | None,
-    learning: dict[str, Any],
-) -> None:
+@_optional_output
+@flags(*READING)
+def add(model: str, files: list[str], part: str | None, output: str | None, **reading: Any) -> None:
     """Teach a saved MODEL more FILES."""
-    from markovia.storage.outputs import check_output
-
     output = output or model
-    check_output(output, Kind.MODEL, [*files, *_unless_changed_in_place(model)])
-    documents = list(reading.documents(files, learning))  # a slow pipe must not hold the lock
-    _write(output, (), Kind.MODEL, lambda: load(model, Model).add(documents, part=part))
+    markovia.check_output(output, FileKind.MODEL, [*files, *_not_to_overwrite(model)])
+    documents = list(Inputs(files, {}, reading).read())  # a slow pipe must not hold the lock
+    _save(output, FileKind.MODEL, (), lambda: load(model, Model).add(documents, part=part))
 
 
 @click.command()
 @click.argument("model")
-@model_inputs.id_option
-@model_inputs.author_option
-@model_inputs.source_option
-@model_inputs.text_option
-@_other_output
-def forget(model: str, output: str | None, **fields: tuple[str, ...]) -> None:
+@flags(SelectionOptions)
+@_optional_output
+def forget(model: str, output: str | None, **selection: Any) -> None:
     """Remove documents, and every trace of their text, from a saved MODEL."""
-    chosen = model_inputs.given(fields)
-    inputs = _unless_changed_in_place(model)
-    _write(output or model, inputs, Kind.MODEL, lambda: load(model, Model).forget(**chosen))
+    inputs = _not_to_overwrite(model)
+    _save(output or model, FileKind.MODEL, inputs, lambda: load(model, Model).forget(**selection))
 
 
 @click.command()
 @click.argument("model")
-@click.option("--order", type=int, help="Tokens of context; 4 is a 5-gram model.")
-@click.option("--min-count", type=int, help="Rarer tokens count as UNKNOWN.")
-@model_inputs.prune_option
-@model_inputs.author_option
-@model_inputs.source_option
-@_output
-def derive(
-    model: str,
-    order: int | None,
-    min_count: int | None,
-    prune: Any,
-    output: str,
-    **fields: tuple[str, ...],
-) -> None:
+@flags(TrainOptions, SelectionOptions, only=[*DERIVABLE, "author", "source"], show_default=False)
+@output_flag
+def derive(model: str, output: str, **options: Any) -> None:
     """Make a model at another order, or of one author, without the source files."""
-    options = {"order": order, "min_count": min_count, "prune": prune, **model_inputs.given(fields)}
-    _write(output, [model], _kind_made_from([model]), lambda: load(model, Model).derive(**options))
+    _save(output, _kind_made_from([model]), [model], lambda: load(model, Model).derive(**options))
 
 
 @click.command()
-@click.argument("sources", metavar="MODELS...", nargs=-1, required=True)
-@click.option(
-    "--weights", callback=model_inputs.parse_weights, help="Shares of the sentences: 3,1."
-)
-@click.option("--names", help="The corpora's names: cook,pilot. [default: the files']")
-@_output
-@model_inputs.learning_options
-def mix(
-    sources: tuple[str, ...],
-    weights: list[float] | None,
-    names: str | None,
-    output: str,
-    learning: dict[str, Any],
-) -> None:
+@click.option("--weights", type=number_list, metavar="3,1", help="The shares of the sentences.")
+@click.option("--names", help="The parts' names, as in cook,pilot. By default, the files' names.")
+@output_flag
+@takes_inputs("MODELS...")
+def mix(inputs: Inputs, weights: list[float] | None, names: str | None, output: str) -> None:
     """Make one model of several, each with its share whatever its size."""
     listed = names.split(",") if names else None
-    kind = _kind_made_from(sources)
-    _write(output, sources, kind, lambda: model_inputs.open_mix(sources, learning, weights, listed))
+    _save(output, _kind_made_from(inputs.paths), inputs.paths, lambda: inputs.mix(weights, listed))
 
 
 @click.command()
-@click.argument("paths", metavar="MODEL...", nargs=-1, required=True)
 @click.option("-o", "--output", required=True, metavar="FILE", help="Its ending gives the format.")
 @click.option("--counts-only", is_flag=True, help="Leave the sentences out of JSON too.")
-@model_inputs.allow_private_option
-@model_inputs.learning_options
-def export(
-    paths: tuple[str, ...],
-    output: str,
-    counts_only: bool,
-    allow_private: bool,
-    learning: dict[str, Any],
-) -> None:
+@allow_private_flag
+@takes_inputs()
+def export(inputs: Inputs, output: str, counts_only: bool, allow_private: bool) -> None:
     """Write a MODEL as FILE.arpa, as FILE.json for markovify, or as bare counts in FILE.markov."""
-    from markovia.storage.outputs import check_output
-
-    check_output(output, export_kind(output, counts_only), paths)
-    model_inputs.open_model(paths, learning).export(
-        output, counts_only=counts_only, allow_private=allow_private
-    )
+    markovia.check_output(output, FileKind.of_export(output, counts_only), inputs.paths)
+    inputs.model().export(output, counts_only=counts_only, allow_private=allow_private)
     print_note(f"Exported {output}.")
-
-
-COMMANDS = (train, add, forget, derive, mix, export)

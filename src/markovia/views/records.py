@@ -1,4 +1,4 @@
-"""Write plain data as JSON, for programs."""
+"""Write plain data as JSON or as rows with tabs, for programs."""
 
 from __future__ import annotations
 
@@ -22,6 +22,13 @@ def _encoded(value: Any) -> object:
 def finite(number: float) -> float | None:
     """JSON has no infinity, so None stands for it."""
     return number if math.isfinite(number) else None
+
+
+def score_rows(log_probs: Any, perplexities: Any, lines: list[str]) -> list[str]:
+    """Put each line's two figures before it, with tabs between. The figures are NumPy arrays."""
+    from markovia.kernels.number_formatting import write_scores
+
+    return write_scores(log_probs.data, perplexities.data, lines)
 
 
 def score_record(text: str, log_prob: float, perplexity: float) -> dict[str, Any]:

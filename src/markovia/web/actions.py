@@ -1,6 +1,4 @@
-"""What the playground can do. Each action gives the JSON of its answer."""
-
-from __future__ import annotations
+"""The four actions of the web API: generate, trace, walk and stats. Each answers in plain data."""
 
 import random
 import re
@@ -10,24 +8,26 @@ from typing import Any
 from markupsafe import escape
 
 import markovia
-from markovia import END, START, Document, GenerationError, Model, OptionError, Stats
+from markovia import END, START, UNKNOWN, Document, GenerationError, Model, OptionError, Stats
 from markovia.common.privacy import need_consent
-from markovia.text.markers import Marker, Token
 from markovia.views import graph, page, records, story, summaries
 from markovia.views.templating import render
 from markovia.views.wording import harmless, summary
 from markovia.web.parameters import MOST_TEXT
 
 Answer = dict[str, Any]
+Token = Any
+Followers = dict[Token, float]
 
 _MOST_TRACED = 20_000  # characters in all the outputs of a request
-_CHOICES = 8
-_BRANCHES = (5, 2)  # drawn from the current state, and from each of those
+_CHOICES = 8  # next tokens that a walk offers
+_FIRST_STEPS = 5  # edges drawn from a walk's current state
+_SECOND_STEPS = 2  # edges drawn from each state that those lead to
 
 
 @lru_cache(8)
-def _pasted(corpus: str, order: int, tokens: str) -> Model:
-    return markovia.train(Document(corpus), order=order, tokens=tokens)
+def _pasted_model(corpus: str, **training: Any) -> Model:
+    return markovia.train(Document(corpus), **training)
 
 
 @lru_cache(16)
@@ -36,23 +36,28 @@ def _stats(model: Model) -> Stats:
 
 
 def about(model: Model) -> str:
+    """The line under the playground's title, which gives the model's size."""
     return summary(_stats(model).sizes())
 
 
 class Actions:
+    """Answers requests about one model. What is private is hidden unless `allow_private`."""
+
     def __init__(self, model: Model, allow_private: bool) -> None:
         self.model, self._allow_private = model, allow_private
-        if not model.has_text:  # so it cannot tell which words to hide
+        if not model.has_text:  # Without its text, a model cannot tell which words to hide.
             need_consent(model.is_private, allow_private, "serve")
 
     def _hides(self, model: Model) -> bool:
         return model.is_private and not self._allow_private
 
     def answer(self, action: str, given: dict[str, Any]) -> Answer:
-        corpus, order, tokens = (given.pop(name, None) for name in ("corpus", "order", "tokens"))
-        if not corpus and (order or tokens):
+        """Run an action on checked parameters, with the served model or a pasted corpus."""
+        corpus = given.pop("corpus", None)
+        training = {name: given.pop(name) for name in ("order", "tokens") if name in given}
+        if training and not corpus:
             raise OptionError("order and tokens apply to a pasted corpus. Send one too.")
-        model = _pasted(corpus, order or 2, tokens or "word") if corpus else self.model
+        model = _pasted_model(corpus, **training) if corpus else self.model
         html = given.pop("html", False)
         try:
             found: Answer = getattr(self, f"_{action}")(model, html, **given)
@@ -63,20 +68,12 @@ class Actions:
         return found | {"about": about(model)} if html else found
 
     def _generate(
-        self,
-        model: Model,
-        html: bool,
-        n: int = 1,
-        seed: int | None = None,
-        trace: bool = False,
-        **options: Any,
+        self, model: Model, html: bool, n: int = 1, trace: bool = False, **options: Any
     ) -> Answer:
-        seed = random.getrandbits(32) if seed is None else seed
-        if model._corpus.longest > MOST_TEXT // 10 and not options.keys() & {
-            "max_tokens",
-            "max_chars",
-        }:
-            options["max_tokens"] = MOST_TEXT
+        seed = options.pop("seed", random.getrandbits(32))
+        has_limit = "max_tokens" in options or "max_chars" in options
+        if not has_limit and _stats(model).longest_sentence > MOST_TEXT // 10:
+            options["max_tokens"] = MOST_TEXT  # or this model's outputs could be very long
         samples = model.generate_many(n, seed=seed, threads=1, **options)
         outputs: list[Answer] = [{"text": one.text, "tokens": one.tokens} for one in samples]
         answer: Answer = {"seed": seed, "outputs": outputs}
@@ -84,14 +81,16 @@ class Actions:
             if sum(len(one.text) for one in samples) > _MOST_TRACED:
                 raise OptionError(f"Up to {_MOST_TRACED:,} characters are traced. Ask for less.")
             stories = [self._story(model, one.text, one, html) for one in samples]
-            for output, told in zip(outputs, stories, strict=True):
-                output["spans"] = told["spans"]
-            answer |= {"html": page.fragment(stories)} if html else {}
+            for output, sourced in zip(outputs, stories, strict=True):
+                output["spans"] = sourced["spans"]
+            if html:
+                answer["html"] = page.fragment(stories)
         return answer
 
     def _story(
         self, model: Model, text: str, sample: markovia.Sample | None, full: bool
     ) -> story.Story:
+        """A text with its sources. A `full` story also has the steps, and more sources."""
         if not model.has_text:
             return story.without_sources(text)
         trace = model.trace(text) if sample is None else sample.trace()
@@ -100,15 +99,14 @@ class Actions:
         )
 
     def _trace(self, model: Model, html: bool, text: str = "") -> Answer:
-        told, score = self._story(model, text, None, True), model.score(text)
-        answer = told | records.score_record(text, score.log_prob, score.perplexity)
+        sourced, score = self._story(model, text, None, True), model.score(text)
+        answer = sourced | records.score_record(text, score.log_prob, score.perplexity)
         if html:
-            answer["html"] = render("score.html", score=score.to_dict()) + page.fragment([told])
+            answer["html"] = render("score.html", score=score.to_dict()) + page.fragment([sourced])
         return answer
 
-    def _followers(
-        self, model: Model, path: list[Token], top: int
-    ) -> tuple[dict[Token, float], float]:
+    def _followers(self, model: Model, path: list[Token], top: int) -> tuple[Followers, float]:
+        """The likeliest next tokens, and the share of those that are hidden as private."""
         if path[-1:] == [END]:
             return {}, 0
         return model.followers(path, top=top, allow_private=self._allow_private)
@@ -117,43 +115,48 @@ class Actions:
         self, model: Model, html: bool, path: list[Token] | None = None, seed: int | None = None
     ) -> Answer:
         path = path or []
-        every, hidden = self._followers(model, path, 1000)
-        drawn = random.Random(seed).choices(list(every), list(every.values()))[0] if every else None
-        choices = list(every.items())[:_CHOICES]
+        followers, hidden = self._followers(model, path, 1000)
+        drawn = (
+            random.Random(seed).choices(list(followers), list(followers.values()))[0]
+            if followers
+            else None
+        )
+        choices = list(followers.items())[:_CHOICES]
         listed = [{"token": token, "probability": probability} for token, probability in choices]
         answer: Answer = {"followers": listed, "private": hidden, "drawn": drawn}
         if html:
-            said = ["…" if isinstance(one, Marker) else str(one) for one in path if one is not END]
+            said = ["…" if one in (START, UNKNOWN) else str(one) for one in path if one is not END]
             answer["html"] = render(
                 "walk.html",
-                text=harmless(model._corpus.settings.tokenizer.join(said)),
+                text=harmless(model.detokenize(said)),
                 is_over=path[-1:] == [END],
                 hidden=hidden,
                 choices=[
                     story.token_record(*one) | {"token": records.as_json(one[0])} for one in choices
                 ],
-                picture=self._nearby(model, path) if choices else "",
+                picture=self._next_steps_svg(model, path) if choices else "",
             )
         return answer
 
-    def _nearby(self, model: Model, path: list[Token]) -> str:
-        """The graph of the next two steps. The first step's states can be clicked."""
+    def _next_steps_svg(self, model: Model, path: list[Token]) -> str:
+        """Draw the next two steps as SVG. The first step's states can be clicked."""
         numbers: dict[Any, int] = {}
 
         def number(walked: list[Token]) -> int:
-            state = (
-                START if not walked else END if walked[-1] is END else tuple(walked[-model.order :])
-            )
+            """The number of the state in which a walk stands."""
+            state: Any = tuple(walked[-model.order :]) or START
+            if walked[-1:] == [END]:
+                state = END
             return numbers.setdefault(state, len(numbers))
 
         edges, clicks = {}, {}
         here = number(path)
-        for token, probability in self._followers(model, path, _BRANCHES[0])[0].items():
+        for token, probability in self._followers(model, path, _FIRST_STEPS)[0].items():
             onward = [*path, token]
             there = number(onward)
             edges[here, there], clicks[str(there)] = probability, token
-            for further, odds in self._followers(model, onward, _BRANCHES[1])[0].items():
-                edges[there, number([*onward, further])] = odds
+            for further, chance in self._followers(model, onward, _SECOND_STEPS)[0].items():
+                edges[there, number([*onward, further])] = chance
         moves = [(*ends, probability) for ends, probability in edges.items()]
         drawn = graph.svg(graph.dot(graph.Excerpt(dict(enumerate(numbers)), moves, [here])))
 

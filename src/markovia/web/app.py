@@ -1,7 +1,5 @@
 """The Starlette app. It opens no file that a request names: all that it serves is in memory."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 from typing import Any
@@ -33,7 +31,7 @@ def _json(content: object, status: int = 200) -> Response:
 
 
 class _OwnSiteOnly:
-    """Keeps other sites' pages from using the server, by its address or by a name of theirs."""
+    """Refuses requests from other sites' pages, and for other host names (DNS rebinding)."""
 
     def __init__(self, app: ASGIApp, hosts: Iterable[str]) -> None:
         self._app, self._hosts = app, {host.lower() for host in hosts}
@@ -55,9 +53,10 @@ class _OwnSiteOnly:
 
 
 async def _parameters(request: Request) -> dict[str, Any]:
+    """A request's query, in which a repeated name gives a list, or else its JSON body."""
     if request.method != "POST":
-        query = request.query_params
-        return {name: all_ if len(all_ := query.getlist(name)) > 1 else all_[0] for name in query}
+        lists = {name: request.query_params.getlist(name) for name in request.query_params}
+        return {name: values if len(values) > 1 else values[0] for name, values in lists.items()}
     too_large = HTTPException(413, f"A request may have up to {parameters.MOST_BODY:,} bytes.")
     if int(request.headers.get("content-length", 0)) > parameters.MOST_BODY:
         raise too_large
@@ -75,7 +74,7 @@ async def _parameters(request: Request) -> dict[str, Any]:
 
 
 def create(model: Model, *, allow_private: bool = False, hosts: Iterable[str] = ()) -> Starlette:
-    """`hosts` are the names, besides loopback's, by which the server may be reached."""
+    """Make the app for a model. It answers to localhost, and to the names in `hosts`."""
     hosts = list(hosts)
     if hosts:  # others can reach it, and its outputs may borrow from any document
         need_consent(model.is_private, allow_private, "share")

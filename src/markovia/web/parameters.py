@@ -1,112 +1,116 @@
-"""A request's parameters, typed and held to the API's limits."""
+"""Declare the parameters of each request, and hold them to limits that are safe with strangers.
 
-from __future__ import annotations
+The limits apply by type, so a new option of `generate` is limited without any change here.
+"""
 
 import json
 import math
-from collections.abc import Callable, Mapping
-from typing import Any
+from contextlib import suppress
+from typing import Annotated, Any, NamedTuple
 
-from markovia.common.errors import OptionError, whole_number
-from markovia.text.markers import Marker, Token
-from markovia.text.tokenizers import NAMES
+from markovia import END, START, UNKNOWN, OptionError
+from markovia.options import (
+    Declaration,
+    GenerateOptions,
+    Option,
+    SeedOptions,
+    TrainOptions,
+    declarations,
+)
+from markovia.validation import checked
 
 MOST_BODY = 1 << 20  # bytes
 MOST_CORPUS = 200_000  # characters
 MOST_TEXT = 5000  # characters, or tokens of an output
-_MOST_PHRASES = 100
 
-Parser = Callable[[str, Any], Any]
-
-
-def _text(most: int) -> Parser:
-    def parse(name: str, value: Any) -> str:
-        if not isinstance(value, str) or len(value) > most:
-            raise OptionError(f"{name} must be text of up to {most:,} characters.")
-        return value.encode(errors="replace").decode()
-
-    return parse
+_MOST_NUMBER = 100
+_MOST_ITEMS = 100  # in a list
+_MOST_CHARACTERS = 500
+# The parameters that have another limit, for their value or for their number of characters.
+_SIZES = ("min_tokens", "max_tokens", "min_chars", "max_chars", "length")
+_OTHER_NUMBERS = {"order": 10, "sentences": 20, "seed": 2**64 - 1, "temperature": math.inf}
+_OTHER_NUMBERS |= dict.fromkeys(_SIZES, MOST_TEXT)
+_OTHER_CHARACTERS = {"corpus": MOST_CORPUS, "text": MOST_TEXT}
+_MARKERS = {marker.name: marker for marker in (START, END, UNKNOWN)}
 
 
-def _whole(least: int, most: int) -> Parser:
-    def parse(name: str, value: Any) -> int:
-        is_written = (
-            isinstance(value, str) and len(value) < 25 and value.removeprefix("-").isdecimal()
-        )
-        return whole_number(name, int(value) if is_written else value, least, most)
-
-    return parse
+class _Shared(NamedTuple):
+    html: Annotated[bool, Option("Add the result as HTML.")] = False
+    corpus: Annotated[str, Option("A text to learn, which stands in for the model.")] = ""
 
 
-def _flag(name: str, value: Any) -> bool:
-    if value not in (True, False, "true", "false", "on", "1", "0"):
-        raise OptionError(f"{name} must be true or false.")
-    return value in (True, "true", "on", "1")
+class _Generate(NamedTuple):
+    n: Annotated[int, Option("How many outputs to make.", 1)] = 1
+    trace: Annotated[bool, Option("Add where each phrase came from.")] = False
 
 
-def _number(name: str, value: Any) -> float:
-    try:
-        return float(value)
-    except (TypeError, ValueError, OverflowError):
-        return math.nan  # which the model refuses in its own words
+class _Trace(NamedTuple):
+    text: Annotated[str, Option("The text to trace and score.")] = ""
 
 
-def _phrases(name: str, value: Any) -> list[str]:
-    listed = value if isinstance(value, list) else [value]
-    if len(listed) > _MOST_PHRASES:
-        raise OptionError(f"{name} takes up to {_MOST_PHRASES} phrases.")
-    return [_text(500)(name, phrase) for phrase in listed]
+class _Walk(NamedTuple):
+    path: Annotated[str, Option("The tokens so far, as a JSON list.")] = "[]"
 
 
-def _tokenizer(name: str, value: Any) -> str:
-    if value not in NAMES:
-        raise OptionError(f"{name} must be one of {', '.join(NAMES)}.")
-    return str(value)
+def _limited(*groups: Any) -> dict[str, Declaration]:
+    """An action's parameters: those of some groups and the shared ones, with narrower ranges."""
+    training = {name: declarations(TrainOptions)[name] for name in ("order", "tokens")}
+    limited = {}
+    for name, declared in (declarations(*groups, _Shared) | training).items():
+        least = max(declared.option.least, -(2**63))
+        most = min(declared.option.most, _OTHER_NUMBERS.get(name, _MOST_NUMBER))
+        limited[name] = declared._replace(option=declared.option._replace(least=least, most=most))
+    return limited
 
 
-def _token(value: Any) -> Token:
-    if isinstance(value, dict):
-        return Marker[value["marker"]]
-    return tuple(map(_token, value)) if isinstance(value, list) else value
+PARAMETERS = {
+    "generate": _limited(_Generate, SeedOptions, GenerateOptions),
+    "trace": _limited(_Trace),
+    "walk": _limited(_Walk, SeedOptions),
+    "stats": _limited(),
+}
 
 
-def _path(name: str, value: Any) -> list[Token]:
-    try:
-        listed = json.loads(value) if isinstance(value, str) else value
+def parse(action: str, given: dict[str, Any]) -> dict[str, Any]:
+    """Check a request's parameters. Even in JSON, a number or a flag may be spelled as text."""
+    declared = PARAMETERS[action]
+    path = given.pop("path", None) if "path" in declared else None
+    for name in given.keys() & declared.keys():
+        given[name] = _plain(name, given[name], declared[name].members(written=True))
+    values = checked(declared, given, "text")
+    # A model of sequences would take a tuple of phrases for one token.
+    values |= {name: list(value) for name, value in values.items() if isinstance(value, tuple)}
+    return values if path is None else values | {"path": _tokens(path)}
+
+
+def _plain(name: str, value: Any, types: list[Any]) -> Any:
+    """Refuse a long list or text, and read what a form sends: `on` for a flag, `.5` for 0.5."""
+    if isinstance(value, list):
+        if len(value) > _MOST_ITEMS or any(isinstance(item, list) for item in value):
+            raise OptionError(f"{name} cannot take more than a list of {_MOST_ITEMS} values.")
+        return [_plain(name, item, types) for item in value]
+    if not isinstance(value, str):
+        return value
+    if len(value) > (most := _OTHER_CHARACTERS.get(name, _MOST_CHARACTERS)):
+        raise OptionError(f"{name} may have up to {most:,} characters.")
+    if value == "on" and types == [bool]:
+        return True
+    if types in ([int], [float]):
+        with suppress(ValueError):
+            return types[0](value)
+    return value.encode(errors="replace").decode()  # JSON can spell half of a surrogate pair
+
+
+def _tokens(path: Any) -> list[Any]:
+    """The tokens of a walk, given as a list or as the JSON of one."""
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        listed = json.loads(path) if isinstance(path, str) else path
         if isinstance(listed, list) and len(listed) <= MOST_TEXT:
             return list(map(_token, listed))
-    except (ValueError, LookupError, TypeError, RecursionError):
-        pass
-    raise OptionError(f"{name} must be a JSON list of up to {MOST_TEXT:,} tokens.")
+    raise OptionError(f"path must be a JSON list of up to {MOST_TEXT:,} tokens.")
 
 
-_SEED = _whole(-(2**63), 2**64 - 1)
-_SHARED = {
-    "html": _flag,
-    "corpus": _text(MOST_CORPUS),
-    "order": _whole(1, 10),
-    "tokens": _tokenizer,
-}
-_SIZES = ("min_tokens", "max_tokens", "min_chars", "max_chars", "length")
-PARAMETERS: dict[str, dict[str, Parser]] = {
-    "generate": {
-        "n": _whole(1, 100),
-        "seed": _SEED,
-        "sentences": lambda name, value: value if value == "fit" else _whole(1, 20)(name, value),
-        "temperature": _number,
-        **dict.fromkeys(_SIZES, _whole(0, MOST_TEXT)),
-        **dict.fromkeys(("start", "end", "smoothing"), _text(500)),
-        **dict.fromkeys(("contains", "exclude"), _phrases),
-        **dict.fromkeys(("allow_copies", "balanced", "blend", "trace"), _flag),
-    },
-    "trace": {"text": _text(MOST_TEXT)},
-    "walk": {"path": _path, "seed": _SEED},
-    "stats": {},
-}
-
-
-def parse(action: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    parsers = PARAMETERS[action] | _SHARED
-    for name in given.keys() - parsers.keys():
-        raise OptionError(f"{action} has no parameter {name[:40]!r}. Try: {', '.join(parsers)}.")
-    return {name: parsers[name](name, value) for name, value in given.items() if value is not None}
+def _token(value: Any) -> Any:
+    if isinstance(value, dict):
+        return _MARKERS[value["marker"]]
+    return tuple(map(_token, value)) if isinstance(value, list) else value

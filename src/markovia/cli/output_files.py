@@ -1,0 +1,42 @@
+"""Write a command's files. Each place is checked first, so that long work is not done in vain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+
+import markovia
+from markovia import FileKind
+from markovia.cli.console import print_lines, print_note
+
+
+def check_result(path: str | None, kind: FileKind, inputs: Sequence[str]) -> None:
+    """Check the file that a page, picture or table will go to, unless it is to be printed."""
+    if path and path != "-":
+        markovia.check_output(path, kind, inputs)
+
+
+def write_result(path: str | None, kind: FileKind, text: str) -> None:
+    """Write a page, picture or table to a file. Print it instead if `path` is None or `-`."""
+    if path is None or path == "-":
+        print_lines(text.rstrip("\n").split("\n"))
+    else:
+        markovia.write_output(path, kind, text)
+        print_note(f"Wrote {path}.")
+
+
+def write_page(
+    path: str, traces: Iterable[markovia.Trace], allow_private: bool, sources: int | None
+) -> None:
+    from markovia.views import page
+
+    stories = [one.to_story(allow_private=allow_private, sources=sources or 3) for one in traces]
+    write_result(path, FileKind.PAGE, page.page(stories))
+
+
+def locked_output(path: str, kind: FileKind, inputs: Sequence[str]) -> AbstractContextManager[None]:
+    """Check the file that a model will go to, and keep other commands from writing it meanwhile."""
+    from markovia.common import atomic
+
+    markovia.check_output(path, kind, inputs)
+    return atomic.updating(path)
