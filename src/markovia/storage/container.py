@@ -226,6 +226,3 @@ def _reopened(unpack: Callable[..., Any], saved: Origin) -> Any:
 def _unpickled(unpack: Callable[..., Any], description: object, arrays: dict[str, Any]) -> Any:
     views = {name: memoryview(data).cast(code) for name, (code, data) in arrays.items()}
     return unpack(description, views)
-
-
-is_model_file = is_markov_file

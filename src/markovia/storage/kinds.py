@@ -184,7 +184,3 @@ def marked_table(csv_text: str) -> str:
     """
     first_cell, comma, rest = csv_text.partition(",")
     return f'"{first_cell}"{comma}{rest}'
-
-
-Kind = FileKind
-kind_of = FileKind.of

@@ -149,6 +149,3 @@ def _is_visible_in(folder: Path, place: Path) -> bool:
     if folder not in place.parents:
         return False
     return not any(part.startswith(".") for part in place.relative_to(folder).parts)
-
-
-write_text = write_output

@@ -74,14 +74,6 @@ class Budget:
         return True, all_items
 
 
-# For the command line, until it passes `scoring` to `train`.
-RESERVE = _RESERVE
-
-
-def parse(memory: object) -> int:
-    return parse_size(memory)
-
-
 def parse_size(memory: object) -> int:
     """The bytes that the `memory` option stands for. It is a number, or text such as `2G`."""
     match = re.fullmatch(r"(?i)\s*(\d+(?:\.\d+)?)\s*([kmgt]?)i?b?\s*", str(memory))

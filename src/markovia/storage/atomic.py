@@ -1,3 +1,0 @@
-from markovia.common.atomic import replacing, updating
-
-__all__ = ["replacing", "updating"]

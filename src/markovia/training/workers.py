@@ -1,3 +1,0 @@
-from markovia.common.workers import dask
-
-__all__ = ["dask"]
