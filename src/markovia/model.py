@@ -168,11 +168,7 @@ class Model:
         Args:
             phrase: A string or a list of tokens. Case and punctuation must match exactly.
         """
-        return self._count(phrase)
-
-    @derived
-    def _count(self) -> Callable[[Phrase], int]:
-        return self._corpus.counter()
+        return self._corpus.count(phrase)
 
     def tokenize(self, text: str) -> list[Token]:
         """Cut a text into tokens, as the model's own text was cut.

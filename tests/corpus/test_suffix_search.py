@@ -12,8 +12,9 @@ from oracles import corpora, learn, orders, places, reopened, sentences
 
 import markovia
 from markovia import END, START, UNKNOWN, Document
-from markovia.corpus import numbering, suffix_arrays
+from markovia.corpus import suffix_arrays
 from markovia.ngram import counting
+from markovia.text import batch_encoding
 
 pytestmark = pytest.mark.kernels
 
@@ -179,7 +180,7 @@ def test_words_of_any_length_are_told_apart_and_sorted(words):
 def test_threads_change_nothing_in_what_is_learned(monkeypatch, tmp_path, examples):
     markovia.train(examples).save(tmp_path / "one.markov")
     monkeypatch.setenv("MARKOVIA_THREADS", "3")
-    monkeypatch.setattr(numbering, "_WORTH_A_THREAD", 100)
+    monkeypatch.setattr(batch_encoding, "_WORTH_A_THREAD", 100)
     monkeypatch.setattr(counting, "_SLOTS_AT_ONCE", 50)
     markovia.train(examples).save(tmp_path / "three.markov")
     assert (tmp_path / "one.markov").read_bytes() == (tmp_path / "three.markov").read_bytes()

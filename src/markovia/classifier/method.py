@@ -10,10 +10,10 @@ from markovia.common.arrays import Array
 from markovia.common.lazy import derived
 from markovia.corpus.corpus import Corpus
 from markovia.corpus.id_streams import of_strings
-from markovia.corpus.suffix_arrays import frequencies
 from markovia.corpus.token_counts import folding
 from markovia.kernels.types import UNKNOWN
 from markovia.text import splitting
+from markovia.text.batch_encoding import frequencies
 
 
 class TrainingSet(NamedTuple):

@@ -12,13 +12,12 @@ import numpy as np
 from markovia.common.arrays import Array, starts_of
 from markovia.common.errors import MarkoviaWarning
 from markovia.common.progress import report
-from markovia.corpus import numbering
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import DETAILS_BLOCK, Details, Shard, Texts, Tokens, pack_details
 from markovia.corpus.suffix_arrays import sort_suffixes
 from markovia.kernels.buffers import COMPILED
 from markovia.kernels.types import END
-from markovia.text import splitting, values
+from markovia.text import batch_encoding, numbering, splitting, values
 from markovia.text.document import Document
 from markovia.text.markers import Token
 from markovia.text.series import PrivateSequence
@@ -126,7 +125,7 @@ def from_lines(document: Document, settings: Settings) -> Shard:
 
 def _text_shard(pile: _Pile, settings: Settings) -> Shard:
     text = pile.joined_text()
-    return pile.shard(*numbering.number_text(text, pile.span_rows(), settings.tokenizer))
+    return pile.shard(*batch_encoding.learn_text(text, pile.span_rows(), settings.tokenizer))
 
 
 def from_sequences(sequences: Iterable[Iterable[Token]], settings: Settings) -> Iterator[Shard]:
@@ -150,7 +149,7 @@ def from_sequences(sequences: Iterable[Iterable[Token]], settings: Settings) -> 
                 pile.add(b"", SPLITS.index("document"), details)
                 yield tokens
 
-    yield pile.shard(*numbering.number_lists(filled(), settings.tokenizer))
+    yield pile.shard(*batch_encoding.learn_lists(filled(), settings.tokenizer))
 
 
 def from_shards(shards: Sequence[Shard], kept: Sequence[Array] | None = None) -> Shard:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markovia.common.lazy import derived
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard, Tokens
 from markovia.kernels.suffix_search import CopyGuard, Index, PhraseFinder
+from markovia.kernels.token_ids import Scanner
 from markovia.kernels.types import UNKNOWN
+from markovia.options import Phrase
 from markovia.text.document import Document
-from markovia.text.vocabulary import Phrase, Vocabulary
+from markovia.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from markovia.corpus.tracing import Tracer
@@ -97,7 +99,7 @@ class Corpus:
 
     @derived
     def numbering(self) -> Numbering:
-        from markovia.corpus.numbering import unite
+        from markovia.text.numbering import unite
 
         vocabulary, maps = unite([shard.vocabulary for shard in self.shards])
         return Numbering(vocabulary, [own_ids_of(ids, len(vocabulary)) for ids in maps])
@@ -132,20 +134,14 @@ class Corpus:
     def guard(self) -> CopyGuard:
         return CopyGuard(self.index, self.vocabulary.lexicon, self.settings.order)
 
-    def counter(self) -> Callable[[Phrase], int]:
-        """A function that counts a phrase, with everything that it needs at hand."""
-        finder, vocabulary = self.finder, self.vocabulary
-        scanner, tokenizer = vocabulary.scanner(), vocabulary.tokenizer
-        has_shortcut = vocabulary.is_text and tokenizer.keeps_ascii_chunks
+    @derived
+    def _scanner(self) -> Scanner | None:
+        return self.vocabulary.encoder.new_scanner()
 
-        def count(phrase: Phrase) -> int:
-            if has_shortcut and type(phrase) is str and phrase.isascii():
-                return finder.count_words(
-                    scanner, phrase.lower() if tokenizer.lowercase else phrase
-                )
-            return finder.count(vocabulary.ids(phrase))
-
-        return count
+    def count(self, phrase: Phrase) -> int:
+        """How often a phrase occurs within the sentences."""
+        found = self.finder.count_text(self._scanner, phrase)
+        return found if found >= 0 else self.finder.count(self.vocabulary.ids(phrase))
 
     @derived
     def split_counts(self) -> Counter[str]:

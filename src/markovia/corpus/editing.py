@@ -31,7 +31,7 @@ def learn_items(is_text: bool, items: Iterable[Any], settings: Settings) -> Corp
 def settings_for(is_text: bool, settings: Settings) -> Settings:
     if is_text:
         return settings
-    if type(settings.tokenizer) is not Words or settings.tokenizer.lowercase or settings.split:
+    if settings.split or settings.tokenizer.description() != Words().description():
         raise OptionError(
             "tokens, split and lowercase apply to text, but the data is lists of tokens. "
             "Leave them out, or pass strings."

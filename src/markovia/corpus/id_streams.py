@@ -12,11 +12,11 @@ import numpy as np
 from markovia.common.arrays import Array
 from markovia.common.errors import InputError
 from markovia.corpus.corpus import Corpus
-from markovia.corpus.numbering import known_ids
 from markovia.corpus.query_splitting import OPENING_WORDS, QuerySplitter
 from markovia.kernels.sentence_breaks import flag_divisible
 from markovia.kernels.types import END
 from markovia.text import gutenberg, splitting
+from markovia.text.batch_encoding import encode
 from markovia.text.splitting import SPLITS, Splitter
 
 
@@ -60,7 +60,7 @@ def of_strings(corpus: Corpus, splitter: Splitter, texts: Sequence[str]) -> Stre
         units[divisible.repeat(counts)] = np.asarray(pieces).reshape(-1, 2)
     else:
         units = spans
-    return Streamed(known_ids(data, units, corpus.vocabulary), counts, data, spans)
+    return Streamed(encode(data, units, corpus.vocabulary.encoder), counts, data, spans)
 
 
 def _divisible(data: bytes, spans: Array, split: str) -> Array:

@@ -23,13 +23,12 @@ from markovia.common.lazy import derived
 from markovia.corpus.corpus import Corpus
 from markovia.kernels.token_probabilities import Scorer
 from markovia.kernels.types import END
+from markovia.options import Phrase
 from markovia.text import gutenberg
 from markovia.text.document import Document
 from markovia.text.layout import Layout
 from markovia.text.markers import Token
 from markovia.text.splitting import SPLITS, Splitter, check_split, may_divide, splitter_for, utf8
-from markovia.text.tokenizers import Matches
-from markovia.text.vocabulary import Phrase
 
 Text = Phrase | Document
 
@@ -66,7 +65,6 @@ class QuerySplitter:
         settings, usual = corpus.settings, corpus.usual_split
         # The splits that the model has used, the finest first.
         self.splits = [split for split in SPLITS if split in corpus.split_counts or split == usual]
-        self._is_pattern = isinstance(settings.tokenizer, Matches)
         self.has_one_way = not new_scorer or (len(self.splits) == 1 and usual != "sentence")
         # The first way to cut a plain string: by its layout, but only with a split that was used.
         self.default = Splitter(
@@ -147,9 +145,10 @@ class QuerySplitter:
         That spares most new texts the search for another cut. `ids` are the first sentence's.
         """
         opening = _OPENING.match(data)
-        if not opening or not self._scorer or self._is_pattern:
+        settled = self._vocabulary.encoder.settled_tokens(opening[0]) if opening else 0
+        if not settled or not self._scorer:
             return True
-        ids = ids[: len(opening[0].split())]
+        ids = ids[:settled]
         probability, _ = self._scorer.steps(ids)[len(ids) - 1]  # 0 from the first impossible step
         return probability > 0 or gutenberg.has_sign(data)
 

@@ -5,13 +5,14 @@ from typing import NamedTuple
 from markovia.common.errors import OptionError, whole_number
 from markovia.options import HIGHEST_ORDER, TrainOptions
 from markovia.text import splitting, tokenizers
+from markovia.text.tokenizer_base import Tokenizer
 
 
 class Settings(NamedTuple):
     """How a model was learned, and so how it learns more."""
 
     order: int
-    tokenizer: tokenizers.Tokenizer
+    tokenizer: Tokenizer
     split: str | None
     min_count: int
     language: str

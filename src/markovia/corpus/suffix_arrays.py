@@ -9,14 +9,9 @@ import numpy as np
 from markovia.common.arrays import Array, zeros
 from markovia.common.threads import in_parallel
 from markovia.kernels import suffix_sorting as kernel
+from markovia.text.batch_encoding import frequencies
 
 _BLOCK = 1 << 16  # a key has 16 bits each for a group and a place in the block
-
-
-def frequencies(stream: Array, size: int) -> Array:
-    counts = np.zeros(size, np.uint32)
-    kernel.tally(stream.data, counts.data)
-    return counts
 
 
 def sort_suffixes(stream: Array, size: int, most_depth: float = np.inf) -> tuple[Array, Array]:

@@ -194,10 +194,11 @@ class PhraseFinder:
                     return 0
             return self._count(size)
 
-    def count_words(self, scanner: Scanner, words: str) -> i64:
-        """Like `count`, for text that is split at spaces. Our lock guards `scanner` too."""
-        encoded: bytes = words.encode()
-        with self.lock:
+    def count_text(self, scanner: Scanner | None, text: object) -> i64:
+        """Like `count`, for a text that `scanner` encodes. If it cannot, the result is -1."""
+        if scanner is None or (encoded := scanner.prepare(text)) is None:
+            return -1
+        with self.lock:  # This guards `scanner` too.
             return self._count(scanner.sentence(encoded, self.phrase, 0) - 1)
 
     @cython.cfunc

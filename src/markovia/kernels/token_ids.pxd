@@ -20,11 +20,13 @@ cdef class Interner:
 cdef class Scanner:
     cdef Interner interner
     cdef flag learns
+    cdef readonly flag lowercase
     cdef Bytes kinds
     cdef MutableU32s starts, ends, homes, whole
     cdef MutableU64s keys
     cdef U32Buffer strangers
     cdef i64 noted
+    cdef bytes prepare(self, object text)
     cdef i64 sentence(self, bytes data, U32Buffer ids, i64 size) except -1
     cdef i64 _scan(self, Text text, i64 limit, U32s spans, MutableU32s stream, i64 size) except -1 nogil
     cdef i64 _flush(self, Text text, i64 limit, i64 count, MutableU32s stream, i64 size) except -1 nogil

@@ -215,12 +215,16 @@ class Scanner:
     """Splits text into words and looks up their ids, many at a time. Each thread needs its own.
 
     Words end at ASCII whitespace. With `at_marks`, ASCII marks other than ' are words too.
+    With `lowercase`, text must be lowered before it is scanned, which `prepare` does.
 
     A word that is neither known nor ASCII may need the full tokenizer. `strangers` has a row for
     each of these: its place in the stream, and its start and end in the text.
     """
 
-    def __init__(self, interner: Interner, learns: flag, at_marks: flag) -> None:
+    def __init__(
+        self, interner: Interner, learns: flag, at_marks: flag, lowercase: flag = False
+    ) -> None:
+        self.lowercase = lowercase
         self.interner = interner
         self.learns = learns
         self.kinds = memoryview(_TERMS if at_marks else _WORDS)
@@ -248,6 +252,13 @@ class Scanner:
         noted: i64 = self.noted
         self.noted = 0
         return self.strangers.head(noted)
+
+    def prepare(self, text: object) -> bytes | None:
+        """The bytes to scan for an ASCII string. Anything else needs a tokenizer and gives None."""
+        if type(text) is not str or not text.isascii():
+            return None
+        words: str = text.lower() if self.lowercase else text
+        return words.encode()
 
     def sentence(self, data: bytes, ids: U32Buffer, size: i64) -> i64:
         """Like `scan`, for a text that is one sentence."""

@@ -111,13 +111,13 @@ class Scorer:
         with self.lock:
             return self._score_loaded(self._load(ids))
 
-    def line(self, scanner: Scanner, words: str, split: i64) -> tuple[float, int]:
-        """Like `sentence`, for ASCII text whose tokens are separated by spaces.
+    def line(self, scanner: Scanner | None, text: object, split: i64) -> tuple[float, int]:
+        """Like `sentence`, for a text that `scanner` encodes.
 
-        If the text may hold several sentences, the result has 0 steps, and the caller must split
-        it.
+        If it cannot, or if the text may hold several sentences, the result has 0 steps.
         """
-        encoded: bytes = words.encode()
+        if scanner is None or (encoded := scanner.prepare(text)) is None:
+            return 0.0, 0
         if may_divide(encoded, 0, len(encoded), split):
             return 0.0, 0
         with self.lock:

@@ -8,12 +8,12 @@ import numpy as np
 
 from markovia.common.arrays import Array
 from markovia.common.progress import report
-from markovia.corpus.suffix_arrays import frequencies
 from markovia.kernels import ngram_estimation as kernel
 from markovia.kernels.types import START
 from markovia.ngram.adjusted_counts import Counted, count_levels
 from markovia.ngram.backoff_tables import BackoffTables, Level, assemble
 from markovia.ngram.transitions import TransitionTable
+from markovia.text.batch_encoding import frequencies
 
 _FALLBACK = (0.5, 1.0, 1.5)
 _ALL = np.zeros(0, np.uint8)

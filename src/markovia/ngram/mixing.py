@@ -10,13 +10,13 @@ import numpy as np
 from markovia.common.errors import OptionError
 from markovia.corpus import editing
 from markovia.corpus.corpus import Corpus
-from markovia.corpus.numbering import unite
 from markovia.corpus.textless import Summary, TextlessCorpus
 from markovia.kernels.types import START
 from markovia.ngram.contents import ModelContents
 from markovia.ngram.plain_chain import TransitionCounts
 from markovia.ngram.rows import rows_of, table_of
 from markovia.ngram.transitions import TransitionTable
+from markovia.text.numbering import unite
 
 
 def mix(

@@ -36,9 +36,7 @@ class Scoring(ABC):
         self._splitter = splitter
         self._scorer = self.new_scorer()
         self._split = SPLITS.index(splitter.splits[0])
-        is_scanned = vocabulary.is_text and vocabulary.tokenizer.keeps_ascii_chunks
-        self._scanner = vocabulary.scanner() if is_scanned else None
-        self._lowercase = vocabulary.tokenizer.lowercase
+        self._scanner = vocabulary.encoder.new_scanner()
 
     @abstractmethod
     def new_scorer(self) -> Scorer: ...
@@ -56,13 +54,10 @@ class Scoring(ABC):
         """What may come after the beginning of a sentence, likeliest first."""
 
     def score(self, text: Text) -> Score:
-        log_prob, size = 0.0, 0
-        if self._scanner and type(text) is str and text.isascii():
-            split = self._split
-            if split == _DOCUMENT and gutenberg.has_sign(text):
-                split = _LINE  # a header or a footer is on lines of its own
-            words = text.lower() if self._lowercase else text
-            log_prob, size = self._scorer.line(self._scanner, words, split)
+        split = self._split
+        if split == _DOCUMENT and isinstance(text, str) and gutenberg.has_sign(text):
+            split = _LINE  # A header or a footer is on lines of its own.
+        log_prob, size = self._scorer.line(self._scanner, text, split)
         if not size:
             text = self._checked(text)
             log_prob, size = self._total(self._sentence_ids(text))

@@ -27,7 +27,6 @@ from markovia.common.arrays import Array, starts_of
 from markovia.common.errors import ModelFileError, whole_number
 from markovia.common.progress import report
 from markovia.common.threads import in_pool, reported
-from markovia.corpus import numbering
 from markovia.corpus.corpus import Part, unknown_share
 from markovia.corpus.settings import Settings
 from markovia.corpus.textless import Summary, TextlessCorpus
@@ -42,7 +41,7 @@ from markovia.storage import export_metadata
 from markovia.storage.arpa_words import SPECIALS, unescaped, values_of_words
 from markovia.storage.arpa_writing import COMMENT
 from markovia.storage.container import MALFORMED
-from markovia.text import tokenizers, values
+from markovia.text import batch_encoding, numbering, tokenizers, values
 from markovia.text.vocabulary import Vocabulary
 
 _BLOCK = 1 << 22  # bytes
@@ -204,7 +203,7 @@ def _vocabulary(
             tokens = list(map(values.encode, values_of_words(tokens, metadata.get("strings"))))
         elif metadata:
             tokens = list(map(unescaped, tokens))
-        stream, vocabulary = numbering.number_lists([tokens], settings.tokenizer)
+        stream, vocabulary = batch_encoding.learn_lists([tokens], settings.tokenizer)
     except (ValueError, TypeError, RecursionError):
         lines.fail("a word is not written as Markovia's comment says", at_line=False)
     reserved[reserved == FIRST_WORD] = stream[1:-1]

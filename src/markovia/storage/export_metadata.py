@@ -9,7 +9,7 @@ from typing import Any
 
 from markovia.corpus.settings import Settings
 from markovia.text.splitting import SPLITS
-from markovia.text.tokenizers import Tokenizer
+from markovia.text.tokenizer_base import Tokenizer
 
 
 def splits_in(metadata: dict[str, Any]) -> dict[str, int]:

@@ -18,7 +18,7 @@ from typing import IO, Any
 import numpy as np
 
 from markovia.common.errors import MarkoviaWarning, ModelFileError, OptionError
-from markovia.corpus import building, numbering
+from markovia.corpus import building
 from markovia.corpus.corpus import Corpus, Part
 from markovia.corpus.textless import Summary, TextlessCorpus
 from markovia.kernels.types import END, FIRST_WORD, START
@@ -29,8 +29,9 @@ from markovia.ngram.plain_chain import TransitionCounts
 from markovia.readers.tables.json_records import parse
 from markovia.storage import export_metadata
 from markovia.storage.container import MALFORMED
-from markovia.text import tokenizers, values
+from markovia.text import batch_encoding, tokenizers, values
 from markovia.text.document import Document
+from markovia.text.tokenizer_base import Tokenizer
 from markovia.text.tokenizers import Values
 
 _BEGIN, _END = "___BEGIN__", "___END__"
@@ -109,7 +110,7 @@ def _counted(pairs: list[Any], metadata: dict[str, Any]) -> ModelContents:
         items = [item if item in (_BEGIN, _END) else values.encode(item) for item in items]
     words = list(set(items) - {_BEGIN, _END})
     tokenizer = tokenizer or _fitting_tokenizer(words)
-    stream, vocabulary = numbering.number_lists([words], tokenizer)
+    stream, vocabulary = batch_encoding.learn_lists([words], tokenizer)
     ids = dict(zip(words, stream[1:].tolist(), strict=False)) | {_BEGIN: START, _END: END}
     rows = np.fromiter(map(ids.__getitem__, items), np.uint32, len(items)).reshape(-1, order + 1)
     table = chain_rows.table_of(rows, np.array(weights, float))
@@ -123,10 +124,10 @@ def _counted(pairs: list[Any], metadata: dict[str, Any]) -> ModelContents:
     return ModelContents(corpus, counts=TransitionCounts(table))
 
 
-def _fitting_tokenizer(words: list[str]) -> tokenizers.Tokenizer:
+def _fitting_tokenizer(words: list[str]) -> Tokenizer:
     """The most usual tokenizer that leaves every word whole, so that the model can be mixed."""
     unusual = [word for word in words if not word.isascii()]
-    for tokenizer in (tokenizers.Words(False), tokenizers.Tokenizer(False)):
+    for tokenizer in (tokenizers.Words(False), tokenizers.Whitespace(False)):
         if all(tokenizer.tokens(word) == [word] for word in unusual):
             return tokenizer
     return tokenizers.Verbatim(False)

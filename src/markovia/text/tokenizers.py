@@ -1,37 +1,26 @@
-"""Cut a sentence into tokens, and say how they go back together.
-
-The named tokenizers cut each run of non-whitespace (a chunk) on its own, so learning finds the
-chunks in compiled code and calls `tokens` once for each distinct one.
-"""
+"""Markovia's own tokenizers, and the table from which a saved model's tokenizer is restored."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
-from itertools import accumulate
-from typing import Any
+from itertools import pairwise
+from typing import Any, Literal, Self, get_args
 
 from markovia.common.errors import OptionError
 from markovia.common.words import UNSPACED, has_unspaced
-from markovia.kernels.detokenizing import Lexicon
-from markovia.kernels.types import (
-    GLUE_LEFT,
-    GLUE_RIGHT,
-    HALF_WORD,
-    LETTER,
-    NO_WORD,
-    PUNCTUATION,
-)
-from markovia.text import scripts
+from markovia.options import TokenizerName
+from markovia.text import token_traits
+from markovia.text.tokenizer_base import Tokenizer
 
-NAMES = ("word", "whitespace", "lexical", "char")
+NAMES = get_args(TokenizerName)
 
-_UNSPACED_RUN = r"[^\t-\r\x1c- ]+"
+_BETWEEN_ASCII_SPACES = r"[^\t-\r\x1c- ]+"
 _WORD_PIECES = rf"(?=[{UNSPACED}])\X|[^{UNSPACED}]+"
 _LETTERS = rf"[\w--[{UNSPACED}]]+"
+# The choices are a link, an emoticon, a word or number, a run of dots or dashes, and one character.
 # A straight apostrophe stays with its word, because nothing tells it from a quote.
 _LEXICAL_PIECES = rf"""(?V1x)
     https?://[!-~]*[A-Za-z0-9/]
@@ -39,69 +28,64 @@ _LEXICAL_PIECES = rf"""(?V1x)
     | (?:^’|(?<!\w)['@\#])? (?=[\p{{L}}\p{{N}}_]) {_LETTERS}
       (?: (?:['’.@&-]|(?<=\d)[,:](?=\d)) {_LETTERS} )* '?
     | \.{{2,}} | -{{2,}} | \X"""
-
 _TERMS = rf"(?V1)[[\w'’]--[{UNSPACED}]]+|\X"
 
 
 @cache
-def _finder(pattern: str) -> Callable[[str], list[str]]:
+def _find_all(pattern: str) -> Callable[[str], list[str]]:
     import regex
 
     return regex.compile(pattern).findall
 
 
-class Tokenizer:
-    """Splits at whitespace only. The others refine it."""
+class Normalizing(Tokenizer):
+    """The base of our tokenizers, whose tokens are in Unicode's NFC form and may be lowercased."""
 
-    name = "whitespace"
-    keeps_ascii_chunks = True  # an ASCII chunk is one token, with no traits
-    cuts_at_marks = False  # ASCII is cut at whitespace and around each mark, and no further
-    separator = ""  # the token between chunks, if there is one
-
-    def __init__(self, lowercase: bool) -> None:
+    def __init__(self, lowercase: bool = False) -> None:
         self.lowercase = lowercase
 
+    def normalize(self, token: str) -> str:
+        return unicodedata.normalize("NFC", token.lower() if self.lowercase else token)
+
     def description(self) -> dict[str, Any]:
-        """What `restore` needs. Equal descriptions mean equal tokens."""
         return {"name": self.name, "lowercase": self.lowercase}
 
     def __str__(self) -> str:
-        return self.name + (", lowercased" if self.lowercase else "")
+        return f"{self.name}, lowercased" if self.lowercase else self.name
+
+
+class ChunkTokenizer(Normalizing):
+    """Splits text at whitespace into chunks, and then splits each chunk on its own into `pieces`.
+
+    That promise opens the encoder's fast path, in which compiled code finds the chunks and `tokens`
+    is called once for each distinct one. Only the encoder reads these two attributes:
+
+    Attributes:
+        ascii_rule: How ASCII is split, if compiled code can do that alone. It is "spaces" if each
+            chunk is one token without traits, and "marks" if each mark but ' is split off too.
+        separator: The token that stands between two chunks, if there is one.
+    """
+
+    ascii_rule: Literal["spaces", "marks"] | None = None
+    separator = ""
 
     def pieces(self, chunk: str) -> list[str]:
-        """Parts of the chunk that join to give it back."""
+        """Split a chunk into one or more pieces, which join to give it back."""
         return [chunk]
 
-    def traits(self, token: str) -> int:
-        return 0
-
-    def normal(self, text: str) -> str:
-        return unicodedata.normalize("NFC", text.lower() if self.lowercase else text)
-
     def tokens(self, text: str) -> list[str]:
-        if text.isascii() and self.keeps_ascii_chunks:
+        if self.ascii_rule == "spaces" and text.isascii():
             return (text.lower() if self.lowercase else text).split()
         tokens: list[str] = []
         for chunk in text.split():
             if self.separator and tokens:
                 tokens.append(self.separator)
-            pieces = self.pieces(chunk)  # those of a normal chunk are normal
-            tokens += pieces if self.normal(chunk) == chunk else map(self.normal, pieces)
+            pieces = self.pieces(chunk)  # If the chunk is in normal form, so are its pieces.
+            tokens += pieces if self.normalize(chunk) == chunk else map(self.normalize, pieces)
         return tokens
 
-    def join(self, tokens: Iterable[str]) -> str:
-        """The text of any tokens, learned or not."""
-        encoded = [token.encode(errors="replace") for token in tokens]
-        lexicon = Lexicon(
-            memoryview(b"".join(encoded)),
-            memoryview(array("I", accumulate(map(len, encoded), initial=0))),
-            memoryview(bytes(self.traits(token.decode()) for token in encoded)),
-        )
-        return lexicon.render(list(range(len(encoded))))
-
     def offsets(self, text: str) -> list[tuple[int, int]]:
-        """Where each of `tokens(text)` is written."""
-        if self.keeps_ascii_chunks and not has_unspaced(text):
+        if self.ascii_rule == "spaces" and not has_unspaced(text):
             return list(map(re.Match.span, re.finditer(r"\S+", text)))
         found: list[tuple[int, int]] = []
         for chunk in re.finditer(r"\S+", text):
@@ -113,97 +97,90 @@ class Tokenizer:
                 at += len(piece)
         return found
 
+    def estimate_tokens(self, words: int, characters: int) -> int:
+        if self.separator:
+            return words + characters
+        return words if self.ascii_rule == "spaces" else 2 * words
 
-class Verbatim(Tokenizer):
-    """As other tools' ARPA files expect: only ASCII spaces split, and nothing is normalised."""
+
+class Whitespace(ChunkTokenizer):
+    """Splits at whitespace only."""
+
+    name = "whitespace"
+    ascii_rule = "spaces"
+
+
+class Verbatim(Whitespace):
+    """Splits at ASCII whitespace only and changes nothing, as other tools' ARPA files expect."""
 
     name = "verbatim"
 
-    def normal(self, text: str) -> str:
-        return text
+    def normalize(self, token: str) -> str:
+        return token
 
     def tokens(self, text: str) -> list[str]:
-        return re.findall(_UNSPACED_RUN, text)
+        return re.findall(_BETWEEN_ASCII_SPACES, text)
 
     def offsets(self, text: str) -> list[tuple[int, int]]:
-        return [run.span() for run in re.finditer(_UNSPACED_RUN, text)]
+        return [run.span() for run in re.finditer(_BETWEEN_ASCII_SPACES, text)]
 
 
-class Words(Tokenizer):
+class Words(Whitespace):
+    """Splits at whitespace, and splits scripts without spaces, such as Chinese, into characters."""
+
     name = "word"
+    traits = staticmethod(token_traits.of_word)
 
     def pieces(self, chunk: str) -> list[str]:
-        return _finder(_WORD_PIECES)(chunk) if has_unspaced(chunk) else [chunk]
-
-    def traits(self, token: str) -> int:
-        if not has_unspaced(token):
-            return 0
-        return scripts.UNSPACED_TRAITS | PUNCTUATION * scripts.is_punctuation(token)
+        return _find_all(_WORD_PIECES)(chunk) if has_unspaced(chunk) else [chunk]
 
 
-class Lexical(Words):
+class Lexical(ChunkTokenizer):
+    """Sets punctuation apart from words: `(don't!)` gives `(`, `don't`, `!` and `)`."""
+
     name = "lexical"
-    keeps_ascii_chunks = False
+    traits = staticmethod(token_traits.of_word_or_mark)
 
     def pieces(self, chunk: str) -> list[str]:
         if chunk.isascii() and chunk.isalnum():
             return [chunk]
-        return _finder(_LEXICAL_PIECES)(chunk)
-
-    def traits(self, token: str) -> int:
-        if has_unspaced(token):
-            return super().traits(token)
-        if any(map(str.isalnum, token)):
-            return 0
-        return scripts.punctuation_traits(token) | NO_WORD
+        return _find_all(_LEXICAL_PIECES)(chunk)
 
 
 class Terms(Lexical):
-    """Runs of letters, digits and apostrophes, and each other mark alone. For classifiers."""
+    """For classifiers. Runs of letters, digits and apostrophes are tokens, as is any other mark."""
 
     name = "terms"
-    cuts_at_marks = True
+    ascii_rule = "marks"
 
     def pieces(self, chunk: str) -> list[str]:
-        runs = re.findall(r"[0-9A-Za-z'\x80-\U0010ffff]+|.", chunk)
-        return [
-            piece for run in runs for piece in ([run] if run.isascii() else _finder(_TERMS)(run))
-        ]
+        pieces: list[str] = []
+        for run in re.findall(r"[0-9A-Za-z'\x80-\U0010ffff]+|.", chunk):
+            pieces += [run] if run.isascii() else _find_all(_TERMS)(run)
+        return pieces
 
 
-class Characters(Tokenizer):
-    """Characters as people see them (graphemes). A run of whitespace is one space."""
+class Characters(ChunkTokenizer):
+    """Splits into characters as people see them (graphemes). A run of whitespace is one space."""
 
     name = "char"
-    keeps_ascii_chunks = False
     separator = " "
+    traits = staticmethod(token_traits.of_word_part)
 
     def pieces(self, chunk: str) -> list[str]:
-        return list(chunk) if chunk.isascii() else _finder(r"\X")(chunk)
-
-    def traits(self, token: str) -> int:
-        return _joined_traits(token)
+        return list(chunk) if chunk.isascii() else _find_all(r"\X")(chunk)
 
 
-def _joined_traits(token: str) -> int:
-    """For tokens that are parts of words, with whitespace as a token too."""
-    traits = GLUE_LEFT | GLUE_RIGHT | PUNCTUATION * scripts.is_punctuation(token)
-    if token.isspace():
-        return traits | NO_WORD
-    return traits | (HALF_WORD if has_unspaced(token) else LETTER)
-
-
-class Matches(Tokenizer):
-    """The matches of a regular expression. With `unwrap`, a line break reads as a space."""
+class Matches(Normalizing):
+    """Takes the matches of a regular expression. With `unwrap`, a line break reads as a space."""
 
     name = "regex"
-    keeps_ascii_chunks = False
 
     def __init__(self, lowercase: bool, pattern: re.Pattern[str], unwrap: bool) -> None:
         super().__init__(lowercase)
         self.pattern = pattern
         self.unwrap = unwrap
-        self._joined = any(map(pattern.fullmatch, " \n\t"))
+        self._matches_spaces = any(map(pattern.fullmatch, " \n\t"))
 
     def description(self) -> dict[str, Any]:
         return super().description() | {
@@ -213,54 +190,63 @@ class Matches(Tokenizer):
             "unwrap": self.unwrap,
         }
 
+    @classmethod
+    def from_description(cls, description: dict[str, Any]) -> Self:
+        engine: Any = re
+        if description["engine"] == "regex":
+            import regex as engine
+        pattern = engine.compile(description["pattern"], description["flags"])
+        return cls(description["lowercase"], pattern, description["unwrap"])
+
     def __str__(self) -> str:
         return f"{super().__str__()} {self.pattern.pattern}"
 
     def traits(self, token: str) -> int:
-        return _joined_traits(token) if self._joined else 0
+        return token_traits.of_word_part(token) if self._matches_spaces else 0
 
     def _prepared(self, text: str) -> str:
-        text = self.normal(text.strip()).replace("\r\n", "\n")
+        """The text as the pattern sees it."""
+        text = self.normalize(text.strip()).replace("\r\n", "\n")
         if self.unwrap and "\n" in text:
             return " ".join(filter(None, map(str.strip, text.split("\n"))))
         return text
 
     def tokens(self, text: str) -> list[str]:
-        if self.pattern.groups:
+        if self.pattern.groups:  # findall is quicker, but would give only the groups
             return [match[0] for match in self.pattern.finditer(self._prepared(text)) if match[0]]
         return list(filter(None, self.pattern.findall(self._prepared(text))))
 
     def offsets(self, text: str) -> list[tuple[int, int]]:
+        # Preparing may change a text's length, so note where each prepared character came from.
+        origins: list[tuple[int, int]] = []
         at = len(text) - len(text.lstrip())
-        starts: list[int] = []  # for each prepared character, where its original begins and ends
-        ends: list[int] = []
-        for unit in _finder(r"[\s\x1c-\x1f]+|\X")(text.strip()):
-            size = len(self._prepared(f"|{unit}|")) - 2
-            exact = size == len(unit)
-            starts += range(at, at + size) if exact else [at] * size
-            ends += range(at + 1, at + size + 1) if exact else [at + len(unit)] * size
-            at += len(unit)
-        matches = self.pattern.finditer(self._prepared(text))
-        return [(starts[match.start()], ends[match.end() - 1]) for match in matches if match[0]]
+        for unit in _find_all(r"[\s\x1c-\x1f]+|\X")(text.strip()):
+            size, end = len(self._prepared(f"|{unit}|")) - 2, at + len(unit)
+            origins += pairwise(range(at, end + 1)) if size == len(unit) else [(at, end)] * size
+            at = end
+        spans = (match.span() for match in self.pattern.finditer(self._prepared(text)) if match[0])
+        return [(origins[start][0], origins[end - 1][1]) for start, end in spans]
 
 
-class Values(Tokenizer):
-    """Stands in for a tokenizer where the data came as lists of tokens."""
+class Values(ChunkTokenizer):
+    """Stands in for a tokenizer in a model that learned lists of tokens. See `values.py`."""
 
     name = "sequence"
 
 
-_BY_NAME = {
-    kind.name: kind for kind in (Words, Tokenizer, Verbatim, Lexical, Terms, Characters, Values)
+# Each kind of tokenizer that a model file may name.
+KINDS: dict[str, type[Tokenizer]] = {
+    kind.name: kind
+    for kind in (Whitespace, Verbatim, Words, Lexical, Terms, Characters, Matches, Values)
 }
 
 
-def choose(tokens: object, lowercase: bool, split: str | None) -> Tokenizer:
+def choose(tokens: Any, lowercase: bool, split: str | None) -> Tokenizer:
+    """Make the tokenizer that these options of `train` ask for."""
     if tokens in (*NAMES, Terms.name):
-        return _BY_NAME[str(tokens)](bool(lowercase))
-    pattern: Any = tokens
-    if hasattr(pattern, "finditer") and isinstance(pattern.pattern, str):
-        return Matches(bool(lowercase), pattern, unwrap=split != "document")
+        return restore({"name": tokens, "lowercase": lowercase})
+    if hasattr(tokens, "finditer") and isinstance(tokens.pattern, str):
+        return Matches(lowercase, tokens, unwrap=split != "document")
     raise OptionError(
         f"tokens must be one of {', '.join(NAMES)}, or a compiled regular expression "
         f"such as re.compile('[a-z ]'), not {tokens!r}."
@@ -268,10 +254,5 @@ def choose(tokens: object, lowercase: bool, split: str | None) -> Tokenizer:
 
 
 def restore(description: dict[str, Any]) -> Tokenizer:
-    if description["name"] != Matches.name:
-        return _BY_NAME[description["name"]](description["lowercase"])
-    engine: Any = re
-    if description["engine"] == "regex":
-        import regex as engine
-    pattern = engine.compile(description["pattern"], description["flags"])
-    return Matches(description["lowercase"], pattern, description["unwrap"])
+    """Make a tokenizer from the description that a model saved."""
+    return KINDS[description["name"]].from_description(description)

@@ -95,9 +95,8 @@ def cost(item: Any, settings: Settings) -> int:
         sample = "".join(text[at : at + (1 << 15)] for at in range(0, len(text), step))
         text, scale = sample, len(text) / len(sample)
     size = len(text) if text.isascii() else len(text.encode(errors="replace"))
-    tokens = text.count(" ") + 3 * text.count("\n") + (size - len(text)) // 2
-    if not settings.tokenizer.keeps_ascii_chunks:
-        tokens += tokens if settings.tokenizer.name in ("lexical", "terms") else len(text)
+    words = text.count(" ") + 3 * text.count("\n") + (size - len(text)) // 2
+    tokens = settings.tokenizer.estimate_tokens(words, len(text))
     return _PER_DOCUMENT + int(scale * (4 * size + per_token * tokens))
 
 

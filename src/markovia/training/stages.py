@@ -29,7 +29,7 @@ import numpy as np
 from markovia.common.arrays import Array
 from markovia.common.errors import ModelFileError
 from markovia.common.memory import drained
-from markovia.corpus import editing, numbering
+from markovia.corpus import editing
 from markovia.corpus.corpus import Corpus, Part
 from markovia.corpus.settings import Settings
 from markovia.corpus.token_counts import token_counts
@@ -39,6 +39,7 @@ from markovia.ngram import counting
 from markovia.ngram.rare_words import RareWords
 from markovia.ngram.rows import contexts_of, ranks_of
 from markovia.storage import container, model_file
+from markovia.text import numbering
 
 SAMPLE_EVERY = 512  # edges
 _NO_IDS = memoryview(b"").cast("I")
