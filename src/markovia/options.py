@@ -16,7 +16,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
-Split = Literal["sentence", "line", "paragraph", "document"]
+Split = Literal["sentence", "line", "paragraph", "document"]  # Model files rely on this order.
 TokenizerName = Literal["word", "whitespace", "lexical", "char"]
 Smoothing = Literal["none", "kneser-ney"]
 MethodName = Literal["weighted", "chains"]

@@ -93,7 +93,8 @@ def _converted(value: Any, declaration: Declaration, origin: Origin) -> Any:
 def _is_plain_list(value: Any, members: Sequence[Any]) -> bool:
     """Whether a value is a list that needs no conversion, as `["a"]` is for `Sequence[str]`."""
     allowed = [get_args(member) for member in members if get_origin(member) in (list, Sequence)]
-    return type(value) is list and any({*map(type, value)} <= set(types) for types in allowed)
+    is_list = type(value) in (list, tuple)
+    return is_list and any({*map(type, value)} <= set(types) for types in allowed)
 
 
 def _by_msgspec(value: Any, members: Sequence[Any], origin: Origin) -> Any:

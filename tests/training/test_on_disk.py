@@ -119,7 +119,7 @@ def test_a_full_disk_spares_the_old_model_and_the_next_run_resumes(monkeypatch, 
         with pytest.raises(ModelFileError, match="No space left"):
             markovia.train(examples, output=output)
     assert output.read_bytes() == before and not list(tmp_path.rglob("*.tmp"))
-    monkeypatch.setattr(stages.editing, "shards_of", None)  # no shard may be built again
+    monkeypatch.setattr(stages.building, "shards_of", None)  # no shard may be built again
     assert_same(markovia.train(examples, output=output), whole)
 
 

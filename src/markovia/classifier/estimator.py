@@ -19,7 +19,7 @@ from markovia.classifier.weighted import Weighted
 from markovia.common.arrays import Array
 from markovia.common.errors import InputError, OptionError
 from markovia.common.threads import in_parallel, thread_count
-from markovia.corpus import editing
+from markovia.corpus import building
 from markovia.corpus.settings import Settings
 from markovia.corpus.token_counts import folding
 from markovia.documenting import takes
@@ -109,7 +109,7 @@ class Classifier:
             one._replace(label=names[n]) for one, n in zip(given, numbers.tolist(), strict=True)
         ]
         strings = [one.text for one in given]
-        corpus = editing.learn_items(True, documents, _settings(options, strings, len(names)))
+        corpus = building.learn_items(True, documents, _settings(options, strings, len(names)))
         # Each text is one sentence, or none if it is empty, or several if it joins books.
         sentences = np.concatenate([np.diff(one.texts.document_sentences) for one in corpus.shards])
         if empty := np.setdiff1d(numbers, numbers[sentences > 0]).tolist():

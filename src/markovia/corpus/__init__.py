@@ -1,1 +1,1 @@
-"""The documents of a model, their index, and what is counted and traced from them."""
+"""A model's documents and their index, and the ways to build, edit and search them."""

@@ -1,40 +1,76 @@
-"""Make shards: from documents, from lists of tokens, or from the documents of other shards."""
+"""Build a corpus and its shards from documents, from lists of tokens, or from other shards."""
 
 from __future__ import annotations
 
 import warnings
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
 from markovia.common.arrays import Array, starts_of
-from markovia.common.errors import MarkoviaWarning
+from markovia.common.errors import InputError, MarkoviaWarning, OptionError
 from markovia.common.progress import report
+from markovia.corpus.corpus import Corpus, Part
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import DETAILS_BLOCK, Details, Shard, Texts, Tokens, pack_details
 from markovia.corpus.suffix_arrays import sort_suffixes
 from markovia.kernels.buffers import COMPILED
 from markovia.kernels.types import END
-from markovia.text import batch_encoding, numbering, splitting, values
+from markovia.text import numbering, splitting, values
+from markovia.text.batch_encoding import learn_lists, learn_text
 from markovia.text.document import Document
 from markovia.text.markers import Token
 from markovia.text.series import PrivateSequence
 from markovia.text.splitting import SPLITS
 from markovia.text.stretches import Stretch
+from markovia.text.tokenizer_base import Tokenizer
+from markovia.text.tokenizers import Matches, Values, Words
 from markovia.text.vocabulary import Vocabulary
 
-# A shard's offsets have 32 bits.
-SHARD_BYTES = 1 << 30
+SHARD_BYTES = 1 << 30  # of text, since a shard's offsets have 32 bits
 _SLOW_UNCOMPILED = 200_000  # tokens
 
 _NO_DETAILS = Document("")[1:]
 _PRIVATE_DETAILS = Document("", private=True)[1:]
 
 
-class _Pile:
-    """Documents on their way into one shard."""
+def learn_items(is_text: bool, items: Iterable[Any], settings: Settings) -> Corpus:
+    """Build a corpus in memory. The items are documents if `is_text`, or else lists of tokens."""
+    settings = settings_for(is_text, settings)
+    if not (shards := shards_of(is_text, items, settings)):
+        raise nothing_to_learn(settings)
+    return Corpus(settings, [Part(None, 1.0, shards)])
+
+
+def settings_for(is_text: bool, settings: Settings) -> Settings:
+    """The settings with which to learn text, or lists of tokens, which need no tokenizer."""
+    if is_text:
+        return settings
+    if settings.split or settings.tokenizer.description() != Words().description():
+        raise OptionError(
+            "tokens, split and lowercase apply to text, but the data is lists of tokens. "
+            "Leave them out, or pass strings."
+        )
+    return settings._replace(tokenizer=Values(False))
+
+
+def nothing_to_learn(settings: Settings) -> InputError:
+    reason = "empty or blank"
+    if isinstance(settings.tokenizer, Matches):
+        reason = f"empty, blank, or has nothing that tokens={settings.tokenizer} matches"
+    return InputError(f"There is no text to learn: the input is {reason}.")
+
+
+def shards_of(is_text: bool, items: Iterable[Any], settings: Settings) -> tuple[Shard, ...]:
+    make = _from_documents if is_text else _from_sequences
+    return tuple(shard for shard in make(items, settings) if shard.sentences)
+
+
+class _ShardBuilder:
+    """Collects the documents of one shard."""
 
     def __init__(self) -> None:
         self.texts: list[bytes | memoryview] = []
@@ -43,12 +79,12 @@ class _Pile:
         self.starts = array("I", [0])
         self.first_sentences = array("I", [0])
         self.splits = bytearray()
-        self.spans = array("I")
+        self.spans = array("I")  # the start and the end of each sentence, in bytes
         self._blocks: list[bytes] = []
         self._details: list[Details] = []
 
     def add(self, text: bytes | memoryview, split: int, details: Details) -> None:
-        """Close a document whose sentences are in `spans` already."""
+        """Add a document, after its sentences have been appended to `spans`."""
         self.texts.append(text)
         self.size += len(text)
         self.starts.append(self.size)
@@ -62,14 +98,18 @@ class _Pile:
 
     def joined_text(self) -> bytes:
         text = b"".join(self.texts)
-        self.texts = [text]
+        self.texts = [text]  # This frees the pieces.
         return text
 
     def span_rows(self) -> Array:
         return np.frombuffer(self.spans, np.uint32).reshape(-1, 2)
 
+    def text_shard(self, tokenizer: Tokenizer) -> Shard:
+        """Tokenize the documents, and make the shard."""
+        return self.shard(*learn_text(self.joined_text(), self.span_rows(), tokenizer))
+
     def shard(self, stream: Array, vocabulary: Vocabulary) -> Shard:
-        """Index the stream of the pile's sentences, less those without tokens."""
+        """Make the shard, given its sentences as a stream. Those without tokens are dropped."""
         _warn_if_uncompiled(len(stream))
         ends = np.flatnonzero(stream == END)
         sizes = np.diff(ends)
@@ -92,45 +132,40 @@ class _Pile:
         return Shard(vocabulary, texts, tokens, longest, self.lines_before, self.goes_on)
 
 
-def from_documents(documents: Iterable[Document], settings: Settings) -> Iterator[Shard]:
-    pile = _Pile()
+def _from_documents(documents: Iterable[Document], settings: Settings) -> Iterator[Shard]:
+    builder = _ShardBuilder()
     for document in documents:
         stretch = document if isinstance(document, Stretch) else None
         if stretch:
             data = b"".join(stretch.blocks)
-            pile.goes_on, pile.lines_before = stretch.goes_on, stretch.lines_before
+            builder.goes_on, builder.lines_before = stretch.goes_on, stretch.lines_before
         else:
             data = splitting.utf8(document.text, document.source or document.id or "a document")
         splitting.check_split(document.split)
         splitter = splitting.splitter_for(settings.split or document.split, settings.language)
-        split = splitter.cut(data, pile.size, pile.spans, stretch)
+        split = splitter.append_spans(data, builder.size, builder.spans, stretch)
         details = document[1:]
-        pile.add(data, SPLITS.index(split), None if details == _NO_DETAILS else details)
-        del document, stretch  # or a book would stay in memory twice while it is indexed
-        if pile.size >= SHARD_BYTES:
-            yield _text_shard(pile, settings)
-            pile = _Pile()
-    if pile.splits:
-        yield _text_shard(pile, settings)
+        builder.add(data, SPLITS.index(split), None if details == _NO_DETAILS else details)
+        del document, stretch  # Otherwise a book would be in memory twice while it is indexed.
+        if builder.size >= SHARD_BYTES:
+            yield builder.text_shard(settings.tokenizer)
+            builder = _ShardBuilder()
+    if builder.splits:
+        yield builder.text_shard(settings.tokenizer)
 
 
 def from_lines(document: Document, settings: Settings) -> Shard:
-    """Every line as it stands: not even a byte order mark or a book's footer is left out."""
-    pile, data = _Pile(), splitting.utf8(document.text, document.source)
+    """Learn each line as a sentence. Not even a byte order mark or a book's footer is dropped."""
+    builder, data = _ShardBuilder(), splitting.utf8(document.text, document.source)
     ends = accumulate((len(line) + 1 for line in data.split(b"\n")), initial=0)
-    pile.spans.extend(min(end, len(data)) for pair in pairwise(ends) for end in pair)
-    pile.add(data, SPLITS.index("line"), document[1:])
-    return _text_shard(pile, settings)
+    builder.spans.extend(min(end, len(data)) for pair in pairwise(ends) for end in pair)
+    builder.add(data, SPLITS.index("line"), document[1:])
+    return builder.text_shard(settings.tokenizer)
 
 
-def _text_shard(pile: _Pile, settings: Settings) -> Shard:
-    text = pile.joined_text()
-    return pile.shard(*batch_encoding.learn_text(text, pile.span_rows(), settings.tokenizer))
-
-
-def from_sequences(sequences: Iterable[Iterable[Token]], settings: Settings) -> Iterator[Shard]:
-    pile = _Pile()
-    stored: dict[str, str] = {}  # by repr, since 1 == 1.0 == True
+def _from_sequences(sequences: Iterable[Iterable[Token]], settings: Settings) -> Iterator[Shard]:
+    builder = _ShardBuilder()
+    stored: dict[str, str] = {}  # each token's JSON, by its repr, since 1 == 1.0 == True
 
     def encoded(sequence: Iterable[Token]) -> list[str]:
         tokens = sequence.tolist() if isinstance(sequence, np.ndarray) else list(sequence)
@@ -145,38 +180,36 @@ def from_sequences(sequences: Iterable[Iterable[Token]], settings: Settings) -> 
         for sequence in sequences:
             if tokens := encoded(sequence):
                 details = _PRIVATE_DETAILS if isinstance(sequence, PrivateSequence) else None
-                pile.spans.extend((0, 0))
-                pile.add(b"", SPLITS.index("document"), details)
+                builder.spans.extend((0, 0))
+                builder.add(b"", SPLITS.index("document"), details)
                 yield tokens
 
-    yield pile.shard(*batch_encoding.learn_lists(filled(), settings.tokenizer))
+    yield builder.shard(*learn_lists(filled(), settings.tokenizer))
 
 
-def from_shards(shards: Sequence[Shard], kept: Sequence[Array] | None = None) -> Shard:
-    """One shard of several, or of the documents that their masks keep, with no retokenizing."""
-    pile = _Pile()
+def from_shards(shards: Sequence[Shard], kept: Sequence[Array]) -> Shard:
+    """Merge shards without tokenizing again. `kept` flags the documents to take from each."""
+    builder = _ShardBuilder()
     streams = []
-    if kept is None or kept[0][0]:
-        pile.goes_on, pile.lines_before = shards[0].goes_on, shards[0].lines_before
-    for number, shard in enumerate(shards):
-        keep = np.ones(shard.documents, bool) if kept is None else kept[number]
+    if kept[0][0]:
+        builder.goes_on, builder.lines_before = shards[0].goes_on, shards[0].lines_before
+    for shard, keep in zip(shards, kept, strict=True):
         texts = shard.texts
         starts, firsts = texts.document_starts.tolist(), texts.document_sentences.tolist()
         sentences = np.diff(firsts)
-        moves = pile.size + starts_of(np.diff(starts) * keep).astype(int) - starts
-        spans = (
-            np.asarray(texts.sentence_spans).reshape(-1, 2) + moves[:-1].repeat(sentences)[:, None]
-        )
-        spans = spans.astype(np.uint32).ravel().data.cast("B")
+        # Each document moves to a new offset, and the spans of its sentences move with it.
+        moves = builder.size + starts_of(np.diff(starts) * keep).astype(int) - starts
+        moved = np.asarray(texts.sentence_spans) + moves[:-1].repeat(2 * sentences)
+        spans = moved.astype(np.uint32).data.cast("B")
         for document in np.flatnonzero(keep).tolist():
-            pile.spans.frombytes(spans[8 * firsts[document] : 8 * firsts[document + 1]])
+            builder.spans.frombytes(spans[8 * firsts[document] : 8 * firsts[document + 1]])
             text = texts.text[starts[document] : starts[document + 1]]
-            pile.add(text, texts.document_splits[document], shard.details(document))
+            builder.add(text, texts.document_splits[document], shard.details(document))
         in_stream = keep.repeat(sentences).repeat(np.diff(shard.tokens.sentence_starts))
         streams.append(np.asarray(shard.tokens.stream)[1:][in_stream])
     vocabulary, maps = numbering.unite([shard.vocabulary for shard in shards], streams)
     renumbered = (ids[stream] for ids, stream in zip(maps, streams, strict=True))
-    return pile.shard(np.concatenate(list(chain([np.zeros(1, np.uint32)], renumbered))), vocabulary)
+    return builder.shard(np.concatenate([np.zeros(1, np.uint32), *renumbered]), vocabulary)
 
 
 def _warn_if_uncompiled(tokens: int) -> None:

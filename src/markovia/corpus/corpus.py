@@ -1,25 +1,23 @@
-"""All that a model has learned: named, weighted parts, each a list of shards."""
+"""All the documents that a model has learned, in weighted parts that are lists of shards."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markovia.common.lazy import derived
 from markovia.corpus.settings import Settings
 from markovia.corpus.shard import Shard, Tokens
 from markovia.kernels.suffix_search import CopyGuard, Index, PhraseFinder
-from markovia.kernels.token_ids import Scanner
 from markovia.kernels.types import UNKNOWN
 from markovia.options import Phrase
-from markovia.text.document import Document
 from markovia.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from markovia.corpus.tracing import Tracer
 
-_SAME_IDS = memoryview(b"").cast("I")
+_SAME_IDS = memoryview(b"").cast("I")  # An empty map says that a shard has the model's own ids.
 
 
 class Part(NamedTuple):
@@ -35,14 +33,14 @@ class Part(NamedTuple):
 
 
 class Numbering(NamedTuple):
-    """The model's vocabulary and, for each shard, its own id for each of the model's."""
+    """A model's vocabulary, and for each shard a map from the model's ids to the shard's own."""
 
     vocabulary: Vocabulary
     own_ids: Sequence[memoryview]
 
 
 def own_ids_of(ids: Any, size: int) -> memoryview:
-    """Turn a shard's map into a vocabulary of `size` around."""
+    """Invert a map from a shard's ids to a model's `size` ids. What it lacks maps to UNKNOWN."""
     import numpy as np
 
     own = np.full(size, UNKNOWN, np.uint32)
@@ -51,7 +49,7 @@ def own_ids_of(ids: Any, size: int) -> memoryview:
 
 
 def unknown_share(rare_words: int) -> float:
-    """One word's share of UNKNOWN's probability, where `min_count` has pooled so many words.
+    """One word's share of UNKNOWN's probability, where `min_count` has pooled this many words.
 
     Each of them gets an equal share, and one more share is for the words that were never seen.
     """
@@ -59,6 +57,8 @@ def unknown_share(rare_words: int) -> float:
 
 
 class Corpus:
+    """Joins shards under one vocabulary and one index. Pass `numbering` if it is known."""
+
     has_text = True
     unlisted_words = 0  # the rare words that are missing from the vocabulary, as in ARPA
 
@@ -72,7 +72,7 @@ class Corpus:
         self.documents = sum(shard.documents - shard.goes_on for shard in self.shards)
         self.sentences = sum(part.sentences for part in parts)
         self.tokens = sum(shard.size - shard.sentences - 1 for shard in self.shards)
-        self.longest = max(shard.longest for shard in self.shards)
+        self.longest = max(shard.longest for shard in self.shards)  # sentence, in tokens
         if len(self.shards) == 1:
             numbering = Numbering(self.shards[0].vocabulary, [_SAME_IDS])
         if numbering:
@@ -83,18 +83,15 @@ class Corpus:
         """Whether all its text has been forgotten."""
         return self.has_text and not self.sentences
 
-    def without_texts(self) -> Iterator[Document]:
-        return (document for shard in self.shards for document in shard.without_texts())
-
     def need_text(self, work: str) -> None:
-        """Fail if the model came without its text."""
+        """Raise an error if the model came without its text. `work` names what needed it."""
 
     def with_settings(self, settings: Settings) -> Corpus:
         return Corpus(settings, self.parts, self.numbering)
 
     @derived
     def is_private(self) -> bool:
-        """Whether any document is."""
+        """Whether any document is private."""
         return any(shard.has_private for shard in self.shards)
 
     @derived
@@ -109,7 +106,7 @@ class Corpus:
         return self.numbering.vocabulary
 
     def link_index(self, tokens: Sequence[Tokens], own_ids: Sequence[memoryview]) -> Index:
-        """One index over a stream and suffix array for each shard."""
+        """Make one index that searches all the shards, given the arrays and id map of each."""
         index = None
         for shard, ids, part in zip(tokens, own_ids, self.part_numbers, strict=True):
             index = Index(shard.stream, shard.suffixes, shard.buckets, ids, part, index)
@@ -132,19 +129,24 @@ class Corpus:
         return Tracer(self)
 
     def guard(self) -> CopyGuard:
+        """Make a copy guard. Each thread needs its own."""
         return CopyGuard(self.index, self.vocabulary.lexicon, self.settings.order)
 
     @derived
-    def _scanner(self) -> Scanner | None:
-        return self.vocabulary.encoder.new_scanner()
+    def count(self) -> Callable[[Phrase], int]:
+        """A function that counts a phrase. Looking up attributes in each call would slow it."""
+        finder, vocabulary = self.finder, self.vocabulary
+        scanner = vocabulary.encoder.new_scanner()
 
-    def count(self, phrase: Phrase) -> int:
-        """How often a phrase occurs within the sentences."""
-        found = self.finder.count_text(self._scanner, phrase)
-        return found if found >= 0 else self.finder.count(self.vocabulary.ids(phrase))
+        def count(phrase: Phrase) -> int:
+            found = finder.count_text(scanner, phrase)
+            return found if found >= 0 else finder.count(vocabulary.ids(phrase))
+
+        return count
 
     @derived
     def split_counts(self) -> Counter[str]:
+        """The number of sentences that each kind of split made."""
         return sum((Counter(shard.split_counts()) for shard in self.shards), Counter())
 
     @derived

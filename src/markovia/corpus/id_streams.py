@@ -1,4 +1,4 @@
-"""Many texts as one stream of a corpus's ids, with the number of sentences in each text."""
+"""Split and encode many queries at once. `query_splitting.py` does the same for one."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovia.common.arrays import Array
+from markovia.common.arrays import Array, starts_of
 from markovia.common.errors import InputError
 from markovia.corpus.corpus import Corpus
 from markovia.corpus.query_splitting import OPENING_WORDS, QuerySplitter
@@ -20,78 +20,60 @@ from markovia.text.batch_encoding import encode
 from markovia.text.splitting import SPLITS, Splitter
 
 
-class Streamed(NamedTuple):
-    stream: Array
-    counts: Array  # of each text's sentences
-    data: bytes
+class EncodedTexts(NamedTuple):
+    stream: Array  # the ids of all the sentences, with END before and after each
+    counts: Array  # the number of sentences in each text
+    data: bytes  # the texts as UTF-8, end to end
     spans: Array  # each text's start and end in `data`
 
 
-def packed(texts: Sequence[str]) -> tuple[bytes, Array]:
-    """Texts end to end as UTF-8, and a (start, end) row for each."""
-    try:
-        encoded = list(map(str.encode, texts))
-    except UnicodeEncodeError:
-        encoded = [splitting.utf8(text, f"the text {text!r:.40}") for text in texts]
-    data = b"".join(encoded)
-    if len(data) >= 2**31:
-        raise InputError("These texts are too long to take together: over 2 GiB. Split them.")
-    ends = np.fromiter(map(len, encoded), np.uint32, len(encoded)).cumsum(dtype=np.uint32)
-    return data, np.stack([np.append(np.uint32(0), ends[:-1]), ends], axis=1)
-
-
-def of_strings(corpus: Corpus, splitter: Splitter, texts: Sequence[str]) -> Streamed:
-    """The texts, all cut in one way. A text has at least one sentence, which may be empty."""
-    data, spans = packed(texts)
+def of_strings(corpus: Corpus, splitter: Splitter, texts: Sequence[str]) -> EncodedTexts:
+    """Split all the texts in one way. Each gets at least one sentence, which may be empty."""
+    data, spans = _joined(texts)
     finest = min(splitter.for_prose, splitter.for_lists, key=SPLITS.index)
     divisible = _divisible(data, spans, finest)
-    counts = np.ones(len(texts), np.int64)
+    counts, sentences = np.ones(len(texts), np.int64), spans
     if divisible.any():
-        pieces = array("I")
-        for number, (lo, hi) in zip(
-            np.flatnonzero(divisible).tolist(), spans[divisible].tolist(), strict=True
-        ):
-            before = len(pieces)
-            splitter.cut(data[lo:hi], lo, pieces)
-            if len(pieces) == before:
-                pieces.extend((0, 0))
-            counts[number] = (len(pieces) - before) // 2
-        units = spans.repeat(counts, axis=0)
-        units[divisible.repeat(counts)] = np.asarray(pieces).reshape(-1, 2)
-    else:
-        units = spans
-    return Streamed(encode(data, units, corpus.vocabulary.encoder), counts, data, spans)
+        found = array("I")
+        numbers = np.flatnonzero(divisible).tolist()
+        for number, (lo, hi) in zip(numbers, spans[divisible].tolist(), strict=True):
+            before = len(found)
+            splitter.append_spans(data[lo:hi], lo, found)
+            if len(found) == before:
+                found.extend((0, 0))
+            counts[number] = (len(found) - before) // 2
+        sentences = spans.repeat(counts, axis=0)
+        sentences[divisible.repeat(counts)] = np.asarray(found).reshape(-1, 2)
+    return EncodedTexts(encode(data, sentences, corpus.vocabulary.encoder), counts, data, spans)
 
 
-def _divisible(data: bytes, spans: Array, split: str) -> Array:
-    """Flags for the texts that a split might not leave as they are."""
-    if split == "document" and gutenberg.has_sign(data):
-        split = "line"  # a header or a footer is on lines of its own
-    flags = np.zeros(len(spans), np.uint8)
-    flag_divisible(data, spans.ravel().data, SPLITS.index(split), flags.data)
-    return flags.view(bool)
+def of_lists(texts: Sequence[list[list[int]]]) -> tuple[Array, Array]:
+    """The `stream` and the `counts` for texts whose sentences are lists of ids already."""
+    closed = ([*ids, END] for sentences in texts for ids in sentences)
+    stream = np.fromiter(chain([END], chain.from_iterable(closed)), np.uint32)
+    return stream, np.fromiter(map(len, texts), np.int64)
 
 
-def recut(splitter: QuerySplitter, streamed: Streamed) -> Iterator[tuple[int, list[list[int]]]]:
-    """The number and the sentences of each text that `splitter` would cut in another way."""
-    stream, counts, data, spans = streamed
+def split_otherwise(
+    splitter: QuerySplitter, texts: EncodedTexts
+) -> Iterator[tuple[int, list[list[int]]]]:
+    """Yield the index and the sentences of each text that the chain walks only in another split."""
+    stream, counts, data, spans = texts
     if not splitter.new_scorer or splitter.has_one_way:
         return
     doubtful = _divisible(data, spans, splitter.splits[0])
-    if splitter.default.for_prose == "sentence":  # one sentence on one line has no other cut
+    if splitter.default.for_prose == "sentence":  # One sentence on one line has no other split.
         doubtful &= (counts > 1) | _divisible(data, spans, "line")
     if not doubtful.any():
         return
+    # Score the doubtful texts' sentences together, to find the texts that have an impossible one.
     ends = np.flatnonzero(stream == END)
     sizes = np.diff(ends)
     tried = doubtful.repeat(counts) & (sizes > 1)
-    log_probs = np.empty(tried.sum())
-    splitter.new_scorer().sentences(
-        stream[np.append(True, tried.repeat(sizes))].data, log_probs.data
-    )
-    owners = np.arange(len(counts)).repeat(counts)[tried]
-    failed = np.unique(owners[np.isinf(log_probs)])
-    openings = ends[(counts.cumsum() - counts)[failed]] + 1  # each text's first token
+    log_probs, to_score = np.empty(tried.sum()), stream[np.append(True, tried.repeat(sizes))]
+    splitter.new_scorer().sentences(to_score.data, log_probs.data)
+    failed = np.unique(np.arange(len(counts)).repeat(counts)[tried][np.isinf(log_probs)])
+    openings = ends[(counts.cumsum() - counts)[failed]] + 1  # where each one's first token is
     for number, (lo, hi), at in zip(
         failed.tolist(), spans[failed].tolist(), openings.tolist(), strict=True
     ):
@@ -99,11 +81,27 @@ def recut(splitter: QuerySplitter, streamed: Streamed) -> Iterator[tuple[int, li
         ids = ids[: ids.index(END)] if END in ids else ids
         if ids and not splitter.can_open(text, ids):
             continue
-        if cut := splitter.other_cut(text, splitter.default):
-            yield number, [ids for _, _, ids in cut]
+        if found := splitter.other_split(text, splitter.default):
+            yield number, [ids for _, _, ids in found]
 
 
-def of_lists(texts: Sequence[list[list[int]]]) -> tuple[Array, Array]:
-    closed = ([*ids, END] for sentences in texts for ids in sentences)
-    stream = np.fromiter(chain([END], chain.from_iterable(closed)), np.uint32)
-    return stream, np.fromiter(map(len, texts), np.int64)
+def _joined(texts: Sequence[str]) -> tuple[bytes, Array]:
+    """Join texts as UTF-8, and give a (start, end) row for each."""
+    try:
+        encoded = list(map(str.encode, texts))
+    except UnicodeEncodeError:  # Encode them again, slowly, to say which text is at fault.
+        encoded = [splitting.utf8(text, f"the text {text!r:.40}") for text in texts]
+    data = b"".join(encoded)
+    if len(data) >= 2**31:
+        raise InputError("These texts are too long to take together: over 2 GiB. Split them.")
+    starts = starts_of(np.fromiter(map(len, encoded), np.uint32, len(encoded)))
+    return data, np.stack([starts[:-1], starts[1:]], axis=1)
+
+
+def _divisible(data: bytes, spans: Array, split: str) -> Array:
+    """Flag the texts that a split might not leave whole."""
+    if split == "document" and gutenberg.has_sign(data):
+        split = "line"  # A header or a footer is on lines of its own.
+    flags = np.zeros(len(spans), np.uint8)
+    flag_divisible(data, spans.ravel().data, SPLITS.index(split), flags.data)
+    return flags.view(bool)

@@ -1,14 +1,14 @@
-"""Cut a text that is asked about just as the learned ones were cut.
+"""Split a query, which is a text to score or trace, into sentences just as learning would.
 
-A model may have cut its documents in several ways. Learned together,
+A model may have split its documents in several ways. If these two are learned together,
 
     "a\\nb"      is a list, and gives     a | b
     "Hi. Go."   is prose, and gives      Hi. | Go.
 
-and a post that carries `split="document"` stays whole. A text that is asked about is first cut as
-it would be if it were learned now. It may have come from a larger document, or have lost its own
-`split`, so if the chain cannot walk those sentences, the model's other ways are tried in turn.
-The first cut that the chain can walk is used; if there is none, the first stands.
+and a post that carries `split="document"` stays whole. A query is first split as it would be if it
+were learned now. But it may have come from a larger document, or have lost its own `split`. So if
+the chain cannot walk those sentences, the model's other ways are tried in turn. The first result
+that the chain can walk is used. If there is none, the first way's result is.
 """
 
 from __future__ import annotations
@@ -34,8 +34,8 @@ Text = Phrase | Document
 
 OPENING_WORDS = 4
 
-# A text's first few words, up to any character at which a unit might end. Beyond ASCII, it takes
-# accented Latin letters, Cyrillic and opening quotes.
+# Matches a text's first few words, as long as they hold no character that might end a sentence.
+# Beyond ASCII, the safe characters are accented Latin letters, Cyrillic and opening quotes.
 _OPENING = re.compile(
     rb"""\s*(?:(?:[^\0- .!?\x7f-\xff]++|[\xc3-\xcc\xd0-\xd3].|\xe2\x80[\x98\x9c])++[ ]){1,%d}"""
     % OPENING_WORDS
@@ -43,7 +43,7 @@ _OPENING = re.compile(
 
 
 class Sentence(NamedTuple):
-    """A sentence, or a piece of one that lacks its START or its END."""
+    """A sentence, or a piece of one. It has START if it `opens`, and END if it `closes`."""
 
     ids: list[int]
     tokens: list[Token]
@@ -52,21 +52,26 @@ class Sentence(NamedTuple):
     closes: bool = True
 
 
-_Unit = tuple[int, int, list[int]]  # a sentence's start and end in bytes, and its ids
+_Encoded = tuple[int, int, list[int]]  # a sentence's start and end in a text's bytes, and its ids
 
 
 class QuerySplitter:
-    """`new_scorer` makes a scorer of the plain chain. It is None for a model without a chain."""
+    """Splits the queries of one model.
+
+    Attributes:
+        new_scorer: Makes a scorer of the plain chain. It is None if the model has no such chain.
+        splits: The kinds of split that the model has used, the finest first.
+        default: The first way to split a string. It goes by the layout, but keeps to `splits`.
+        has_one_way: Whether `default` is the only way that is worth trying.
+    """
 
     def __init__(self, corpus: Corpus, new_scorer: Callable[[], Scorer] | None) -> None:
         self.corpus = corpus
         self.new_scorer = new_scorer
         self._vocabulary = corpus.vocabulary
         settings, usual = corpus.settings, corpus.usual_split
-        # The splits that the model has used, the finest first.
         self.splits = [split for split in SPLITS if split in corpus.split_counts or split == usual]
         self.has_one_way = not new_scorer or (len(self.splits) == 1 and usual != "sentence")
-        # The first way to cut a plain string: by its layout, but only with a split that was used.
         self.default = Splitter(
             settings.split or ("sentence" if "sentence" in self.splits else usual),
             settings.split or ("line" if "line" in self.splits else usual),
@@ -77,23 +82,24 @@ class QuerySplitter:
         """The ids of each sentence that has any token."""
         phrase = _without_details(text)
         if isinstance(phrase, str) and self._vocabulary.is_text:
-            return [ids for _, _, ids in self._cut(utf8(phrase, "the text"), self.first_way(text))]
+            found = self._best_split(utf8(phrase, "the text"), self.first_way(text))
+            return [ids for _, _, ids in found]
         ids = self._vocabulary.ids(phrase)
         return [ids] if ids else []
 
     def split(self, text: Text) -> tuple[str, list[Sentence]]:
-        """A text, or tokens as they are printed; and its sentences that have any token."""
+        """A query as a string, and those of its sentences that have any token."""
         phrase, tokenizer = _without_details(text), self._vocabulary.tokenizer
         if not isinstance(phrase, str) or not self._vocabulary.is_text:
             return self._of_tokens(self._vocabulary.tokens_of(phrase))
         data = utf8(phrase, "the text")
         sentences = []
-        byte = at = 0
-        for start, end, ids in self._cut(data, self.first_way(text)):
+        byte = at = 0  # where the sentence begins, in bytes and in characters
+        for start, end, ids in self._best_split(data, self.first_way(text)):
             byte, at = start, at + len(data[byte:start].decode())
-            unit = data[start:end].decode()
-            offsets = [(at + lo, at + hi) for lo, hi in tokenizer.offsets(unit)]
-            sentences.append(Sentence(ids, tokenizer.tokens(unit), offsets))
+            sentence = data[start:end].decode()
+            offsets = [(at + lo, at + hi) for lo, hi in tokenizer.offsets(sentence)]
+            sentences.append(Sentence(ids, tokenizer.tokens(sentence), offsets))
         return phrase, sentences
 
     def is_copy(self, text: Text) -> bool:
@@ -113,59 +119,78 @@ class QuerySplitter:
         if not may_divide(data, self.splits[0]) and not may_divide(data, first.for_prose):
             return False
         # One walk of the chain, such as an output, may look like several sentences. It is judged
-        # as one, unless it can be cut into nothing but learned sentences.
+        # as one, unless it can be split into nothing but learned sentences.
         is_one_walk = not may_divide(data, "line") and self._can_walk(whole)
-        if not is_one_walk and any(rejects(ids) for *_, ids in self._cut(data, first)):
+        if not is_one_walk and any(rejects(ids) for *_, ids in self._best_split(data, first)):
             return True
         return any(self._is_learned(data, way) for way in (first, *self._other_ways(data, first)))
 
-    def _is_learned(self, data: bytes, way: Splitter) -> bool:
-        """Whether a cut has sentences, and the corpus holds each of them whole."""
-        counts = (self.corpus.finder.count([END, *ids, END]) for *_, ids in self._units(data, way))
-        return next(counts, 0) > 0 and all(counts)
+    def first_way(self, text: Text) -> Splitter:
+        """How a text would be split if it were learned now."""
+        settings = self.corpus.settings
+        if isinstance(text, Document) and text.split and not settings.split:
+            check_split(text.split)
+            return splitter_for(text.split, settings.language)
+        return self.default
 
-    def _other_ways(self, data: bytes, first: Splitter) -> list[Splitter]:
-        """The model's ways to cut a text that may give other sentences than the first does."""
-        if self.has_one_way and first == self.default:
-            return []
-        if may_divide(data, "line"):
-            ways = [way for way in self._ways_for_lines if way != first]
-            if "sentence" in self.splits and gutenberg.has_sign(data):  # books of unlike layouts
-                ways.append(splitter_for("sentence", first.language))
-            return ways
-        # A single line is either cut into sentences or left whole. Even a model of nothing but
-        # sentences may walk it whole, since one of its outputs can look like several.
-        if first.for_prose == "sentence":
-            return [splitter_for("line", first.language)]
-        return [splitter_for("sentence", first.language)] if "sentence" in self.splits else []
+    def _best_split(self, data: bytes, first: Splitter) -> list[_Encoded]:
+        """Split a text in the first way, unless only another gives sentences that can be walked."""
+        found = list(self._sentences(data, first))
+        if not found or (self.has_one_way and first == self.default):
+            return found
+        start, end, ids = found[0]
+        is_one_sentence = end - start == len(data) and first.for_prose == "sentence"
+        if is_one_sentence and not may_divide(data, "line"):  # Every way leaves it whole.
+            return found
+        if not self.can_open(data, ids) or all(self._can_walk(ids) for _, _, ids in found):
+            return found
+        return self.other_split(data, first) or found
 
     def can_open(self, data: bytes, ids: list[int]) -> bool:
-        """False if the chain cannot walk the words with which a text begins, however it is cut.
+        """False if the chain cannot walk a text's first words, so that no other split would help.
 
-        That spares most new texts the search for another cut. `ids` are the first sentence's.
+        That spares most new texts the search for one. `ids` are those of the first sentence.
         """
         opening = _OPENING.match(data)
         settled = self._vocabulary.encoder.settled_tokens(opening[0]) if opening else 0
         if not settled or not self._scorer:
             return True
         ids = ids[:settled]
-        probability, _ = self._scorer.steps(ids)[len(ids) - 1]  # 0 from the first impossible step
+        probability, _ = self._scorer.steps(ids)[len(ids) - 1]  # 0 if any step so far is impossible
         return probability > 0 or gutenberg.has_sign(data)
 
-    def other_cut(self, data: bytes, first: Splitter) -> list[_Unit] | None:
-        """A cut in another way than the first, of which the chain can walk every sentence."""
+    def other_split(self, data: bytes, first: Splitter) -> list[_Encoded] | None:
+        """Find another way than `first` in which the chain can walk every sentence of a text."""
         for way in self._other_ways(data, first):
-            cut = []
-            for unit in self._units(data, way):
-                if not self._can_walk(unit[2]):
+            found = []
+            for start, end, ids in self._sentences(data, way):
+                if not self._can_walk(ids):
                     break
-                cut.append(unit)
+                found.append((start, end, ids))
             else:
-                return cut
+                return found
         return None
+
+    def _other_ways(self, data: bytes, first: Splitter) -> list[Splitter]:
+        """The model's ways to split a text that may give other sentences than `first` does."""
+        if self.has_one_way and first == self.default:
+            return []
+        by_sentence = (
+            [splitter_for("sentence", first.language)] if "sentence" in self.splits else []
+        )
+        if may_divide(data, "line"):
+            ways = [way for way in self._ways_for_lines if way != first]
+            # A text that joins several books may need a different layout for each.
+            return ways + by_sentence if gutenberg.has_sign(data) else ways
+        # A single line is either split into sentences or left whole. Even a model of nothing but
+        # sentences may walk it whole, since one of its outputs can look like several.
+        if first.for_prose == "sentence":
+            return [splitter_for("line", first.language)]
+        return by_sentence
 
     @derived
     def _ways_for_lines(self) -> list[Splitter]:
+        """The model's ways to split a text of several lines."""
         ways = [splitter_for(split, self.default.language) for split in self.splits]
         if "sentence" in self.splits:
             # A paragraph alone may not show whether its book's sentences run over line breaks.
@@ -177,36 +202,22 @@ class QuerySplitter:
         return self.new_scorer() if self.new_scorer else None
 
     def _can_walk(self, ids: list[int]) -> bool:
+        """Whether the plain chain has every step of a sentence."""
         return self._scorer is not None and self._scorer.sentence(ids)[0] > -inf
 
-    def first_way(self, text: Text) -> Splitter:
-        """How a text would be cut if it were learned now."""
-        settings = self.corpus.settings
-        if isinstance(text, Document) and text.split and not settings.split:
-            check_split(text.split)
-            return splitter_for(text.split, settings.language)
-        return self.default
+    def _is_learned(self, data: bytes, way: Splitter) -> bool:
+        """Whether this way gives any sentence, and the corpus holds each of them whole."""
+        count = self.corpus.finder.count
+        counts = (count([END, *ids, END]) for *_, ids in self._sentences(data, way))
+        return next(counts, 0) > 0 and all(counts)
 
-    def _cut(self, data: bytes, first: Splitter) -> list[_Unit]:
-        cut = list(self._units(data, first))
-        if not cut or (self.has_one_way and first == self.default):
-            return cut
-        start, end, ids = cut[0]
-        is_one_sentence = end - start == len(data) and first.for_prose == "sentence"
-        if is_one_sentence and not may_divide(data, "line"):  # every way leaves it whole
-            return cut
-        if not self.can_open(data, ids):
-            return cut
-        if all(self._can_walk(ids) for _, _, ids in cut):
-            return cut
-        return self.other_cut(data, first) or cut
-
-    def _units(self, data: bytes, way: Splitter) -> Iterator[_Unit]:
+    def _sentences(self, data: bytes, way: Splitter) -> Iterator[_Encoded]:
         for start, end in way.spans(data):
-            if ids := self._vocabulary.ids(data[start:end].decode()):
+            if ids := self._vocabulary.encoder.ids(data[start:end].decode()):
                 yield start, end, ids
 
     def _of_tokens(self, tokens: list[Token]) -> tuple[str, list[Sentence]]:
+        """Treat a list of tokens as one sentence, written with spaces between them."""
         offsets, at = [], 0
         for token in tokens:
             offsets.append((at, at + len(str(token))))

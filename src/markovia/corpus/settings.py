@@ -1,22 +1,26 @@
+"""The settings that a model keeps from its training."""
+
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from markovia.common.errors import OptionError, whole_number
-from markovia.options import HIGHEST_ORDER, TrainOptions
-from markovia.text import splitting, tokenizers
+from markovia.common.errors import OptionError
+from markovia.options import TrainOptions, declarations
+from markovia.text import tokenizers
 from markovia.text.tokenizer_base import Tokenizer
+from markovia.validation import checked
 
 
 class Settings(NamedTuple):
-    """How a model was learned, and so how it learns more."""
+    """How a model was learned, and so how it learns more. `TrainOptions` explains the fields."""
 
     order: int
     tokenizer: Tokenizer
     split: str | None
     min_count: int
     language: str
-    prune: tuple[int, ...] = ()  # for each length of n-gram, the count that is too low to keep
+    prune: tuple[int, ...] = ()  # for each length of n-gram, the highest count that is dropped
 
     @classmethod
     def of(cls, options: TrainOptions) -> Settings:
@@ -28,22 +32,20 @@ class Settings(NamedTuple):
         )
 
     def checked(self) -> Settings:
-        splitting.check_split(self.split)
-        if not isinstance(self.language, str):
-            raise OptionError(f"language must be a code such as 'en', not {self.language!r}.")
-        return self._replace(
-            order=whole_number("order", self.order, 1, HIGHEST_ORDER),
-            min_count=whole_number("min_count", self.min_count, 1, 2**31),
-            prune=_thresholds(self.prune),
-        )
+        """Check settings that did not come through `train`, such as those in a model's file."""
+        given = self._asdict()
+        tokenizer = given.pop("tokenizer")
+        # A value that is None is left out, so that only `split` and `prune` may be None.
+        valid: dict[str, Any] = {"split": None} | checked(declarations(TrainOptions), given)
+        return Settings(tokenizer=tokenizer, prune=_thresholds(valid.pop("prune", 0)), **valid)
 
 
-def _thresholds(prune: object) -> tuple[int, ...]:
-    listed = prune if isinstance(prune, list | tuple) else [0, prune]
-    counts = [whole_number("prune", count, 0, 2**31) for count in listed]
+def _thresholds(prune: int | Sequence[int]) -> tuple[int, ...]:
+    """Turn the option `prune` into a count for each length: 2 gives (0, 2), and 0 gives ()."""
+    counts = [0, prune] if isinstance(prune, int) else list(prune)
     if counts[:1] > [0] or counts != sorted(counts):
         raise OptionError(
-            f"prune={prune!r} must begin with 0, for single words, and never fall: [0, 0, 1]. "
+            f"prune={counts} must begin with 0, for single words, and never fall: [0, 0, 1]. "
             "To drop rare words, use min_count."
         )
     return tuple(counts) if any(counts) else ()

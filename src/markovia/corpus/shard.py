@@ -1,11 +1,11 @@
-"""Some documents, their tokens, and a suffix array of those. `docs/format.md` has each array."""
+"""A shard holds some documents, their tokens and a suffix array. `docs/format.md` has details."""
 
 from __future__ import annotations
 
 import json
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import lru_cache, partial
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -16,10 +16,10 @@ from markovia.text.splitting import SPLITS
 from markovia.text.vocabulary import Vocabulary
 
 DETAILS_BLOCK = 256  # documents whose details share one JSON array
-_STRIDE = 16_384  # bytes between checkpoints
+_STRIDE = 16_384  # bytes of text between two running counts of characters and line breaks
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
-Details = Sequence[Any] | None  # a document's fields after `text`; None if it has none
+Details = Sequence[Any] | None  # a document's fields after `text`, or None if none is set
 
 
 class Texts(NamedTuple):
@@ -35,6 +35,8 @@ class Texts(NamedTuple):
 
 
 class Tokens(NamedTuple):
+    """The sentences as one stream of ids, and the suffix array of that stream."""
+
     stream: memoryview
     sentence_starts: memoryview
     suffixes: memoryview
@@ -43,6 +45,11 @@ class Tokens(NamedTuple):
 
 def pack_details(block: Sequence[Details]) -> bytes:
     return json.dumps(block, separators=(",", ":"), default=_as_json).encode()
+
+
+def _unpack_details(texts: Texts, block: int) -> Any:
+    start, end = texts.details_starts[block : block + 2]
+    return json.loads(bytes(texts.details[start:end]), object_hook=_from_json)
 
 
 def _as_json(value: object) -> object:
@@ -67,6 +74,14 @@ def _from_json(value: dict[str, Any]) -> object:
 
 
 class Shard:
+    """Its documents, sentences and ids are numbered on their own, apart from other shards'.
+
+    Attributes:
+        longest: The number of tokens in the longest sentence.
+        goes_on: Whether the first document is the rest of the previous shard's last one.
+        lines_before: How many lines of that document are in earlier shards.
+    """
+
     def __init__(
         self,
         vocabulary: Vocabulary,
@@ -79,21 +94,27 @@ class Shard:
         self.vocabulary = vocabulary
         self.texts = texts
         self.tokens = tokens
-        self.longest = longest  # sentence, in tokens
+        self.longest = longest
         self.lines_before = lines_before
-        self.goes_on = goes_on or lines_before > 0  # its first document, from the shard before
+        self.goes_on = goes_on or lines_before > 0
         self.documents = len(texts.document_splits)
         self.sentences = len(tokens.sentence_starts) - 1
         self.size = len(tokens.stream)
-        self._details_block = lru_cache(16)(_details_reader(texts))
-        self._written: tuple[int, str, list[tuple[int, int]]] = -1, "", []
+        self._details_block = lru_cache(16)(partial(_unpack_details, texts))
+        self._last_sentence: tuple[int, str, list[tuple[int, int]]] = -1, "", []
         self._documents: dict[int, Document] = {}
 
     def details(self, document: int) -> Details:
-        return self._details_block(document // DETAILS_BLOCK)[document % DETAILS_BLOCK]
+        block: list[Details] = self._details_block(document // DETAILS_BLOCK)
+        return block[document % DETAILS_BLOCK]
+
+    def without_text(self, document: int) -> Document:
+        """A document with an empty text, which is quicker to get."""
+        return Document("", *(self.details(document) or ()))
 
     @derived
     def _private_documents(self) -> bytes:
+        """A flag for each document, which is set if it is private."""
         private = Document._fields.index("private") - 1
         blocks = pairwise(self.texts.details_starts)
         every = (json.loads(bytes(self.texts.details[start:end])) for start, end in blocks)
@@ -105,7 +126,7 @@ class Shard:
 
     @derived
     def private_positions(self) -> Any:
-        """A flag for each position of the stream."""
+        """A flag for each position of the stream, which is set within a private document."""
         import numpy as np
 
         edges = np.asarray(self.tokens.sentence_starts)[np.asarray(self.texts.document_sentences)]
@@ -118,19 +139,15 @@ class Shard:
             else:
                 text = self.vocabulary.render(self.sentence_ids(number))
             document = Document(text, *(self.details(number) or ()))
-            if len(text) > _STRIDE:  # a book is decoded once, not for each of its sources
+            if len(text) > _STRIDE:  # Keep a book, or each of its phrases would decode it again.
                 self._documents[number] = document
         return document
-
-    def without_texts(self) -> Iterator[Document]:
-        """The documents without their text."""
-        return (Document("", *(self.details(number) or ())) for number in range(self.documents))
 
     def text(self, start: int, end: int) -> str:
         return str(self.texts.text[start:end], "utf-8")
 
     def sentence_at(self, position: int) -> int:
-        """The sentence of a stream position; an END belongs to the sentence after it."""
+        """The sentence at a position of the stream. An END belongs to the sentence after it."""
         return bisect_right(self.tokens.sentence_starts, position) - 1
 
     def document_of(self, sentence: int) -> int:
@@ -141,8 +158,10 @@ class Shard:
         return self.tokens.stream[start + 1 : end].tolist()
 
     def sentence_text(self, sentence: int) -> tuple[str, list[tuple[int, int]]]:
-        """A sentence's text, and where each token is in it."""
-        cached = self._written
+        """A sentence's text, and the start and end of each token in it."""
+        cached = (
+            self._last_sentence
+        )  # The last one is kept, since a whole book may be one sentence.
         if cached[0] != sentence:
             if self.vocabulary.is_text:
                 text = self.text(*self.texts.sentence_spans[2 * sentence : 2 * sentence + 2])
@@ -150,7 +169,7 @@ class Shard:
             else:
                 text = self.document(self.document_of(sentence)).text
                 offsets = self.vocabulary.offsets_in(text, self.sentence_ids(sentence))
-            cached = self._written = sentence, text, offsets  # a whole book may be one sentence
+            cached = self._last_sentence = sentence, text, offsets
         return cached[1:]
 
     def split_counts(self) -> dict[str, int]:
@@ -165,36 +184,26 @@ class Shard:
         return dict(zip(SPLITS, map(int, counts), strict=True))
 
     def characters_and_breaks(self, start: int, end: int) -> tuple[int, int]:
-        """The characters and line breaks between two bytes of the text."""
+        """Count the characters and the line breaks between two byte offsets of the text."""
         if end - start <= 2 * _STRIDE:
             return self._measure(start, end)
         first, last = start // _STRIDE + 1, end // _STRIDE
-        characters, breaks = self._checkpoints
+        middle = [counts[last] - counts[first] for counts in self._running_counts]
         head, tail = self._measure(start, first * _STRIDE), self._measure(last * _STRIDE, end)
-        return (
-            head[0] + characters[last] - characters[first] + tail[0],
-            head[1] + breaks[last] - breaks[first] + tail[1],
-        )
+        characters, breaks = map(sum, zip(head, middle, tail, strict=True))
+        return characters, breaks
 
     def _measure(self, start: int, end: int) -> tuple[int, int]:
         data = bytes(self.texts.text[start:end])
         characters = len(data if data.isascii() else data.translate(None, _CONTINUATION_BYTES))
         breaks = data.count(b"\n")
-        if b"\r" in data:  # alone, it is a break too
+        if b"\r" in data:  # A CR is a break too, unless an LF follows it.
             breaks += data.count(b"\r") - bytes(self.texts.text[start : end + 1]).count(b"\r\n")
         return characters, breaks
 
     @derived
-    def _checkpoints(self) -> list[list[int]]:
+    def _running_counts(self) -> list[list[int]]:
+        """The characters before each multiple of `_STRIDE` bytes, and likewise the line breaks."""
         starts = range(0, len(self.texts.text), _STRIDE)
         measures = [self._measure(start, start + _STRIDE) for start in starts]
         return [list(accumulate(column, initial=0)) for column in zip(*measures, strict=True)]
-
-
-def _details_reader(texts: Texts) -> Callable[[int], list[Details]]:
-    def read(block: int) -> list[Details]:
-        start, end = texts.details_starts[block : block + 2]
-        details: list[Details] = json.loads(bytes(texts.details[start:end]), object_hook=_from_json)
-        return details
-
-    return read

@@ -39,7 +39,7 @@ class Source:
     @property
     def details(self) -> Document:
         """The document with an empty text. For a large document, this is much quicker to get."""
-        return Document("", *(self._shard.details(self._document) or ()))
+        return self._shard.without_text(self._document)
 
     @cached_property
     def _written(self) -> tuple[str, list[tuple[int, int]]]:

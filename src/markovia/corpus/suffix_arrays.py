@@ -11,11 +11,11 @@ from markovia.common.threads import in_parallel
 from markovia.kernels import suffix_sorting as kernel
 from markovia.text.batch_encoding import frequencies
 
-_BLOCK = 1 << 16  # a key has 16 bits each for a group and a place in the block
+_BLOCK = 1 << 16  # A sort key has 16 bits for a group, and 16 for a place in the block.
 
 
 def sort_suffixes(stream: Array, size: int, most_depth: float = np.inf) -> tuple[Array, Array]:
-    """The sorted suffixes of a stream of ids below `size`, and each token's first slot.
+    """Sort the suffixes of a stream of ids below `size`. Also give where each id's suffixes begin.
 
     Suffixes that share `most_depth` tokens may be left in any order.
     """
@@ -59,6 +59,7 @@ def sort_suffixes(stream: Array, size: int, most_depth: float = np.inf) -> tuple
 
 
 def _divide(busy: Array, heads: Array) -> list[Array]:
+    """Divide the slots that are still to be sorted into blocks, without splitting any group."""
     ends = [0]
     while ends[-1] < len(busy):
         ends.append(kernel.block_end(busy.data, heads.data, ends[-1], _BLOCK))

@@ -1,4 +1,4 @@
-"""What stands in for the corpus of a model that came without its text."""
+"""The stand-in corpus of a model that came without its text, such as one from an ARPA file."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from markovia.text.vocabulary import Vocabulary
 
 
 class Summary(NamedTuple):
-    """All that is known of the text. A size that is not known is 0."""
+    """What a model still knows about its text. A size that is not known is 0."""
 
     documents: int = 0
     sentences: int = 0
@@ -30,6 +30,8 @@ class Summary(NamedTuple):
 
 
 class TextlessCorpus(Corpus):
+    """It has a vocabulary and a summary, but no shards."""
+
     has_text = False
 
     def __init__(
@@ -47,6 +49,7 @@ class TextlessCorpus(Corpus):
 
     @classmethod
     def of(cls, corpus: Corpus) -> TextlessCorpus:
+        """What is left of a corpus when its text is left out."""
         return cls(corpus.settings, corpus.parts, corpus.vocabulary, Summary.of(corpus))
 
     def need_text(self, work: str) -> NoReturn:
@@ -56,6 +59,7 @@ class TextlessCorpus(Corpus):
         )
 
     def with_settings(self, settings: Settings) -> Corpus:
+        """Only `prune` may change, since the other settings need the text to be counted again."""
         if settings._replace(prune=()) != self.settings._replace(prune=()):
             self.need_text("Another order or min_count")
         return TextlessCorpus(settings, self.parts, self.vocabulary, Summary.of(self))

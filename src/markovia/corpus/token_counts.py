@@ -8,7 +8,7 @@ from markovia.kernels.types import FIRST_WORD, UNKNOWN
 
 
 def model_ids(corpus: Corpus) -> list[Array]:
-    """For each shard, the model's id for each of its own."""
+    """For each shard, a map from its own ids to the model's."""
     maps = []
     for shard, own_ids in zip(corpus.shards, corpus.numbering.own_ids, strict=True):
         ids = np.arange(len(shard.vocabulary), dtype=np.uint32)
@@ -26,7 +26,7 @@ def token_counts(corpus: Corpus) -> Array:
 
 
 def folding(corpus: Corpus) -> Array:
-    """Each id itself, or UNKNOWN where the token is rarer than `min_count`."""
+    """A map that folds the ids rarer than `min_count` into UNKNOWN, and keeps the others."""
     counts = token_counts(corpus)
     folded = np.arange(len(counts), dtype=np.uint32)
     folded[FIRST_WORD:][counts[FIRST_WORD:] < corpus.settings.min_count] = UNKNOWN

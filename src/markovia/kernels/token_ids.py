@@ -255,9 +255,13 @@ class Scanner:
 
     def prepare(self, text: object) -> bytes | None:
         """The bytes to scan for an ASCII string. Anything else needs a tokenizer and gives None."""
-        if type(text) is not str or not text.isascii():
+        if type(text) is not str:
             return None
-        words: str = text.lower() if self.lowercase else text
+        words: str = text
+        if not words.isascii():
+            return None
+        if self.lowercase:
+            words = words.lower()
         return words.encode()
 
     def sentence(self, data: bytes, ids: U32Buffer, size: i64) -> i64:

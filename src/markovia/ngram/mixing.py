@@ -1,15 +1,19 @@
-"""Mix models: by their text or, where one came without it, by their counts."""
+"""Mix models. The mix keeps their text if they all have it, and otherwise only their counts."""
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress, pairwise
+from pathlib import PurePath
 
 import numpy as np
 
-from markovia.common.errors import OptionError
+from markovia.common.errors import InputError, OptionError
 from markovia.corpus import editing
-from markovia.corpus.corpus import Corpus
+from markovia.corpus.corpus import Corpus, Part
+from markovia.corpus.settings import Settings
 from markovia.corpus.textless import Summary, TextlessCorpus
 from markovia.kernels.types import START
 from markovia.ngram.contents import ModelContents
@@ -18,15 +22,80 @@ from markovia.ngram.rows import rows_of, table_of
 from markovia.ngram.transitions import TransitionTable
 from markovia.text.numbering import unite
 
+_MOST_PARTS = 60  # The constraint for `blend` keeps a bit for each part.
+
 
 def mix(
     models: Sequence[ModelContents], weights: Sequence[float] | None, names: Sequence[str] | None
 ) -> ModelContents:
-    settings, parts = editing.mixed_parts([model.corpus for model in models], weights, names)
-    models = [model for n, model in enumerate(models) if weights is None or weights[n]]
+    """Do the work of `markovia.mix`."""
+    weights = [1.0] * len(models) if weights is None else weights
     corpora = [model.corpus for model in models]
-    if all(corpus.has_text for corpus in corpora):
+    _check(corpora, weights, names)
+    parts, settings = _parts(corpora, weights, names), corpora[0].settings
+    if any(corpus.settings.split != settings.split for corpus in corpora):
+        settings = settings._replace(split=None)
+    models = list(compress(models, weights))  # A model of weight 0 is left out.
+    if all(model.corpus.has_text for model in models):
         return ModelContents(Corpus(settings, parts))
+    return _mix_counts(models, settings, parts)
+
+
+def _check(corpora: list[Corpus], weights: Sequence[float], names: Sequence[str] | None) -> None:
+    if not corpora:
+        raise OptionError("There is nothing to mix. Pass at least one model.")
+    for option, given in (("weights", weights), ("names", names)):
+        if given is not None and len(given) != len(corpora):
+            raise OptionError(f"There are {len(corpora)} models but {len(given)} {option}.")
+    if not all(hasattr(w, "__float__") and 0 <= w < math.inf for w in weights) or not any(weights):
+        raise OptionError(f"Weights must be finite, not negative and not all zero: {weights}.")
+    if any(corpus.is_empty for corpus in corpora):
+        raise InputError("One of the models has forgotten all its text. Leave it out of the mix.")
+    for first, other in pairwise(corpus.settings for corpus in corpora):
+        if first.tokenizer.description() != other.tokenizer.description():
+            raise OptionError(
+                f"Cannot mix unlike tokenizers: one model has {first.tokenizer} tokens and another "
+                f"{other.tokenizer}. Train them with the same tokens and lowercase."
+            )
+        for option in ("order", "min_count", "prune"):
+            one, another = getattr(first, option), getattr(other, option)
+            if one != another:
+                raise OptionError(
+                    f"Cannot mix {option} {one} with {option} {another}. "
+                    f"Derive one of the models again with the other's {option}."
+                )
+
+
+def _parts(
+    corpora: list[Corpus], weights: Sequence[float], names: Sequence[str] | None
+) -> list[Part]:
+    """The parts of all the corpora, each with its share of the mix and a name of its own."""
+    parts: list[Part] = []
+    for number, (corpus, weight) in enumerate(zip(corpora, weights, strict=True)):
+        for part in corpus.parts if weight else ():
+            name = names[number] if names and len(corpus.parts) == 1 else _name_of(part, number)
+            while name in [earlier.name for earlier in parts]:
+                name += f"-{number + 1}"
+            parts.append(Part(name, float(weight) * part.weight, part.shards))
+    if len(parts) > _MOST_PARTS:
+        raise OptionError(f"A mix has at most {_MOST_PARTS} parts. Learn some of them together.")
+    return editing.as_shares(parts)
+
+
+def _name_of(part: Part, number: int) -> str:
+    """Name a part after its only file. With several, the name could outlive a forgotten file."""
+    if part.name:
+        return part.name
+    sources = {one.without_text(n).source for one in part.shards for n in range(one.documents)}
+    source, *others = sources or [None]
+    return PurePath(str(source)).stem if source and not others else f"corpus-{number + 1}"
+
+
+def _mix_counts(
+    models: Sequence[ModelContents], settings: Settings, parts: list[Part]
+) -> ModelContents:
+    """Add up the models' chains, each scaled so that its part has its share of the sentences."""
+    corpora = [model.corpus for model in models]
     if not all(model.has_counts for model in models):
         raise OptionError("A model from ARPA has no counts, so it cannot be mixed. Train on text.")
     if settings.min_count > 1:
@@ -56,7 +125,7 @@ def mix(
 
 
 def _renumbered(table: TransitionTable, ids: np.typing.NDArray[np.uint32]) -> TransitionTable:
-    """Vocabularies are sorted, so the order of states and edges holds."""
+    """Give a chain new token ids. Both vocabularies are sorted, so no state or edge moves."""
     states = np.array(table.states)
     states[1::2] = ids[states[1::2]]
     return TransitionTable(states.data, table.targets, table.totals, table.guide)

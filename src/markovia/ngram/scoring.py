@@ -108,7 +108,7 @@ class Scoring(ABC):
             return self._of_stream(*id_streams.of_lists(list(map(self._sentence_ids, texts))))
         streamed = id_streams.of_strings(self.corpus, self._splitter.default, texts)
         scores = self._of_stream(streamed.stream, streamed.counts)
-        for number, sentences in id_streams.recut(self._splitter, streamed):
+        for number, sentences in id_streams.split_otherwise(self._splitter, streamed):
             scores.log_probs[number], scores.sizes[number] = self._total(sentences)
         return scores
 

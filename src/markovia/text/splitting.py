@@ -10,17 +10,18 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import accumulate, chain, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import sentencex
 
 from markovia.common.errors import InputError, OptionError
 from markovia.kernels.sentence_breaks import is_divisible
+from markovia.options import Split
 from markovia.text import gutenberg
 from markovia.text.layout import Layout, layout_of, plain_breaks
 from markovia.text.stretches import Stretch
 
-SPLITS = ("sentence", "line", "paragraph", "document")
+SPLITS: tuple[str, ...] = get_args(Split)  # finest first; files and kernels use their indexes
 BOM = b"\xef\xbb\xbf"
 
 _LARGEST_DOCUMENT = 1 << 31  # bytes; offsets have 32 bits
@@ -49,7 +50,7 @@ class Splitter(NamedTuple):
     language: str
     layout: Layout | None = None  # what line breaks mean, if that is not to be judged
 
-    def cut(
+    def append_spans(
         self, data: bytes, base: int, spans: "array[int]", stretch: Stretch | None = None
     ) -> str:
         """Append each unit's start and end, plus `base`, to `spans`. Gives the split used."""

@@ -6,7 +6,7 @@ a cluster is asked for. Start reading those at `on_disk.py`.
 
 from __future__ import annotations
 
-from markovia.corpus import editing
+from markovia.corpus import building
 from markovia.corpus.settings import Settings
 from markovia.ngram import counting
 from markovia.ngram.contents import ModelContents
@@ -26,11 +26,11 @@ def learn(data: Data, settings: Settings, scale: ScaleOptions) -> ModelContents:
             items = (tokens if hasattr(tokens, "__len__") else list(tokens) for tokens in items)
         fits, items = budget.read_ahead(items)
         if fits:
-            corpus = editing.learn_items(is_text, items, settings)
+            corpus = building.learn_items(is_text, items, settings)
             return ModelContents(corpus, counts=counting.count_transitions(corpus))
         from markovia.training import on_disk
 
-        settings = editing.settings_for(is_text, settings)
+        settings = building.settings_for(is_text, settings)
         return on_disk.learn(is_text, items, settings, scale, budget.room)
     finally:
         stretches.most_bytes.reset(token)

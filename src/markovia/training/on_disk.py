@@ -27,7 +27,7 @@ from markovia.common.arrays import Array
 from markovia.common.atomic import writing
 from markovia.common.errors import InputError, OptionError
 from markovia.common.threads import thread_count
-from markovia.corpus import editing
+from markovia.corpus import building
 from markovia.corpus.settings import Settings
 from markovia.kernels.types import START
 from markovia.ngram.contents import ModelContents
@@ -104,7 +104,7 @@ def _build_shards(
         if name:
             job.shards.append(name)
     if not job.shards:
-        raise editing.nothing_to_learn(job.settings)
+        raise building.nothing_to_learn(job.settings)
 
 
 def _spool(job: stages.Job, number: int, is_text: bool, piece: list[Any]) -> str:

@@ -29,7 +29,7 @@ import numpy as np
 from markovia.common.arrays import Array
 from markovia.common.errors import ModelFileError
 from markovia.common.memory import drained
-from markovia.corpus import editing
+from markovia.corpus import building
 from markovia.corpus.corpus import Corpus, Part
 from markovia.corpus.settings import Settings
 from markovia.corpus.token_counts import token_counts
@@ -87,7 +87,7 @@ def index_piece(job: Job, name: str) -> str | None:
         return name
     with (job.scratch / name).open("rb") as file:
         is_text, piece = pickle.load(file)  # We wrote it, in a folder that only we can write to.
-    shards = editing.shards_of(is_text, drained(piece), job.settings)
+    shards = building.shards_of(is_text, drained(piece), job.settings)
     if not shards:
         return None
     corpus = Corpus(job.settings, [Part(None, 1.0, shards)])
