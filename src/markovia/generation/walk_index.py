@@ -8,6 +8,7 @@ from __future__ import annotations
 from array import array
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 from markovia.common.lazy import derived
 from markovia.kernels.phrase_paths import Paths
@@ -46,7 +47,8 @@ class WalkIndex:
 
         labels, states = sort_with_places(self.forward.labels())
         firsts = labels.searchsorted(np.arange(len(self.vocabulary) + 1, dtype=np.uint32))
-        return firsts.astype(np.uint32).data, states.data, self.forward.visits()[states].data
+        visits: Any = self.forward.visits()[states]
+        return firsts.astype(np.uint32).data, states.data, visits.data
 
     @derived
     def anywhere(self) -> Paths:

@@ -1,1 +1,1 @@
-"""What is counted from a corpus: its transitions, its Kneser-Ney tables, and scores."""
+"""What is derived from a corpus: its chain, its Kneser-Ney tables, and scores."""

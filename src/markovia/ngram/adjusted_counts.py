@@ -1,7 +1,11 @@
-"""The n-grams of every length, and their adjusted counts, from the edges of a chain.
+"""List the n-grams of every length in a chain, with what their adjusted counts are made from.
 
-An edge stands for each n-gram that ends with its token. Going up a level, edges are grouped by
-the shorter n-gram that ends in their source state, and by their token.
+An n-gram's adjusted count is the number of distinct words that come before it. One that begins
+with START, or that has the greatest length, has none before it and keeps its own count.
+
+A level is the n-grams of one length. The edge from `a b` to `c` stands for one n-gram in each: `c`,
+`b c` and `a b c`. To go up a level, we group the edges by their token and by the n-gram of the
+current level that ends in their source state. Each group is a new n-gram.
 """
 
 from __future__ import annotations
@@ -17,25 +21,27 @@ from markovia.kernels import ngram_estimation as kernel
 from markovia.kernels.types import END, START
 from markovia.ngram.transitions import TransitionTable, sort_with_places
 
-_NONE = np.uint32(2**32 - 1)  # the state is too near START to end an n-gram so long
+_NONE = np.uint32(2**32 - 1)  # This state is too near START to end an n-gram of this length.
 
 
 class Counted(NamedTuple):
-    words: Array
-    firsts: Array
-    suffixes: Array  # each n-gram less its oldest word, in the level before
-    own_counts: Array  # of the first n-grams: those that begin with START, or all at the top
+    """The n-grams of one length, sorted."""
+
+    words: Array  # the last word of each
+    firsts: Array  # where each shorter n-gram's followers begin here, and then the total
+    suffixes: Array  # the index, in the level before, of each n-gram without its oldest word
+    own_counts: Array  # the counts of the n-grams that keep their own, which come first
 
 
 def count_levels(table: TransitionTable, order: int, ids: int) -> Iterator[Counted]:
-    """Bigrams and up, until the top or until no sentence is so long."""
+    """Yield the levels from bigrams up. They end early if no sentence is long enough."""
     labels, targets = table.labels(), np.asarray(table.targets)
     sources, weights = table.sources(), table.weights()
     words = labels[targets]
-    endings = labels.copy()  # for each state, the node of the last level that ends in it
+    endings = labels.copy()  # for each state, the n-gram of the current level that ends in it
     endings[END] = _NONE
-    nodes = words  # likewise for each edge
-    size, opening = ids, START + 1
+    nodes = words  # the same for each edge
+    size, opening = ids, START + 1  # how many n-grams the level has, and how many open a sentence
     if order > 1:
         sorted_words, places = sort_with_places(words)
         edges = np.empty((len(places), 4), np.uint32)
@@ -51,23 +57,23 @@ def count_levels(table: TransitionTable, order: int, ids: int) -> Iterator[Count
             keys[:live].sort()
             endings.fill(_NONE)
             firsts = np.zeros(size + 1, np.uint32)
-            found = np.empty((2, live), np.uint32)
+            last_words, suffixes = np.empty((2, live), np.uint32)
             size = kernel.group_edges(
                 keys[:live].data,
                 edges.ravel().data,
                 endings.data,
                 firsts.data,
-                found[0].data,
-                found[1].data,
+                last_words.data,
+                suffixes.data,
             )
             endings[END] = _NONE
             first = keys[: keys[:live].searchsorted(np.uint64(opening << 32))].astype(np.uint32)
             own_counts = np.bincount(edges[first, 3], weights[places[first]])
             opening = len(own_counts)
-            yield Counted(found[0, :size], firsts, found[1, :size], own_counts)
+            yield Counted(last_words[:size], firsts, suffixes[:size], own_counts)
         nodes = np.empty_like(words)
         nodes[places] = edges[:, 3]
-    # At the top each edge is an n-gram of its own, and they are in order already.
+    # At the top level, each edge is an n-gram of its own, and they are in order already.
     shortest = int(np.argmax(endings != _NONE))
     if endings[shortest] != _NONE:
         top = slice(table.edges(shortest).start, None)

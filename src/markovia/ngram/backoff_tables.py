@@ -1,4 +1,4 @@
-"""The arrays of a back-off model; `kernels/ngram_trie.py` shows their layout."""
+"""The arrays of a back-off model. `kernels/ngram_trie.py` shows their layout."""
 
 from __future__ import annotations
 
@@ -14,28 +14,32 @@ if TYPE_CHECKING:
 
 
 class Level(NamedTuple):
-    """The n-grams of one length, sorted, and how the level before leads to them."""
+    """The n-grams of one length, sorted, and the links to them from those one word shorter."""
 
-    words: Array
+    words: Array  # the last word of each n-gram
     probabilities: Array
-    firsts: Array  # for each shorter n-gram, its first follower here; then the total
-    backoffs: Array  # of each shorter n-gram
+    firsts: Array  # where each shorter n-gram's followers begin here, and then the total
+    backoffs: Array  # the back-off weight of each shorter n-gram
 
 
 class BackoffTables(NamedTuple):
+    """All the levels, end to end. Each n-gram is a node."""
+
     words: memoryview
     probabilities: memoryview[float]
     firsts: memoryview
     backoffs: memoryview[float]
-    slots: memoryview
-    levels: memoryview  # the first node of each length, then the total
+    slots: memoryview  # a hash table of the nodes in long runs of followers
+    levels: memoryview  # the first node of each length, and then the total
 
     def trie(self, weight: float = 1.0, older: Trie | None = None) -> Trie:
-        return Trie(*self[:5], len(self.levels) - 2, weight, older)
+        """Make the compiled view. In a mix, `older` is that of the previous part."""
+        arrays = self.words, self.probabilities, self.firsts, self.backoffs, self.slots
+        return Trie(*arrays, len(self.levels) - 2, weight, older)
 
 
 def assemble(levels: Sequence[Level]) -> BackoffTables:
-    """The first level has an entry for every id. Its `firsts` and `backoffs` are not used."""
+    """Join the levels. The first must have every id, and its `firsts` and `backoffs` are unused."""
     import numpy as np
 
     starts = np.cumsum([0, *(len(level.words) for level in levels)])

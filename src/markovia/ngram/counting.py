@@ -1,4 +1,4 @@
-"""Derive the chain from a corpus."""
+"""Count a corpus's transitions, by reading them off its suffix array."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _SLOTS_AT_ONCE = 1 << 15
 
 
 def joined_stream(corpus: Corpus) -> Array:
-    """Every shard's stream in the model's ids, end to end."""
+    """Join the streams of all the shards, in the model's ids."""
     if len(corpus.shards) == 1:
         return np.asarray(corpus.shards[0].tokens.stream)
     if corpus.tokens + corpus.sentences >= 2**32 - 1:
@@ -30,15 +30,18 @@ def joined_stream(corpus: Corpus) -> Array:
     stream = np.zeros(corpus.tokens + corpus.sentences + 1, np.uint32)
     at = 0
     for shard, ids in zip(corpus.shards, model_ids(corpus), strict=True):
-        stretch = stream[at : at + shard.size]
-        stretch[:] = shard.tokens.stream
-        kernel.translate(stretch.data, ids.data)
+        own = stream[at : at + shard.size]
+        own[:] = shard.tokens.stream
+        kernel.translate(own.data, ids.data)
         at += shard.size - 1
     return stream
 
 
 def count_transitions(corpus: Corpus, folded: Array | None = None) -> TransitionCounts:
-    """`folded` stands in for `folding`, where the corpus is a piece of a larger one."""
+    """Count the chain of a corpus.
+
+    If the corpus is a piece of a larger one, pass `folded`: the result of `folding` for the whole.
+    """
     order = corpus.settings.order
     raw = joined_stream(corpus)
     stream = raw
@@ -49,23 +52,21 @@ def count_transitions(corpus: Corpus, folded: Array | None = None) -> Transition
         suffixes, buckets = np.asarray(tokens.suffixes), np.asarray(tokens.buckets)
     else:
         suffixes, buckets = sort_suffixes(stream, len(corpus.vocabulary), order + 1)
-    (states, targets, totals), state_at = _link(stream, suffixes, buckets, order)
     is_plain = len(corpus.parts) == 1 and stream is raw
-    if is_plain:
-        del state_at  # before the totals double in size, which is the peak of memory
-    table = TransitionTable.from_totals(states, targets, np.concatenate(totals, dtype=float))
+    table, state_at = _link(stream, suffixes, buckets, order, keeps_positions=not is_plain)
     if is_plain:
         return TransitionCounts(table)
 
     def weighted_counts(keys: Array, distinct: Array, chosen: Array | None = None) -> Array:
         """How often each key occurs, where each part's counts are scaled to its share."""
         weights = np.zeros(len(distinct))
-        for (lo, hi), scale in _stretches(corpus):
+        for (lo, hi), scale in _part_ranges(corpus):
             found = keys[lo:hi] if chosen is None else keys[lo:hi][chosen[lo:hi]]
             present, counts = np.unique(found, return_counts=True)
             weights[distinct.searchsorted(present)] += scale * counts
         return weights
 
+    # A key has a state in its high half, and the state or word that follows in its low half.
     before = np.maximum(state_at[:-1], START).astype(np.uint64) << 32
     if len(corpus.parts) > 1:
         edges = table.sources().astype(np.uint64) << 32 | np.asarray(table.targets)
@@ -81,29 +82,29 @@ def count_transitions(corpus: Corpus, folded: Array | None = None) -> Transition
 
 
 def count_parts(corpus: Corpus) -> list[TransitionTable]:
-    """The chain of each part of a mix on its own, in the ids of the whole."""
+    """Count the chain of each part of a mix on its own, with the ids of the whole mix."""
     whole, size = folding(corpus)[joined_stream(corpus)], len(corpus.vocabulary)
-    stretches = (whole[lo : hi + 1] for (lo, hi), _ in _stretches(corpus))
-    return [count_stream(stream, size, corpus.settings.order) for stream in stretches]
+    streams = (whole[lo : hi + 1] for (lo, hi), _ in _part_ranges(corpus))
+    return [count_stream(stream, size, corpus.settings.order) for stream in streams]
 
 
 def count_stream(stream: Array, size: int, order: int) -> TransitionTable:
-    """The chain of a stream of ids below `size`."""
-    states, targets, totals = _link(stream, *sort_suffixes(stream, size, order + 1), order)[0]
-    return TransitionTable.from_totals(states, targets, np.concatenate(totals, dtype=float))
+    """Count the chain of a stream of ids below `size`."""
+    table, _ = _link(stream, *sort_suffixes(stream, size, order + 1), order, keeps_positions=False)
+    return table
 
 
-def _stretches(corpus: Corpus) -> list[tuple[tuple[int, int], float]]:
-    """Each part's transitions in the joined stream, and what one of them weighs."""
+def _part_ranges(corpus: Corpus) -> list[tuple[tuple[int, int], float]]:
+    """For each part, its range of the joined stream, and the weight of one transition in it."""
     sizes = [sum(shard.size - 1 for shard in part.shards) for part in corpus.parts]
     scales = [part.weight * corpus.sentences / part.sentences for part in corpus.parts]
     return list(zip(pairwise(np.cumsum([0, *sizes]).tolist()), scales, strict=True))
 
 
 def _link(
-    stream: Array, suffixes: Array, buckets: Array, order: int
-) -> tuple[tuple[Array, Array, list[Array]], Array]:
-    """States, targets and pieces of the running counts; and the state after each position."""
+    stream: Array, suffixes: Array, buckets: Array, order: int, keeps_positions: bool
+) -> tuple[TransitionTable, Array]:
+    """Make a stream's chain. With `keeps_positions`, also give the state after each position."""
     sentences = int(buckets[1])
     # Contexts that reach back to START are shorter, and come first.
     passes = [(0, sentences, depth) for depth in range(1, order + 1)]
@@ -121,7 +122,7 @@ def _link(
         return [array[:size] for array, size in zip(arrays, sizes, strict=True)]
 
     state_at = zeros(len(stream))
-    # Room for the most there can be; pages that are never written cost nothing.
+    # Make room for the most that there can be. Pages that are never written take no memory.
     states = zeros(2 * len(stream) + 4)
     targets = zeros(len(stream))
     totals = []
@@ -136,4 +137,7 @@ def _link(
         state, edge = state + len(rows) // 2, edge + len(ends)
     states[2 * state : 2 * state + 2] = edge, END
     kernel.translate(targets[:edge].data, state_at.data)
-    return (states[: 2 * state + 2], targets[:edge], totals), state_at
+    if not keeps_positions:  # Free them before the totals become floats, at the peak of memory.
+        state_at = zeros(0)
+    joined = np.concatenate(totals, dtype=float)
+    return TransitionTable.from_totals(states[: 2 * state + 2], targets[:edge], joined), state_at

@@ -15,14 +15,18 @@ from markovia.ngram.backoff_tables import BackoffTables, Level, assemble
 from markovia.ngram.transitions import TransitionTable
 from markovia.text.batch_encoding import frequencies
 
-_FALLBACK = (0.5, 1.0, 1.5)
-_ALL = np.zeros(0, np.uint8)
+_FALLBACK = (0.5, 1.0, 1.5)  # the discounts where there is too little text to estimate them
+_ALL = np.zeros(0, np.uint8)  # No flags at all say that every n-gram is kept.
 
 
 def estimate(
     table: TransitionTable, order: int, learned: memoryview, prune: Sequence[int]
 ) -> BackoffTables:
-    """`learned` flags the ids that share the uniform base. `prune` has a count for each length."""
+    """Estimate the back-off tables of a chain.
+
+    `learned` flags the ids over which the lowest, uniform distribution is spread. `prune` has, for
+    each length of n-gram, the highest count that is dropped.
+    """
     known = np.array(learned)
     known[START] = 0
     ids = np.arange(len(known), dtype=np.uint32)
@@ -35,24 +39,23 @@ def estimate(
         report("Smoothing", size, len(counted))
         counts = _adjusted(level, counted[size + 1] if size + 1 < len(counted) else None)
         backoffs = np.empty(len(level.firsts) - 1, np.float32)
-        arrays = (
-            level.firsts,
-            counts,
-            discounts(counts),
-            kept[size],
-            level.suffixes,
-            lower,
-            backoffs,
+        kernel.interpolate(
+            level.firsts.data,
+            counts.data,
+            _discounts(counts).data,
+            kept[size].data,
+            level.suffixes.data,
+            lower.data,
+            backoffs.data,
         )
-        kernel.interpolate(*(array.data for array in arrays))
-        lower = counts
+        lower = counts  # The kernel has turned the counts into probabilities.
         levels.append(Level(level.words, lower, level.firsts, backoffs))
     del counted
     return assemble(list(map(_pruned, levels, kept, [_ALL, *kept])))
 
 
 def _adjusted(level: Counted, longer: Counted | None) -> Array:
-    """The distinct words before each n-gram; its own count where there can be none."""
+    """The number of distinct words before each n-gram, or its own count if there can be none."""
     counts = np.zeros(len(level.words), np.float32)
     if longer is not None:
         counts[:] = frequencies(longer.suffixes, len(counts))
@@ -60,20 +63,20 @@ def _adjusted(level: Counted, longer: Counted | None) -> Array:
     return counts
 
 
-def discounts(counts: Array) -> Array:
-    """What to take from a count of 0, 1, 2, and 3 or more."""
+def _discounts(counts: Array) -> Array:
+    """Estimate the discounts for counts of 0, 1, 2, and 3 or more."""
     times = [0, *(int(np.count_nonzero(counts == count)) for count in (1, 2, 3, 4))]
     found: Sequence[float] = _FALLBACK
     if all(times[1:4]):
         y = times[1] / (times[1] + 2 * times[2])
         found = [k - (k + 1) * y * times[k + 1] / times[k] for k in (1, 2, 3)]
-    if min(found) <= 0:  # zero would leave nothing for unseen words
+    if min(found) <= 0:  # A discount of zero would leave nothing for unseen words.
         found = _FALLBACK
-    return np.array([found[0], *found])  # a weight below one is discounted like one
+    return np.array([found[0], *found])  # A weight below 1 is discounted like 1.
 
 
 def _kept(counted: list[Counted], prune: Sequence[int]) -> list[Array]:
-    """For each level, flags for the n-grams whose raw count is over the threshold."""
+    """For each level, flag the n-grams that occur more often than its count in `prune`."""
     kept = [_ALL] * len(counted)
     raw: Array = np.zeros(len(counted[-1].words))
     for size in reversed(range(1, len(counted))):
@@ -87,6 +90,7 @@ def _kept(counted: list[Counted], prune: Sequence[int]) -> list[Array]:
 
 
 def _pruned(level: Level, kept: Array, kept_before: Array) -> Level:
+    """Drop the n-grams that are not kept, and the links from the shorter ones that are not."""
     if not len(kept):
         return level
     keep = kept.view(bool)

@@ -1,4 +1,4 @@
-"""The rare words behind UNKNOWN, for chains learned with `min_count`."""
+"""The rare words that `min_count` replaced by UNKNOWN, which outputs print in its place."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from markovia.ngram.transitions import TransitionTable
 
 
 class RareWords(NamedTuple):
-    """Word `tokens[i]` followed state `states[i]` with weight `weights[i]`; sorted by both."""
+    """Word `tokens[i]` followed `states[i]` with `weights[i]`. Sorted by state, then by token."""
 
     states: memoryview
     tokens: memoryview
@@ -17,9 +17,10 @@ class RareWords(NamedTuple):
 
 
 def spelled_out(table: TransitionTable, rare: RareWords) -> TransitionTable:
-    """The chain that is walked: each edge to UNKNOWN goes by way of a state for each rare word.
+    """Put the rare words back into a chain, as new states on the way to UNKNOWN.
 
-    Walks print nothing for UNKNOWN itself, so they say a word that really stood there.
+    The edge `the -> UNKNOWN` may become `the -> yak -> UNKNOWN` and `the -> gnu -> UNKNOWN`. A walk
+    prints nothing for UNKNOWN itself, so it says a word that really stood there.
     """
     import numpy as np
 

@@ -1,4 +1,11 @@
-"""A chain as rows of ids: each edge's context, padded with START, and then its token."""
+"""Convert a chain to and from rows of ids, in which chains can be merged and exported.
+
+A row is one edge: its context, padded with START, and then its token. At order 2, "a b" gives
+
+    START START a
+    START a     b
+    a     b     END
+"""
 
 from __future__ import annotations
 
@@ -10,6 +17,7 @@ from markovia.ngram.transitions import TransitionTable
 
 
 def contexts_of(table: TransitionTable, order: int) -> Array:
+    """A row for each state, with the ids of its context."""
     labels, parents = table.labels(), np.asarray(table.parents)
     contexts = np.empty((len(table), order), np.uint32)
     states = np.arange(len(table))
@@ -24,32 +32,33 @@ def rows_of(table: TransitionTable, order: int) -> Array:
 
 
 def ranks_of(rows: Array) -> Array:
-    """Each row's place among the distinct rows, in their order."""
+    """Number the distinct rows from 0 in sorted order, and give each row's number."""
     ranks = rows[:, 0]
     for column in rows.T[1:] if rows.shape[1] > 1 else rows.T:
         keys = ranks.astype(np.uint64) << 32 | column
-        order = keys.argsort(kind="stable")  # quick on runs that are sorted already
+        order = keys.argsort(kind="stable")  # This kind is quick on runs that are sorted already.
         keys, ranks = keys[order], np.zeros(len(rows), np.int64)
         ranks[order[1:]] = (keys[1:] != keys[:-1]).cumsum()
     return ranks
 
 
 def table_of(rows: Array, weights: Array) -> TransitionTable:
-    """Equal rows add up. Raises ValueError unless every state has a way in and a way out."""
-    goes_on = rows[:, -1] != END
+    """Make a chain from rows and their weights. The weights of equal rows are added up.
+
+    Raises ValueError unless every state has a way in and a way out.
+    """
+    continues = rows[:, -1] != END
     opening = np.full((1, rows.shape[1] - 1), START, np.uint32)
-    contexts = np.concatenate([rows[:, :-1], rows[goes_on, 1:], opening])
+    # Each edge's context, then the context that it leads to unless it ends, and then START's.
+    contexts = np.concatenate([rows[:, :-1], rows[continues, 1:], opening])
     states = ranks_of(contexts) + START
     sources, targets = states[: len(rows)], np.zeros(len(rows), np.int64)
-    targets[goes_on] = states[len(rows) : -1]
+    targets[continues] = states[len(rows) : -1]
     labels = np.zeros(states.max() + 1, np.uint32)
     labels[states] = contexts[:, -1]
     left, entered = (np.bincount(ends, minlength=len(labels)) for ends in (sources, targets))
-    if (
-        states[-1] != START
-        or entered[START]
-        or not (left[START:].all() and entered[START + 1 :].all())
-    ):
+    is_linked = left[START:].all() and entered[START + 1 :].all()
+    if not is_linked or states[-1] != START or entered[START]:
         raise ValueError("some state has no way in or no way out")
     _, first, edges = np.unique(sources << 32 | rows[:, -1], return_index=True, return_inverse=True)
     return TransitionTable.from_edges(

@@ -1,4 +1,4 @@
-"""Score one text or many, whichever distribution gives the probabilities."""
+"""Score one text or many. A subclass gives the probabilities, with or without smoothing."""
 
 from __future__ import annotations
 
@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from markovia.common.errors import InputError
 from markovia.common.threads import in_parallel
-from markovia.corpus.query_splitting import QuerySplitter, Sentence
-from markovia.corpus.query_splitting import Text as Text
+from markovia.corpus.query_splitting import QuerySplitter, Sentence, Text
 from markovia.kernels.token_probabilities import Scorer
 from markovia.kernels.types import END
 from markovia.ngram.scores import Score, Scores, ScoreStep
@@ -28,22 +27,21 @@ _BATCH_CHARACTERS = 1 << 18
 
 
 class Scoring(ABC):
-    def __init__(self, splitter: QuerySplitter) -> None:
+    """`rare_words` is the number of learned words that `min_count` has pooled in UNKNOWN."""
+
+    def __init__(self, splitter: QuerySplitter, rare_words: int) -> None:
         self.corpus = corpus = splitter.corpus
         self.vocabulary = vocabulary = corpus.vocabulary
         self.order = corpus.settings.order
-        self.rare_words = self._count_rare_words() if corpus.settings.min_count > 1 else 0
+        self.rare_words = rare_words
         self._splitter = splitter
         self._scorer = self.new_scorer()
-        self._split = SPLITS.index(splitter.splits[0])
+        self._finest_split = SPLITS.index(splitter.splits[0])
         self._scanner = vocabulary.encoder.new_scanner()
 
     @abstractmethod
-    def new_scorer(self) -> Scorer: ...
-
-    @abstractmethod
-    def _count_rare_words(self) -> int:
-        """How many learned words `min_count` has pooled in UNKNOWN."""
+    def new_scorer(self) -> Scorer:
+        """Make a compiled scorer. Each thread that scores a batch needs its own."""
 
     @abstractmethod
     def knows(self, token: int) -> bool:
@@ -51,19 +49,20 @@ class Scoring(ABC):
 
     @abstractmethod
     def followers(self, ids: list[int], top: int | None) -> dict[Token, float]:
-        """What may come after the beginning of a sentence, likeliest first."""
+        """The `top` likeliest tokens after a sentence's first `ids`, with their probabilities."""
 
     def score(self, text: Text) -> Score:
-        split = self._split
+        split = self._finest_split
         if split == _DOCUMENT and isinstance(text, str) and gutenberg.has_sign(text):
             split = _LINE  # A header or a footer is on lines of its own.
         log_prob, size = self._scorer.line(self._scanner, text, split)
-        if not size:
+        if not size:  # The text needs the general path.
             text = self._checked(text)
             log_prob, size = self._total(self._sentence_ids(text))
         return Score(log_prob, size, text, self._explain)
 
     def _total(self, sentences: list[list[int]]) -> tuple[float, int]:
+        """The log probability of some sentences together, and their number of steps."""
         log_prob, size = 0.0, 0
         for ids in sentences:
             part, steps = self._scorer.sentence(ids)
@@ -71,14 +70,15 @@ class Scoring(ABC):
         return log_prob, size
 
     def _sentence_ids(self, text: Text) -> list[list[int]]:
-        """A text without tokens is one empty sentence."""
+        """The ids of each sentence. A text without tokens counts as one empty sentence."""
         return self._splitter.sentence_ids(text) or [[]]
 
     def weigh(self, ids: list[int]) -> list[tuple[float, int]]:
-        """For each id of a sentence, and END: its probability and the context that matched."""
+        """For each id of a sentence, and END, its probability and the length of its context."""
         return self._scorer.steps(ids)
 
     def _explain(self, asked: Text) -> tuple[str, list[ScoreStep]]:
+        """Work out a score's steps. A `Score` calls this only if they are asked for."""
         text, sentences = self._splitter.split(asked)
         steps = []
         for sentence in sentences or [Sentence([], [], [])]:
@@ -118,12 +118,16 @@ class Scoring(ABC):
         sizes = np.diff(np.flatnonzero(stream == END))
         log_probs = np.empty(len(sizes))
         self.new_scorer().sentences(stream.data, log_probs.data)
-        if len(sizes) == len(counts):
-            return Scores(log_probs, sizes)
-        return _summed(log_probs, sizes, counts)
+        if len(sizes) != len(counts):
+            # Add up each text's sentences. An empty one counts only if the text has no other.
+            firsts, kept = counts.cumsum() - counts, sizes > 1
+            kept[firsts] |= ~np.logical_or.reduceat(kept, firsts)
+            log_probs = np.add.reduceat(np.where(kept, log_probs, 0), firsts)
+            sizes = np.add.reduceat(np.where(kept, sizes, 0), firsts)
+        return Scores(log_probs, sizes)
 
     def _checked(self, text: Text) -> Text:
-        """A str or a list of tokens; or a Document, if its own split changes how it is cut."""
+        """Check a text, and reduce it to a str or a list, unless a Document's split matters."""
         if isinstance(text, Document):
             if text.split and self._splitter.first_way(text) != self._splitter.default:
                 return text
@@ -142,22 +146,10 @@ class Scoring(ABC):
 
 
 def _batched(texts: Iterator[Text]) -> Iterator[list[Text]]:
-    """Lists of about one size in characters, judged by the list before."""
+    """Group texts into lists of about `_BATCH_CHARACTERS`, judging sizes by the previous list."""
     count = 64
     while batch := list(islice(texts, count)):
         yield batch
         sampled = batch[::32]
         size = sum(len(text) if isinstance(text, str) else 1000 for text in sampled) + 1
         count = max(1, min(8 * count, 1 << 15, _BATCH_CHARACTERS * len(sampled) // size))
-
-
-def _summed(log_probs: Array, sizes: Array, counts: Array) -> Scores:
-    """Add up each text's sentences. An empty one counts only where the text has no other."""
-    import numpy as np
-
-    firsts = counts.cumsum() - counts
-    kept = sizes > 1
-    kept[firsts] |= ~np.logical_or.reduceat(kept, firsts)
-    return Scores(
-        *(np.add.reduceat(np.where(kept, each, 0), firsts) for each in (log_probs, sizes))
-    )

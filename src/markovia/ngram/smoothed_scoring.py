@@ -1,4 +1,4 @@
-"""The probabilities of a back-off model. A mix's are the weighted mean of its parts'."""
+"""Score with a back-off model. In a mix, each probability is the weighted mean of the parts'."""
 
 from __future__ import annotations
 
@@ -28,15 +28,15 @@ class SmoothedScoring(Scoring):
         self._tries: list[Trie] = []
         for part, tables in zip(splitter.corpus.parts, ngrams, strict=True):
             self._tries.append(tables.trie(part.weight, self._tries[-1] if self._tries else None))
-        super().__init__(splitter)
+        corpus, rare_words = splitter.corpus, 0
+        if corpus.settings.min_count > 1:  # A rare word has an id, but no probability.
+            unigrams = ngrams[0].probabilities[FIRST_WORD : len(corpus.vocabulary)]
+            rare_words = unigrams.tolist().count(0) + corpus.unlisted_words
+        super().__init__(splitter, rare_words)
 
     def new_scorer(self) -> Scorer:
         share = unknown_share(self.rare_words)
         return Scorer(self._tries[-1], None, memoryview(b""), self.order, share)
-
-    def _count_rare_words(self) -> int:
-        alone = self._ngrams[0].probabilities[FIRST_WORD : len(self.vocabulary)]
-        return alone.tolist().count(0) + self.corpus.unlisted_words
 
     def knows(self, token: int) -> bool:
         return token != UNKNOWN and self.alone(token) > 0
@@ -47,13 +47,14 @@ class SmoothedScoring(Scoring):
 
     @derived
     def _totals(self) -> list[memoryview[float]]:
+        """Each part's running totals of probabilities, from which words are drawn."""
         totals = [memoryview(bytearray(8 * len(part.words))).cast("d") for part in self._ngrams]
         for trie, sums in zip(self._tries, totals, strict=True):
             running_totals(trie, sums)
         return totals
 
     def cursors(self, ids: list[int], drawing: bool = True) -> list[BackoffState]:
-        """Each part's place after the beginning of a sentence."""
+        """Each part's state after a sentence's first `ids`. `drawing` lets it draw words too."""
         history = [START, *ids[-self.order :]]
         totals = self._totals if drawing else [_NO_TOTALS] * len(self._tries)
         return [
@@ -62,7 +63,7 @@ class SmoothedScoring(Scoring):
         ]
 
     def distribution(self, ids: list[int]) -> Array:
-        """Each id's probability of coming after the beginning of a sentence."""
+        """The probability of each id coming next, after a sentence's first `ids`."""
         import numpy as np
 
         probabilities, spare = np.zeros((2, len(self.vocabulary)))
@@ -75,7 +76,7 @@ class SmoothedScoring(Scoring):
 
         probabilities = self.distribution(ids)
         least = np.partition(probabilities, -top)[-top] if top and top < len(probabilities) else 0
-        chosen = np.flatnonzero(probabilities >= max(least, 5e-324))
+        chosen = np.flatnonzero((probabilities >= least) & (probabilities > 0))
         chosen = chosen[np.argsort(-probabilities[chosen], kind="stable")[:top]]
         tokens = map(self.vocabulary.token, chosen.tolist())
         return dict(zip(tokens, probabilities[chosen].tolist(), strict=True))

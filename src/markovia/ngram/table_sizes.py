@@ -1,4 +1,4 @@
-"""How many n-grams a chain's scoring tables will have, worked out before they are built.
+"""Work out how large a chain's scoring tables will be, before they are built.
 
 A chain has at most one edge for each token, whatever its order. Its scoring tables have a node for
 each n-gram of every length, so one book at order 1,000 has a hundred million.
@@ -26,7 +26,7 @@ _REMEDY = 'Lower the order, or score a model with smoothing="none".'
 def need_room(tables: Sequence[TransitionTable], order: int, budget: int | None = None) -> None:
     """Refuse to derive scoring tables from these chains if they would not fit in memory."""
     edges = sum(len(table.targets) for table in tables)
-    # No length has more n-grams than there are edges. That bound nearly always settles it.
+    # No length has more n-grams than there are edges. Even that many nearly always fit.
     if has_room(peak_bytes(edges, edges * (order + 1)), budget):
         return
     need_memory(_PER_EDGE_TO_COUNT * edges, _WORK, _REMEDY, budget)
@@ -39,7 +39,7 @@ def peak_bytes(edges: int, ngrams: int) -> int:
 
 
 def level_sizes(table: TransitionTable, order: int) -> list[int]:
-    """About how many distinct n-grams there are of each length, from 1 to `order + 1`.
+    """Estimate the number of distinct n-grams of each length, from 1 to `order + 1`.
 
     Each edge ends one n-gram of each length, unless it is too near START. The lengths 1, 2, 4, 8...
     are counted exactly, by prefix doubling: an n-gram is named by the names of its two halves.
@@ -53,7 +53,7 @@ def level_sizes(table: TransitionTable, order: int) -> list[int]:
     entering[targets], entering[START] = np.arange(edges), start
     earlier = np.append(entering[table.sources()], [nothing, nothing])  # `length` tokens back
     names = np.append(table.labels()[targets], [START, START]).astype(np.uint64)
-    is_whole = np.arange(edges + 2) != nothing  # whether an n-gram so long ends here
+    is_whole = np.arange(edges + 2) != nothing  # whether an n-gram of this length ends here
 
     lengths, counts = [1], [len(np.unique(names))]
     while 2 * lengths[-1] <= order + 1:

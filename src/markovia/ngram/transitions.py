@@ -1,21 +1,27 @@
-"""The chain as flat arrays; `kernels/random_walks.py` shows their layout."""
+"""A chain as flat arrays. `kernels/random_walks.py` shows their layout.
+
+NumPy is imported only where it is used, since generating from a saved model does without it.
+"""
 
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from markovia.common.lazy import derived
 from markovia.kernels import random_walks
-from markovia.kernels.types import END, START
+from markovia.kernels.types import START
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    from markovia.common.arrays import Array
 
 
 class TransitionTable:
-    """States are END, START, then the others in the order of their contexts."""
+    """The states are END, START and then the others, sorted by their contexts.
+
+    A state's label is the last token of its context.
+    """
 
     def __init__(
         self, states: memoryview, targets: memoryview, totals: memoryview[float], guide: memoryview
@@ -27,9 +33,8 @@ class TransitionTable:
         self.graph = random_walks.Graph(states, targets, totals, guide)
 
     @classmethod
-    def from_totals(
-        cls, states: NDArray[Any], targets: NDArray[Any], totals: NDArray[Any]
-    ) -> TransitionTable:
+    def from_totals(cls, states: Array, targets: Array, totals: Array) -> TransitionTable:
+        """Make a table, given the running totals of the weights within each state."""
         import numpy as np
 
         guide = np.zeros(len(targets) // 4 + 1, np.uint32)
@@ -38,22 +43,16 @@ class TransitionTable:
         return table
 
     @classmethod
-    def from_weights(
-        cls, states: NDArray[Any], targets: NDArray[Any], weights: NDArray[Any]
-    ) -> TransitionTable:
+    def from_weights(cls, states: Array, targets: Array, weights: Array) -> TransitionTable:
         totals = weights.astype(float)
         random_walks.accumulate(states.data, totals.data)
         return cls.from_totals(states, targets, totals)
 
     @classmethod
     def from_edges(
-        cls,
-        labels: NDArray[Any],
-        sources: NDArray[Any],
-        targets: NDArray[Any],
-        weights: NDArray[Any],
+        cls, labels: Array, sources: Array, targets: Array, weights: Array
     ) -> TransitionTable:
-        """From edges that are sorted by source."""
+        """Make a table from each state's label, and from edges that are sorted by source."""
         import numpy as np
 
         states = np.zeros(2 * len(labels) + 2, np.uint32)
@@ -62,6 +61,7 @@ class TransitionTable:
         return cls.from_weights(states, targets.astype(np.uint32), weights)
 
     def __len__(self) -> int:
+        """The number of states."""
         return len(self.states) // 2 - 1
 
     def label(self, state: int) -> int:
@@ -70,20 +70,21 @@ class TransitionTable:
     def edges(self, state: int) -> range:
         return range(self.states[2 * state], self.states[2 * state + 2])
 
-    def firsts(self) -> NDArray[Any]:
-        """Each state's first edge, then the number of edges."""
+    def firsts(self) -> Array:
+        """Each state's first edge, followed by the number of edges."""
         return _array(self.states)[::2].astype(int)
 
-    def labels(self) -> NDArray[Any]:
+    def labels(self) -> Array:
         return _array(self.states)[1:-2:2]
 
-    def sources(self) -> NDArray[Any]:
+    def sources(self) -> Array:
         """The state that each edge leaves."""
         import numpy as np
 
         return np.arange(len(self), dtype=np.uint32).repeat(np.diff(self.firsts()))
 
-    def weights(self) -> NDArray[Any]:
+    def weights(self) -> Array:
+        """The weight of each edge, which is a whole count except in a mix."""
         import numpy as np
 
         totals = _array(self.totals)
@@ -93,13 +94,13 @@ class TransitionTable:
         weights[firsts] = totals[firsts]
         return weights
 
-    def visits(self) -> NDArray[Any]:
-        """The weight that leaves each state."""
+    def visits(self) -> Array:
+        """The total weight of each state's edges."""
         firsts = self.firsts()
-        visits: NDArray[Any] = _array(self.totals)[firsts[1:] - 1] * (firsts[1:] > firsts[:-1])
+        visits: Array = _array(self.totals)[firsts[1:] - 1] * (firsts[1:] > firsts[:-1])
         return visits
 
-    def reweighted(self, weights: NDArray[Any]) -> TransitionTable:
+    def reweighted(self, weights: Array) -> TransitionTable:
         return TransitionTable.from_weights(_array(self.states), _array(self.targets), weights)
 
     def reversed(self) -> TransitionTable:
@@ -110,7 +111,7 @@ class TransitionTable:
         )
 
     def tempered(self, temperature: float) -> TransitionTable:
-        """Each weight to the power 1 / temperature: 0 keeps the heaviest, infinity evens them."""
+        """Raise each weight to 1 / temperature. 0 keeps only the heaviest edges of each state."""
         import numpy as np
 
         weights = self.weights()
@@ -118,7 +119,7 @@ class TransitionTable:
         degrees = np.diff(firsts)
         heaviest = np.maximum.reduceat(weights, firsts[:-1][degrees > 0])
         shares = weights / heaviest.repeat(degrees[degrees > 0])
-        # Running totals blur equal weights of a mix a little.
+        # In a mix, equal weights differ a little, since they are read back from running totals.
         return self.reweighted(
             shares > 1 - 1e-9 if temperature == 0 else shares ** (1 / temperature)
         )
@@ -140,19 +141,15 @@ class TransitionTable:
             state = self.parents[state]
         return tokens[::-1]
 
-    def state_after(self, context: Sequence[int]) -> int | None:
+    def state_after(self, context: list[int]) -> int | None:
         """The state of a context of exactly `order` tokens, if it was learned."""
-        wanted = list(context)
-        if END in wanted:
-            return None
-        state = bisect_left(
-            range(len(self)), wanted, START, key=lambda state: self.context(state, len(wanted))
-        )
-        return state if state < len(self) and self.context(state, len(wanted)) == wanted else None
+        context_of = partial(self.context, order=len(context))
+        state = bisect_left(range(len(self)), context, START, key=context_of)
+        return state if state < len(self) and context_of(state) == context else None
 
 
-def sort_with_places(numbers: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """32-bit numbers sorted, and where each came from: a stable argsort, several times as fast."""
+def sort_with_places(numbers: Array) -> tuple[Array, Array]:
+    """Sort 32-bit numbers, and give each one's old index. NumPy's stable argsort is slower."""
     import numpy as np
 
     keys = numbers.astype(np.uint64) << 32
@@ -161,7 +158,7 @@ def sort_with_places(numbers: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]
     return (keys >> 32).astype(np.uint32), keys.astype(np.uint32)
 
 
-def _array(view: memoryview[Any]) -> NDArray[Any]:
+def _array(view: memoryview[Any]) -> Array:
     import numpy as np
 
     return np.asarray(view)

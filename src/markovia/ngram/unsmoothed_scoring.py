@@ -1,4 +1,4 @@
-"""The probabilities of the chain itself: what was never learned is impossible."""
+"""Score with the plain chain, in which a step that was never learned is impossible."""
 
 from __future__ import annotations
 
@@ -15,23 +15,23 @@ class UnsmoothedScoring(Scoring):
     def __init__(self, splitter: QuerySplitter, chain: PlainChain) -> None:
         self._chain = chain
         self._table = chain.table
-        super().__init__(splitter)
+        has_rare_words = splitter.corpus.settings.min_count > 1
+        rare_words = bytes(chain.learned[FIRST_WORD:]).count(0) if has_rare_words else 0
+        super().__init__(splitter, rare_words)
 
     def new_scorer(self) -> Scorer:
         return self._chain.new_scorer(unknown_share(self.rare_words))
-
-    def _count_rare_words(self) -> int:
-        return bytes(self._chain.learned[FIRST_WORD:]).count(0)
 
     def knows(self, token: int) -> bool:
         return token != UNKNOWN and (not self.rare_words or bool(self._chain.learned[token]))
 
     def _state(self, ids: list[int]) -> int | None:
+        """The chain's state after a sentence's first `ids`, if it has one."""
         context = ([START] * self.order + ids[-self.order :])[-self.order :]
         return self._table.state_after([t if self.knows(t) else UNKNOWN for t in context])
 
     def weigh(self, ids: list[int]) -> list[tuple[float, int]]:
-        """The walk stops at the first impossible step, so later contexts are looked up."""
+        """The kernel stops at the first impossible step, so the later steps are looked up here."""
         graph = self._table.graph
         probabilities = [probability for probability, _ in super().weigh(ids)]
         if 0 in probabilities:

@@ -1,1 +1,1 @@
-"""Documents, their sentences, and their tokens."""
+"""From a document to its sentences, from those to tokens, and from tokens to ids."""

@@ -28,7 +28,7 @@ from markovia.text.layout import plain_breaks
 _SIGNS = ("PROJECT GUTENBERG", "THE SMALL PRINT")
 _STAR_AND_SIGNS: tuple[Any, Any] = ("*", *_SIGNS), (b"*", *map(str.encode, _SIGNS))
 _SIGN_REACH = 80  # characters from a marker's first star to the end of its sign
-_STRIDE = 1_000
+_STRIDE = 1_000  # characters that `has_sign` searches after each star
 
 _REACH = 32_000  # characters: the most that a header or a footer extends from its marker
 _NEAR = 2_500  # characters between two parts of one header or footer
@@ -77,9 +77,9 @@ class Passage(NamedTuple):
 
 
 def has_sign(text: AnyStr) -> bool:
-    """A quick test, which is false for nearly every text that has nothing to leave out."""
+    """Test quickly whether a text might have a header or a footer."""
     star, first, second = _STAR_AND_SIGNS[isinstance(text, bytes)]
-    at = text.find(star)  # a single character is found many times faster than a phrase
+    at = text.find(star)  # A single character is found many times faster than a phrase.
     while at >= 0:
         window = text[at : at + _STRIDE + _SIGN_REACH]
         if first in window or second in window:
@@ -103,7 +103,7 @@ def bodies(data: bytes) -> list[tuple[int, int]]:
 
 
 def passages(blocks: Iterable[str]) -> Iterator[Passage]:
-    """A text, given in blocks of whole lines, as passages that join to give it back.
+    """Divide a text, given in blocks of whole lines, into passages that join to give it back.
 
     A header or a footer is one passage, wherever the blocks end. Other text may come as several.
     """
@@ -135,6 +135,7 @@ def passages(blocks: Iterable[str]) -> Iterator[Passage]:
 
 
 def author_and_link(header: str) -> tuple[str | None, str | None]:
+    """Read a book's author, and its address at gutenberg.org, from its header."""
     header = plain_breaks(header)
     author = re.search(r"(?m)^Author: *(\S.*?)\s*$", header)
     author = author or re.match(r"\s*.*Project Gutenberg.*?,? by (\w.*?)[\s*]*\n", header)
@@ -146,7 +147,7 @@ def author_and_link(header: str) -> tuple[str | None, str | None]:
 
 
 def _line_start(text: str, at: int) -> int:
-    """Where a line begins, at or before a place. It is never between a CR and its LF."""
+    """The start of the line that holds `at`. It is never between a CR and its LF."""
     at = max(at, 0)
     return text.rfind("\n", 0, at + 1) + 1 or text.rfind("\r", 0, at) + 1
 
@@ -208,8 +209,9 @@ def _header_start(text: str, at: int, marker: re.Match[str]) -> int:
 
 
 def _header_end(text: str, marker: re.Match[str]) -> int:
+    """Where a header ends, which is after its marker and any credits."""
     end = marker.end()
-    if marker["small_print"]:  # the downloads of some years have the other marker just after it
+    if marker["small_print"]:  # In the downloads of some years, a START marker follows it.
         rest = text[end : end + _NEAR]
         second = _next_marker(rest, 0, False)
         if second and second["start"] and _header_start(rest, 0, second) == 0:
@@ -218,7 +220,7 @@ def _header_end(text: str, marker: re.Match[str]) -> int:
 
 
 def _after_credits(text: str, at: int) -> int:
-    """A book may itself begin "Produced by heat", so credits must name people or their work."""
+    """Skip credits. They must name people or their work, as a book may begin "Produced by heat"."""
     limit = at + _NEAR
     while credit := re.compile(_CREDIT).match(text, at, limit):
         if not re.search(_PRODUCTION_WORDS, credit["who"]) and not _is_names(credit["who"]):
@@ -235,7 +237,7 @@ def _is_names(text: str) -> bool:
 def _footer_end(text: str, marker: re.Match[str]) -> int:
     """Where the footer that begins with a marker ends, with any blank lines after it."""
     rest = text[marker.end() : marker.start() + _REACH]
-    if notices := _notices(rest, 0, len(rest)):  # the next book has begun
+    if notices := _notices(rest, 0, len(rest)):  # The next book has begun.
         rest = rest[: notices[0]]
     following = _next_marker(rest, 0, False)
     if following and following["small_print"] and re.search(_LICENCE_OPENING, rest):

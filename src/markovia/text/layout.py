@@ -1,15 +1,15 @@
-"""Tell what a document's line breaks mean."""
+"""Judge what a document's line breaks mean: wrapped prose, paragraphs, or the items of a list."""
 
 from enum import Enum, auto
 from itertools import chain, pairwise
 from typing import AnyStr
 
-JUDGED = 1 << 22  # bytes at the beginning, so that a stream is judged as a whole text is
-_SAMPLE = 6_000  # bytes, taken at each of a few places
-_PLACES = 4
+JUDGED = 1 << 22  # Only this many bytes count, so that a streamed text gets the same verdict.
+_SAMPLE = 6_000  # bytes in each sample of a long text
+_PLACES = 4  # the number of samples
 _TERMINATORS = tuple(".!?…。！？؟।:")
 _CLOSERS = "\"'”’»)]」』）_*"
-_PARAGRAPH = 500  # characters: more than a post
+_PARAGRAPH = 500  # characters. A longer line is probably a paragraph, and not a post.
 
 
 class Layout(Enum):
@@ -20,14 +20,14 @@ class Layout(Enum):
 
 
 def plain_breaks(text: AnyStr) -> AnyStr:
-    """The text with every line break written as a line feed. No offset moves."""
+    """Write every line break as a line feed. CR LF becomes a space and LF, so no offset moves."""
     if isinstance(text, str):
         return text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
     return text.replace(b"\r\n", b" \n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def count_line_breaks(text: str) -> int:
-    """A line ends with LF, with CR, or with both."""
+    """Count the line breaks, each of which is LF, CR or CR LF."""
     breaks = text.count("\n")
     if "\r" in text:
         breaks += text.count("\r") - text.count("\r\n")
@@ -35,6 +35,7 @@ def count_line_breaks(text: str) -> int:
 
 
 def layout_of(data: bytes, lo: int, hi: int) -> Layout:
+    """Judge the layout of `data[lo:hi]`, whose line breaks must be line feeds."""
     hi = min(hi, lo + JUDGED)
     lines = _sample_lines(data, lo, hi) if data.find(b"\n", lo, hi) >= 0 else []
     filled = [line for line in lines if line]
@@ -45,6 +46,7 @@ def layout_of(data: bytes, lo: int, hi: int) -> Layout:
         return Layout.WRAPPED
     size = _size(filled)
     ended = [line for line in filled if _ends_sentence(line) or _is_cut_prose(line)]
+    # Paragraphs end as sentences do. They are also long, set apart by blank lines, or indented.
     if _size(ended) > 0.5 * size and (
         _size([line for line in filled if len(line) > _PARAGRAPH]) > 0.15 * size
         or len(breaks) < 0.5 * (len(filled) - 1)
@@ -77,21 +79,22 @@ def _ends_sentence(line: str) -> bool:
 
 
 def _is_cut_prose(line: str) -> bool:
-    """Of a very long line, the sample has only a part."""
+    """Whether a line is prose that fills nearly a whole sample, which may have cut off its end."""
     return len(line.encode()) > 0.9 * _SAMPLE and any(stop in line for stop in (". ", "。"))
 
 
 def _is_wrapped(lines: list[str], filled: list[str], breaks: list[tuple[str, str]]) -> bool:
-    """Wrapped lines break in mid-sentence, in a text that does have sentences."""
+    """Whether the text has sentences, but most of its lines break in the middle of one."""
     unfinished = [(line, after) for line, after in breaks if not _ends_sentence(line)]
     if len(unfinished) < 0.5 * len(breaks) or not any(map(_ends_sentence, filled)):
         return False
     width = sorted(map(len, filled))[int(0.9 * len(filled))]
     if 25 <= width <= 132 and len(breaks) >= 3:
+        # A program breaks a line only where the next word would pass the margin.
         filling = [len(line) + len(after.split(None, 1)[0][:15]) for line, after in breaks]
         if sum(size >= 0.85 * width for size in filling) >= 0.7 * len(breaks):
             return True
-    # Verse, and prose wrapped by hand: sentences end where the paragraphs do.
+    # In verse, and in prose that was wrapped by hand, paragraphs end with the end of a sentence.
     last_lines = [line for line, after in pairwise([*lines, ""]) if line and not after]
     if sum(map(_ends_sentence, last_lines)) < 0.6 * len(last_lines):
         return False

@@ -1,4 +1,4 @@
-"""START, END and UNKNOWN as they appear in results. They equal no string."""
+"""START, END and UNKNOWN as they appear in results. None of them equals any string."""
 
 from enum import Enum
 from typing import Any, TypeAlias
@@ -15,11 +15,11 @@ class Marker(Enum):
         return self.name
 
     __str__ = __repr__
-    __hash__ = object.__hash__  # Enum's own is Python, and a chain's states hold millions
+    __hash__ = object.__hash__  # Enum's own is slow, and a chain's states may hold millions.
 
 
 START = Marker.START
 END = Marker.END
 UNKNOWN = Marker.UNKNOWN
 
-Token: TypeAlias = Any  # a str in a text model; otherwise a str, a number or a tuple of them
+Token: TypeAlias = Any  # a str or, in a model of lists, also a number or a tuple

@@ -22,6 +22,8 @@ def _marks(text: str) -> str:
 
 
 class Matcher:
+    """Finds the tokens that a typed word stands for, ignoring case and the marks around it."""
+
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
 
@@ -31,7 +33,7 @@ class Matcher:
 
     @derived
     def _by_word(self) -> dict[str, list[int]]:
-        """The tokens of each word, which is a token without case or marks at its edges."""
+        """The ids of each word's tokens: `rabbit` has those of `Rabbit,` and `rabbit!`."""
         marks = _marks("".join(self._spellings))
         table: dict[str, list[int]] = {}
         for number, spelling in enumerate(self._spellings[FIRST_WORD:], FIRST_WORD):
@@ -41,7 +43,7 @@ class Matcher:
 
     @derived
     def _by_inner_word(self) -> dict[str, list[int]]:
-        """The tokens that hold a word among others: `rabbit-hole`, `rabbit's`."""
+        """The ids of the tokens that hold a word inside them, such as `rabbit-hole`."""
         marks = _marks("".join(self._spellings)).replace("'", "")
         between = re.compile(rf"[\s{re.escape(marks)}]+|'s\b")
         table: dict[str, list[int]] = {}
@@ -53,34 +55,39 @@ class Matcher:
 
     @derived
     def punctuation(self) -> list[int]:
+        """The ids of the tokens that are punctuation."""
         return [n for n, traits in enumerate(self._vocabulary.traits) if traits & PUNCTUATION]
 
     def wanted(self, token: Token) -> list[int]:
-        """The sorted ids that satisfy a request for a token; the closest kind that exists."""
+        """The sorted ids that may stand for a token that an output must say.
+
+        `rabbit-hole` serves for `rabbit` only if no token is that word alone. `rabbit!` needs its
+        mark, unless no token has it.
+        """
         if not self._vocabulary.is_text:
             return self._exactly(token)
         typed, word = self._typed_and_word(token)
         if not word:
-            return self._with_marks(typed)
+            return self._showing(typed, range(FIRST_WORD, len(self._spellings)))
         numbers = self._by_word.get(word) or sorted(self._by_inner_word.get(word, []))
         return numbers if typed == word else self._showing(typed, numbers) or numbers
 
     def banned(self, token: Token) -> list[int]:
-        """The sorted ids in which a reader would see a token."""
+        """The sorted ids to avoid if a token is excluded: all those in which a reader sees it."""
         if not self._vocabulary.is_text:
             return self._exactly(token)
         typed, word = self._typed_and_word(token)
         if not word:
-            return self._with_marks(typed)
+            return self._showing(typed, range(FIRST_WORD, len(self._spellings)))
         numbers = self._by_word.get(word, []) + self._by_inner_word.get(word, [])
-        if not word.isalnum():  # `rabbit-hole` in `rabbit-hole's`
+        if not word.isalnum():  # Find `rabbit-hole` in `rabbit-hole's` too.
             inner = self._by_inner_word.get(re.split(r"\W+", word)[0], [])
             bounded = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
             numbers += [number for number in inner if bounded.search(self._spellings[number])]
         return self._showing(typed, sorted(set(numbers)))
 
     def near(self, token: Token) -> list[str]:
-        """Known words that look like an unknown one."""
+        """Up to three known words that look like an unknown one, to suggest in an error."""
         import difflib
 
         word = self._typed_and_word(str(token))[1]
@@ -101,12 +108,10 @@ class Matcher:
         return self._vocabulary.ids([token]) if self._vocabulary.holds(token) else []
 
     def _typed_and_word(self, token: str) -> tuple[str, str]:
+        """A token without case, and the same without marks at its edges: `Hi!` gives hi!, hi."""
         typed = _folded(unicodedata.normalize("NFC", token))
         return typed, typed if typed.isalnum() else typed.strip(_marks(typed))
 
-    def _with_marks(self, marks: str) -> list[int]:
-        return self._showing(marks, range(FIRST_WORD, len(self._spellings)))
-
     def _showing(self, typed: str, numbers: list[int] | range) -> list[int]:
-        """Punctuation that was typed is meant."""
+        """Keep the ids whose tokens contain what was typed, with its punctuation."""
         return [number for number in numbers if typed in self._spellings[number]]

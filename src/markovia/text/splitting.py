@@ -1,6 +1,7 @@
-"""Cut a document's UTF-8 into the units that a chain learns, each from START to END.
+"""Split a document into the sentences that a chain learns, each from START to END.
 
-Units are called sentences everywhere else, whatever `split` made them.
+"Sentence" means whatever `split` makes, even if that is a line or a paragraph. A text is UTF-8
+here, and a sentence is a span of its bytes, so that it can be traced to where it was written.
 """
 
 import io
@@ -24,13 +25,13 @@ from markovia.text.stretches import Stretch
 SPLITS: tuple[str, ...] = get_args(Split)  # finest first; files and kernels use their indexes
 BOM = b"\xef\xbb\xbf"
 
-_LARGEST_DOCUMENT = 1 << 31  # bytes; offsets have 32 bits
-_WINDOW = 4000  # characters; sentencex's time grows with the square of what it is given
+_LARGEST_DOCUMENT = 1 << 31  # bytes, since offsets have 32 bits
+_WINDOW = 4000  # characters at a time, since sentencex's time grows with the square of their number
 _CLOSERS = tuple("\"'”’»)」』")
 
 
 class Body(NamedTuple):
-    """Some bytes of a document that are to be learned."""
+    """A range of a document's bytes that is learned. Gutenberg's licence, say, is in none."""
 
     start: int
     end: int
@@ -43,17 +44,17 @@ def check_split(split: object) -> None:
 
 
 class Splitter(NamedTuple):
-    """One way to cut texts. Learning and asking both go through it, so that they cut alike."""
+    """One way to split texts. Learning and scoring both use it, so that they agree."""
 
-    for_prose: str
-    for_lists: str
+    for_prose: str  # the split for a text that is laid out as prose
+    for_lists: str  # the split for a list of items
     language: str
-    layout: Layout | None = None  # what line breaks mean, if that is not to be judged
+    layout: Layout | None = None  # By default, each text's layout is judged.
 
     def append_spans(
         self, data: bytes, base: int, spans: "array[int]", stretch: Stretch | None = None
     ) -> str:
-        """Append each unit's start and end, plus `base`, to `spans`. Gives the split used."""
+        """Append each sentence's start and end, plus `base`, to `spans`. Return the split used."""
         if not stretch and not may_divide(data, self.for_prose):
             spans.extend((base, base + len(data)))
             return self.for_prose
@@ -67,7 +68,7 @@ class Splitter(NamedTuple):
         return split
 
     def spans(self, data: bytes) -> Iterator[tuple[int, int]]:
-        """The same starts and ends, for a caller that may need only the first few."""
+        """Yield each sentence's start and end, for a caller that may need only the first few."""
         if not may_divide(data, self.for_prose):
             yield 0, len(data)
             return
@@ -77,7 +78,7 @@ class Splitter(NamedTuple):
     def _runs(
         self, data: bytes, stretch: Stretch | None
     ) -> tuple[str, list[tuple[int, Iterable[int]]]]:
-        """The split; and for each body of text, where it starts and the sizes of its units."""
+        """Choose the split. Also give each body's start, and the sizes of its sentences."""
         data = plain_breaks(data)
         is_one_line = not stretch and b"\n" not in data and not data.startswith(BOM)
         if is_one_line and self.for_prose == "sentence":  # as most posts are
@@ -92,16 +93,19 @@ class Splitter(NamedTuple):
             body = data[lo:hi]
             sizes = _block_sizes(body, split, layout)
             if not stretch and not may_divide(body, split):
-                sizes = [len(body)]  # as if it stood alone
+                sizes = [len(body)]  # A document of just this text would be left whole too.
             elif split == "sentence":
                 sizes = _sentence_sizes(body, sizes, self.language)
             runs.append((lo, sizes))
         return split, runs
 
     def bodies(self, data: bytes) -> list[Body]:
-        """All but Gutenberg's headers and footers and a byte order mark. Breaks must be plain."""
+        """Find what to learn: all but Gutenberg's headers and footers, and a byte order mark.
+
+        The line breaks must be line feeds, as after `plain_breaks`.
+        """
         is_judged = self.for_prose == "sentence" or self.for_prose != self.for_lists
-        is_judged = is_judged and may_divide(data, "line")  # a single line is a paragraph
+        is_judged = is_judged and may_divide(data, "line")  # A single line is a paragraph.
         found = []
         for lo, hi in gutenberg.bodies(data):
             if data.startswith(BOM, lo):
@@ -116,27 +120,26 @@ class Splitter(NamedTuple):
 
 @cache
 def splitter_for(split: str | None, language: str) -> Splitter:
-    """Without a split, prose goes by sentence and a list by line."""
+    """The splitter for the option `split`. With None, prose goes by sentence and a list by line."""
     return Splitter(split or "sentence", split or "line", language)
 
 
 def main_layout(bodies: list[Body]) -> Layout:
     """The layout of the largest body, which decides a document's split."""
-    if len(bodies) == 1:
-        return bodies[0].layout
     largest = max(bodies, key=lambda body: body.end - body.start, default=None)
     return largest.layout if largest else Layout.PARAGRAPHS
 
 
 def may_divide(data: bytes, split: str) -> bool:
-    """A quick look, which is false for most texts that are one unit as they stand."""
+    """Test quickly whether a text might hold several sentences. If not, it needs no splitting."""
     return is_divisible(data, 0 if split == "sentence" else 1)
 
 
 def last_break(data: bytes, split: str | None, layout: Layout, language: str | None) -> int:
-    """The last place at which a cut changes no unit of a text that goes on, or 0.
+    """Find the last offset at which an unfinished text can be cut without changing any sentence.
 
-    Sentences are only looked for given a `language`, and `data` must then begin with one.
+    The result is 0 if there is none. Without a `language`, only the ends of lines or paragraphs are
+    tried. With one, so are the ends of sentences, and `data` must begin at the start of a sentence.
     """
     split = splitter_for(split, language or "").split_for(layout)
     data = plain_breaks(data.rstrip())
@@ -146,7 +149,7 @@ def last_break(data: bytes, split: str | None, layout: Layout, language: str | N
     text = data[len(data) - last :].replace(b"\n", b" ").decode()
     starts = [
         end
-        for *_, end in _windows(text, language)
+        for *_, end in _sentence_ends(text, language)
         if end < len(text) - _WINDOW and not _continues(text[end : end + 2])
     ]
     return len(data) - last + len(text[: max(starts, default=0)].encode())
@@ -158,6 +161,7 @@ def split_text(text: str, split: str, language: str) -> list[str]:
 
 
 def utf8(text: str, name: object) -> bytes:
+    """Encode a text. If that fails, the error calls it `name`."""
     if not isinstance(text, str):
         raise InputError(f"The text of {name} must be a str, not {type(text).__name__}.")
     try:
@@ -173,7 +177,7 @@ def utf8(text: str, name: object) -> bytes:
 
 
 def _block_sizes(body: bytes, split: str, layout: Layout) -> Iterable[int]:
-    """Of the lines or paragraphs that no unit runs out of."""
+    """The sizes of a body's blocks: the lines or paragraphs that no sentence may run out of."""
     if split == "document":
         return [len(body)]
     if split == "line" or (split == "sentence" and layout in (Layout.LIST, Layout.PARAGRAPHS)):
@@ -183,11 +187,12 @@ def _block_sizes(body: bytes, split: str, layout: Layout) -> Iterable[int]:
 
 
 def _continues(text: str) -> bool:
+    """Whether a text seems to go on with the sentence before it, as `said Alice` would."""
     return text[:1].islower() or text.startswith(("と", "って"))
 
 
-def _windows(text: str, language: str) -> Iterator[list[int]]:
-    """The sentences' ends, a window at a time. Each window's last sentence is left to the next."""
+def _sentence_ends(text: str, language: str) -> Iterator[list[int]]:
+    """Yield a list of sentence ends for each window. The next window redoes the last sentence."""
     at, is_last = 0, False
     if not text.isascii():  # sentencex panics at a wide space between an initial and its stop
         text = re.sub(r"[^\S\0-\x7f](?=\.)", " ", text)
@@ -195,17 +200,21 @@ def _windows(text: str, language: str) -> Iterator[list[int]]:
         is_last = len(text) - at <= _WINDOW
         whole = sentencex.segment(language, text[at : at + _WINDOW])[:-1]
         if any(whole):
-            yield (ends := list(accumulate(map(len, whole), initial=at))[1:])
-        at = ends[-1] if any(whole) else at + _WINDOW - 200
+            ends = list(accumulate(map(len, whole), initial=at))[1:]
+            yield ends
+            at = ends[-1]
+        else:
+            at += _WINDOW - 200  # Overlap, in case a sentence ended at the window's edge.
 
 
 def _sentence_sizes(body: bytes, blocks: Iterable[int], language: str) -> Iterator[int]:
+    """Split each block of a body into sentences, and yield their sizes in bytes."""
     unwrapped = body.replace(b"\n", b" ")
     for start, end in pairwise(accumulate(blocks, initial=0)):
         text, before = unwrapped[start:end].decode(), 0
-        for stop in chain.from_iterable(_windows(text, language)):
+        for stop in chain.from_iterable(_sentence_ends(text, language)):
             sentence = text[before:stop]
-            # ‘Oh!’ said Alice.
+            # Keep a quotation with what follows it, as in: ‘Oh!’ said Alice.
             if not (_continues(text[stop : stop + 2]) and sentence.rstrip().endswith(_CLOSERS)):
                 size = len(sentence.encode())
                 yield size

@@ -1,4 +1,4 @@
-"""A text that is too long to index at once goes in stretches, cut between sentences."""
+"""The forms that a document takes between its reader and its shards, if memory cannot hold it."""
 
 from __future__ import annotations
 
@@ -8,21 +8,22 @@ from contextvars import ContextVar
 from markovia.text.document import Document
 from markovia.text.layout import Layout
 
-# Set by training: given a file's opening, how many bytes of it may be read whole.
+# Training sets this to a function that takes the beginning of a file's text, and gives the size in
+# bytes above which the file must be streamed.
 most_bytes: ContextVar[Callable[[str], int] | None] = ContextVar("most_bytes", default=None)
 
 
 class Flow(Document):
-    """A file whose text is still to be read, from `blocks`, before the reader goes on."""
+    """A document whose text is still to be read from `blocks`. Read it before the next document."""
 
     blocks: Iterator[str]
 
 
 class Stretch(Document):
-    """Its text is in `blocks`, as UTF-8. It carries what only the text before it can tell."""
+    """A part of a long document, which ends between sentences and is indexed on its own."""
 
-    blocks: list[bytes]
-    goes_on: bool  # from an earlier stretch
-    lines_before: int
-    layout: Layout
-    bodies: list[tuple[int, int]]  # the byte ranges that are no Gutenberg header or footer
+    blocks: list[bytes]  # the text, as UTF-8
+    goes_on: bool  # whether an earlier stretch has the document's beginning
+    lines_before: int  # the number of lines in the earlier stretches
+    layout: Layout  # as judged from the document's beginning
+    bodies: list[tuple[int, int]]  # the byte ranges to learn, without Gutenberg's header or footer

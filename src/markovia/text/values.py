@@ -1,4 +1,4 @@
-"""Tokens that are not text. Each is stored as JSON, so that 1, 1.0 and "1" stay apart."""
+"""Store the tokens of a model of lists. Each is kept as JSON, so that 1, 1.0 and "1" differ."""
 
 import json
 from typing import Any
