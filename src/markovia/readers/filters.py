@@ -15,7 +15,7 @@ from markovia.common.words import author_key
 from markovia.readers.job import Job
 from markovia.readers.tables import dates
 from markovia.text.document import Document
-from markovia.text.stretches import Flow
+from markovia.text.stretches import StreamedDocument
 
 _LINK = r"""(?i:https?://|(?<![\w@.])www\.)(?:\(\S*?\)|[^\s<>"()。、」])+(?<![.,;:!?'’”\]])"""
 _HANDLE = r"[@＠]\w+(?:[.-]\w+)*"
@@ -59,7 +59,7 @@ def _by_author(batch: list[Document], names: set[str], job: Job) -> list[Documen
 
 
 def _stripped(batch: list[Document], unwanted: Any, job: Job) -> list[Document]:
-    if batch and isinstance(flow := batch[0], Flow):
+    if batch and isinstance(flow := batch[0], StreamedDocument):
         flow.blocks = (unwanted.sub("", block) for block in flow.blocks)
         return batch
     texts = (unwanted.sub("", one.text).strip(" \t") for one in batch)

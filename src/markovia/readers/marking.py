@@ -6,7 +6,7 @@ from typing import Any
 
 from markovia.text.document import Document
 from markovia.text.series import PrivateSequence, Series
-from markovia.text.stretches import Flow
+from markovia.text.stretches import StreamedDocument
 
 
 def marked(item: Any, private: bool) -> Any:
@@ -14,6 +14,6 @@ def marked(item: Any, private: bool) -> Any:
     if not isinstance(item, Document):
         return PrivateSequence.copy_of(item) if private else Series.copy_of(item)
     copy = item._replace(private=private)
-    if isinstance(item, Flow):
+    if isinstance(item, StreamedDocument):
         copy.blocks = item.blocks  # type: ignore[attr-defined]
     return copy

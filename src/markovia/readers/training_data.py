@@ -16,7 +16,7 @@ from markovia.readers.frames import refuse_frame
 from markovia.readers.marking import marked
 from markovia.text.document import Document
 from markovia.text.markers import Token
-from markovia.text.stretches import Flow
+from markovia.text.stretches import StreamedDocument
 from markovia.validation import parse
 
 Item: TypeAlias = "str | os.PathLike[str] | Document"
@@ -64,7 +64,7 @@ def texts_or_sequences(data: Data) -> tuple[bool, Iterator[Any]]:
     if not (isinstance(first, Document) and isinstance(data, Iterator)):
         for item in islice(items, chats.TEXTS_EXAMINED - 1):
             opening.append(item)
-            if isinstance(item, Flow):
+            if isinstance(item, StreamedDocument):
                 break
     return True, _documents(chain(opening, items), is_private or is_chat(opening))
 

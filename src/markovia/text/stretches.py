@@ -13,7 +13,7 @@ from markovia.text.layout import Layout
 most_bytes: ContextVar[Callable[[str], int] | None] = ContextVar("most_bytes", default=None)
 
 
-class Flow(Document):
+class StreamedDocument(Document):
     """A document whose text is still to be read from `blocks`. Read it before the next document."""
 
     blocks: Iterator[str]

@@ -15,7 +15,7 @@ from markovia.common.memory import drained, free_memory
 from markovia.corpus.settings import Settings
 from markovia.options import ScaleOptions
 from markovia.text.document import Document
-from markovia.text.stretches import Flow
+from markovia.text.stretches import StreamedDocument
 
 # All sizes are in bytes.
 _SMALLEST_BUDGET = 256 << 20
@@ -60,7 +60,9 @@ class Budget:
         measured_cost = bound = unmeasured = 0
         for item in items:
             held.append(item)
-            if isinstance(item, Flow):  # The reader has found the file too long to hold.
+            if isinstance(
+                item, StreamedDocument
+            ):  # The reader has found the file too long to hold.
                 return False, all_items
             length = length_hint(item.text if isinstance(item, Document) else item)
             bound += _PER_DOCUMENT + _MOST_PER_CHARACTER * length

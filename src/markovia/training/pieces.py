@@ -16,7 +16,7 @@ from markovia.corpus.settings import Settings
 from markovia.text import gutenberg, splitting
 from markovia.text.document import Document
 from markovia.text.layout import JUDGED, Layout, plain_breaks
-from markovia.text.stretches import Flow, Stretch
+from markovia.text.stretches import StreamedDocument, Stretch
 from markovia.training import budget
 
 _BLOCK = 1 << 20  # characters
@@ -28,14 +28,14 @@ def pieces(items: Iterable[Any], settings: Settings, allowance: int) -> Iterator
     piece: list[Any] = []
     spent = 0
     for item in items:
-        cost = allowance + 1 if isinstance(item, Flow) else budget.cost(item, settings)
+        cost = allowance + 1 if isinstance(item, StreamedDocument) else budget.cost(item, settings)
         if piece and spent + cost > allowance:
             yield piece
             piece, spent = [], 0
         is_divisible = isinstance(item, Document) and (settings.split or item.split) != "document"
         if cost > allowance and is_divisible:
             yield from ([stretch] for stretch in _stretches(item, settings, allowance))
-        elif isinstance(item, Flow):
+        elif isinstance(item, StreamedDocument):
             raise _too_long(item)
         else:
             piece.append(item)
@@ -46,7 +46,7 @@ def pieces(items: Iterable[Any], settings: Settings, allowance: int) -> Iterator
 
 def _stretches(document: Document, settings: Settings, allowance: int) -> Iterator[Stretch]:
     """Cut a long document into stretches, reading no more of it than the next one needs."""
-    texts = document.blocks if isinstance(document, Flow) else iter([document.text])
+    texts = document.blocks if isinstance(document, StreamedDocument) else iter([document.text])
     first = next(texts, "")
     size = budget.characters_within(allowance, first[:_BLOCK], settings)
     step = max(1, min(_BLOCK, size // 8))

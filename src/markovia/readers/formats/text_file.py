@@ -21,7 +21,7 @@ from markovia.text import gutenberg, stretches
 from markovia.text.document import Document
 from markovia.text.gutenberg import Kind
 from markovia.text.layout import count_line_breaks
-from markovia.text.stretches import Flow
+from markovia.text.stretches import StreamedDocument
 
 
 class TextReader(Reader):
@@ -66,7 +66,7 @@ def _blank_document(text: str, job: Job) -> Document:
 
 
 def _streamed(blocks: Iterable[str], blank: Document) -> Iterator[Document]:
-    """The documents of a file that is too long to hold. Each long one is a `Flow`."""
+    """The documents of a file that is too long to hold. Each long one is a `StreamedDocument`."""
     for details, texts in _divided(blocks, blank):
         held: deque[str] = deque()
         size = 0
@@ -76,7 +76,7 @@ def _streamed(blocks: Iterable[str], blank: Document) -> Iterator[Document]:
         if size < streams.HEAD:
             yield details._replace(text="".join(held))
         else:
-            flow = Flow(*details)
+            flow = StreamedDocument(*details)
             flow.blocks = chain(drained(held), texts)
             yield flow
 
