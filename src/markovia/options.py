@@ -71,7 +71,7 @@ class TrainOptions(NamedTuple):
         Option(
             "Score without the n-grams seen this often or less. A list gives a count per length.",
             most=2**31,
-            metavar="N",
+            metavar="N|N,N,...",
         ),
     ] = 0
 

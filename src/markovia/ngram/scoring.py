@@ -96,7 +96,10 @@ class Scoring(ABC):
         refuse_frame(texts)
         if isinstance(texts, str | bytes | Document) or not isinstance(texts, Iterable):
             raise InputError("score_many takes a list of texts. For one text, use score.")
-        return in_parallel("Scoring", self.batch, _batched(iter(texts)), threads)
+        # Each batch has a fixed cost, so a short list is not cut up for a single thread.
+        is_short = threads == 1 and isinstance(texts, list) and _is_short(texts)
+        batches: Iterable[Any] = [texts] if is_short else _batched(iter(texts))
+        return in_parallel("Scoring", self.batch, batches, threads)
 
     def batch(self, texts: Sequence[Any]) -> Scores:
         from markovia.corpus import id_streams
@@ -143,6 +146,10 @@ class Scoring(ABC):
         if any(token is markers.START or token is markers.END for token in tokens):
             raise InputError("Leave START and END out of the tokens: scoring adds them.")
         return tokens
+
+
+def _is_short(texts: list[Text]) -> bool:
+    return set(map(type, texts)) == {str} and sum(map(len, texts)) <= 8 * _BATCH_CHARACTERS
 
 
 def _batched(texts: Iterator[Text]) -> Iterator[list[Text]]:
