@@ -51,6 +51,7 @@ from markovia.options import (
     Split,
     TokenizerName,
 )
+from markovia.readers import Paths
 from markovia.readers.job import Tally as Tally
 from markovia.readers.lines import TextBatch as TextBatch
 from markovia.readers.training_data import Data
@@ -583,7 +584,7 @@ def mix(
     """
 
 def read(
-    path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    path: Paths,
     *,
     tally: Tally | None = None,
     encoding: str | None = None,
@@ -645,7 +646,7 @@ def read(
     """
 
 def read_labelled(
-    path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    path: Paths,
     *,
     tally: Tally | None = None,
     encoding: str | None = None,
@@ -700,7 +701,7 @@ def read_labelled(
     """
 
 def read_series(
-    path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    path: Paths,
     *,
     tally: Tally | None = None,
     encoding: str | None = None,

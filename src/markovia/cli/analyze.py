@@ -1,6 +1,9 @@
 """`markovia graph` and `markovia analyze`, which draw a chain and describe its behaviour."""
 
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,27 +11,29 @@ import click
 
 from markovia import FileKind, OptionError
 from markovia.cli.chain_inputs import open_chain
-from markovia.cli.console import (
-    is_only_shown,
-    print_json,
-    print_lines,
-    print_note,
-    print_rich,
-    stderr_silenced,
-)
+from markovia.cli.console import is_only_shown, print_json, print_lines, print_note, print_rich
 from markovia.cli.flags import allow_private_flag, flags, json_flag
 from markovia.cli.model_inputs import Inputs, takes_inputs
 from markovia.cli.output_files import check_result, write_result
 from markovia.options import DrawOptions, Ends, EventLogOptions, FitOptions
 
-_series_flag = click.option(
-    "--series", is_flag=True, help="Each line is a series of states, with no START or END."
-)
+_series_flag = click.option("--series", is_flag=True, help="Read each line as a series of states.")
 _KINDS = {"csv": FileKind.TABLE, "table": FileKind.TABLE, "dot": FileKind.DOT}
 _VIEWS = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".csv": "csv"}
 # Endings that promise a kind of file which `graph` never writes.
 _OTHER_ENDINGS = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".eps", ".html", ".json"}
 _OTHER_ENDINGS |= {".tsv", ".xls", ".xlsx", ".gz", ".zip"}
+
+
+@contextmanager
+def _stderr_silenced() -> Iterator[None]:
+    """Drop whatever compiled libraries print to standard error."""
+    with open(os.devnull, "wb") as nowhere, open(os.dup(2), "wb") as saved:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(saved.fileno(), 2)
 
 
 def _view_for(output: str, view: str | None) -> str:
@@ -85,7 +90,7 @@ def graph(
         result = chain.to_heatmap(around, max_states, allow_private=allow_private)
     else:
         draw = chain.to_dot if view == "dot" else chain.to_svg
-        with stderr_silenced():  # Graphviz's font library complains about newer systems' settings
+        with _stderr_silenced():  # Graphviz's font library complains about newer systems' settings
             result = draw(around, max_edges, allow_private=allow_private)
     write_result(output, kind, result)
 

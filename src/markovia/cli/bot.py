@@ -6,6 +6,7 @@ The bot is imported inside each command, so that `markovia --help` need not wait
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -52,8 +53,7 @@ def init(sources: tuple[str, ...], path: str) -> None:
             raise OptionError(f"The name {source!r} is not UTF-8, as {path} must be. Rename it.")
     texts = [source for source in sources if not is_model(source)]
     try:
-        private = sum(one.private for one in Inputs(texts, {}, {}).read()) if texts else 0
-        if private:
+        if texts and sum(document.private for document in Inputs(texts, {}, {}).read()):
             print_note(
                 f"Some sources are private, so the bot will not post until {path} allows it."
             )
@@ -77,8 +77,12 @@ def _print_report(config: Config, report: Report) -> None:
         print_note(line)
 
 
-def _finish(config: Config, report: Report) -> None:
-    """Print a report, and fail if it has any problems."""
+def _perform(operation: Callable[..., Report], path: str, *arguments: Any) -> None:
+    """Run an operation on the bot at `path`, print its report, and fail if that has problems."""
+    from markovia.bot.config import load
+
+    config = load(path)
+    report = operation(config, *arguments)
     _print_report(config, report)
     if report.problems:
         raise MarkoviaError("\n".join(report.problems))
@@ -91,14 +95,13 @@ def post(dry_run: bool, path: str) -> None:
     """Make one post, and send any that are waiting. If the last was interrupted, finish it."""
     from markovia.bot import config, operations
 
-    settings = config.load(path)
     if dry_run:
-        draft = operations.dry_run(settings)
+        draft = operations.dry_run(config.load(path))
         print_lines([draft.post.text])
         for delivery in draft.deliveries:
             print_note(f"To {delivery.target}: {' '.join(delivery.body.split())}")
     else:
-        _finish(settings, operations.post(settings, _STARTED))
+        _perform(operations.post, path, _STARTED)
 
 
 @bot.command()
@@ -122,12 +125,11 @@ def retry(number: int | None, target: str | None, path: str) -> None:
 
     Post NUMBER is sent even if it was refused or dropped, or if it may have gone out already.
     """
-    from markovia.bot import config, operations
+    from markovia.bot import operations
 
     if target and number is None:
         raise OptionError("--target needs the number of a post.")
-    settings = config.load(path)
-    _finish(settings, operations.retry(settings, number, target))
+    _perform(operations.retry, path, number, target)
 
 
 @bot.command()
@@ -136,20 +138,18 @@ def retry(number: int | None, target: str | None, path: str) -> None:
 @_config
 def drop(number: int, target: str | None, path: str) -> None:
     """Stop trying to send post NUMBER."""
-    from markovia.bot import config, operations
+    from markovia.bot import operations
 
-    settings = config.load(path)
-    _finish(settings, operations.drop(settings, number, target))
+    _perform(operations.drop, path, number, target)
 
 
 @bot.command()
 @_config
 def site(path: str) -> None:
     """Write the whole site again from the log."""
-    from markovia.bot import config, operations
+    from markovia.bot import operations
 
-    settings = config.load(path)
-    _finish(settings, operations.rebuild(settings))
+    _perform(operations.rebuild, path)
 
 
 @bot.command()
@@ -160,7 +160,6 @@ def forget(path: str, **selection: Any) -> None:
 
     Posts that have their words are withdrawn, and the places where they were published are listed.
     """
-    from markovia.bot import config, operations
+    from markovia.bot import operations
 
-    settings = config.load(path)
-    _finish(settings, operations.forget(settings, selection))
+    _perform(operations.forget, path, selection)

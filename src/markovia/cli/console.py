@@ -5,7 +5,6 @@ Rich is imported only when it is used, since that takes longer than a short comm
 
 from __future__ import annotations
 
-import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -71,19 +70,6 @@ def progress_bars() -> Iterator[None]:
 def _clear_bar() -> None:
     if isinstance(bar := progress.listener.get(), _Bar):
         bar.clear()
-
-
-@contextmanager
-def stderr_silenced() -> Iterator[None]:
-    """Drop what compiled libraries print to stderr."""
-    saved, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
-    try:
-        os.dup2(nowhere, 2)
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
-        os.close(nowhere)
 
 
 def print_note(message: str) -> None:

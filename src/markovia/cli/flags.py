@@ -20,7 +20,7 @@ from markovia.options import Declaration, declarations
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
-json_flag = click.option("--json", "wants_json", is_flag=True, help="Print JSON, an object a line.")
+json_flag = click.option("--json", "wants_json", is_flag=True, help="Print each result as JSON.")
 html_flag = click.option("--html", metavar="FILE", help="Also write a page that explains it.")
 output_flag = click.option(
     "-o", "--output", required=True, metavar="MODEL", help="The file to write."

@@ -19,7 +19,7 @@ _MOST_ON_A_PAGE = 1000
 @click.option("-n", "count", type=click.IntRange(0), default=1, help="How many outputs.")
 @flags(SeedOptions, GenerateOptions, into="options")
 @flags(BatchOptions, into="batching")
-@click.option("--reply", metavar="PROMPT", help="Say the rarest word of a prompt that is known.")
+@click.option("--reply", metavar="PROMPT", help="Answer this, using its rarest known word.")
 @click.option("--weights", type=number_list, metavar="3,1", help="Mix the files in these shares.")
 @click.option("--trace", is_flag=True, help="Show where each phrase came from.")
 @click.option("--sources", type=click.IntRange(1), help="How many sources to show for a phrase.")

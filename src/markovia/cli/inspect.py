@@ -1,11 +1,11 @@
 """`markovia trace`, `next` and `stats`, which ask a model about what it learned."""
 
 import sys
+from typing import Any
 
 import click
 
-import markovia
-from markovia import FileKind
+from markovia import FileKind, read
 from markovia.cli.console import (
     is_only_shown,
     print_json,
@@ -17,7 +17,7 @@ from markovia.cli.console import (
 from markovia.cli.flags import allow_private_flag, flags, html_flag, json_flag
 from markovia.cli.model_inputs import Inputs, takes_inputs
 from markovia.cli.output_files import check_result, write_page, write_result
-from markovia.options import GenerateOptions, Smoothing
+from markovia.options import GenerateOptions
 
 
 @click.command()
@@ -47,7 +47,7 @@ def trace(
     check_result(html, FileKind.PAGE, [*inputs.paths, text] if text == "-" else inputs.paths)
     model = inputs.model()
     if text == "-":
-        text = "".join(document.text for document in markovia.read("-", format="text"))
+        text = "".join(document.text for document in read("-", format="text"))
     found = model.trace(text)
     most = sys.maxsize if sources == 0 else sources
     if html:
@@ -62,22 +62,16 @@ def trace(
 
 @click.command()
 @flags(GenerateOptions, only=["smoothing"])
-@click.option("--top", type=click.IntRange(0), help="How many; 0 for all. 20 if smoothed, or all.")
+@click.option("--top", type=click.IntRange(0), help="How many; 0 for all. Smoothing shows 20.")
 @json_flag
 @takes_inputs()
 @click.argument("context")
-def next(
-    inputs: Inputs,
-    context: str,
-    top: int | None,
-    wants_json: bool,
-    smoothing: Smoothing | None = None,
-) -> None:
+def next(inputs: Inputs, context: str, top: int | None, wants_json: bool, **options: Any) -> None:
     """List what followed CONTEXT, likeliest first. An empty one lists the first tokens."""
     model = inputs.model()
-    if top is None and (smoothing == "kneser-ney" or not model.has_counts):
+    if top is None and (options.get("smoothing") == "kneser-ney" or not model.has_counts):
         top = 20  # with smoothing, every token can follow
-    followers = model.next(context, smoothing, top=top or None).items()
+    followers = model.next(context, top=top or None, **options).items()
     if wants_json:
         print_json([[{"token": token, "probability": share} for token, share in followers]])
     elif followers:

@@ -1,7 +1,5 @@
 """Make a model from the files that a command names: open saved models, and learn anything else."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path

@@ -17,17 +17,14 @@ Result = TypeVar("Result")
 
 LINE_READING = ("encoding", "format", "header", "separator", "text_column")
 
+_arguments = click.argument("arguments", metavar="[FILE|TEXT]...", nargs=-1)
+_text_flag = click.option("--text", multiple=True, help="A text, even if it looks like a file.")
+_field_flag = click.option("--field", help="The text's field in JSON Lines, or column in a table.")
+
 
 def takes_texts(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the parameters that are the fields of `Texts`."""
-    command = flags(ScaleOptions, only=["cluster"])(command)
-    for decorate in (
-        click.option("--field", help="The text's field in JSON Lines, or its column in a table."),
-        click.option("--text", multiple=True, help="A text, even if it looks like a file's name."),
-        click.argument("arguments", metavar="[FILE|TEXT]...", nargs=-1),
-    ):
-        command = decorate(command)
-    return command
+    return _arguments(_text_flag(_field_flag(flags(ScaleOptions, only=["cluster"])(command))))
 
 
 class Texts(NamedTuple):

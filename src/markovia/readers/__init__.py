@@ -6,6 +6,8 @@ reader.py      is the interface of a reader, and shows how to add a format
 formats/       has a reader for each format
 tables/        finds the header and the columns of a CSV or JSON table
 event_logs/    turns a table of events into sequences
+
+`lines.py`, `labelled.py` and `series_lines.py` read files to score, to classify and to fit a chain.
 """
 
 from __future__ import annotations
@@ -19,14 +21,11 @@ from markovia.documenting import takes
 from markovia.options import EventLogOptions, PrivacyOptions, ReadOptions
 from markovia.readers.job import Job, Tally
 
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
 
 @takes(ReadOptions, EventLogOptions, PrivacyOptions)
-def read(
-    path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
-    *,
-    tally: Tally | None = None,
-    **options: Any,
-) -> Iterator[Any]:
+def read(path: Paths, *, tally: Tally | None = None, **options: Any) -> Iterator[Any]:
     """Yield the `Document`s in some files, to pass to `train` or to look at.
 
     With `state_column`, the files are event logs, and lists of states are yielded instead.

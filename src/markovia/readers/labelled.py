@@ -1,25 +1,19 @@
 """Read labelled texts for a classifier, from a table or from a folder for each label."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from markovia.common.errors import InputError
 from markovia.documenting import takes
 from markovia.options import PrivacyOptions, ReadOptions
-from markovia.readers import read
+from markovia.readers import Paths, read
 from markovia.readers.job import Tally
 from markovia.text.document import Document
 
 
 @takes(ReadOptions, PrivacyOptions)
-def read_labelled(
-    path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
-    *,
-    tally: Tally | None = None,
-    **options: Any,
-) -> list[Document]:
+def read_labelled(path: Paths, *, tally: Tally | None = None, **options: Any) -> list[Document]:
     """Read the `Document`s that have a label, to pass to `Classifier.fit`.
 
     A label comes from a table's column, or else from a folder's name. `mail/spam/1.txt` is

@@ -1,24 +1,18 @@
 """Read a text file in which each line is a series of states, such as `home cart paid`."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from markovia.documenting import takes
 from markovia.options import EventLogOptions, PrivacyOptions, ReadOptions
-from markovia.readers import read
+from markovia.readers import Paths, read
 from markovia.readers.job import Tally
 from markovia.readers.marking import marked
 from markovia.readers.tables.missing import missing_among, split_at_gaps
 
 
 @takes(ReadOptions, EventLogOptions, PrivacyOptions)
-def read_series(
-    path: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
-    *,
-    tally: Tally | None = None,
-    **options: Any,
-) -> Iterator[list[str]]:
+def read_series(path: Paths, *, tally: Tally | None = None, **options: Any) -> Iterator[list[str]]:
     """Yield the words of each line as a series of states, to pass to `Chain.fit`.
 
     A missing value such as `NA` breaks a series in two. With `state_column`, this is `read`.
