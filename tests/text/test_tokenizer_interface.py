@@ -103,6 +103,7 @@ def test_outputs_are_printed_by_spelling_and_traits():
     assert sample.trace().spans[0].sources[0].text == "we like walking"
 
 
+@pytest.mark.kernels
 @pytest.mark.parametrize("name", [*tokenizers.NAMES, "terms"])
 @given(st.lists(st.text("aB' .,\x1cÉe\u0301猫\u00a0", max_size=8), min_size=1), st.booleans())
 def test_the_fast_path_agrees_with_the_general_one(name, lines, lowercase):

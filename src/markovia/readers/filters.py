@@ -59,8 +59,8 @@ def _by_author(batch: list[Document], names: set[str], job: Job) -> list[Documen
 
 
 def _stripped(batch: list[Document], unwanted: Any, job: Job) -> list[Document]:
-    if batch and isinstance(flow := batch[0], StreamedDocument):
-        flow.blocks = (unwanted.sub("", block) for block in flow.blocks)
+    if batch and isinstance(streamed := batch[0], StreamedDocument):
+        streamed.blocks = (unwanted.sub("", block) for block in streamed.blocks)
         return batch
     texts = (unwanted.sub("", one.text).strip(" \t") for one in batch)
     kept = [one._replace(text=text) for one, text in zip(batch, texts, strict=True) if text.strip()]

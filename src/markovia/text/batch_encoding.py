@@ -160,8 +160,9 @@ def _with_vocabulary(
     """Make the vocabulary of the tokens that a stream uses, and renumber the stream in place."""
     table, new_ids = TokenTable.of(interner).sorted(frequencies(stream, interner.size) > 0)
     kernel.translate(stream.data, new_ids.data)
-    is_ascii_plain = isinstance(tokenizer, ChunkTokenizer) and tokenizer.ascii_rule == "spaces"
-    ids = table.non_ascii_ids() if is_ascii_plain else table.word_ids()
     traits = np.zeros(len(table.offsets) - 1, np.uint8)
-    traits[ids] = list(map(tokenizer.traits, table.tokens(ids)))
+    if type(tokenizer).traits is not Tokenizer.traits:  # The default would give only zeros.
+        skips_ascii = isinstance(tokenizer, ChunkTokenizer) and tokenizer.ascii_rule == "spaces"
+        ids = table.non_ascii_ids() if skips_ascii else table.word_ids()
+        traits[ids] = list(map(tokenizer.traits, table.tokens(ids)))
     return stream, Vocabulary(tokenizer, memoryview(table.blob), table.offsets.data, traits.data)

@@ -76,9 +76,9 @@ def _streamed(blocks: Iterable[str], blank: Document) -> Iterator[Document]:
         if size < streams.HEAD:
             yield details._replace(text="".join(held))
         else:
-            flow = StreamedDocument(*details)
-            flow.blocks = chain(drained(held), texts)
-            yield flow
+            streamed = StreamedDocument(*details)
+            streamed.blocks = chain(drained(held), texts)
+            yield streamed
 
 
 def _divided(blocks: Iterable[str], blank: Document) -> Iterator[tuple[Document, Iterator[str]]]:
