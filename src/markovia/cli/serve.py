@@ -1,7 +1,6 @@
 """`markovia serve`, which runs the playground."""
 
 import gc
-import socket
 
 import click
 
@@ -20,6 +19,8 @@ from markovia.common.errors import needing_extra
 @takes_inputs()
 def serve(inputs: Inputs, host: str, port: int, allow_host: list[str], allow_private: bool) -> None:
     """Open a playground for a MODEL in the browser, with a JSON API."""
+    import socket
+
     with needing_extra("web"):
         import uvicorn
 
