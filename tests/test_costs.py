@@ -12,7 +12,7 @@ from oracles import RAW, corpora, learn
 import markovia
 from markovia import MarkoviaError
 from markovia.common import memory
-from markovia.generation import plan
+from markovia.generation import distinct
 from markovia.ngram import kneser_ney, table_sizes
 from markovia.storage import export_limits
 
@@ -107,6 +107,6 @@ def test_more_outputs_than_memory_holds_are_refused(examples, free, monkeypatch)
     with pytest.raises(MarkoviaError, match="generate_batches"):
         model.generate_many(10**12, **RAW)
     free(100_000)
-    monkeypatch.setattr(plan, "_UNCHECKED", 1000)
+    monkeypatch.setattr(distinct, "_UNCHECKED", 1000)
     with pytest.raises(MarkoviaError, match="Leave distinct out"):
         list(model.generate_batches(10**8, distinct=True, **RAW))

@@ -50,3 +50,10 @@ def test_every_link_leads_somewhere():
                     page.name,
                     part,
                 )
+
+
+def test_every_file_that_the_architecture_names_exists():
+    paths = [path.as_posix() for path in ROOT.glob("[sft]*/**/*.py")]
+    named = re.findall(r"`([\w/]+\.py)`", (DOCS / "architecture.md").read_text("utf-8"))
+    assert len(named) > 20
+    assert not [name for name in named if not any(path.endswith(f"/{name}") for path in paths)]
