@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from markovia.common.errors import InputError, ModelFileError, OptionError, whole_number
 from markovia.common.lazy import derived
-from markovia.common.privacy import need_consent
+from markovia.common.privacy import has_consent, need_consent
 from markovia.common.seeds import seed_bits
 from markovia.corpus.settings import Settings
 from markovia.documenting import takes
@@ -238,7 +238,7 @@ class Model:
             need_consent(self.is_private, allow_private, "show")
             return self.next(opening, top=top), 0
         top = whole_number("top", top, 1, 2**63)
-        found = self._corpus.tracer.after(opening, top, allow_private)
+        found = self._corpus.tracer.after(opening, top, has_consent(allow_private))
         return dict(found.likeliest), found.private
 
     def score(self, text: Phrase | Document, smoothing: Smoothing = "kneser-ney") -> Score:

@@ -18,6 +18,7 @@ from markovia.classifier.metrics import Evaluation, measure
 from markovia.classifier.weighted import Weighted
 from markovia.common.arrays import Array
 from markovia.common.errors import InputError, OptionError
+from markovia.common.privacy import has_consent
 from markovia.common.threads import in_parallel, thread_count
 from markovia.corpus import building
 from markovia.corpus.settings import Settings
@@ -225,7 +226,7 @@ class Classifier:
             raise OptionError(f"There is no label {label!r}. The labels are {names!r:.200}.")
         number = int(probabilities.argmax()) if label is None else names.index(label)
         text = learned_part(*examples.strings([text]))
-        return explain(self._method, text, names, probabilities, number, allow_private)
+        return explain(self._method, text, names, probabilities, number, has_consent(allow_private))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the classifier to one file, which `load` opens. The file holds the training texts.

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from markovia.common.privacy import has_consent
 from markovia.corpus.sources import Source
 from markovia.corpus.tracing import Alternatives, Span, Step, Tracer
 from markovia.views.passages import Passage
@@ -57,7 +58,7 @@ class Trace:
         """
         for sentence in self._sentences:
             for _, phrase, _ in self._tracer.transitions(sentence):
-                yield self._tracer.alternatives(tuple(phrase[:-1]), top, allow_private)
+                yield self._tracer.alternatives(tuple(phrase[:-1]), top, has_consent(allow_private))
 
     def to_dict(self, sources: int = 20) -> dict[str, Any]:
         """Give the spans and the steps as plain data, as `markovia trace --json` prints them.
@@ -106,6 +107,7 @@ class Trace:
         """
         from markovia.views import story
 
+        allow_private = has_consent(allow_private)
         spans = []
         for span in self.spans:
             shown = span.sources[:sources] if allow_private else span.sources.public(sources)
