@@ -33,6 +33,8 @@ model.generate_many(3, smoothing="kneser")  # wrong
 model.generate().txt  # wrong
 markovia.load("a.markov").genrate()  # wrong
 markovia.read("posts.csv", date_order="day")  # wrong
+next(markovia.read("posts.csv")).privat  # wrong
+model.forget(source=[Path("book.txt")])
 markovia.Classifier(method="wieghted")  # wrong
 markovia.Chain.fit([[1, 2]], ends="exti")  # wrong
 """

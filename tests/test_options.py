@@ -61,3 +61,11 @@ def test_a_wrong_value_is_told_what_it_must_be(name, given, origin, wanted):
 def test_a_misspelt_option_is_a_type_error_with_a_suggestion():
     with pytest.raises(TypeError, match=r"no option 'ordre'\. Did you mean 'order'"):
         markovia.train("a b", ordre=1)
+
+
+def test_a_wrong_value_is_refused_even_after_an_equal_right_one():
+    model = markovia.train("a b c")
+    model.generate(max_chars=80, allow_copies=True)
+    for wrong in ({"max_chars": 80.0, "allow_copies": True}, {"max_chars": 80, "allow_copies": 1}):
+        with pytest.raises(OptionError, match="must be"):
+            model.generate(**wrong)

@@ -48,6 +48,7 @@ from markovia.options import (
     Names,
     Phrase,
     Smoothing,
+    SourceNames,
     Split,
     TokenizerName,
 )
@@ -125,13 +126,13 @@ class Model:
             max_tokens (default None): Say at most this many tokens.
             min_chars (default 0): Say at least this many characters.
             max_chars (default None): Say at most this many characters.
-            sentences (default 1): How many sentences to say, or fit for as many as fit.
+            sentences (default 1): How many sentences to say. 'fit' fills the upper limit on length.
             length (default None): Say exactly this many tokens, starting from a random state.
             temperature (default 1.0): 0 always takes the likeliest step, and inf picks evenly.
-            allow_copies (default None): Turn the copy guard off. By default, it is on for text.
-            balanced (default None): Pair up quotes and brackets where possible. By default, on for text.
+            allow_copies (default None): Turn off the copy guard, which models of text have by default.
+            balanced (default None): Pair up quotes and brackets, as models of text do by default.
             blend (default False): Borrow a phrase from every corpus of a mix.
-            smoothing (default None): kneser-ney lets any word follow any other. By default, only ARPA is smoothed.
+            smoothing (default None): kneser-ney lets any word follow any other. ARPA models have it by default. The choices are 'none', 'kneser-ney'.
         """
 
     def generate_many(
@@ -172,13 +173,13 @@ class Model:
             max_tokens (default None): Say at most this many tokens.
             min_chars (default 0): Say at least this many characters.
             max_chars (default None): Say at most this many characters.
-            sentences (default 1): How many sentences to say, or fit for as many as fit.
+            sentences (default 1): How many sentences to say. 'fit' fills the upper limit on length.
             length (default None): Say exactly this many tokens, starting from a random state.
             temperature (default 1.0): 0 always takes the likeliest step, and inf picks evenly.
-            allow_copies (default None): Turn the copy guard off. By default, it is on for text.
-            balanced (default None): Pair up quotes and brackets where possible. By default, on for text.
+            allow_copies (default None): Turn off the copy guard, which models of text have by default.
+            balanced (default None): Pair up quotes and brackets, as models of text do by default.
             blend (default False): Borrow a phrase from every corpus of a mix.
-            smoothing (default None): kneser-ney lets any word follow any other. By default, only ARPA is smoothed.
+            smoothing (default None): kneser-ney lets any word follow any other. ARPA models have it by default. The choices are 'none', 'kneser-ney'.
         """
 
     def generate_batches(
@@ -219,13 +220,13 @@ class Model:
             max_tokens (default None): Say at most this many tokens.
             min_chars (default 0): Say at least this many characters.
             max_chars (default None): Say at most this many characters.
-            sentences (default 1): How many sentences to say, or fit for as many as fit.
+            sentences (default 1): How many sentences to say. 'fit' fills the upper limit on length.
             length (default None): Say exactly this many tokens, starting from a random state.
             temperature (default 1.0): 0 always takes the likeliest step, and inf picks evenly.
-            allow_copies (default None): Turn the copy guard off. By default, it is on for text.
-            balanced (default None): Pair up quotes and brackets where possible. By default, on for text.
+            allow_copies (default None): Turn off the copy guard, which models of text have by default.
+            balanced (default None): Pair up quotes and brackets, as models of text do by default.
             blend (default False): Borrow a phrase from every corpus of a mix.
-            smoothing (default None): kneser-ney lets any word follow any other. By default, only ARPA is smoothed.
+            smoothing (default None): kneser-ney lets any word follow any other. ARPA models have it by default. The choices are 'none', 'kneser-ney'.
         """
 
     def reply(
@@ -251,7 +252,8 @@ class Model:
     ) -> Sample:
         """Make an output that contains the rarest word of a prompt that the model can say.
 
-        If the model can say none of the prompt's words, the output is an ordinary one.
+        If none of its five rarest words can be said within the options, the output is an ordinary
+        one. To get an error instead, use `generate(contains=...)`.
 
         Args:
             prompt: The text, or the list of tokens, to answer.
@@ -264,13 +266,13 @@ class Model:
             max_tokens (default None): Say at most this many tokens.
             min_chars (default 0): Say at least this many characters.
             max_chars (default None): Say at most this many characters.
-            sentences (default 1): How many sentences to say, or fit for as many as fit.
+            sentences (default 1): How many sentences to say. 'fit' fills the upper limit on length.
             length (default None): Say exactly this many tokens, starting from a random state.
             temperature (default 1.0): 0 always takes the likeliest step, and inf picks evenly.
-            allow_copies (default None): Turn the copy guard off. By default, it is on for text.
-            balanced (default None): Pair up quotes and brackets where possible. By default, on for text.
+            allow_copies (default None): Turn off the copy guard, which models of text have by default.
+            balanced (default None): Pair up quotes and brackets, as models of text do by default.
             blend (default False): Borrow a phrase from every corpus of a mix.
-            smoothing (default None): kneser-ney lets any word follow any other. By default, only ARPA is smoothed.
+            smoothing (default None): kneser-ney lets any word follow any other. ARPA models have it by default. The choices are 'none', 'kneser-ney'.
         """
 
     def replies(
@@ -309,13 +311,13 @@ class Model:
             max_tokens (default None): Say at most this many tokens.
             min_chars (default 0): Say at least this many characters.
             max_chars (default None): Say at most this many characters.
-            sentences (default 1): How many sentences to say, or fit for as many as fit.
+            sentences (default 1): How many sentences to say. 'fit' fills the upper limit on length.
             length (default None): Say exactly this many tokens, starting from a random state.
             temperature (default 1.0): 0 always takes the likeliest step, and inf picks evenly.
-            allow_copies (default None): Turn the copy guard off. By default, it is on for text.
-            balanced (default None): Pair up quotes and brackets where possible. By default, on for text.
+            allow_copies (default None): Turn off the copy guard, which models of text have by default.
+            balanced (default None): Pair up quotes and brackets, as models of text do by default.
             blend (default False): Borrow a phrase from every corpus of a mix.
-            smoothing (default None): kneser-ney lets any word follow any other. By default, only ARPA is smoothed.
+            smoothing (default None): kneser-ney lets any word follow any other. ARPA models have it by default. The choices are 'none', 'kneser-ney'.
         """
 
     def trace(self, text: Phrase | Document) -> Trace:
@@ -443,7 +445,7 @@ class Model:
         *,
         id: Names | None = None,
         author: Names | None = None,
-        source: Names | os.PathLike[str] | None = None,
+        source: SourceNames | None = None,
         text: Names | None = None,
     ) -> Model:
         """Make a new model without some documents, just as if it had never learned them.
@@ -465,7 +467,7 @@ class Model:
         min_count: int | None = None,
         prune: int | Sequence[int] | None = None,
         author: Names | None = None,
-        source: Names | os.PathLike[str] | None = None,
+        source: SourceNames | None = None,
         keep: Callable[[Document], bool] | None = None,
     ) -> Model:
         """Make a new model from the same text, with other settings or with only some documents.
@@ -535,11 +537,11 @@ def train(
         data: A string of text, a `Path`, a `Document`, an iterable of those, or an iterable of
             lists of tokens.
         order (default 2): The tokens of context; 4 gives a 5-gram model.
-        tokens (default 'word'): What a token is: word, whitespace, lexical, char, or a regular expression's match.
-        split (default None): What runs from START to END. By default, prose has sentences and a list lines.
+        tokens (default 'word'): What a token is: word, whitespace, lexical, char, or each match of a regular expression, which Python must pass compiled.
+        split (default None): What counts as one sentence. By default, the text's layout decides. The choices are 'sentence', 'line', 'paragraph', 'document'.
         lowercase (default False): Learn the text in lower case.
         min_count (default 1): Tokens that occur less often than this count as UNKNOWN.
-        language (default 'en'): The language code that guides finding sentences.
+        language (default 'en'): The text's two-letter language code, such as de.
         prune (default 0): Score without the n-grams seen this often or less. A list gives a count per length.
         memory (default None): The memory to keep within, such as 2G. By default, 60% of what is free.
         cluster (default None): Share the work among Dask workers.
@@ -555,8 +557,8 @@ def load(path: str | os.PathLike[str]) -> Model | Any:
 
     Args:
         path: The file. Its content tells its format.
-        kind: `Model` or `Classifier`, to refuse a file that holds the other. Type checkers take
-            the result for a `Model` unless this is given.
+        kind: The class that you expect, `markovia.Model` or `markovia.Classifier`. A file that
+            holds the other is then refused, and type checkers know the result's type.
     """
 
 @overload
@@ -565,8 +567,8 @@ def load(path: str | os.PathLike[str], kind: type[Loaded]) -> Loaded:
 
     Args:
         path: The file. Its content tells its format.
-        kind: `Model` or `Classifier`, to refuse a file that holds the other. Type checkers take
-            the result for a `Model` unless this is given.
+        kind: The class that you expect, `markovia.Model` or `markovia.Classifier`. A file that
+            holds the other is then refused, and type checkers know the result's type.
     """
 
 def mix(
@@ -581,6 +583,7 @@ def mix(
         models: The models, which must have the same tokens, `order`, `min_count` and `prune`.
         weights: Each model's share of the sentences, whatever its size. By default they are equal.
         names: The name of each model's part in the mix. By default, it is named after its file.
+            A model that is already a mix keeps the names of its own parts.
     """
 
 def read(
@@ -611,7 +614,7 @@ def read(
     time_column: Column | None = None,
     missing: Names | None = None,
     private: bool | None = None,
-) -> Iterator[Any]:
+) -> Iterator[Document | Any]:
     """Yield the `Document`s in some files, to pass to `train` or to look at.
 
     With `state_column`, the files are event logs, and lists of states are yielded instead.
@@ -629,7 +632,7 @@ def read(
         author_column (default None): The column that holds the author.
         date_column (default None): The column that holds the date.
         label_column (default None): The column that holds the label.
-        date_order (default None): How to read a date like 01/02/2027.
+        date_order (default None): How to read a date like 01/02/2027. The choices are 'day-first', 'month-first'.
         author (default None): Read only the documents of these authors.
         since (default None): Read only from this day or year on.
         until (default None): Read only to the end of this day or year.
@@ -688,7 +691,7 @@ def read_labelled(
         author_column (default None): The column that holds the author.
         date_column (default None): The column that holds the date.
         label_column (default None): The column that holds the label.
-        date_order (default None): How to read a date like 01/02/2027.
+        date_order (default None): How to read a date like 01/02/2027. The choices are 'day-first', 'month-first'.
         author (default None): Read only the documents of these authors.
         since (default None): Read only from this day or year on.
         until (default None): Read only to the end of this day or year.
@@ -746,7 +749,7 @@ def read_series(
         author_column (default None): The column that holds the author.
         date_column (default None): The column that holds the date.
         label_column (default None): The column that holds the label.
-        date_order (default None): How to read a date like 01/02/2027.
+        date_order (default None): How to read a date like 01/02/2027. The choices are 'day-first', 'month-first'.
         author (default None): Read only the documents of these authors.
         since (default None): Read only from this day or year on.
         until (default None): Read only to the end of this day or year.
@@ -803,7 +806,7 @@ def read_lines(
         author_column (default None): The column that holds the author.
         date_column (default None): The column that holds the date.
         label_column (default None): The column that holds the label.
-        date_order (default None): How to read a date like 01/02/2027.
+        date_order (default None): How to read a date like 01/02/2027. The choices are 'day-first', 'month-first'.
         author (default None): Read only the documents of these authors.
         since (default None): Read only from this day or year on.
         until (default None): Read only to the end of this day or year.
@@ -863,7 +866,7 @@ class Chain:
         Args:
             data: A list of states, or a list of such lists. None or NaN breaks a sequence.
             order: The number of items that the next one depends on. Above 1, states are tuples.
-            ends (default None): exit: each sequence's last state led to END. cut: observation merely stopped.
+            ends (default None): exit: each sequence's last state led to END. cut: observation merely stopped. The choices are 'exit', 'cut'.
         """
 
     @property
@@ -974,7 +977,7 @@ class Chain:
             start: Also say where walks from this state are absorbed.
             target: Also give the mean number of steps to this state. None stands for infinity.
             steps: With `start`, also give the distribution after this many steps.
-            top: The most states to give in each list.
+            top: The most states to give in each list, or 0 for all of them.
             allow_private: Name the states even if the chain is private.
         """
 
@@ -1063,7 +1066,7 @@ class Classifier:
         """Make a classifier that has learned nothing yet. `fit` checks the parameters.
 
         Args:
-            method (default 'weighted'): chains learns a chain for each label; weighted learns a weight for each n-gram.
+            method (default 'weighted'): chains learns a chain for each label; weighted learns a weight for each n-gram. The choices are 'weighted', 'chains'.
             tokens (default 'word'): As for train, but word sets punctuation apart. Use char to tell languages apart.
             order (default None): The tokens of context. By default, it suits the method.
             lowercase (default True): Read every text in lower case.

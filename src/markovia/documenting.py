@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
-from markovia.options import declarations
+from markovia.options import Declaration, declarations
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,15 +30,20 @@ def takes(*groups: Any) -> Callable[[Function], Function]:
             declared = {name: one for name, one in declared.items() if name in named}
         if function.__doc__:  # python -OO removes docstrings
             before, _, after = function.__doc__.partition("{options}")
-            lines = [
-                f"{name} (default {one.default!r}): {one.option.help}"
-                for name, one in declared.items()
-            ]
+            lines = [_line(name, one) for name, one in declared.items()]
             new_line = before[before.rindex("\n") :]
             function.__doc__ = before + new_line.join(lines) + after
         return function
 
     return decorate
+
+
+def _line(name: str, declared: Declaration) -> str:
+    line = f"{name} (default {declared.default!r}): {declared.option.help}"
+    first, *others = declared.members()
+    if get_origin(first) is Literal and not others:
+        line += f" The choices are {', '.join(map(repr, get_args(first)))}."
+    return line
 
 
 def _signature(function: Any) -> str:

@@ -26,6 +26,7 @@ from markovia.options import (
     SeedOptions,
     SelectionOptions,
     Smoothing,
+    SourceNames,
     TrainOptions,
     declarations,
 )
@@ -129,7 +130,8 @@ class Model:
     def reply(self, prompt: Phrase, *, seed: int | None = None, **options: Any) -> Sample:
         """Make an output that contains the rarest word of a prompt that the model can say.
 
-        If the model can say none of the prompt's words, the output is an ordinary one.
+        If none of its five rarest words can be said within the options, the output is an ordinary
+        one. To get an error instead, use `generate(contains=...)`.
 
         Args:
             prompt: The text, or the list of tokens, to answer.
@@ -324,7 +326,7 @@ class Model:
         *,
         id: Names | None = None,
         author: Names | None = None,
-        source: Names | os.PathLike[str] | None = None,
+        source: SourceNames | None = None,
         text: Names | None = None,
     ) -> Model:
         """Make a new model without some documents, just as if it had never learned them.
@@ -347,7 +349,7 @@ class Model:
         min_count: int | None = None,
         prune: int | Sequence[int] | None = None,
         author: Names | None = None,
-        source: Names | os.PathLike[str] | None = None,
+        source: SourceNames | None = None,
         keep: Callable[[Document], bool] | None = None,
     ) -> Model:
         """Make a new model from the same text, with other settings or with only some documents.
@@ -492,8 +494,8 @@ def load(path: str | os.PathLike[str], kind: type | None = None) -> Any:
 
     Args:
         path: The file. Its content tells its format.
-        kind: `Model` or `Classifier`, to refuse a file that holds the other. Type checkers take
-            the result for a `Model` unless this is given.
+        kind: The class that you expect, `markovia.Model` or `markovia.Classifier`. A file that
+            holds the other is then refused, and type checkers know the result's type.
     """
     if not isinstance(path, str | os.PathLike):
         raise OptionError(f"load needs the path of a model file, not {path!r:.60}.")
@@ -539,6 +541,7 @@ def mix(
         models: The models, which must have the same tokens, `order`, `min_count` and `prune`.
         weights: Each model's share of the sentences, whatever its size. By default they are equal.
         names: The name of each model's part in the mix. By default, it is named after its file.
+            A model that is already a mix keeps the names of its own parts.
     """
     from markovia.ngram import mixing
 

@@ -25,6 +25,7 @@ DateOrder = Literal["day-first", "month-first"]
 Phrase = str | Sequence[Any]  # text to tokenize, or the tokens themselves
 Column = str | int  # a column's name, or its number from 1
 Names = str | int | Sequence[str | int]
+SourceNames = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 Day = datetime.date | datetime.datetime | str | int
 
 HIGHEST_ORDER = 1000
@@ -52,20 +53,21 @@ class TrainOptions(NamedTuple):
     tokens: Annotated[
         TokenizerName | re.Pattern[str],
         Option(
-            "What a token is: word, whitespace, lexical, char, or a regular expression's match.",
+            "What a token is: word, whitespace, lexical, char, or each match of a regular "
+            "expression, which Python must pass compiled.",
             metavar="KIND",
             written=TokenizerName,
         ),
     ] = "word"
     split: Annotated[
         Split | None,
-        Option("What runs from START to END. By default, prose has sentences and a list lines."),
+        Option("What counts as one sentence. By default, the text's layout decides."),
     ] = None
     lowercase: Annotated[bool, Option("Learn the text in lower case.")] = False
     min_count: Annotated[
         int, Option("Tokens that occur less often than this count as UNKNOWN.", 1, 2**31)
     ] = 1
-    language: Annotated[str, Option("The language code that guides finding sentences.")] = "en"
+    language: Annotated[str, Option("The text's two-letter language code, such as de.")] = "en"
     prune: Annotated[
         int | Sequence[int],
         Option(
@@ -198,7 +200,9 @@ class GenerateOptions(NamedTuple):
     max_chars: Annotated[int | None, Option("Say at most this many characters.", 1)] = None
     sentences: Annotated[
         int | Literal["fit"],
-        Option("How many sentences to say, or fit for as many as fit.", 1, 100_000, "N|fit"),
+        Option(
+            "How many sentences to say. 'fit' fills the upper limit on length.", 1, 100_000, "N|fit"
+        ),
     ] = 1
     length: Annotated[
         int | None,
@@ -209,15 +213,15 @@ class GenerateOptions(NamedTuple):
         Option("0 always takes the likeliest step, and inf picks evenly.", most=float("inf")),
     ] = 1.0
     allow_copies: Annotated[
-        bool | None, Option("Turn the copy guard off. By default, it is on for text.")
+        bool | None, Option("Turn off the copy guard, which models of text have by default.")
     ] = None
     balanced: Annotated[
-        bool | None, Option("Pair up quotes and brackets where possible. By default, on for text.")
+        bool | None, Option("Pair up quotes and brackets, as models of text do by default.")
     ] = None
     blend: Annotated[bool, Option("Borrow a phrase from every corpus of a mix.")] = False
     smoothing: Annotated[
         Smoothing | None,
-        Option("kneser-ney lets any word follow any other. By default, only ARPA is smoothed."),
+        Option("kneser-ney lets any word follow any other. ARPA models have it by default."),
     ] = None
 
 

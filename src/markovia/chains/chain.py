@@ -400,11 +400,13 @@ class Chain:
             start: Also say where walks from this state are absorbed.
             target: Also give the mean number of steps to this state. None stands for infinity.
             steps: With `start`, also give the distribution after this many steps.
-            top: The most states to give in each list.
+            top: The most states to give in each list, or 0 for all of them.
             allow_private: Name the states even if the chain is private.
         """
         need_consent(self.is_private, allow_private, "export")
-        return report.gather(self, start, target, steps, top)
+        if steps is not None and start is None:
+            raise OptionError("steps needs a state to begin in. Add start (--start in a command).")
+        return report.gather(self, start, target, steps, top or len(self))
 
     def to_scipy(self) -> sparse.csr_array:
         """Give the transition matrix, in the order of `states`. A terminal state's row is empty."""

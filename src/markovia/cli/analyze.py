@@ -120,11 +120,9 @@ def analyze(
     """
     from markovia.views import chain_report
 
-    if questions["steps"] is not None and questions["start"] is None:
-        raise OptionError("--steps needs a state to begin in. Add --start.")
     chain = open_chain(inputs, series, ends)
     allow_private = allow_private or is_only_shown(wants_json)
-    found = chain.analyze(**questions, top=top or len(chain), allow_private=allow_private)
+    found = chain.analyze(**questions, top=top, allow_private=allow_private)
     if wants_json:
         print_json([found])
     else:

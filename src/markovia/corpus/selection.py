@@ -11,7 +11,7 @@ from pathlib import PurePath
 
 from markovia.common.errors import InputError, OptionError
 from markovia.common.words import as_whole_words, author_key, listed
-from markovia.options import Names
+from markovia.options import Names, SourceNames
 from markovia.text.document import Document
 
 _MOST_LISTED = 10
@@ -42,7 +42,7 @@ class Selection:
         *,
         id: Names | None = None,
         author: Names | None = None,
-        source: Names | os.PathLike[str] | None = None,
+        source: SourceNames | None = None,
         text: Names | None = None,
     ) -> None:
         """Select the documents that match every argument given. Each is one value or a list.

@@ -44,7 +44,8 @@ class Generator:
 
     def plan(self, options: Mapping[str, Any]) -> Plan:
         """The plan for the options of a call. It is cached, as it costs more than a sentence."""
-        key: object = tuple(options.items())
+        # The types are in the key, or 80.0 would pass unchecked wherever 80 has been asked for.
+        key: object = (*options.items(), *map(type, options.values())) if options else ()
         try:
             return self._plans[key]
         except (KeyError, TypeError):  # a list among the values makes the key unhashable

@@ -26,7 +26,10 @@ _SLOW_BATCH = 64  # where an output may take long: small, so that Ctrl-C is noti
 class Plan:
     def __init__(self, walk_index: WalkIndex, request: Request, exclusion: Exclusion) -> None:
         if request.rules.blend and len(walk_index.corpus.parts) == 1:
-            raise OptionError("blend needs a mix of models. Make one with mix, or leave blend out.")
+            raise OptionError(
+                "blend needs a mix of models. Make one with mix, or give each of a bot's sources "
+                "a weight, or leave blend out."
+            )
         self._request = request
         sampler_class: Callable[..., SentenceSampler] = ChainSampler
         if request.rules.smoothed:

@@ -20,12 +20,13 @@ from typing import Any
 from markovia.documenting import takes
 from markovia.options import EventLogOptions, PrivacyOptions, ReadOptions
 from markovia.readers.job import Job, Tally
+from markovia.text.document import Document
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 @takes(ReadOptions, EventLogOptions, PrivacyOptions)
-def read(path: Paths, *, tally: Tally | None = None, **options: Any) -> Iterator[Any]:
+def read(path: Paths, *, tally: Tally | None = None, **options: Any) -> Iterator[Document | Any]:
     """Yield the `Document`s in some files, to pass to `train` or to look at.
 
     With `state_column`, the files are event logs, and lists of states are yielded instead.

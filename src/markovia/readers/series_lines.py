@@ -23,7 +23,7 @@ def read_series(path: Paths, *, tally: Tally | None = None, **options: Any) -> I
         {options}
     """
     tally = tally or Tally()
-    found = read(path, tally=tally, **options)
+    found: Iterator[Any] = read(path, tally=tally, **options)
     if options.get("state_column") is not None:
         yield from found
         return
