@@ -17,7 +17,7 @@ import cython
 if not cython.compiled:
     from markovia.kernels.buffers import U32Buffer
     from markovia.kernels.ngram_trie import Trie
-    from markovia.kernels.random_walks import advance, chance_of
+    from markovia.kernels.random_walks import advance, chance_of, first_above
     from markovia.kernels.types import END, START, F64s, MutableF64s, f64, i64, u64
 
 # If only a rounding error is left over, every redraw gives a listed word, so they must end.
@@ -128,14 +128,7 @@ class BackoffState:
                     return word
         if size == 0 or mark >= self.totals[hi - 1]:
             mark *= self.totals[hi - 1]
-        hi -= 1
-        while lo < hi:
-            middle: i64 = (lo + hi) >> 1
-            if self.totals[middle] <= mark:
-                lo = middle + 1
-            else:
-                hi = middle
-        return self.trie.words[lo]
+        return self.trie.words[first_above(self.totals, lo, hi - 1, mark)]
 
 
 def walk(cursors: list[BackoffState], counter: u64, most: i64) -> list[int]:

@@ -4,13 +4,10 @@ from markovia.kernels.buffers cimport U32Buffer
 from markovia.kernels.constraints cimport Constraint, Draft
 from markovia.kernels.sentence_breaks cimport is_space
 
-cdef i64 _closer(i64 mark) noexcept nogil
-cdef bint _is_closer(i64 mark) noexcept nogil
-cdef bint _is_quote(i64 mark) noexcept nogil
-cdef bint _quotes_pair(i64 opener, i64 mark) noexcept nogil
-cdef bint _is_eyes(i64 mark) noexcept nogil
-cdef bint _is_wordlike(i64 mark) noexcept nogil
-cdef i64 _character(Draft draft, i64 at) except -1 nogil
+cdef Char _closer(Char mark) noexcept nogil
+cdef bint _quotes_pair(Char opener, Char mark) noexcept nogil
+cdef bint _is_wordlike(Char mark) noexcept nogil
+cdef Char _character(Draft draft, i64 at) except? 0 nogil
 cdef int _is_emoticon(Draft draft, i64 at, bint could_close) except -1 nogil
 
 cdef class Balanced(Constraint):

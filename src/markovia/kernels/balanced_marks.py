@@ -13,72 +13,57 @@ if not cython.compiled:
     from markovia.kernels.buffers import U32Buffer
     from markovia.kernels.constraints import Constraint, Draft
     from markovia.kernels.sentence_breaks import is_space
-    from markovia.kernels.types import UNBALANCED, flag, i64
+    from markovia.kernels.types import UNBALANCED, Char, character, code_point, flag, i64
 
 
-def _closer(mark: i64) -> i64:
-    """The bracket that closes this one, or 0."""
-    if mark in (ord("("), ord("《"), ord("「"), ord("『"), ord("【"), ord("（")):
-        return mark + 1
-    return mark + 2 if mark in (ord("["), ord("{")) else 0
+def _closer(mark: Char) -> Char:
+    """The bracket that closes this one, or a space if it is not an opening bracket."""
+    if mark in "(《「『【（":
+        return character(code_point(mark) + 1)
+    return character(code_point(mark) + 2) if mark in "[{" else " "
 
 
-def _is_closer(mark: i64) -> flag:
-    return _closer(mark - 1) == mark or _closer(mark - 2) == mark
+def _quotes_pair(opener: Char, mark: Char) -> flag:
+    if opener == "„":
+        return mark in "“”"
+    if opener == "“":
+        return mark == "”"
+    return opener == mark == '"' or (opener != mark and opener in "«»" and mark in "«»")
 
 
-def _is_quote(mark: i64) -> flag:
-    return mark in (ord('"'), ord("«"), ord("»"), ord("“"), ord("”"), ord("„"))
+def _is_wordlike(mark: Char) -> flag:
+    return "0" <= mark <= "9" or "a" <= mark <= "z" or "A" <= mark <= "Z" or "À" <= mark < "\u2000"
 
 
-def _quotes_pair(opener: i64, mark: i64) -> flag:
-    if opener == ord("„"):
-        return mark in (ord("“"), ord("”"))
-    if opener == ord("“"):
-        return mark == ord("”")
-    return opener == mark == ord('"') or opener + mark == ord("«") + ord("»")
-
-
-def _is_eyes(mark: i64) -> flag:
-    return mark in (ord(":"), ord(";"), ord("="))
-
-
-def _is_wordlike(mark: i64) -> flag:
-    return (
-        ord("0") <= mark <= ord("9") or ord("a") <= mark | 0x20 <= ord("z") or 0xC0 <= mark < 0x2000
-    )
-
-
-def _character(draft: Draft, at: i64) -> i64:
-    """The code point that begins at a byte of the text; a space outside it."""
+def _character(draft: Draft, at: i64) -> Char:
+    """The character that begins at a byte of the text; a space outside it."""
     if at < draft.text_start or at >= draft.text_end:
-        return ord(" ")
+        return " "
     lead: i64 = draft.text.view[at]
     if lead < 0x80:
-        return ord(" ") if is_space(lead) else lead
+        return character(0x20 if is_space(lead) else lead)
     if 0xC0 <= lead < 0xE0:
-        return (lead & 0x1F) << 6 | draft.text.view[at + 1] & 0x3F
+        return character((lead & 0x1F) << 6 | draft.text.view[at + 1] & 0x3F)
     if 0xE0 <= lead < 0xF0:
         tail: i64 = (draft.text.view[at + 1] & 0x3F) << 6 | draft.text.view[at + 2] & 0x3F
-        return (lead & 0x0F) << 12 | tail
-    return 0xFFFD  # no mark that pairs, and no space
+        return character((lead & 0x0F) << 12 | tail)
+    return "\ufffd"  # no mark that pairs, and no space
 
 
 def _is_emoticon(draft: Draft, at: i64, could_close: flag) -> int:
     """Whether a bracket is a mouth. In `(so:)` it is not, as it has something to close."""
-    mark: i64 = _character(draft, at)
-    if _is_eyes(_character(draft, at + 1)) and (
-        _character(draft, at - 1) == _character(draft, at + 2) == ord(" ")
-    ):
+    mark: Char = _character(draft, at)
+    stands_alone: flag = _character(draft, at - 1) == _character(draft, at + 2) == " "
+    if stands_alone and _character(draft, at + 1) in ":;=":
         return 1  # (:
     eyes: i64 = at - 1
     while not could_close and _character(draft, eyes) == mark and at - eyes < 16:  # :)))
         eyes -= 1
-    if _character(draft, eyes) in (ord("-"), ord("'"), ord("^")):  # a nose or a tear
+    if _character(draft, eyes) in "-'^":  # a nose or a tear
         eyes -= 1
-    if not _is_eyes(_character(draft, eyes)) or _is_wordlike(_character(draft, at + 1)):
+    if _character(draft, eyes) not in ":;=" or _is_wordlike(_character(draft, at + 1)):
         return 0
-    return not could_close or _character(draft, eyes - 1) == ord(" ")
+    return not could_close or _character(draft, eyes - 1) == " "
 
 
 class Balanced(Constraint):
@@ -93,56 +78,41 @@ class Balanced(Constraint):
         depth: i64 = 0
         at: i64
         for at in range(draft.text_start, draft.text_end):
-            mark: i64 = draft.text.view[at]
-            if mark >= 0xC0:
+            mark: Char = character(draft.text.view[at])
+            if draft.text.view[at] >= 0xC0:  # the first of a character's several bytes
                 mark = _character(draft, at)
-            elif mark not in (ord('"'), ord("("), ord(")"), ord("["), ord("]"), ord("{"), ord("}")):
+            elif mark not in '"()[]{}':
                 continue
-            innermost: i64 = self.open_marks.view[depth]
-            if mark == ord("’"):  # ’ is an apostrophe, unless it closes ‘ or follows a stop
+            innermost: Char = character(self.open_marks.view[depth])
+            if mark == "’":  # ’ is an apostrophe, unless it closes ‘ or follows a stop
                 if not _is_wordlike(_character(draft, at + 3)):
-                    if innermost == ord("‘"):
+                    if innermost == "‘":
                         depth -= 1
-                    elif _character(draft, at - 1) in (
-                        ord("!"),
-                        ord(","),
-                        ord("-"),
-                        ord("."),
-                        ord(";"),
-                        ord("?"),
-                    ):
+                    elif _character(draft, at - 1) in "!,-.;?":
                         return 0
                 continue
-            if mark == ord("‘"):
-                if _character(draft, at - 1) not in (ord(" "), ord('"'), ord("("), ord("-")):
+            if mark == "‘":
+                if _character(draft, at - 1) not in ' "(-':
                     continue
-            elif _is_quote(mark):
-                space_before: flag = _character(draft, at - 1) == ord(" ")
-                after: i64 = _character(
-                    draft, at + (1 if mark < 0x80 else 2 if mark < 0x800 else 3)
-                )
-                if _quotes_pair(innermost, mark) and (after == ord(" ") or not space_before):
+            elif mark in '"«»“”„':
+                space_before: flag = _character(draft, at - 1) == " "
+                size: i64 = 1 if mark == '"' else 2 if mark in "«»" else 3  # in bytes
+                after: Char = _character(draft, at + size)
+                if _quotes_pair(innermost, mark) and (after == " " or not space_before):
                     depth -= 1
                     continue
-                if not space_before and after in (
-                    ord(" "),
-                    ord("!"),
-                    ord(")"),
-                    ord(","),
-                    ord(";"),
-                    ord("?"),
-                ):
+                if not space_before and after in " !),;?":
                     return 0  # it closes nothing
-            elif _is_closer(mark):
+            elif mark in ")]}》」』】）":
                 could_close: flag = _closer(innermost) == mark
                 if not _is_emoticon(draft, at, could_close):
                     if not could_close:
                         return 0
                     depth -= 1
                 continue
-            elif not _closer(mark) or _is_emoticon(draft, at, False):
+            elif _closer(mark) == " " or _is_emoticon(draft, at, False):
                 continue
             depth += 1
             self.open_marks.reserve(depth + 1)
-            self.open_marks.view[depth] = mark
+            self.open_marks.view[depth] = code_point(mark)
         return depth == 0

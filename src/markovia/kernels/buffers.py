@@ -39,15 +39,6 @@ class ByteBuffer:
         return 0
 
 
-def ascends(values: U32s, stride: i64) -> flag:
-    """Whether values[0], values[stride], values[2 * stride] and so on never fall."""
-    falls: i64 = 0
-    at: i64
-    for at in range((len(values) - 1) // stride):
-        falls += values[at * stride] > values[(at + 1) * stride]
-    return falls == 0
-
-
 class U32Buffer:
     def __init__(self, size: i64) -> None:
         self.store = bytearray(4 * size)
@@ -76,3 +67,12 @@ class F64Buffer:
                 self.store = _grown(self.store, 8 * size)
                 self.view = memoryview(self.store).cast("d")
         return 0
+
+
+def ascends(values: U32s, stride: i64) -> flag:
+    """Whether values[0], values[stride], values[2 * stride] and so on never fall."""
+    falls: i64 = 0
+    at: i64
+    for at in range((len(values) - 1) // stride):
+        falls += values[at * stride] > values[(at + 1) * stride]
+    return falls == 0

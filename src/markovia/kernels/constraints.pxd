@@ -10,7 +10,7 @@ cdef class Draft:
     cdef i64 count
     cdef ByteBuffer text
     cdef i64 text_start, text_end
-    cdef bint is_spelled
+    cdef bint is_spelled, opens, closes
     cdef int spell(self) except -1 nogil
 
 cdef class Constraint:

@@ -38,6 +38,8 @@ class Draft:
         self.text_start = 0
         self.text_end = 0
         self.is_spelled = False
+        self.opens = True  # whether the walk began at START
+        self.closes = True  # whether it reached END
 
     def spell(self) -> int:
         """Write the text of the finished sentence, unless that has been done."""
@@ -59,7 +61,8 @@ class Constraint:
     def __init__(self, verdict: i64, watches_tokens: flag) -> None:
         self.verdict = verdict
         self.watches_tokens = watches_tokens
-        self.states = U32Buffer(1)
+        if watches_tokens:
+            self.states = U32Buffer(1)
         self.next_watcher: Constraint | None = None
         self.next_constraint: Constraint | None = None
 
@@ -134,7 +137,7 @@ class Length(Constraint):
     """
 
     def __init__(self) -> None:
-        Constraint.__init__(self, TOO_LONG, False)
+        Constraint.__init__(self, TOO_LONG, True)
 
     def set_limits(
         self, min_tokens: i64, max_tokens: i64, min_chars: i64, max_chars: i64, cut: i64

@@ -23,8 +23,8 @@ if not cython.compiled:
         U32s,
         copy_bytes,
         i64,
-        prefetch_each_u32,
-        prefetch_u8,
+        prefetch,
+        prefetch_each,
     )
 
 
@@ -63,10 +63,10 @@ class Lexicon:
         before: i64 = GLUE_RIGHT
         in_quote: i64 = 2  # 2 means not known yet; it is worked out at the first quote.
         position: i64
-        prefetch_each_u32(self.offsets, tokens.view, lo, hi, 1)
+        prefetch_each(self.offsets, tokens.view, lo, hi, 1)
         for position in range(lo, hi):
-            prefetch_u8(self.traits, tokens.view[position])
-            prefetch_u8(self.blob, self.offsets[tokens.view[position]])
+            prefetch(self.traits, tokens.view[position])
+            prefetch(self.blob, self.offsets[tokens.view[position]])
         for position in range(lo, hi):
             token: i64 = tokens.view[position]
             traits: i64 = self.traits[token]

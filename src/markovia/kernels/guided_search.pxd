@@ -21,7 +21,7 @@ cdef class GuidedSearch:
     cdef ChoiceSource choices
     cdef U32Buffer walk, trail, origins, marks
     cdef i64 depth, steps
-    cdef bint steering, checks_copies_early, opens, closes
+    cdef bint steering
     cdef int attempt(self, i64 mode, i64 budget) except -1
     cdef int _push(self, i64 state) except -1
     cdef int _push_path(self, Paths paths, i64 path, i64 skip) except -1

@@ -84,15 +84,11 @@ class GuidedSearch:
         self.depth = 0
         self.steps = 0
         self.steering = False
-        self.checks_copies_early = False
-        self.opens = True
-        self.closes = True
 
     def attempt(self, mode: i64, budget: i64) -> int:
         """Make one walk in the checker's draft, and give its verdict. `steps` counts the work."""
         self.steps = 1
         self.steering = mode == STEERED
-        self.checks_copies_early = self.steering or self.choices.enumerating
         self._back_to(0)
         verdict: i64 = self._open(self.anchor) if mode == GROWN else self._visit_all(budget)
         if verdict != ACCEPTED:
@@ -115,7 +111,8 @@ class GuidedSearch:
         token: i64 = self.forward.label(state)
         if token >= FIRST_WORD and self.draft.count < self.length.cut:
             verdict = self.checker.append(token)
-            if self.checks_copies_early and verdict == ACCEPTED and self.guard is not None:
+            checks_early: flag = self.steering or self.choices.enumerating
+            if checks_early and verdict == ACCEPTED and self.guard is not None:
                 self.steps += 4  # a search of the index costs several steps
                 if self.guard.ends_in_copy(self.draft.tokens, self.draft.count):
                     verdict = COPY
@@ -172,7 +169,7 @@ class GuidedSearch:
 
     def _open(self, waypoint: Waypoint | None) -> int:
         """Walk from the output's beginning to the end of a phrase."""
-        self.opens = waypoint is None or not waypoint.mid_sentence
+        self.draft.opens = waypoint is None or not waypoint.mid_sentence
         if waypoint is None:
             return self._push(START)
         path: i64 = self.choices.pick(waypoint.paths)
@@ -191,12 +188,9 @@ class GuidedSearch:
         chars: i64 = self.length.state_of(self.draft)
         right: i64 = self.draft.tokens.view[1]
         size: i64 = 0
+        checks_early: flag = self.choices.enumerating and self.guard is not None
         while state != START:
-            if (
-                self.choices.enumerating
-                and self.guard is not None
-                and self.backward.degree(state) > 1
-            ):
+            if checks_early and self.backward.degree(state) > 1:
                 verdict = self._push_trail(size, waypoint.paths, path)  # before it multiplies
                 if verdict != ACCEPTED:
                     return verdict
@@ -245,7 +239,7 @@ class GuidedSearch:
             verdict: i64 = self._push(self.choices.step(self.forward, self._last_state()))
             if verdict != ACCEPTED:
                 return verdict
-        self.closes = self._last_state() == END
+        self.draft.closes = self._last_state() == END
         return self.checker.finish()
 
     def _visit_all(self, budget: i64) -> int:
@@ -263,10 +257,10 @@ class GuidedSearch:
             waypoint = route.pop(0)
         verdict: i64 = self._open(waypoint)
         for waypoint in route:
-            if verdict == ACCEPTED and self.steering and waypoint.place == AT_END:
-                return self._steer_to_ending(waypoint.paths, budget)
             if verdict != ACCEPTED:
                 break
+            if self.steering and waypoint.place == AT_END:
+                return self._steer_to_ending(waypoint.paths, budget)
             if waypoint.place == AT_END or not self.phrases.first_position(
                 waypoint.phrase, self.draft.tokens, self.draft.count
             ):

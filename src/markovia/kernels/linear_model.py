@@ -23,7 +23,7 @@ if not cython.compiled:
         U32s,
         f32,
         i64,
-        prefetch_f32,
+        prefetch,
     )
 
 
@@ -71,9 +71,9 @@ def count(
 def _fetch_rows(features: U32s, lo: i64, hi: i64, table: F32s, width: i64) -> cython.int:
     at: i64
     for at in range(lo, hi):
-        prefetch_f32(table, features[at] * width)
+        prefetch(table, features[at] * width)
         if width > 1:
-            prefetch_f32(table, features[at] * width + width - 1)
+            prefetch(table, features[at] * width + width - 1)
     return 0
 
 
@@ -112,15 +112,8 @@ def add_up(starts: U32s, features: U32s, texts: U32s, table: F32s, sums: Mutable
     with cython.nogil:
         for turn in range(len(texts)):
             width: i64 = len(sums) // len(texts)
-            _add_rows(
-                features,
-                starts[texts[turn]],
-                starts[texts[turn] + 1],
-                table,
-                sums,
-                turn * width,
-                width,
-            )
+            text: i64 = texts[turn]
+            _add_rows(features, starts[text], starts[text + 1], table, sums, turn * width, width)
 
 
 def descend(
@@ -171,7 +164,6 @@ def descend(
                     if width == 1:
                         _fetch_rows(features, starts[text], starts[text + 1], trust, 1)
                     for at in range(starts[text], starts[text + 1]):
-                        weights[features[at] * width + label] += (
-                            step * trust[features[at] * width + label]
-                        )
+                        cell: i64 = features[at] * width + label
+                        weights[cell] += step * trust[cell]
     return left / max(1, len(texts))

@@ -28,28 +28,11 @@ if not cython.compiled:
         U64s,
         f64,
         i64,
-        prefetch_f32,
-        prefetch_u32,
+        prefetch,
         u64,
     )
 
 _AHEAD = cython.declare(cython.int, 24)
-
-
-def gather_edges(
-    places: U32s, words: U32s, sources: U32s, targets: U32s, edges: MutableU32s
-) -> None:
-    """Fill the rows of `edges` for level 1. `places` lists the edges, sorted by word."""
-    at: i64
-    with cython.nogil:
-        for at in range(len(places)):
-            if at + _AHEAD < len(places):
-                prefetch_u32(sources, places[at + _AHEAD])
-                prefetch_u32(targets, places[at + _AHEAD])
-            edges[4 * at] = sources[places[at]]
-            edges[4 * at + 1] = targets[places[at]]
-            edges[4 * at + 2] = words[at]
-            edges[4 * at + 3] = words[at]
 
 
 def key_edges(edges: U32s, endings: U32s, keys: MutableU64s) -> i64:
@@ -60,7 +43,7 @@ def key_edges(edges: U32s, endings: U32s, keys: MutableU64s) -> i64:
     with cython.nogil:
         for at in range(len(keys)):
             if at + _AHEAD < len(keys):
-                prefetch_u32(endings, edges[4 * (at + _AHEAD)])
+                prefetch(endings, edges[4 * (at + _AHEAD)])
             context: u64 = endings[edges[4 * at]]
             keys[count] = context << 32 | at
             count += context != none
@@ -86,8 +69,8 @@ def group_edges(
     with cython.nogil:
         for at in range(len(keys)):
             if at + 2 * _AHEAD < len(keys):
-                prefetch_u32(edges, 4 * (keys[at + 2 * _AHEAD] & low))
-                prefetch_u32(endings, edges[4 * (keys[at + _AHEAD] & low) + 1])
+                prefetch(edges, 4 * (keys[at + 2 * _AHEAD] & low))
+                prefetch(endings, edges[4 * (keys[at + _AHEAD] & low) + 1])
             row: i64 = 4 * (keys[at] & low)
             pair: u64 = keys[at] >> 32 << 32 | edges[row + 2]
             count += pair != previous
@@ -137,6 +120,6 @@ def interpolate(
             backoffs[context] = backoff
             for node in range(firsts[context], firsts[context + 1]):
                 if node + _AHEAD < len(suffixes):
-                    prefetch_f32(lower, suffixes[node + _AHEAD])
+                    prefetch(lower, suffixes[node + _AHEAD])
                 count = counts[node]
                 counts[node] = count / total + backoff * lower[suffixes[node]]

@@ -25,9 +25,8 @@ if not cython.compiled:
         U32s,
         f64,
         i64,
-        prefetch_each_f32,
-        prefetch_each_u32,
-        prefetch_u32,
+        prefetch,
+        prefetch_each,
         u32,
         u64,
     )
@@ -67,10 +66,10 @@ def fill_slots(words: U32s, firsts: U32s, slots: MutableU32s) -> None:
             hi: i64 = firsts[context + 1]
             if hi - firsts[context] > SHORT_RUN:
                 for node in range(firsts[context], min(hi, firsts[context] + _AHEAD)):
-                    prefetch_u32(slots, _home(context, words[node], len(slots)))
+                    prefetch(slots, _home(context, words[node], len(slots)))
                 for node in range(firsts[context], hi):
                     if node + _AHEAD < hi:
-                        prefetch_u32(slots, _home(context, words[node + _AHEAD], len(slots)))
+                        prefetch(slots, _home(context, words[node + _AHEAD], len(slots)))
                     slot: i64 = _home(context, words[node], len(slots))
                     while slots[slot] != 0:
                         slot += 1
@@ -107,8 +106,8 @@ class Trie:
     def keep_known(self, words: MutableU32s, size: i64) -> int:
         """Apply `known` to the first `size` words, in place."""
         at: i64
-        prefetch_each_f32(self.probabilities, words, size)
-        prefetch_each_u32(self.firsts, words, 0, size, 1)
+        prefetch_each(self.probabilities, words, 0, size, 1)
+        prefetch_each(self.firsts, words, 0, size, 1)
         for at in range(size):
             words[at] = self.known(words[at])
         return 0
@@ -164,7 +163,7 @@ class LookupBatch:
         scanned: i64 = 0
         hashed: i64 = 0
         at: i64
-        prefetch_each_u32(trie.firsts, self.contexts, 0, size, 2)
+        prefetch_each(trie.firsts, self.contexts, 0, size, 2)
         for at in range(size):
             first: i64 = trie.firsts[self.contexts[at]]
             is_short: i64 = trie.firsts[self.contexts[at] + 1] - first <= SHORT_RUN
@@ -174,13 +173,13 @@ class LookupBatch:
                 self.slots[hashed] = _home(self.contexts[at], self.words[at], len(trie.slots))
             scanned += is_short
             hashed += 1 - is_short
-        prefetch_each_u32(trie.slots, self.slots, 0, hashed, GLANCE)
-        prefetch_each_u32(trie.words, self.runs, 0, scanned, SHORT_RUN)
+        prefetch_each(trie.slots, self.slots, 0, hashed, GLANCE)
+        prefetch_each(trie.words, self.runs, 0, scanned, SHORT_RUN)
         self._guess(trie, hashed)
-        prefetch_each_u32(trie.words, self.slots, 0, hashed, 1)
+        prefetch_each(trie.words, self.slots, 0, hashed, 1)
         if size <= _FEW:  # So few leave the memory idle, so prefetch for the next level too.
-            prefetch_each_u32(trie.firsts, self.slots, 0, hashed, 1)
-            prefetch_each_u32(trie.firsts, self.runs, 0, scanned, 1)
+            prefetch_each(trie.firsts, self.slots, 0, hashed, 1)
+            prefetch_each(trie.firsts, self.runs, 0, scanned, 1)
         self._scan(trie, scanned)
         for at in range(hashed):
             place: i64 = self.hashed[at]

@@ -3,6 +3,8 @@ from markovia.kernels.types cimport *
 from markovia.kernels.buffers cimport U32Buffer
 from markovia.kernels.constraints cimport Constraint, Draft
 
+cdef int holds(U32s tokens, i64 lo, i64 hi, i64 token) except -1 nogil
+
 @cython.final
 cdef class Phrases:
     cdef U32s firsts, slots, choices

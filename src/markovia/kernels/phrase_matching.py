@@ -27,6 +27,19 @@ if not cython.compiled:
     )
 
 
+def holds(tokens: U32s, lo: i64, hi: i64, token: i64) -> int:
+    """Whether a token is among tokens[lo:hi], which are sorted."""
+    while lo < hi:
+        middle: i64 = (lo + hi) >> 1
+        if tokens[middle] == token:
+            return 1
+        if tokens[middle] < token:
+            lo = middle + 1
+        else:
+            hi = middle
+    return 0
+
+
 class Phrases:
     """Some phrases, numbered from 0, as flat arrays.
 
@@ -45,21 +58,11 @@ class Phrases:
     def fits(self, phrase: i64, word: i64, token: i64) -> int:
         """Whether a token may stand for one word of a phrase."""
         slot: i64 = self.firsts[phrase] + word
-        lo: i64 = self.slots[slot]
-        hi: i64 = self.slots[slot + 1]
-        while lo < hi:
-            middle: i64 = (lo + hi) >> 1
-            if self.choices[middle] == token:
-                return 1
-            if self.choices[middle] < token:
-                lo = middle + 1
-            else:
-                hi = middle
-        return 0
+        return holds(self.choices, self.slots[slot], self.slots[slot + 1], token)
 
     def stands_at(self, phrase: i64, tokens: U32Buffer, at: i64, count: i64) -> int:
         """Whether a phrase begins at a position of tokens[1 : count + 1]."""
-        size: i64 = self.firsts[phrase + 1] - self.firsts[phrase]
+        size: i64 = self.size(phrase)
         if at < 1 or at + size > count + 1:
             return 0
         word: i64

@@ -1,7 +1,8 @@
 cimport cython
 from markovia.kernels.types cimport *
 from markovia.kernels.buffers cimport F64Buffer, U32Buffer
-from markovia.kernels.random_walks cimport Graph, advance, chance_of
+from markovia.kernels.random_walks cimport Graph, advance, chance_of, first_above
+from markovia.kernels.phrase_matching cimport holds
 
 @cython.final
 cdef class Paths:
@@ -39,5 +40,3 @@ cdef class ChoiceSource:
     cdef i64 step(self, Graph graph, i64 state) except -1
     cdef i64 pick(self, Paths paths) except -1
     cdef int next_outcome(self) except -1
-
-cdef bint _holds(U32s tokens, i64 token) except -1

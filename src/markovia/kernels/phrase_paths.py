@@ -12,7 +12,8 @@ import cython
 
 if not cython.compiled:
     from markovia.kernels.buffers import F64Buffer, U32Buffer
-    from markovia.kernels.random_walks import Graph, advance, chance_of
+    from markovia.kernels.phrase_matching import holds
+    from markovia.kernels.random_walks import Graph, advance, chance_of, first_above
     from markovia.kernels.types import (
         UNKNOWN,
         F64s,
@@ -20,21 +21,8 @@ if not cython.compiled:
         f64,
         flag,
         i64,
-        prefetch_f64,
-        prefetch_u32,
+        prefetch,
     )
-
-
-def _holds(tokens: U32s, token: i64) -> flag:
-    lo: i64 = 0
-    hi: i64 = len(tokens)
-    while lo < hi:
-        middle: i64 = (lo + hi) >> 1
-        if tokens[middle] < token:
-            lo = middle + 1
-        else:
-            hi = middle
-    return lo < len(tokens) and tokens[lo] == token
 
 
 class Paths:
@@ -87,16 +75,15 @@ class Paths:
         path: i64
         edge: i64
         for path in range(source.size):
-            if (
-                path + 24 < source.size
-            ):  # each read depends on the one before, so they are staggered
-                prefetch_u32(graph.states, 2 * source._tip(path + 24, forward))
-                prefetch_u32(graph.targets, graph.states[2 * source._tip(path + 16, forward)])
+            # Each read depends on the one before, so they are staggered.
+            if path + 24 < source.size:
+                prefetch(graph.states, 2 * source._tip(path + 24, forward))
+                prefetch(graph.targets, graph.states[2 * source._tip(path + 16, forward)])
                 tip: i64 = source._tip(path + 8, forward)
                 lo: i64 = graph.states[2 * tip]
-                prefetch_f64(graph.totals, lo)
+                prefetch(graph.totals, lo)
                 for edge in range(lo, min(lo + 16, graph.states[2 * tip + 2])):
-                    prefetch_u32(graph.states, 2 * graph.targets[edge] + 1)
+                    prefetch(graph.states, 2 * graph.targets[edge] + 1)
             self._extend_one(source, path, 0, source.weights.view[path], graph, tokens, forward)
 
     def rescale(self) -> None:
@@ -135,7 +122,7 @@ class Paths:
         at: i64
         for at in range(len(tokens) if by_search else hi - lo):
             if not by_search and lo + at + 16 < hi:
-                prefetch_u32(graph.states, 2 * graph.targets[lo + at + 16] + 1)
+                prefetch(graph.states, 2 * graph.targets[lo + at + 16] + 1)
             edge: i64 = graph.find(tip, tokens[at]) if by_search else lo + at
             if edge < 0:
                 continue
@@ -143,7 +130,7 @@ class Paths:
             if graph.label(state) == UNKNOWN and not silent:
                 onward: f64 = weight * graph.probability(tip, edge)
                 self._extend_one(source, path, state, onward, graph, tokens, forward)
-            elif _holds(tokens, graph.label(state)):
+            elif holds(tokens, 0, len(tokens), graph.label(state)):
                 onward = weight * graph.probability(tip, edge)
                 self._add_longer(source, path, silent, state, onward, forward)
         return 0
@@ -214,11 +201,9 @@ class ChoiceSource:
         self.position = 0
         self.probability = 1.0
         while self.recorded > 0:
-            self.choices_made.view[2 * self.recorded - 2] += 1
-            if (
-                self.choices_made.view[2 * self.recorded - 2]
-                < self.choices_made.view[2 * self.recorded - 1]
-            ):
+            last: i64 = 2 * self.recorded - 2
+            self.choices_made.view[last] += 1
+            if self.choices_made.view[last] < self.choices_made.view[last + 1]:
                 return 1
             self.recorded -= 1
         return 0
@@ -234,17 +219,9 @@ class ChoiceSource:
 
     def pick(self, paths: Paths) -> i64:
         """Choose a path by its weight."""
-        lo: i64 = 0
         if self.enumerating:
-            lo = self._next_choice(paths.size)
-            self.probability *= paths.weights.view[lo]
-            return lo
+            path: i64 = self._next_choice(paths.size)
+            self.probability *= paths.weights.view[path]
+            return path
         mark: f64 = self.uniform() * paths.totals.view[paths.size]
-        hi: i64 = paths.size - 1
-        while lo < hi:
-            middle: i64 = (lo + hi) >> 1
-            if paths.totals.view[middle + 1] <= mark:
-                lo = middle + 1
-            else:
-                hi = middle
-        return lo
+        return first_above(paths.totals.view, 1, paths.size, mark) - 1

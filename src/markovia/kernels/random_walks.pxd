@@ -28,5 +28,6 @@ cdef class Lanes:
 
 cdef u64 scramble(u64 value) noexcept nogil
 cdef u64 advance(u64 counter) noexcept nogil
+cdef i64 first_above(F64s totals, i64 lo, i64 last, f64 mark) except -1 nogil
 cpdef f64 chance_of(u64 counter) noexcept nogil
 cpdef u64 derive_seed(u64 seed, u64 number) noexcept nogil

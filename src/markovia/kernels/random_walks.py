@@ -29,9 +29,8 @@ if not cython.compiled:
         U32s,
         f64,
         i64,
-        prefetch_each_u32,
-        prefetch_f64,
-        prefetch_u32,
+        prefetch,
+        prefetch_each,
         u64,
     )
 
@@ -64,6 +63,17 @@ def chance_of(counter: u64) -> f64:
 def derive_seed(seed: u64, number: u64) -> u64:
     """The seed of output `number`. Each has its own, so threads cannot change the results."""
     return scramble(scramble(advance(seed)) ^ number)
+
+
+def first_above(totals: F64s, lo: i64, last: i64, mark: f64) -> i64:
+    """The first place from `lo` whose running total exceeds `mark`, or else `last`."""
+    while lo < last:
+        middle: i64 = (lo + last) >> 1
+        if totals[middle] <= mark:
+            lo = middle + 1
+        else:
+            last = middle
+    return lo
 
 
 def fill_guide(states: U32s, totals: F64s, guide: MutableU32s) -> None:
@@ -128,9 +138,9 @@ class Graph:
         """The edge that a number in [0, 1) picks."""
         lo: i64 = self.states[2 * state]
         hi: i64 = self.states[2 * state + 2]
-        prefetch_f64(self.totals, hi - 1)
+        prefetch(self.totals, hi - 1)
         edge: i64 = lo if hi - lo <= 4 else self.guide[self._guide_entry(lo, hi, chance)]
-        prefetch_u32(self.targets, edge)
+        prefetch(self.targets, edge)
         return self._scan_edges(edge, hi, chance)
 
     def find(self, state: i64, token: i64) -> i64:
@@ -185,19 +195,19 @@ class Lanes:
                 self.labels.reserve((step + 1) * width)
             for at in range(active):
                 state: i64 = self.places[at]
-                prefetch_u32(self.graph.states, 2 * state)
-                prefetch_u32(self.graph.states, 2 * state + 2)
+                prefetch(self.graph.states, 2 * state)
+                prefetch(self.graph.states, 2 * state + 2)
             active = self._begin_step(active, step, width)
-            prefetch_each_u32(self.graph.guide, self.places, 0, active, 1)
+            prefetch_each(self.graph.guide, self.places, 0, active, 1)
             for at in range(active):
-                prefetch_f64(self.graph.totals, self.lasts[at])
+                prefetch(self.graph.totals, self.lasts[at])
             for at in range(active):
                 is_guided: i64 = self.lasts[at] - self.edges[at] >= 4
                 self.edges[at] = max(self.edges[at], is_guided * self.graph.guide[self.places[at]])
-            prefetch_each_u32(self.graph.targets, self.edges, 0, active, 4)
+            prefetch_each(self.graph.targets, self.edges, 0, active, 4)
             for at in range(active):
-                prefetch_f64(self.graph.totals, self.edges[at])
-                prefetch_f64(self.graph.totals, self.edges[at] + 3)
+                prefetch(self.graph.totals, self.edges[at])
+                prefetch(self.graph.totals, self.edges[at] + 3)
             for at in range(active):
                 edge: i64 = self.graph._scan_edges(
                     self.edges[at], self.lasts[at] + 1, self.chances[at]

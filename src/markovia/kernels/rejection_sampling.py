@@ -142,7 +142,7 @@ class RejectionSampler:
                 self.furthest = max(self.furthest, verdict)
                 if verdict >= UNBALANCED:
                     self.rows.reserve(_ROW * (len(weights) + 1))
-                    self._keep(len(weights), self.search.opens, self.search.closes)
+                    self._keep(len(weights))
                     weights.append(self.search.choices.probability)
                     balanced.append(verdict == ACCEPTED)
             more = self.search.choices.next_outcome() != 0
@@ -168,9 +168,8 @@ class RejectionSampler:
     def _search(self, seed: u64, output: i64, mode: i64, budget: i64) -> cython.int:
         self.search.choices.counter = seed
         attempts: i64 = 0
-        done: flag = False
         grown: flag = False
-        while not done:
+        while True:
             verdict: i64 = self.search.attempt(GROWN if grown else mode, budget)
             # Phrases that overlap cannot be joined, so a failed join is followed by growing.
             grown = mode == JOINED and not grown and verdict == PHRASE_MISSING
@@ -178,18 +177,8 @@ class RejectionSampler:
             if attempts & 63 == 0:
                 with cython.nogil:  # so that a long search leaves other threads their turns
                     pass
-            done = (
-                self._record(
-                    output,
-                    verdict,
-                    self.search.opens,
-                    self.search.closes,
-                    self.search.steps,
-                    budget,
-                )
-                != 0
-            )
-        return 0
+            if self._record(output, verdict, self.search.steps, budget):
+                return 0
 
     @cython.cfunc
     @cython.nogil
@@ -212,7 +201,7 @@ class RejectionSampler:
             for lane in range(width):
                 output: i64 = self.lane_outputs[lane]
                 verdict: i64 = self._check_lane(lane, width)
-                if not self._record(output, verdict, True, True, self.lanes.lengths[lane], budget):
+                if not self._record(output, verdict, self.lanes.lengths[lane], budget):
                     self.lane_outputs[kept] = output
                     self.lanes.counters[kept] = self.lanes.counters[lane]
                     kept += 1
@@ -227,6 +216,7 @@ class RejectionSampler:
         if self.lanes.labels.view[length * width + lane] != END:
             return TOO_LONG
         self.draft.count = 0
+        self.draft.closes = True
         step: i64
         for step in range(1, length):
             token: i64 = self.lanes.labels.view[step * width + lane]
@@ -239,9 +229,7 @@ class RejectionSampler:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def _record(
-        self, output: i64, verdict: i64, opens: flag, closes: flag, steps: i64, budget: i64
-    ) -> cython.int:
+    def _record(self, output: i64, verdict: i64, steps: i64, budget: i64) -> cython.int:
         """Note a walk's verdict, and keep the walk if it will do. Gives 1 if the output is done."""
         row: i64 = _ROW * output
         self.furthest = max(self.furthest, verdict)
@@ -251,7 +239,7 @@ class RejectionSampler:
             self.rows.view[row + _UNBALANCED_WALKS] += 1
         unbalanced: i64 = self.rows.view[row + _UNBALANCED_WALKS]
         if verdict == ACCEPTED or (verdict == UNBALANCED and unbalanced == 1):
-            self._keep(output, opens, closes)
+            self._keep(output)
         if verdict == ACCEPTED or unbalanced >= _MOST_UNBALANCED:
             return 1
         return self.rows.view[row + _STEPS] >= (_BALANCING_STEPS if unbalanced else budget)
@@ -259,8 +247,8 @@ class RejectionSampler:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def _keep(self, output: i64, opens: flag, closes: flag) -> cython.int:
-        """Store the draft as an output. `opens` and `closes` say whether it has START and END."""
+    def _keep(self, output: i64) -> cython.int:
+        """Store the draft as an output."""
         self.draft.spell()
         row: i64 = _ROW * output
         start: i64 = self.ids_size
@@ -270,8 +258,8 @@ class RejectionSampler:
         at: i64
         for at in range(1, self.draft.count + 2):
             self.ids.view[start + at] = self.draft.tokens.view[at]
-        self.rows.view[row + _IDS_START] = start + (not opens)
-        self.rows.view[row + _IDS_END] = self.ids_size - (not closes)
+        self.rows.view[row + _IDS_START] = start + (not self.draft.opens)
+        self.rows.view[row + _IDS_END] = self.ids_size - (not self.draft.closes)
         self.rows.view[row + _TEXT_START] = self.draft.text_start
         self.rows.view[row + _TEXT_END] = self.draft.text_end
         self.draft.text_start = self.draft.text_end

@@ -29,7 +29,7 @@ if not cython.compiled:
         U32s,
         flag,
         i64,
-        prefetch_u32,
+        prefetch,
     )
 
 _MOST_COPIED = cython.declare(cython.int, 30)  # half-words
@@ -140,12 +140,12 @@ class Index:
         """Return the middle slot, and prefetch what the search's next two steps may read."""
         middle: i64 = (left + right) >> 1
         eighth: i64 = (right - left) >> 3
-        prefetch_u32(self.suffixes, left + eighth)
-        prefetch_u32(self.suffixes, middle - eighth)
-        prefetch_u32(self.suffixes, middle + eighth)
-        prefetch_u32(self.suffixes, right - eighth)
-        prefetch_u32(self.stream, self.suffixes[(left + middle) >> 1] + 1)
-        prefetch_u32(self.stream, self.suffixes[(middle + right) >> 1] + 1)
+        prefetch(self.suffixes, left + eighth)
+        prefetch(self.suffixes, middle - eighth)
+        prefetch(self.suffixes, middle + eighth)
+        prefetch(self.suffixes, right - eighth)
+        prefetch(self.stream, self.suffixes[(left + middle) >> 1] + 1)
+        prefetch(self.stream, self.suffixes[(middle + right) >> 1] + 1)
         return middle
 
 

@@ -32,7 +32,7 @@ if not cython.compiled:
         U64s,
         flag,
         i64,
-        prefetch_each_u32,
+        prefetch_each,
         u32,
         u64,
     )
@@ -44,7 +44,7 @@ def translate(ids: MutableU32s, table: U32s) -> None:
     with cython.nogil:
         for at in range(len(ids)):
             if at % BURST == 0:
-                prefetch_each_u32(table, ids, at, min(at + BURST, len(ids)), 1)
+                prefetch_each(table, ids, at, min(at + BURST, len(ids)), 1)
             ids[at] = table[ids[at]]
 
 
@@ -136,7 +136,7 @@ def gather_keys(
         for burst in range((len(busy) + BURST - 1) // BURST):
             lo: i64 = burst * BURST
             hi: i64 = min(lo + BURST, len(busy))
-            prefetch_each_u32(ranks_on, unsorted, hi, min(hi + BURST, len(busy)), 1)
+            prefetch_each(ranks_on, unsorted, hi, min(hi + BURST, len(busy)), 1)
             for at in range(lo, hi):
                 group = max(group, at * heads[busy[at]])
                 keys[at] = (
@@ -179,7 +179,7 @@ def update_ranks(
             size: i64 = min(BURST, len(busy) - lo)
             for at in range(size):
                 places[at] = suffixes[busy[lo + at]]
-            prefetch_each_u32(readable, places, 0, size, 1)
+            prefetch_each(readable, places, 0, size, 1)
             for at in range(size):
                 slot: i64 = busy[lo + at]
                 rank = max(rank, (slot + 1) * heads[slot])
@@ -216,7 +216,7 @@ def link(
         for slot in range(len(suffixes)):
             if slot % BURST == 0:
                 hi: i64 = min(slot + 2 * BURST, len(suffixes))
-                prefetch_each_u32(stream, suffixes, slot + BURST, hi, min(depth + 1, 16))
+                prefetch_each(stream, suffixes, slot + BURST, hi, min(depth + 1, 16))
             at: i64 = suffixes[slot]
             size: i64 = 1
             while size < depth and stream[at + size] != END:
@@ -250,5 +250,5 @@ def scatter(values: U32s, base: u32, places: U32s, target: MutableU32s) -> None:
     with cython.nogil:
         for at in range(len(places)):
             if at % BURST == 0:
-                prefetch_each_u32(readable, places, at, min(at + BURST, len(places)), 1)
+                prefetch_each(readable, places, at, min(at + BURST, len(places)), 1)
             target[places[at]] = values[at] + base

@@ -29,7 +29,7 @@ if not cython.compiled:
         first_bytes,
         flag,
         i64,
-        prefetch_u64,
+        prefetch,
         same_bytes,
         u64,
     )
@@ -202,7 +202,7 @@ class Interner:
                 start: i64 = starts[min(word + 16, len(ends) - 1)]
                 size: i64 = ends[min(word + 16, len(ends) - 1)] - start
                 head: u64 = _head(text, start, size, limit)
-                prefetch_u64(self.slots, self._home(head, _tail(text, start, size, limit)))
+                prefetch(self.slots, self._home(head, _tail(text, start, size, limit)))
                 ids[word] = self.id_of(text, starts[word], ends[word] - starts[word], limit, learns)
 
     def table(self) -> tuple[bytes, bytes]:
@@ -317,8 +317,8 @@ class Scanner:
                 self.keys[2 * word], self.keys[2 * word + 1] = head, tail
                 self.homes[word] = self.interner._home(head, tail)
         for word in range(count):
-            prefetch_u64(self.interner.slots, self.homes[word])
-            prefetch_u64(self.interner.slots, self.homes[word] + 4)
+            prefetch(self.interner.slots, self.homes[word])
+            prefetch(self.interner.slots, self.homes[word] + 4)
         for word in range(count):
             start = self.starts[word]
             token: i64 = END

@@ -34,7 +34,7 @@ if not cython.compiled:
         U32s,
         f64,
         i64,
-        prefetch_each_f32,
+        prefetch_each,
     )
 
 _WINDOW = cython.declare(cython.int, 256)
@@ -261,7 +261,7 @@ class Scorer:
                 self.missed_contexts[at - found] = self.lookups.contexts[at]
                 found += node != 0
             missed, active = active - found, 0
-            prefetch_each_f32(trie.backoffs, self.missed_contexts, missed)
+            prefetch_each(trie.backoffs, self.missed_contexts, 0, missed, 1)
             for at in range(found):
                 place = self.places[at]
                 self.best[place] = self.lookups.contexts[active] = self.lookups.nodes[at]
@@ -271,7 +271,7 @@ class Scorer:
                 self.lookups.words[active] = self.tokens[place + 1]
                 active += (self.tokens[place] != END) & (place + 1 < size)
             level += 1
-        prefetch_each_f32(trie.probabilities, self.best, size)
+        prefetch_each(trie.probabilities, self.best, 0, size, 1)
         self._back_off(trie, missed)
         with cython.boundscheck(True):
             for at in range(1, size):

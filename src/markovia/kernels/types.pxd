@@ -8,6 +8,7 @@ ctypedef Py_ssize_t i64
 ctypedef float f32
 ctypedef double f64
 ctypedef bint flag
+ctypedef Py_UCS4 Char
 
 ctypedef const unsigned char* Text
 ctypedef const unsigned char[::1] Bytes
@@ -42,42 +43,35 @@ cdef enum:
 cdef enum:
     SHORT_RUN = 6, GLANCE = 4, BURST = 128
 
+ctypedef fused number:
+    unsigned char
+    unsigned int
+    unsigned long long
+    float
+    double
+
 cdef extern from *:
-    void prefetch "MARKOVIA_PREFETCH"(const void*) noexcept nogil
+    void fetch "MARKOVIA_PREFETCH"(const void*) noexcept nogil
 
-cdef inline void prefetch_u8(Bytes values, i64 at) noexcept nogil:
+cdef inline void prefetch(const number[::1] values, i64 at) noexcept nogil:
     with cython.boundscheck(False), cython.wraparound(False):
-        prefetch(&values[at])
+        fetch(&values[at])
 
-cdef inline void prefetch_u32(U32s values, i64 at) noexcept nogil:
-    with cython.boundscheck(False), cython.wraparound(False):
-        prefetch(&values[at])
-
-cdef inline void prefetch_u64(MutableU64s values, i64 at) noexcept nogil:
-    with cython.boundscheck(False), cython.wraparound(False):
-        prefetch(&values[at])
-
-cdef inline void prefetch_f32(F32s values, i64 at) noexcept nogil:
-    with cython.boundscheck(False), cython.wraparound(False):
-        prefetch(&values[at])
-
-cdef inline void prefetch_f64(F64s values, i64 at) noexcept nogil:
-    with cython.boundscheck(False), cython.wraparound(False):
-        prefetch(&values[at])
-
-cdef inline void prefetch_each_u32(U32s values, U32s places, i64 lo, i64 hi, i64 run) noexcept nogil:
+cdef inline void prefetch_each(
+    const number[::1] values, U32s places, i64 lo, i64 hi, i64 run
+) noexcept nogil:
     cdef i64 at
     with cython.boundscheck(False), cython.wraparound(False):
         for at in range(lo, hi):
-            prefetch(&values[places[at]])
+            fetch(&values[places[at]])
             if run > 1:
-                prefetch(&values[places[at] + run - 1])
+                fetch(&values[places[at] + run - 1])
 
-cdef inline void prefetch_each_f32(F32s values, MutableU32s places, i64 size) noexcept nogil:
-    cdef i64 at
-    with cython.boundscheck(False), cython.wraparound(False):
-        for at in range(size):
-            prefetch(&values[places[at]])
+cdef inline Char character(i64 code) noexcept nogil:
+    return <Char>code
+
+cdef inline i64 code_point(Char mark) noexcept nogil:
+    return <i64>mark
 
 cdef inline void copy_bytes(
     MutableBytes target, i64 at, Bytes source, i64 start, i64 size

@@ -9,6 +9,7 @@ i64: TypeAlias = int
 f64: TypeAlias = float
 f32: TypeAlias = float
 flag: TypeAlias = bool
+Char: TypeAlias = str  # one character
 
 Text: TypeAlias = bytes  # unchecked, so never indexed by a number from a file
 Bytes: TypeAlias = memoryview
@@ -70,32 +71,17 @@ GLANCE = 4  # slots of its hash table that settle nearly every search
 BURST = 128  # places that are fetched together
 
 
-def prefetch_u32(values: U32s, at: i64) -> None:
-    """A hint to the processor's cache, which means nothing uncompiled."""
+def prefetch(values: "memoryview[Any]", at: i64) -> None:
+    """Ask the processor to bring values[at] into its cache. Uncompiled, this does nothing."""
 
 
-def prefetch_u8(values: Bytes, at: i64) -> None:
-    """Likewise."""
+def prefetch_each(values: "memoryview[Any]", places: U32s, lo: i64, hi: i64, run: i64) -> None:
+    """Prefetch `run` values at each of places[lo:hi]. So short a loop overlaps many misses."""
 
 
-def prefetch_u64(values: MutableU64s, at: i64) -> None:
-    """Likewise."""
-
-
-def prefetch_f32(values: F32s, at: i64) -> None:
-    """Likewise."""
-
-
-def prefetch_f64(values: F64s, at: i64) -> None:
-    """Likewise."""
-
-
-def prefetch_each_u32(values: U32s, places: U32s, lo: i64, hi: i64, run: i64) -> None:
-    """Likewise, for a run at each of some places. Only so short a loop overlaps many misses."""
-
-
-def prefetch_each_f32(values: F32s, places: MutableU32s, size: i64) -> None:
-    """Likewise."""
+# When compiled, these two need no GIL, as `chr` and `ord` would.
+character = chr
+code_point = ord
 
 
 def copy_bytes(target: MutableBytes, at: i64, source: Bytes, start: i64, size: i64) -> None:

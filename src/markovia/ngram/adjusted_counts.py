@@ -45,9 +45,8 @@ def count_levels(table: TransitionTable, order: int, ids: int) -> Iterator[Count
     if order > 1:
         sorted_words, places = sort_with_places(words)
         edges = np.empty((len(places), 4), np.uint32)
-        kernel.gather_edges(
-            places.data, sorted_words.data, sources.data, targets.data, edges.ravel().data
-        )
+        edges[:, 0], edges[:, 1] = sources.take(places), targets.take(places)
+        edges[:, 2] = edges[:, 3] = sorted_words
         keys = np.empty(len(places), np.uint64)
         for level in range(1, order):
             report("Counting n-grams", level, order)

@@ -47,8 +47,7 @@ class TokenTable(NamedTuple):
         word_sorting.write_prefixes(*table, words.data, prefixes.data)
         order = prefixes.argsort()
         words = words[order]
-        sorter = word_sorting.Sorter(*table, words.data, np.empty_like(words).data)
-        sorter.break_ties(prefixes[order].data)
+        word_sorting.break_ties(self.blob, self.offsets.data, prefixes[order].data, words.data)
 
         old_ids = np.concatenate([np.arange(FIRST_WORD, dtype=np.uint32), words])
         new_ids = np.zeros(len(used), np.uint32)
