@@ -128,8 +128,8 @@ class Corpus:
 
         return Tracer(self)
 
+    @derived
     def guard(self) -> CopyGuard:
-        """Make a copy guard. Each thread needs its own."""
         return CopyGuard(self.index, self.vocabulary.lexicon, self.settings.order)
 
     @derived

@@ -104,7 +104,7 @@ class QuerySplitter:
 
     def is_copy(self, text: Text) -> bool:
         """Whether the copy guard would reject any sentence of a text."""
-        finder, guard = self.corpus.finder, self.corpus.guard()
+        finder, guard = self.corpus.finder, self.corpus.guard
 
         def rejects(ids: list[int]) -> bool:
             return finder.is_copy(guard, [END, *ids, END])

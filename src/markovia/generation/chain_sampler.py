@@ -153,7 +153,7 @@ class ChainSampler(SentenceSampler):
             checker,
             self._waypoints,
             self._phrases.flat,
-            corpus.guard() if self._rules.guarded else None,
+            corpus.guard if self._rules.guarded else None,
             corpus.settings.order,
         )
         return RejectionSampler(search, Sample, corpus)

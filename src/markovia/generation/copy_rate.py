@@ -13,6 +13,5 @@ def copy_rate(contents: ModelContents) -> float:
     corpus = contents.corpus
     walks = max(5, min(_WALKS, _MOST_WALKED * corpus.sentences // corpus.tokens))
     plan = Generator(contents).plan({"allow_copies": True, "balanced": False})
-    guard = corpus.guard()
     sentences = ([END, *sample._ids()[1:]] for sample in plan.batch(0, 0, walks))
-    return sum(corpus.finder.is_copy(guard, ids) for ids in sentences) / walks
+    return sum(corpus.finder.is_copy(corpus.guard, ids) for ids in sentences) / walks

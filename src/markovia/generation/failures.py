@@ -16,7 +16,7 @@ def explain(failure: NoSentence, request: Request, setting: constraints.Setting)
     corpus, temperature = setting.corpus, request.rules.options.temperature
     order = corpus.settings.order
     # Each of these lists is empty where the request does not have what it describes.
-    phrases = [phrase.description for phrase in setting.phrases.required]
+    phrases = list(map(setting.phrases.describe, setting.phrases.required))
     sizes = _sizes(request)
     built = constraints.build_all(setting)
     others = [one.description for one in built if isinstance(one, PythonConstraint)]

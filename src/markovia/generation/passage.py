@@ -79,18 +79,17 @@ class PassageSampler:
         self._request = request
         self._sampler_for = sampler_for
         self._filler = sampler_for(request.rules.for_filler())
-        rules, self._limits = request.rules, request.limits
+        rules, limits, length = request.rules, request.limits, request.length
         # With nothing but a length to meet, the passage is one walk that may stop in mid-sentence.
-        self._is_walk = request.length is not None and not (
-            rules.contains or rules.end or rules.blend or request.sentences != 1
-        )
-        if request.length is not None:
-            self._limits = self._limits._replace(
-                min_tokens=request.length, max_tokens=request.length
-            )
+        needs_more = rules.contains or rules.end or rules.blend or request.sentences != 1
+        self._is_walk = length is not None and not needs_more
+        if length is not None:
+            limits = limits._replace(min_tokens=length, max_tokens=length)
+        self._limits = limits
 
     def sample(self, seed: int) -> Sample:
         seeds = map(derive_seed, repeat(seed), count())
+        limits = self._limits
         verdict = TOO_LONG
         steps = 0
         failure = None
@@ -98,7 +97,7 @@ class PassageSampler:
             thorough = number >= _QUICK_ATTEMPTS
             if not thorough and steps > _MOST_FAILED_STEPS:
                 continue
-            attempt = _Attempt(self._limits, seeds, thorough or self._is_walk)
+            attempt = _Attempt(limits, seeds, thorough or self._is_walk)
             try:
                 sentences = self._write(attempt, number)
             except NoSentence as error:
@@ -108,11 +107,9 @@ class PassageSampler:
             steps += attempt.steps + attempt.tokens + (failure.steps if failure else 0)
             if sentences:
                 sample = self._joined(sentences)
-                too_short = (
-                    len(sample.text) < self._limits.min_chars
-                    or attempt.tokens < self._limits.min_tokens
-                )
-                if not too_short and len(sample.text) <= self._limits.max_chars:
+                chars = len(sample.text)
+                too_short = chars < limits.min_chars or attempt.tokens < limits.min_tokens
+                if not too_short and chars <= limits.max_chars:
                     return sample
                 verdict = TOO_SHORT if too_short else TOO_LONG
             if failure and not failure.proven:
@@ -164,7 +161,7 @@ class PassageSampler:
             left = wanted - done
             room = attempt.room(left, 1 if number % 3 == 2 else 1.5 / left)
             if number % 2 and left > 1:
-                room = room._replace(min_tokens=0, min_chars=0)
+                room = room.without_minimum()
             if (sample := attempt.write(self._sampler_for(each[at]), room)) is None:
                 return None
             written[at] = sample
@@ -176,10 +173,9 @@ class PassageSampler:
         needs = sum(map(bool, [rules.start, *rules.contains, rules.end, rules.blend]))
         spread = 1 if number % 2 else max(needs, 1)
         sentences = []
-        for left, own_rules in zip(
-            count(spread, -1), self._rules_for_each(attempt, spread), strict=False
-        ):
-            room = attempt.room(left, 1.5 / left)._replace(min_tokens=0, min_chars=0)
+        for done, own_rules in enumerate(self._rules_for_each(attempt, spread)):
+            left = spread - done
+            room = attempt.room(left, 1.5 / left).without_minimum()
             if (sample := attempt.write(self._sampler_for(own_rules), room)) is None:
                 return None
             sentences.append(sample)
@@ -194,9 +190,7 @@ class PassageSampler:
             if is_nearly_full and (room.min_tokens or room.min_chars):
                 sample = attempt.write(self._filler, room, needed=False)
             if sample is None:
-                sample = attempt.write(
-                    self._filler, room._replace(min_tokens=0, min_chars=0), needed=False
-                )
+                sample = attempt.write(self._filler, room.without_minimum(), needed=False)
             if sample is None:
                 return sentences + last
             sentences.append(sample)
@@ -210,10 +204,8 @@ class PassageSampler:
             own = sample._ids()
             ids.extend(own)
             words = [number for number in own if number >= FIRST_WORD]
-            texts += [
-                "" if (before | vocabulary.traits[words[0]]) & HALF_WORD else " ",
-                sample.text,
-            ]
+            is_unspaced = (before | vocabulary.traits[words[0]]) & HALF_WORD
+            texts.append(sample.text if is_unspaced else " " + sample.text)
             before = vocabulary.traits[words[-1]]
         # A walk is its tokens and nothing more, so ten characters make a text of ten.
         text = vocabulary.render(ids) if self._request.length else "".join(texts)

@@ -19,6 +19,7 @@ from markovia.kernels.phrase_paths import Waypoint
 from markovia.kernels.types import ANYWHERE, AT_END, AT_START, BANNED, ENDS_BANNED_PHRASE
 
 Slots = list[list[int]]
+_OPTIONS = {AT_START: "start", ANYWHERE: "contains", AT_END: "end"}
 
 
 class RequiredPhrase(NamedTuple):
@@ -27,7 +28,6 @@ class RequiredPhrase(NamedTuple):
     place: int  # AT_START, ANYWHERE or AT_END
     words: Words
     slots: Slots
-    description: str  # for errors, as in "contains='white rabbit'"
 
 
 class Exclusion:
@@ -52,24 +52,31 @@ class RequestedPhrases:
     def __init__(self, walk_index: WalkIndex, rules: Rules, exclusion: Exclusion) -> None:
         self._walk_index = walk_index
         self.exclusion = exclusion
-        asked = [("start", AT_START, rules.start)]
-        asked += [("contains", ANYWHERE, words) for words in rules.contains]
-        asked += [("end", AT_END, rules.end)]
-        self.required = [self._look_up(name, place, words) for name, place, words in asked if words]
+        asked = [(AT_START, rules.start)]
+        asked += [(ANYWHERE, words) for words in rules.contains]
+        asked += [(AT_END, rules.end)]
+        self.required = [self._look_up(place, words) for place, words in asked if words]
         self.flat = _flattened([phrase.slots for phrase in self.required])
 
-    def _look_up(self, option: str, place: int, words: Words) -> RequiredPhrase:
+    def _look_up(self, place: int, words: Words) -> RequiredPhrase:
         matcher = self._walk_index.matcher
-        phrase = RequiredPhrase(place, words, [], f"{option}={self._quoted(words)}")
+        phrase = RequiredPhrase(place, words, [])
         for word in words:
             if not (tokens := matcher.wanted(word)):
                 near = " or ".join(map(repr, matcher.near(word)))
                 advice = f"Did you mean {near}?" if near else "Try another word."
-                raise _impossible(phrase, f"the model never learned {word!r}. {advice}")
+                raise self._impossible(phrase, f"the model never learned {word!r}. {advice}")
             if not (tokens := self.exclusion.allowed_among(tokens)):
-                raise _impossible(phrase, f"exclude bans {word!r}. Drop one of the two.")
+                raise self._impossible(phrase, f"exclude bans {word!r}. Drop one of the two.")
             phrase.slots.append(tokens)
         return phrase
+
+    def describe(self, phrase: RequiredPhrase) -> str:
+        """A phrase as errors name it, as in `contains='white rabbit'`."""
+        return f"{_OPTIONS[phrase.place]}={self._quoted(phrase.words)}"
+
+    def _impossible(self, phrase: RequiredPhrase, reason: str) -> GenerationError:
+        return GenerationError(f"{self.describe(phrase)} is impossible: {reason}")
 
     def _quoted(self, words: Words) -> str:
         vocabulary = self._walk_index.vocabulary
@@ -84,12 +91,12 @@ class RequestedPhrases:
             return Waypoint(paths, phrase.place, number, False)
         paths = self._walk_index.paths(phrase.slots)
         if not paths.size:
-            raise _impossible(phrase, self._why_unsayable(phrase))
+            raise self._impossible(phrase, self._why_unsayable(phrase))
         if phrase.place == AT_END:
             paths = self._walk_index.endings(paths)
         if not paths.size:
             reason = "no learned sentence ends that way. Ask for it with contains instead."
-            raise _impossible(phrase, reason)
+            raise self._impossible(phrase, reason)
         # A `start` that opens no sentence continues from the middle of one.
         return Waypoint(paths, phrase.place, number, phrase.place == AT_START)
 
@@ -104,10 +111,6 @@ class RequestedPhrases:
         context = self._quoted(phrase.words[max(0, at - order) : at])
         advice = "Shorten the phrase, or use a lower order" if order > 1 else "Shorten the phrase"
         return f"{phrase.words[at]!r} never follows {context} in what was learned. {advice}."
-
-
-def _impossible(phrase: RequiredPhrase, reason: str) -> GenerationError:
-    return GenerationError(f"{phrase.description} is impossible: {reason}")
 
 
 def _flattened(phrases: list[Slots]) -> Phrases:

@@ -24,6 +24,9 @@ class Limits(NamedTuple):
     max_chars: int = NO_LIMIT
     cut: int = NO_LIMIT  # a walk stops after this many tokens, even in mid-sentence
 
+    def without_minimum(self) -> Limits:
+        return self._replace(min_tokens=0, min_chars=0)
+
     def described(self) -> list[str]:
         """The limits that the user set, as in `["max_chars=140"]`."""
         limits = self._asdict().items()

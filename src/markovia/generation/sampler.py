@@ -76,6 +76,6 @@ class SentenceSampler(ABC):
     def try_quickly(self, seed: int, limits: Limits) -> tuple[Sample | None, int]:
         """Give a sentence if one comes easily, and the number of steps that were taken."""
 
-    @abstractmethod
-    def enumerate(self, limits: Limits, budget: int) -> Enumeration:
-        """List as many of the possible sentences as `budget` steps can find."""
+    def enumerate(self, limits: Limits, budget: int) -> Enumeration | None:
+        """List the sentences that `budget` steps can find. None means that there are too many."""
+        return None

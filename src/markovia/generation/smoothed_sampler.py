@@ -10,13 +10,12 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, count, repeat
-from typing import NamedTuple
 
 from markovia.common.lazy import derived
 from markovia.generation.phrases import Exclusion, Slots
 from markovia.generation.request import Limits, Rules
 from markovia.generation.sample import Sample
-from markovia.generation.sampler import Enumeration, NoSentence, SentenceSampler
+from markovia.generation.sampler import NoSentence, SentenceSampler
 from markovia.generation.walk_index import WalkIndex
 from markovia.kernels.backoff_sampling import walk
 from markovia.kernels.constraints import ConstraintChecker
@@ -34,7 +33,6 @@ from markovia.kernels.types import (
     UNKNOWN,
 )
 from markovia.ngram.smoothed_scoring import SmoothedScoring
-from markovia.text.vocabulary import Vocabulary
 
 _PATIENCE = 100  # times the steps of a quick try
 _PREFIX_WALKS = 12
@@ -45,10 +43,13 @@ Seeds = Iterator[int]
 
 
 class _Origin:
-    """Stands in for the corpus in a `Sample`, so that its trace has smoothed probabilities."""
+    """Stands in for the corpus in a `Sample`, so that its trace has smoothed probabilities.
+
+    If `SmoothedScoring` held the tracer itself, the cycle would keep a dropped model in memory.
+    """
 
     def __init__(self, smoothed: SmoothedScoring) -> None:
-        self.vocabulary: Vocabulary = smoothed.vocabulary
+        self.vocabulary = smoothed.vocabulary
         self._smoothed = smoothed
 
     @derived
@@ -56,12 +57,6 @@ class _Origin:
         from markovia.corpus.tracing import Tracer
 
         return Tracer(self._smoothed.corpus, self._smoothed.weigh)
-
-
-class _Outcome(NamedTuple):
-    sample: Sample | None
-    verdict: int
-    steps: int
 
 
 class SmoothedSampler(SentenceSampler):
@@ -85,9 +80,8 @@ class SmoothedSampler(SentenceSampler):
     ) -> list[Sample]:
         samples = []
         for number in range(first, first + count):
-            sample, verdict, steps = self._search(
-                derive_seed(seed, number), limits, _PATIENCE * budget
-            )
+            own_seed = derive_seed(seed, number)
+            sample, verdict, steps = self._search(own_seed, limits, _PATIENCE * budget)
             if sample is None:
                 raise NoSentence(verdict, False, steps)
             samples.append(sample)
@@ -97,13 +91,11 @@ class SmoothedSampler(SentenceSampler):
         sample, _, steps = self._search(seed, *self.with_budget(limits))
         return sample, steps
 
-    def enumerate(self, limits: Limits, budget: int) -> Enumeration:
-        return Enumeration(
-            [], [], [], False, TOO_LONG
-        )  # any word may follow, so there are too many
+    def _search(self, seed: int, limits: Limits, budget: int) -> tuple[Sample | None, int, int]:
+        """Walk until a sentence is accepted or the steps run out. An unbalanced one may stand.
 
-    def _search(self, seed: int, limits: Limits, budget: int) -> _Outcome:
-        """Walk until a sentence is accepted or the steps run out. An unbalanced one may stand."""
+        Give the sentence if there is one, the best verdict, and the number of steps.
+        """
         try:
             checker = self._idle_checkers.pop()
         except IndexError:
@@ -112,9 +104,8 @@ class SmoothedSampler(SentenceSampler):
         seeds = map(derive_seed, repeat(seed), count())
         longest = min(limits.max_tokens, limits.max_chars)
         cost = _TEMPERED_STEP if self._rules.options.temperature != 1 else 1
-        cost *= 1 + _PREFIX_WALKS * sum(
-            phrase.place != AT_START for phrase in self._phrases.required
-        )
+        placed = [phrase for phrase in self._phrases.required if phrase.place != AT_START]
+        cost *= 1 + _PREFIX_WALKS * len(placed)
         best, furthest, steps, unbalanced = None, TOO_LONG, 0, 0
         while steps < budget and unbalanced < _MOST_UNBALANCED:
             ids = self._walk(seeds, min(longest + 1, limits.cut))
@@ -134,15 +125,14 @@ class SmoothedSampler(SentenceSampler):
                 break
             unbalanced += verdict == UNBALANCED
         self._idle_checkers.append(checker)
-        return _Outcome(best, furthest, steps)
+        return best, furthest, steps
 
     def _walk(self, seeds: Seeds, most: int) -> list[int]:
         """Draw about `most` ids at most, which say each phrase. END is last if it was reached."""
         ids: list[int] = []
         # The places sort as they stand in a sentence, and phrases of one place come in any order.
-        for place, _, slots, _ in sorted(
-            self._phrases.required, key=lambda phrase: (phrase.place, next(seeds))
-        ):
+        phrases = sorted(self._phrases.required, key=lambda phrase: (phrase.place, next(seeds)))
+        for place, _, slots in phrases:
             prefixes = [ids]
             if place != AT_START:
                 walks = [self._continuation(ids, seeds, most) for _ in range(_PREFIX_WALKS)]
@@ -177,9 +167,10 @@ class SmoothedSampler(SentenceSampler):
             if not self._rare_words:
                 weights[UNKNOWN] = 0
             weights /= weights.max()
-            weights = (
-                weights == 1 if temperature == 0 else (weights > 0) * weights ** (1 / temperature)
-            )
+            if temperature == 0:
+                weights = weights == 1
+            else:
+                weights = (weights > 0) * weights ** (1 / temperature)
             totals = weights.cumsum()
             onward.append(int(totals.searchsorted(chance_of(next(seeds)) * totals[-1], "right")))
         return onward[len(ids) :]

@@ -5,4 +5,4 @@ from markovia.kernels.borrowing import NotACopy
 
 
 def build(setting: Setting) -> NotACopy | None:
-    return NotACopy(setting.corpus.guard()) if setting.rules.guarded else None
+    return NotACopy(setting.corpus.guard) if setting.rules.guarded else None
