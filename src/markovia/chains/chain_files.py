@@ -11,11 +11,11 @@ from markovia.chains import constructors, edge_tables, matrix_tables
 from markovia.chains.constructors import Edges, number_in
 from markovia.chains.matrix_tables import EVENT_LOG_HINT, Row
 from markovia.common.errors import InputError
-from markovia.options import PrivacyOptions, ReadOptions, declarations
 from markovia.readers import registry, streams
+from markovia.readers.input_file import InputFile
+from markovia.readers.job import Job
 from markovia.readers.tables import delimited, json_records, separators
 from markovia.readers.tables.headers import filled
-from markovia.validation import checked
 
 _NO_CHAIN = (
     "this is neither a list of edges (from, to, weight) nor a square matrix. "
@@ -23,24 +23,22 @@ _NO_CHAIN = (
 )
 
 
-def read(file: str | os.PathLike[str], **given: Any) -> Edges:
+def read(path: str | os.PathLike[str], **options: Any) -> Edges:
     """Read the edges in a file, with the options of `Chain.read`."""
-    options = checked(declarations(ReadOptions, PrivacyOptions), given)
-    path = os.fspath(file)
-    name = streams.name_of(path)
-    with streams.opened(path) as stream:
-        encoding, opening = streams.sniff(stream, options.get("encoding"), name)
-        if is_json := opening.lstrip().startswith(("{", "[")):
-            content = json_records.parse(streams.decode(stream.read(), encoding, name), name)
+    job = Job.from_options(streams.name_of(os.fspath(path)), options, None)
+    with streams.opened(os.fspath(path)) as stream:
+        file = InputFile(stream, job)
+        if is_json := file.opening.lstrip().startswith(("{", "[")):
+            content = json_records.parse(file.text(), job.name)
         else:
-            separator = separators.choose(opening, options.get("separator"), name)
-            blocks = delimited.row_blocks(stream, encoding, opening, name, separator)
-            content = [row for _, rows in blocks for row in rows]
+            separator = separators.choose(file.opening, job.options.separator, job.name)
+            content = [row for _, rows in delimited.row_blocks(file, separator) for row in rows]
     try:
         edges = _of_json(content) if is_json else _of_cells(content)
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-    edges.states.is_private = options.get("private", edges.states.is_private)
+        raise InputError(f"{job.name}: {error}") from None
+    if job.privacy.private is not None:
+        edges.states.is_private = job.privacy.private
     return edges
 
 

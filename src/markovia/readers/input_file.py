@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import codecs
 import io
 import os
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -49,7 +51,9 @@ class InputFile:
     @cached_property
     def opening(self) -> str:
         """The beginning of the text, from up to 256 KiB of the file."""
-        return streams.sniff(self.stream, self.encoding, self.name)[1]
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+        with streams.decoding(self.encoding, self.name):
+            return decoder.decode(self.head[: 1 << 18]).lstrip("\ufeff")
 
     def is_archive(self) -> bool:
         """Whether the file is a zip or a tar."""
@@ -59,3 +63,13 @@ class InputFile:
     def text(self) -> str:
         """Read the whole file as text."""
         return streams.decode(self.stream.read(), self.encoding, self.name)
+
+    def line_batches(self) -> Iterator[tuple[int, list[str]]]:
+        """Yield the lines about a megabyte at a time, after the number of lines before them."""
+        done = 0
+        for block in streams.text_blocks(self.stream, self.encoding, self.name):
+            if "\r" in block:
+                block = block.replace("\r\n", "\n").replace("\r", "\n")
+            lines = block.removesuffix("\n").split("\n")
+            yield done, lines
+            done += len(lines)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from markovia.common.errors import OptionError
@@ -15,8 +14,6 @@ from markovia.validation import checked, pick
 
 # What a table's column may hold. Each role has an option that names it, such as `text_column`.
 ROLES = ("text", "id", "link", "author", "date", "label", "state", "group", "time")
-_TABLE_OPTIONS = attrgetter("separator", *(one for one in ReadOptions._fields if "_column" in one))
-_LOG_COLUMNS = attrgetter("state_column", "group_column", "time_column")
 
 
 class Tally:
@@ -52,6 +49,7 @@ class Job(NamedTuple):
 
     Attributes:
         name: What messages and documents call the file.
+        columns: For each role, the columns that the user named. Only "group" may have several.
         is_private: Whether the whole file has been found to be private.
     """
 
@@ -59,6 +57,7 @@ class Job(NamedTuple):
     options: ReadOptions
     event_log: EventLogOptions
     privacy: PrivacyOptions
+    columns: dict[str, list[str]]
     tally: Tally
     is_private: bool = False
 
@@ -72,7 +71,9 @@ class Job(NamedTuple):
         if options.format not in (None, *FORMATS):
             raise OptionError(f"format must be one of {', '.join(sorted(FORMATS))}.")
         check_encoding(options.encoding or "utf-8")
-        return cls(name, options, event_log, pick(PrivacyOptions, values), tally or Tally())
+        columns = {role: _names(values.get(f"{role}_column")) for role in ROLES}
+        privacy = pick(PrivacyOptions, values)
+        return cls(name, options, event_log, privacy, columns, tally or Tally())
 
     def note_private(self, reason: str) -> None:
         """Say in the summary why the file is private, unless the user has set `private`."""
@@ -86,28 +87,17 @@ class Job(NamedTuple):
         self.note_private(reason)
         return self._replace(is_private=True)
 
-    def columns(self, role: str) -> list[str]:
-        """The columns that the user named for a role. Only the role "group" may have several."""
-        option = f"{role}_column"
-        given = getattr(self.options, option, getattr(self.event_log, option, None))
-        if isinstance(given, tuple):
-            return list(map(str, given))
-        return [] if given is None else [str(given)]
-
     def column(self, role: str) -> str | None:
         """The first column that the user named for a role. An empty name asks for no column."""
-        return next(iter(self.columns(role)), None)
+        return next(iter(self.columns[role]), None)
 
     def with_column(self, role: str, name: Any) -> Job:
         """A copy of the job in which another column is named for a role."""
-        change = {f"{role}_column": name}
-        if change.keys() <= set(EventLogOptions._fields):
-            return self._replace(event_log=self.event_log._replace(**change))
-        return self._replace(options=self.options._replace(**change))
+        return self._replace(columns=self.columns | {role: _names(name)})
 
     def asks_for_table(self) -> bool:
         """Whether the user gave an option that only a table has."""
-        return any(_TABLE_OPTIONS(self.options)) or any(_LOG_COLUMNS(self.event_log))
+        return bool(self.options.separator) or any(map(self.column, ROLES))
 
     def asks_for_filters(self) -> bool:
         """Whether the user gave an option that `filters.py` applies."""
@@ -133,3 +123,10 @@ class Job(NamedTuple):
         self.tally.read[kind] += len(filled)
         self.tally.skipped["without text"] += len(documents) - len(filled)
         return filled
+
+
+def _names(given: Any) -> list[str]:
+    """The value of an option such as `group_column`, as a list of names."""
+    if isinstance(given, tuple):
+        return list(map(str, given))
+    return [] if given is None else [str(given)]

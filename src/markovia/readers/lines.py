@@ -69,13 +69,11 @@ def read_lines(
                 texts = [document.text for document in documents]
                 yield TextBatch([" ".join(text.split()) for text in texts], texts)
             return
-        done = 0
-        for lines in streams.line_batches(stream, file.encoding, job.name):
+        for done, lines in file.line_batches():
             if field or kind == "jsonl":
                 yield _records(lines, done, field or "text", job.name)
             else:
                 yield TextBatch(lines, lines)
-            done += len(lines)
 
 
 def _records(lines: list[str], done: int, field: str, name: str) -> TextBatch:

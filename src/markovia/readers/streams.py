@@ -158,15 +158,6 @@ def decoding(encoding: str, name: str, lines_before: int = 0) -> Iterator[None]:
         ) from None
 
 
-def sniff(stream: io.BufferedReader, encoding: str | None, name: str) -> tuple[str, str]:
-    """A stream's encoding and the beginning of its text. Nothing is consumed."""
-    encoding = encoding or detect(stream.peek(), name)
-    check_encoding(encoding)
-    with decoding(encoding, name):
-        decoder = codecs.getincrementaldecoder(encoding)()
-        return encoding, decoder.decode(stream.peek()[: 1 << 18]).lstrip("\ufeff")
-
-
 def decode(data: bytes, encoding: str | None, name: str) -> str:
     """Decode a whole file, without its byte order mark. An encoding of None is detected."""
     encoding = encoding or detect(data, name)
@@ -203,12 +194,3 @@ def text_blocks(
         rest.append(text[end:])
         if sum(map(len, rest)) > _LONGEST_LINE:
             raise InputError(f"{name}, line {lines + 1}: over {_LONGEST_LINE:,} characters long.")
-
-
-def line_batches(stream: io.BufferedReader, encoding: str, name: str) -> Iterator[list[str]]:
-    """Yield a stream's lines without their endings, about a megabyte at a time."""
-    for block in text_blocks(stream, encoding, name):
-        if "\r" in block:
-            block = block.replace("\r\n", "\n").replace("\r", "\n")
-        lines = block.split("\n")
-        yield lines if lines[-1] else lines[:-1]

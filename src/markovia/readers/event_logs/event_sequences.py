@@ -49,7 +49,7 @@ def sequences(
     if gaps:
         columns, states = _without_margins(columns, states)
         columns = _with_gaps_placed(columns, states)
-    groups = [columns[named(name, names, job)] for name in job.columns("group") if name]
+    groups = [columns[named(name, names, job)] for name in job.columns["group"] if name]
     spare = [one for number, one in enumerate(columns) if number not in roles.values()]
 
     may_guess_group = job.column("group") is None  # an empty name asks for none

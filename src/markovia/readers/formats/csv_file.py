@@ -21,7 +21,7 @@ class CsvReader(Reader):
     def read(self, file: InputFile, job: Job) -> Batches:
         opening = file.opening
         separator = separators.choose(opening, job.options.separator, job.name)
-        blocks = row_blocks(file.stream, file.encoding, opening, job.name, separator)
+        blocks = row_blocks(file, separator)
         line, sample = next(blocks, (1, []))
         if not any(map(filled, sample)):
             return
@@ -43,18 +43,20 @@ class CsvReader(Reader):
 
 
 def _read_rows(names: list[str], blocks: Iterator[list[Row]], job: Job) -> Batches:
-    """Read the rows below the header, as a service's export or else as an ordinary table."""
+    """Read the rows below the header, as a service's export, an event log or a table of texts."""
     keys = list(map(plain, names))
     if reader := registry.reader_of_columns(set(keys), job.options.format):
         records = ([dict(zip(keys, row, strict=False)) for row in rows] for rows in blocks)
         return read_record_blocks(reader, records, job)
+    if job.column("state"):
+        return table_rows.read_events(names, (zip(*rows, strict=False) for rows in blocks), job)
     sample = next(blocks)
     chosen = columns.choose(names, lambda column: [row[column] for row in sample], job)
     picked = (
         {role: list(map(itemgetter(column), rows)) for role, column in chosen.items()}
         for rows in chain([sample], blocks)
     )
-    return table_rows.read(names, chosen, picked, job)
+    return table_rows.read_texts(names, chosen, picked, job)
 
 
 def _without_header(rows: list[Row], header: Row, job: Job) -> list[Row]:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
-from markovia.readers import streams
 from markovia.readers.input_file import InputFile
 from markovia.readers.job import Job
 from markovia.readers.reader import Batches, Reader
@@ -24,13 +23,11 @@ class JsonLinesReader(Reader):
 
 
 def _parsed_blocks(file: InputFile) -> Iterator[list[Any]]:
-    done = 0
-    for lines in streams.line_batches(file.stream, file.encoding, file.name):
+    for done, lines in file.line_batches():
         rows, filled = [], list(filter(str.strip, lines))
         with suppress(ValueError, RecursionError):
             rows = json.loads(f"[{','.join(filled)}]")  # twice as fast as line by line
         if len(rows) != len(filled):  # parse line by line, so that an error can name its line
             numbered = enumerate(lines, done)
             rows = [parse(line, file.name, at) for at, line in numbered if line.strip()]
-        done += len(lines)
         yield rows

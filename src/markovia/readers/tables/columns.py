@@ -44,18 +44,17 @@ def is_text_name(name: str) -> bool:
     return plain(name) in _USUAL["text"]
 
 
+def asked_for(names: Sequence[str], job: Job) -> dict[str, int]:
+    """Map each role for which the user named a column to the number of that column."""
+    return {role: named(asked, names, job) for role in ROLES if (asked := job.column(role))}
+
+
 def choose(names: Sequence[str], sample: Callable[[int], list[Any]], job: Job) -> dict[str, int]:
     """Map each role to the number of its column, if it has one.
 
     `sample` takes a column's number and gives its first values.
     """
-    chosen = {role: named(asked, names, job) for role in ROLES if (asked := job.column(role))}
-    if "state" in chosen:  # an event log needs every column, so each is taken under its number
-        return (
-            chosen
-            | chats.marking_columns(names)
-            | {str(number): number for number in range(len(names))}
-        )
+    chosen = asked_for(names, job)
     if "text" not in chosen:
         free = [number for number in range(len(names)) if number not in chosen.values()]
         chosen["text"] = _text_column(names, {number: sample(number) for number in free}, job)

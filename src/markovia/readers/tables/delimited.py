@@ -7,51 +7,40 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain, islice
-from typing import Any
 
 from markovia.common.errors import InputError, MarkoviaWarning
 from markovia.readers import streams
+from markovia.readers.input_file import InputFile
 from markovia.readers.tables import separators
 from markovia.readers.tables.headers import Row
 
 _ROWS_AT_ONCE = 256
 
 
-def row_blocks(
-    stream: io.BufferedReader, encoding: str, opening: str, name: str, separator: str | None = None
-) -> Iterator[tuple[int, list[Row]]]:
+def row_blocks(file: InputFile, separator: str) -> Iterator[tuple[int, list[Row]]]:
     """Yield the rows in blocks, each with the number of its first line."""
-    separator = separator or separators.choose(opening, None, name)
-    text = io.TextIOWrapper(stream, encoding)
-    reader: Any = None
+    blocks = streams.text_blocks(file.stream, file.encoding, file.name)
+    lines = chain.from_iterable(io.StringIO(block, None) for block in blocks)
+    if separators.DECLARATION.match(first := next(lines, "")):
+        first = "\n"
+    reader = separators.reader(chain([first], lines), separator)
     line, has_warned = 1, False
     rows: list[Row] = []
     try:
-        first = text.readline().lstrip("\ufeff")
-        if separators.DECLARATION.match(first):
-            first = "\n"
-        reader = separators.reader(chain([first], text), separator)
         while True:
             rows.extend(islice(reader, _ROWS_AT_ONCE))
             if not rows:
                 return
             if not has_warned and reader.line_num >= line + len(rows):  # a cell spans lines
-                has_warned = _warn_of_joined_rows(line, rows, separator, name)
+                has_warned = _warn_of_joined_rows(line, rows, separator, file.name)
             yield line, rows
             line, rows = reader.line_num + 1, []
     except csv.Error as error:
         raise InputError(
-            f"{name}, line {line + count_lines(rows):,}: a quote is out of place or never closed "
-            f"({error}). Mend the row, or read plain lines with --format text."
+            f"{file.name}, line {line + count_lines(rows):,}: a quote is out of place or never "
+            f"closed ({error}). Mend the row, or read plain lines with --format text."
         ) from None
-    except UnicodeError:
-        with streams.decoding(encoding, name, reader.line_num if reader else 0):
-            raise
-    finally:
-        with suppress(ValueError):
-            text.detach()
 
 
 def _warn_of_joined_rows(line: int, rows: list[Row], separator: str, name: str) -> bool:

@@ -43,7 +43,7 @@ def rows_within(
 
     inner_job = job
     for role in filter(job.column, ROLES):
-        names = tuple(inner_name(asked, role) for asked in job.columns(role))
+        names = tuple(inner_name(asked, role) for asked in job.columns[role])
         inner_job = inner_job.with_column(role, names if len(names) > 1 else names[0])
     is_numbered = bool(job.column("state")) and job.column("group") in (None, _LIST_NUMBER)
     if is_numbered:

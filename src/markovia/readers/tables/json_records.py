@@ -66,19 +66,21 @@ def read_rows(rows: Iterable[Any], job: Job, depth: int = 0) -> Batches:
         job = job.private_because(chats.evidence_in_names(tuple(map(".".join, fields))))
         entries, job = json_nesting.rows_within(blocks, sample, inner, job)
         return read_rows(entries, job, depth + 1)
+    if job.column("state"):
+        events = list(chain.from_iterable(blocks))
+        fields = json_shapes.fields(events)
+        table = (json_shapes.column(events, keys) for keys in fields)
+        return table_rows.read_events(list(map(".".join, fields)), [table], job)
     return _table(blocks, sample, fields, job)
 
 
 def _table(
     blocks: Iterator[list[Any]], sample: list[Any], fields: list[json_shapes.Keys], job: Job
 ) -> Batches:
-    """Read records as a table. A field may first appear in any block, so the columns can grow."""
-    if job.column("state"):  # an event log is held whole in any case
-        sample = list(chain.from_iterable(blocks))
-        blocks, fields = iter([sample]), json_shapes.fields(sample)
+    """Read a table of texts. A field may first appear in any block, so the columns can grow."""
     names = list(map(".".join, fields))
     awaited = {}  # the numbers of columns that are asked for but not seen yet, by name
-    if len(sample) == _ROWS_AT_ONCE and not job.column("state"):
+    if len(sample) == _ROWS_AT_ONCE:
         for asked in filter(None, map(job.column, ROLES)):
             if plain(asked) not in map(plain, names) and not asked.isdecimal():
                 awaited[plain(asked)] = len(names)
@@ -112,15 +114,14 @@ def _table(
             block = {
                 role: json_shapes.column(rows, fields[column]) for role, column in chosen.items()
             }
-            if "text" in block:
-                block["text"] = _texts(block["text"], done, job)
+            block["text"] = _texts(block["text"], done, job)
             done += len(rows)
             yield block
         if awaited:
             found = [name for at, name in enumerate(names) if at not in awaited.values()]
             columns.named(names[min(awaited.values())], found, job)  # it raises the error
 
-    yield from table_rows.read(names, chosen, picked(), job)
+    yield from table_rows.read_texts(names, chosen, picked(), job)
 
 
 def _texts(values: list[Any], done: int, job: Job) -> list[str]:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import count, repeat
 from typing import Any
 
 from markovia.readers import chats
-from markovia.readers.job import ROLES, Job
+from markovia.readers.job import Job
 from markovia.readers.marking import marked
-from markovia.readers.tables import dates
+from markovia.readers.reader import Batches
+from markovia.readers.tables import columns, dates
 from markovia.readers.tables.column_names import plain
 from markovia.text.document import Document
 
@@ -29,17 +30,14 @@ _EXPORTER_COLUMNS = ["AuthorID", "Author", "Date", "Content", "Attachments", "Re
 _EXPORTER_NOTICES = {"Pinned a message.", "Joined the server.", "Changed the channel icon."}
 
 
-def read(
+def read_texts(
     names: Sequence[str], chosen: dict[str, int], blocks: Iterable[Columns], job: Job
-) -> Iterator[list[Any]]:
-    """Yield the documents of a table, or the sequences of an event log.
+) -> Batches:
+    """Yield the documents of a table.
 
     `chosen` maps each role to a column's number. It and `names` may grow from one block to the
     next, where a JSON field first appears late.
     """
-    if "state" in chosen:
-        yield _sequences(names, chosen, blocks, job)
-        return
     is_discord = any(known <= set(map(plain, names)) for known in _DISCORD)
     kind = "Discord messages" if is_discord else f"rows (column {names[chosen['text']].strip()!r})"
     done = 0
@@ -83,7 +81,7 @@ def _is_warning(cell: object) -> bool:
     return bool(cell) and str(cell).lower() not in ("false", "no", "0", "none", "null", "nan")
 
 
-def _cells(values: list[Any]) -> list[Any]:
+def _cells(values: Sequence[Any]) -> list[Any]:
     """The values without surrounding spaces, and with None for an empty one."""
     try:
         values = list(map(str.strip, values))
@@ -92,18 +90,19 @@ def _cells(values: list[Any]) -> list[Any]:
     return values if all(values) else [value or None for value in values]
 
 
-def _sequences(
-    names: Sequence[str], chosen: dict[str, int], blocks: Iterable[Columns], job: Job
-) -> list[list[Any]]:
+def read_events(
+    names: Sequence[str], blocks: Iterable[Iterable[Sequence[Any]]], job: Job
+) -> Batches:
+    """Yield the sequences of an event log. A block has every column's values in some rows."""
     from markovia.readers.event_logs import event_sequences
 
-    job = job.private_because(chats.evidence_in_names(tuple(names), are_texts=False))
-    cells: list[list[Any]] = [[] for _ in names]
+    roles = columns.asked_for(names, job)
+    table: list[list[Any]] = [[] for _ in names]
     for block in blocks:
-        if chats.private_rows(block):
-            job = job.private_because(_HAS_PRIVATE_ROWS)
-        for number, column in enumerate(cells):
-            column.extend(_cells(block[str(number)]))
-    asked = {role: column for role, column in chosen.items() if role in ROLES}
-    found = event_sequences.sequences(names, cells, asked, job)
-    return [marked(sequence, True) for sequence in found] if job.is_private else found
+        for cells, values in zip(table, block, strict=False):
+            cells.extend(_cells(values))
+    job = job.private_because(chats.evidence_in_names(tuple(names), are_texts=False))
+    if chats.private_rows({role: table[at] for role, at in chats.marking_columns(names).items()}):
+        job = job.private_because(_HAS_PRIVATE_ROWS)
+    found = event_sequences.sequences(names, table, roles, job)
+    yield [marked(sequence, True) for sequence in found] if job.is_private else found
