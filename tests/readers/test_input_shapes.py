@@ -131,3 +131,10 @@ def test_prose_is_no_table(read, prose):
 )
 def test_a_text_in_an_older_encoding_is_read(read, text, encoding):
     assert texts(read((text * 20).encode(encoding), "a.txt")) == [text * 20]
+
+
+@pytest.mark.parametrize("content", ['[{"body": "Tea."}]', '{"body": "Tea."}\n'])
+def test_a_field_is_found_in_json_of_one_line(tmp_path, content):
+    (tmp_path / "a.json").write_text(content)
+    [batch] = markovia.read_lines(tmp_path / "a.json", field="body")
+    assert batch.texts == ["Tea."]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -56,12 +57,7 @@ def read_lines(
             job.tally.skipped["empty files"] += 1
             return
         kind = registry.format_of(file, job)
-        if (
-            kind == "json"
-            and field
-            and "\n" not in file.opening.strip()
-            and "{" in file.opening[:9]
-        ):
+        if kind == "json" and field and re.fullmatch(r"\s*\{.*\s*", file.opening):
             kind = "jsonl"  # it has only one record
         if kind not in ("text", "jsonl"):
             reader, job = registry.reader_of(kind), job.with_column("text", field)
