@@ -29,7 +29,6 @@ from markovia.kernels.random_walks import derive_seed
 from markovia.kernels.types import END, START
 from markovia.ngram.transitions import TransitionTable
 from markovia.options import DrawOptions, Ends, FitOptions, PrivacyOptions, ReadOptions, SeedOptions
-from markovia.text.markers import Marker
 from markovia.text.series import PrivateSequence
 from markovia.text.vocabulary import Vocabulary
 from markovia.views import graph, matrix
@@ -379,11 +378,6 @@ class Chain:
         self._need_ends()
         probabilities = self._analysis.absorption(self._start_vector(start))
         return self._by_state(probabilities, np.flatnonzero(self._analysis.is_recurrent))
-
-    def _last_states(self, start: State) -> dict[State, float]:
-        """For each state, the probability that it is the last before END on a walk from `start`."""
-        to_end = self._probabilities @ self._targets(Marker.END).astype(float)
-        return self._by_state(self._analysis.visits(self._start_vector(start)) * to_end)
 
     def analyze(
         self,

@@ -8,7 +8,6 @@ A header must also say which way the edges lead.
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import Any
 
 from markovia.chains import constructors, edge_names
 from markovia.chains.constructors import Edges, number_in, weight_of
@@ -30,21 +29,14 @@ _IN_DOUBT = (
 def with_named_columns(head: Row, body: list[Row]) -> Edges | None:
     """Read edges under a header that names their two ends. Give None if it does not."""
     pairs = edge_names.directed_pairs(head)
-    if not pairs:
-        return None
+    if len(pairs) != 1:
+        return None  # there may be several, as with the columns previous, current and next
     source, target = pairs[0]
     is_weighed = len(head) == 3 and head[2] and number_in(head[2]) is not None
     may_be_edge = is_weighed or (len(head) == 2 and edge_names.subject(head[source]))
     if may_be_edge and any(cell in head[:2] for row in body for cell in row[:2]):
         return None  # the first row is itself an edge, such as start,end
-    if len(pairs) > 1:
-        return None  # as with the columns previous, current and next
-    spare = [
-        column
-        for column, name in enumerate(head)
-        if column not in (source, target) and not edge_names.is_weight(name)
-    ]
-    if _are_time_spans(head, body, source, target, spare):
+    if _are_time_spans(head, body, source, target):
         raise InputError(
             f"{head[source]!r} and {head[target]!r} seem to hold times or measurements. "
             f"{EVENT_LOG_HINT} If they hold states, keep only them and the weights."
@@ -63,12 +55,14 @@ def _in_columns(head: Row, body: list[Row], source: int, target: int) -> Edges:
     return edges
 
 
-def _are_time_spans(head: Row, body: list[Row], source: int, target: int, spare: list[int]) -> bool:
+def _are_time_spans(head: Row, body: list[Row], source: int, target: int) -> bool:
     """Whether the two columns hold the start and end times of something, instead of two states.
 
     An example is `status,start_date,end_date`.
     """
     ends = [[row[column] for row in body] for column in (source, target)]
+    others = [column for column in range(len(head)) if column not in (source, target)]
+    spare = [column for column in others if not edge_names.is_weight(head[column])]
     has_subject = bool(edge_names.subject(head[source]))  # as start_date or price_before has
     if not body or not (spare or has_subject):
         return False
@@ -100,7 +94,7 @@ def _weight_column(head: Row, body: list[Row], spare: list[int]) -> int | None:
         column
         for column in spare
         if (head[column] != "" or column > 0)  # a first column without a name numbers the rows
-        and not _is_id_or_time(head[column])
+        and not event_names.is_id_or_time(head[column])
         and any(row[column] and number_in(row[column]) is not None for row in body)
     ]
     if doubtful:
@@ -110,10 +104,6 @@ def _weight_column(head: Row, body: list[Row], spare: list[int]) -> int | None:
             "call it weight. If not, remove it, and each row counts once."
         )
     return None
-
-
-def _is_id_or_time(name: Any) -> bool:
-    return event_names.is_id(name) or event_names.is_time(name)
 
 
 def ends_in_weights(head: Row) -> bool:

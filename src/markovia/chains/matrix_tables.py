@@ -35,7 +35,7 @@ def labelled(head: Row, body: list[Row]) -> Edges | None:
         for column, name in enumerate(head)
         if column != label_column and (key(name) in known or _may_be_state(name, column, body))
     ]
-    kept = _without_summaries(head, body, kept, [n for n in kept if key(head[n]) not in known])
+    kept = _without_summaries(head, body, kept, {n for n in kept if key(head[n]) not in known})
     names = [head[column] for column in kept]
     places = set(map(key, names))
     rows: dict[str, Row] = {}
@@ -78,9 +78,9 @@ def _label_column(head: Row, body: list[Row]) -> int | None:
             return column
     # No label matches, but an empty corner above them still shows that this is a matrix.
     is_square = len(body) == len(head) - 1 and not _is_numeric(0, body)
-    return (
-        0 if head[0] == "" and is_square and _are_weights(set(range(1, len(head))), body) else None
-    )
+    if head[0] == "" and is_square and _are_weights(set(range(1, len(head))), body):
+        return 0
+    return None
 
 
 def _is_numeric(column: int, body: list[Row]) -> bool:
@@ -108,12 +108,13 @@ def _may_be_state(name: Any, column: int, body: list[Row]) -> bool:
     return plain(name) not in _REMARKS and any(number_in(cell) is not None for cell in cells)
 
 
-def _without_summaries(
-    head: Row, body: list[Row], kept: list[int], rowless: list[int]
-) -> list[int]:
-    """Leave out the columns that number the rows, or give their totals or sample sizes."""
-    numbers = [column for column in kept if _is_row_number(head[column], column, body)]
-    kept = [column for column in kept if column not in set(numbers) & set(rowless)]
+def _without_summaries(head: Row, body: list[Row], kept: list[int], rowless: set[int]) -> list[int]:
+    """Leave out the columns that number the rows, or give their totals or sample sizes.
+
+    `rowless` has the columns whose names no row has.
+    """
+    numbering = {column for column in rowless if _is_row_number(head[column], column, body)}
+    kept = [column for column in kept if column not in numbering]
     for column in kept[::-1]:
         is_total = plain(head[column]) in TOTALS
         if not is_total and column not in rowless:
@@ -121,14 +122,13 @@ def _without_summaries(
         others = [[row[one] for one in kept if one != column] for row in body]
         own = [number_in(row[column]) or 0 for row in body]
         adds_up = all(map(_is_near, map(_sum, others), own))
-        if (is_total and adds_up) or (
-            are_probabilities(others) and min(own) >= 1 and _sum(others[0]) < 2
-        ):
+        are_shares = are_probabilities(others)
+        is_sample_size = are_shares and min(own) >= 1 and _sum(others[0]) < 2
+        is_summary = is_total or head[column] == "" or plain(head[column]) in ("n", "count")
+        if (is_total and adds_up) or is_sample_size:
             kept.remove(column)
-        elif column in rowless and (
-            is_total or head[column] == "" or plain(head[column]) in ("n", "count")
-        ):
-            if not adds_up and not are_probabilities(others):
+        elif column in rowless and is_summary:
+            if not adds_up and not are_shares:
                 raise InputError(
                     f"the column {head[column]!r} has numbers, but is neither a state with a row "
                     "nor the rows' totals. Remove it, or give it a row."
@@ -174,32 +174,33 @@ def unlabelled(head: Row, body: list[Row]) -> Edges | None:
         return constructors.of_matrix(body, head) if has_names or len(head) > 3 else None
     if has_names:
         return None
-    ids, times = (
-        [number_in(row[column]) or 0 for row in (head, *body)] for column in (0, 1 % len(head))
-    )
-    if (len(head) <= 3 or _times_rise_within_ids(ids, times)) and not _is_stochastic([head, *body]):
+    rows = [head, *body]
+    may_be_list = len(head) <= 3 or _times_rise_within_ids(*_number_columns([r[:2] for r in rows]))
+    if may_be_list and not _is_stochastic(rows):
         raise InputError(
             "this may be a matrix, a list of edges or a log. Add a header, or labels. "
             f"{EVENT_LOG_HINT}"
         )
-    return constructors.of_matrix([head, *body], None)
+    return constructors.of_matrix(rows, None)
 
 
 def may_be_log(head: Row, body: list[Row]) -> bool:
     """Whether a square of numbers has what could be a column of ids or of times."""
     if len(head) > _WIDEST_LOG:
         return False
-    roles = [event_names.is_id(name) or event_names.is_time(name) for name in head]
+    has_log_name = any(map(event_names.is_id_or_time, head))
     # Columns that are all called "step 1", "step 2" and so on are states, not ids and times.
-    is_mixed = (
-        len({event_names.words_of(name)[0] for name in head if event_names.words_of(name)}) > 1
-    )
-    if is_mixed and (any(roles) or {"state", "status"} & set(map(plain, head))):
+    first_words = {words[0] for words in map(event_names.words_of, head) if words}
+    if len(first_words) > 1 and (has_log_name or {"state", "status"} & set(map(plain, head))):
         return True
-    columns = [[number_in(cell) or 0 for cell in column] for column in zip(*body, strict=True)]
+    columns = _number_columns(body)
     if len(body) > 2 and all(earlier < later for earlier, later in pairwise(columns[0])):
         return True
     return any(_times_rise_within_ids(ids, times) for ids, times in permutations(columns[:3], 2))
+
+
+def _number_columns(rows: list[Row]) -> list[list[float]]:
+    return [[number_in(cell) or 0 for cell in column] for column in zip(*rows, strict=True)]
 
 
 def _times_rise_within_ids(ids: list[float], times: list[float]) -> bool:
@@ -217,7 +218,7 @@ def _times_rise_within_ids(ids: list[float], times: list[float]) -> bool:
 
 def _is_stochastic(rows: list[Row]) -> bool:
     """Whether the rows or the columns sum to one. Columns get advice to transpose later."""
-    return are_probabilities(rows) or are_probabilities(list(map(list, zip(*rows, strict=True))))
+    return are_probabilities(rows) or are_probabilities(_number_columns(rows))
 
 
 def are_probabilities(rows: list[Row]) -> bool:

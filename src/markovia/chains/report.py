@@ -46,18 +46,23 @@ def gather(
         times = from_start(chain.hitting_times(target))
         report["hitting_times"] = listed(times, heapq.nsmallest)
         if math.inf in times.values():
-            report["hitting_probabilities"] = listed(
-                from_start(chain.hitting_probabilities(target))
-            )
+            probabilities = from_start(chain.hitting_probabilities(target))
+            report["hitting_probabilities"] = listed(probabilities)
     # If `ends` is in doubt, asking for absorption is an error. Spare whoever only wants `steps`.
     wants_absorption = steps is None if chain._unexplained_stops else classes > 1
     if start is not None and wants_absorption:
         report["absorption"] = listed(_nonzero(chain.absorption(start)))
-        if chain.states[-1] is END and (last := _nonzero(chain._last_states(start))):
+        if chain.states[-1] is END and (last := _nonzero(_last_states(chain, start))):
             report["last_states"] = listed(last)
     if start is not None and steps is not None:
         report["distribution"] = listed(chain.distribution(steps, start))
     return report
+
+
+def _last_states(chain: Chain, start: State) -> dict[State, float]:
+    """For each state, the probability that it is the last before END on a walk from `start`."""
+    to_end = chain._probabilities @ chain._targets(END).astype(float)
+    return chain._by_state(chain._analysis.visits(chain._start_vector(start)) * to_end)
 
 
 def _nonzero(probabilities: dict[State, float]) -> dict[State, float]:

@@ -68,14 +68,10 @@ FORMATS = {
 }
 
 
+@cache
 def reader_of(name: str) -> Reader:
     """The reader of the format with this name."""
-    return _imported(FORMATS[name].reader)
-
-
-@cache
-def _imported(reader: str) -> Reader:
-    module, _, class_name = reader.rpartition(".")
+    module, _, class_name = FORMATS[name].reader.rpartition(".")
     return getattr(import_module(f"markovia.readers.formats.{module}"), class_name)()
 
 

@@ -88,3 +88,7 @@ def is_time(name: object) -> bool:
         return words.isdisjoint(DURATIONS - {"on"}) and "by" not in words
     is_moment = not words.isdisjoint(MOMENTS | COUNTERS | POSITIONS | set(CALENDAR))
     return is_moment and words.isdisjoint(DURATIONS)
+
+
+def is_id_or_time(name: object) -> bool:
+    return is_id(name) or is_time(name)

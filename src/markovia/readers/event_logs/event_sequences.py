@@ -55,7 +55,7 @@ def sequences(
     may_guess_group = job.column("group") is None  # an empty name asks for none
     if may_guess_group and (found := event_groups.by_name(spare, states, job.name)):
         groups = [found]
-    spare = [one for one in spare if not any(one is group for group in groups)]
+    spare = [one for one in spare if one not in groups]
     rows = _rows_by_group(groups, len(states), job)
 
     ordering = None
@@ -75,10 +75,9 @@ def sequences(
         rows = [event_times.in_order(own, ordering.keys) for own in rows]
         after_gaps = event_gaps.rows_after_gaps(ordering, rows)
         job.tally.skipped["moves across absent rows of a regular series"] += len(after_gaps)
-    missing = {None} if gaps or after_gaps else set()
     runs: list[list[Any]] = []
     for own in rows:
-        runs += split_at_gaps(_states_in(own, states, after_gaps), missing)
+        runs += split_at_gaps(_states_in(own, states, after_gaps), {None})
     job.tally.read[_description(columns[roles["state"]], groups, ordering)] += sum(map(len, runs))
     return runs
 
@@ -180,13 +179,10 @@ def _check_grouping(
     """Refuse to join events that may belong to different sequences."""
     if not groups:
         used = ordering.columns if ordering else []
-        event_groups.check_one_series(
-            [one for one in spare if not any(one is column for column in used)],
-            states,
-            ordering.keys if ordering else None,
-            ordering is not None and event_times.is_regular(ordering),
-            job.name,
-        )
+        unused = [one for one in spare if one not in used]
+        times = ordering.keys if ordering else None
+        is_regular = ordering is not None and event_times.is_regular(ordering)
+        event_groups.check_one_series(unused, states, times, is_regular, job.name)
     if ordering and event_times.restarts(ordering, rows):
         raise InputError(
             f"{job.name}: the same times come round again in {ordering.name}, so several sequences "

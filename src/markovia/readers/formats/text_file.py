@@ -44,11 +44,8 @@ class TextReader(Reader):
         encoding = job.options.encoding if len(data) > len(file.head) else file.encoding
         text = streams.decode(data, encoding, job.name)
         del data
-        blank = _blank_document(text, job)
-        if gutenberg.has_sign(text):
-            yield [book._replace(text="".join(texts)) for book, texts in _divided([text], blank)]
-        else:
-            yield [blank._replace(text=text)]
+        books = _divided([text], _blank_document(text, job))
+        yield [book._replace(text="".join(texts)) for book, texts in books]
 
 
 def _may_be_table(opening: str) -> bool:
@@ -91,17 +88,12 @@ def _with_details(blocks: Iterable[str], blank: Document) -> Iterator[tuple[Docu
     """Yield each piece of the text, after the document to which it belongs."""
     details = blank
     breaks, after_footer = 0, False
-    uncounted: list[str] = []  # most files hold one book, whose lines need never be counted
     for kind, text in gutenberg.passages(blocks):
-        is_new = kind is Kind.HEADER or (kind is Kind.TEXT and after_footer)
-        if is_new or len(uncounted) > 2:
-            breaks += sum(map(count_line_breaks, uncounted))
-            uncounted.clear()
-        if is_new:
+        if kind is Kind.HEADER or (kind is Kind.TEXT and after_footer):
             details = blank._replace(line=breaks + 1 if breaks else None)
         if kind is Kind.HEADER:
             author, url = gutenberg.author_and_link(text)
             details = details._replace(url=url, author=author)
         yield details, text
-        uncounted.append(text)
+        breaks += count_line_breaks(text)
         after_footer = kind is Kind.FOOTER

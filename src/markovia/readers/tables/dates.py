@@ -101,8 +101,6 @@ def sort_keys(values: Sequence[Any], order: str | None, name: str) -> list[float
     """A number for each time or step, by which to sort them. `order` is the option `date_order`."""
     distinct = list(dict.fromkeys(values))
     keys = _counts(distinct) or _timestamps(distinct, order, name)
-    if len(distinct) == len(values):
-        return keys
     return list(map(dict(zip(distinct, keys, strict=True)).__getitem__, values))
 
 

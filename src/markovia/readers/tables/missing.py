@@ -67,17 +67,13 @@ def missing_among(values: Collection[Any], told: object, source: str) -> set[Any
         doubtful += sorted(marks & {"."})
     if doubtful:
         sure = sorted(str(one) for one in (marks | missing) - set(doubtful) if not is_absent(one))
-        raise InputError(_question(doubtful[0], sure, source))
+        others_missing = "".join(f" --missing={one!r}" for one in sure)
+        raise InputError(
+            f"{source}: {doubtful[0]!r} may be a state or a missing value. If it is missing, pass "
+            f"--missing={doubtful[0]!r}. If it is a state, pass --missing=''{others_missing}. "
+            "In Python, the option of read is missing=[...]."
+        )
     return missing | marks
-
-
-def _question(value: str, surely_missing: list[str], source: str) -> str:
-    others = "".join(f" --missing={one!r}" for one in surely_missing)
-    return (
-        f"{source}: {value!r} may be a state or a missing value. If it is missing, pass "
-        f"--missing={value!r}. If it is a state, pass --missing=''{others}. "
-        "In Python, the option of read is missing=[...]."
-    )
 
 
 def split_at_gaps(states: Iterable[Any], missing: Set[Any]) -> list[Series]:
