@@ -13,9 +13,7 @@ __version__ = "0.1.0"
 _PUBLIC = {
     "model": ["Model", "train", "load", "mix"],
     "readers": ["read"],
-    "readers.labelled": ["read_labelled"],
-    "readers.series_lines": ["read_series"],
-    "readers.lines": ["read_lines", "TextBatch"],
+    "readers.task_inputs": ["read_labelled", "read_series", "read_lines", "TextBatch"],
     "readers.job": ["Tally"],
     "text.document": ["Document"],
     "text.markers": ["START", "END", "UNKNOWN"],

@@ -54,7 +54,7 @@ from markovia.options import (
 )
 from markovia.readers import Paths
 from markovia.readers.job import Tally as Tally
-from markovia.readers.lines import TextBatch as TextBatch
+from markovia.readers.task_inputs import TextBatch as TextBatch
 from markovia.readers.training_data import Data
 from markovia.storage.kinds import FileKind as FileKind
 from markovia.text.document import Document as Document

@@ -7,7 +7,7 @@ formats/       has a reader for each format
 tables/        finds the header and the columns of a CSV or JSON table
 event_logs/    turns a table of events into sequences
 
-`lines.py`, `labelled.py` and `series_lines.py` read files to score, to classify and to fit a chain.
+`task_inputs.py` reads files to score, to classify and to fit a chain.
 """
 
 from __future__ import annotations
