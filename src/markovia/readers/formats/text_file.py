@@ -44,8 +44,11 @@ class TextReader(Reader):
         encoding = job.options.encoding if len(data) > len(file.head) else file.encoding
         text = streams.decode(data, encoding, job.name)
         del data
-        books = _divided([text], _blank_document(text, job))
-        yield [book._replace(text="".join(texts)) for book, texts in books]
+        blank = _blank_document(text, job)
+        if gutenberg.has_sign(text):
+            yield [book._replace(text="".join(texts)) for book, texts in _divided([text], blank)]
+        else:
+            yield [blank._replace(text=text)]
 
 
 def _may_be_table(opening: str) -> bool:

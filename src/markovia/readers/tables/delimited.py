@@ -7,7 +7,9 @@ import io
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
+from typing import Any
 
 from markovia.common.errors import InputError, MarkoviaWarning
 from markovia.readers import streams
@@ -20,14 +22,15 @@ _ROWS_AT_ONCE = 256
 
 def row_blocks(file: InputFile, separator: str) -> Iterator[tuple[int, list[Row]]]:
     """Yield the rows in blocks, each with the number of its first line."""
-    blocks = streams.text_blocks(file.stream, file.encoding, file.name)
-    lines = chain.from_iterable(io.StringIO(block, None) for block in blocks)
-    if separators.DECLARATION.match(first := next(lines, "")):
-        first = "\n"
-    reader = separators.reader(chain([first], lines), separator)
+    text = io.TextIOWrapper(file.stream, file.encoding)
+    reader: Any = None
     line, has_warned = 1, False
     rows: list[Row] = []
     try:
+        first = text.readline().lstrip("\ufeff")
+        if separators.DECLARATION.match(first):
+            first = "\n"
+        reader = separators.reader(chain([first], text), separator)
         while True:
             rows.extend(islice(reader, _ROWS_AT_ONCE))
             if not rows:
@@ -41,6 +44,12 @@ def row_blocks(file: InputFile, separator: str) -> Iterator[tuple[int, list[Row]
             f"{file.name}, line {line + count_lines(rows):,}: a quote is out of place or never "
             f"closed ({error}). Mend the row, or read plain lines with --format text."
         ) from None
+    except UnicodeError:
+        with streams.decoding(file.encoding, file.name, reader.line_num if reader else 0):
+            raise
+    finally:
+        with suppress(ValueError):
+            text.detach()
 
 
 def _warn_of_joined_rows(line: int, rows: list[Row], separator: str, name: str) -> bool:
