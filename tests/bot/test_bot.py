@@ -174,6 +174,7 @@ MASTODON = "[[targets]]\nservice = 'mastodon'\nurl = 'https://town.example'\n"
         ("", "[model]\norder = 0", r"order in \[model] must be a whole number from 1"),
         ("", "[generate]\ntemperature = true", "temperature in .* not true"),
         ("", "[generate]\nexclude = 3", "exclude in"),
+        ("", "[generate]\nstart = ['The', 'cook']", "start in .* must be text"),
         ("", "[generate]\nmin_chars = 50\nmax_chars = 40", "min_chars in .* more than max_chars"),
         ("", "[site]\nfolder = ''", "folder in"),
         ("", "[site]\naddress = 'bot.example'", "address in"),
@@ -208,7 +209,7 @@ def test_every_option_is_a_setting_and_no_flag_takes_text(bot, heading, group):
 
 def test_settings_are_kept_as_they_were_written(bot):
     """The cached model is named after them, so any change would make every bot learn again."""
-    rest = "weight = 1\nsince = 2020-01-02T03:04:05\n[generate]\nstart = ['The', 'cook']"
+    rest = "weight = 1\nsince = 2020-01-02T03:04:05\n[generate]\ncontains = ['The', 'cook']"
     loaded = bot(source="a.csv", rest=rest)
     written = tomllib.loads(loaded.path.read_text())
     assert repr([loaded.sources, loaded.generate]) == repr(

@@ -1,7 +1,7 @@
 """Write a commented `bot.toml`, and load one. Every setting is checked before anything is done.
 
-The bot's own settings are declared here, in the form of `options.py`. `[model]`, `[generate]` and
-the `[[sources]]` take the options that are declared there.
+The template, `bot.toml` in this folder, explains each setting. `[model]`, `[generate]` and the
+`[[sources]]` take the options that `options.py` declares.
 """
 
 import json
@@ -33,13 +33,6 @@ _NEVER_BLANK = {"title", "banned", "path", "author", "language", "contains", "ex
 _NEVER_BLANK |= {"name", "handle"}
 
 
-class _SiteSettings(NamedTuple):
-    """What `[site]` takes."""
-
-    folder: Annotated[str, Option("Where the pages are written.")] = "site"
-    address: Annotated[str, Option("Where that folder is published.")] = ""
-
-
 class _SourceSettings(NamedTuple):
     """What each of the `[[sources]]` takes besides the options for reading."""
 
@@ -48,22 +41,21 @@ class _SourceSettings(NamedTuple):
 
 
 class Config(NamedTuple):
-    """A loaded `bot.toml`. Where a field has another type in the file, `written` gives that."""
+    """A bot's settings, as `load` gives them. A default applies where the file says nothing."""
 
-    title: Annotated[str, Option("The site's title.")] = "Markovia"
-    every: Annotated[float, Option("The seconds between posts.", written=str | Any)] = 6 * 3600
-    banned: Annotated[Sequence[str], Option("Words that no post or page may show.")] = ()
-    content_warning: Annotated[str, Option("The warning on every post.")] = ""
-    allow_private: Annotated[bool, Option("Post from private documents too.")] = False
-    show_private: Annotated[bool, Option("Quote private documents on the pages.")] = False
-    sources: Annotated[Sequence[Table], Option("The files to learn.", written=list[dict])] = ()
-    model: Annotated[Table, Option("For `train`.", written=dict)] = {}  # noqa: RUF012
-    generate: Annotated[Table, Option("For `generate`.", written=dict)] = {}  # noqa: RUF012
-    site: Annotated[Path, Option("The site's folder.", written=dict)] = Path()
-    targets: Annotated[Sequence[Target], Option("Where posts go.", written=list[dict])] = ()
-    # These two are not settings of the file's top level.
-    address: Annotated[str, Option("The site's address, ending in a slash.")] = ""
-    path: Annotated[Path, Option("The file itself.")] = Path()
+    path: Path  # of the file itself
+    every: float  # seconds between posts
+    sources: list[Table]
+    model: Table
+    generate: Table
+    site: Path  # the site's folder
+    address: str  # where the site is published, ending in a slash; or empty
+    targets: list[Target]
+    title: str = "Markovia"
+    banned: Sequence[str] = ()
+    content_warning: str = ""
+    allow_private: bool = False
+    show_private: bool = False
 
     @property
     def log(self) -> Path:
@@ -84,11 +76,15 @@ class Config(NamedTuple):
         return f"{self.address}posts/{number}.html" if self.address else ""
 
 
-_TOP = {name: one for name, one in declarations(Config).items() if name not in ("address", "path")}
+def _declared(**types: Any) -> dict[str, Declaration]:
+    """Declare settings that have a type but no range, in the form that `checked` takes."""
+    return {name: Declaration(kind, None, Option("")) for name, kind in types.items()}
+
+
+_TOP_LEVEL = _declared(title=str, every=str, banned=list[str], content_warning=str)
+_CONSENTS = _declared(allow_private=bool, show_private=bool)
+_HEADINGS = _declared(sources=list[dict], model=dict, generate=dict, site=dict, targets=list[dict])  # type: ignore[type-arg]
 _SOURCE = declarations(_SourceSettings, options.ReadOptions, options.PrivacyOptions)
-_GENERATE = declarations(options.GenerateOptions)
-# A file may give `start` and `end` as lists of tokens, so they take what `contains` takes.
-_GENERATE = _GENERATE | dict.fromkeys(["start", "end"], _GENERATE["contains"])
 
 
 def template(path: Path, sources: Sequence[str]) -> str:
@@ -127,21 +123,20 @@ def load(path: str | os.PathLike[str]) -> Config:
 
 
 def _parse(path: Path, table: Table) -> Config:
-    config = Config(**_check(table, _TOP, "the file"), path=path)
-    _check(config.model, declarations(options.TrainOptions), "[model]")
-    _check(config.generate, _GENERATE, "[generate]")
-    for least, most in (("min_tokens", "max_tokens"), ("min_chars", "max_chars")):
-        if most in config.generate and config.generate.get(least, 0) > config.generate[most]:
-            raise OptionError(f"{least} in [generate] is more than {most}.")
-    site = _SiteSettings(**_check(table.get("site", {}), declarations(_SiteSettings), "[site]"))
-    config = config._replace(
-        every=_seconds(table["every"]) if "every" in table else config.every,
-        content_warning=config.content_warning.strip(),
-        site=path.parent / site.folder,
-        address=_address(site.address),
-        targets=list(map(make_target, table.get("targets", []))),
-    )
-    _check_sources(config.sources)
+    every = _seconds(table.get("every", "6h"))
+    _check(table, _TOP_LEVEL | _CONSENTS | _HEADINGS, "the file")
+    site = _check(table.get("site", {}), _declared(folder=str, address=str), "[site]")
+    worked_out = {
+        "every": every,
+        "sources": _sources(table.get("sources", [])),
+        "model": _check(table.get("model", {}), declarations(options.TrainOptions), "[model]"),
+        "generate": _generate(table.get("generate", {})),
+        "site": path.parent / site.get("folder", "site"),
+        "address": _address(site.get("address", "")),
+        "targets": list(map(make_target, table.get("targets", []))),
+        "content_warning": table.get("content_warning", "").strip(),
+    }
+    config = Config(path, **(table | worked_out))
     if len({target.variable_prefix for target in config.targets}) < len(config.targets):
         raise OptionError("two [[targets]] have the same name. Give each a name of its own.")
     if reason := moderation.reason_to_block(config.content_warning, config.banned, config.targets):
@@ -176,7 +171,7 @@ def _seconds(every: object) -> float:
     return seconds
 
 
-def _check_sources(sources: Sequence[Table]) -> None:
+def _sources(sources: list[Table]) -> list[Table]:
     for source in sources:
         _check(source, _SOURCE, "[[sources]]")
         list(markovia.read([], **reading_options(source)))  # this checks dates and the like
@@ -184,6 +179,15 @@ def _check_sources(sources: Sequence[Table]) -> None:
         raise OptionError("each of the [[sources]] needs a file's path, and there must be one.")
     if not any(source.get("weight", 1) for source in sources):
         raise OptionError("weight must be above 0 for at least one of the [[sources]].")
+    return sources
+
+
+def _generate(table: Table) -> Table:
+    _check(table, declarations(options.GenerateOptions), "[generate]")
+    for least, most in (("min_tokens", "max_tokens"), ("min_chars", "max_chars")):
+        if most in table and table.get(least, 0) > table[most]:
+            raise OptionError(f"{least} in [generate] is more than {most}.")
+    return table
 
 
 def _address(address: str) -> str:
