@@ -52,7 +52,6 @@ _MIGRATIONS = (
     """,
 )
 FORMAT = len(_MIGRATIONS)
-_POSTS_AT_ONCE = 500
 
 
 class Post(NamedTuple):
@@ -134,10 +133,9 @@ class Log:
         return post
 
     def every_post(self) -> Iterator[Post]:
-        """The posts that are not withdrawn, oldest first, a few in memory at a time."""
-        for first in range(0, self.size(), _POSTS_AT_ONCE):
-            condition = "number > ? and number <= ? and text != ''"
-            yield from reversed(self.posts(condition, first, first + _POSTS_AT_ONCE))
+        """The posts that are not withdrawn, oldest first, with one in memory at a time."""
+        posts = map(self.post, range(1, self.size() + 1))
+        return (post for post in posts if post.text)
 
     def size(self) -> int:
         """The number of posts, including those that were withdrawn."""

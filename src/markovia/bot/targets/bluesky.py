@@ -75,17 +75,13 @@ class Bluesky(Target):
         return client
 
     def send(self, post: Post, delivery: Delivery) -> Result:
-        def put(place: dict[str, Any]) -> None:
-            self.client.com.atproto.repo.put_record(
-                place | {"record": _record(post, delivery.body)}
-            )
-
-        return self._request(put, post)
+        record = _record(post, delivery.body)
+        return self._request(self.client.com.atproto.repo.put_record, post, record=record)
 
     def find(self, post: Post, delivery: Delivery, taken: Container[str]) -> Result:
         return self._request(self.client.com.atproto.repo.get_record, post)
 
-    def _request(self, call: Callable[[dict[str, Any]], object], post: Post) -> Result:
+    def _request(self, call: Callable[..., object], post: Post, **fields: Any) -> Result:
         """Put or get a post's record. Bluesky limits logins, so the session is kept."""
         from atproto_client.exceptions import RequestErrorBase
 
@@ -94,14 +90,14 @@ class Bluesky(Target):
             if not had_session:  # later the client refreshes the session as it nears its end
                 handle = self.settings.handle.removeprefix("@")
                 self.client.login(handle, self.secrets()[0], fetch_bsky_profile=False)
-            call({"repo": self._did, "collection": _POSTS, "rkey": key})
+            call({"repo": self._did, "collection": _POSTS, "rkey": key, **fields})
         except RequestErrorBase as error:
             if error.response is None:
                 raise
             name = str(getattr(error.response.content, "error", None) or "")
             if had_session and name in ("ExpiredToken", "InvalidToken"):
                 self._did = None
-                return self._request(call, post)
+                return self._request(call, post, **fields)
             return self._failure(error.response, name)
         return Result(Outcome.SENT, link=f"https://bsky.app/profile/{self._did}/post/{key}")
 

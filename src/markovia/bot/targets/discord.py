@@ -37,9 +37,6 @@ class Discord(Target):
     def formatted(self, text: str, warning: str) -> str:
         return f"CW: {_escaped(warning)}\n||{_escaped(text)}||" if warning else _escaped(text)
 
-    def length(self, body: str, warning: str) -> int:
-        return len(body)
-
     def connect(self) -> Any:
         from discord_webhook import DiscordWebhook
 

@@ -81,15 +81,14 @@ class Mastodon(Target):
     def _search_account(self, post: Post, delivery: Delivery, taken: Container[str]) -> Result:
         """Read the account's posts, from the newest back to the first try."""
         earliest = (delivery.tried or post.created) - _CLOCK_ERROR
+        letters = _letters(delivery.body)
         account = self.client.account_verify_credentials()
         seen: set[str] = set()
         before = None
         for _ in range(_MOST_PAGES):
             page = self.client.account_statuses(account["id"], max_id=before, limit=_PAGE)
             for status in page:
-                is_alike = _letters(html_to_text(status["content"] or "")) == _letters(
-                    delivery.body
-                )
+                is_alike = _letters(html_to_text(status["content"] or "")) == letters
                 if is_alike and status["url"] not in taken:
                     return Result(Outcome.SENT, link=status["url"])
             if not page or page[-1]["created_at"].timestamp() < earliest:
@@ -102,6 +101,5 @@ class Mastodon(Target):
                 break
             seen |= ids
             before = page[-1]["id"]
-        return Result(
-            Outcome.UNSURE, "the server does not list the account's posts far enough back"
-        )
+        problem = "the server does not list the account's posts far enough back"
+        return Result(Outcome.UNSURE, problem)

@@ -104,9 +104,8 @@ def of_error(error: BaseException) -> Result:
     if any(map(_came_before_sending, causes)):
         return Result(Outcome.LATER, f"the service cannot be reached ({name})")
     is_slow = any("Timeout" in type(cause).__name__ for cause in causes)
-    return Result(
-        Outcome.SLOW if is_slow else Outcome.UNSURE, f"there was no clear answer ({name})"
-    )
+    outcome = Outcome.SLOW if is_slow else Outcome.UNSURE
+    return Result(outcome, f"there was no clear answer ({name})")
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

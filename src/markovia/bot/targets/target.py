@@ -87,10 +87,6 @@ class Target(ABC):
         self._attempt = threading.local()  # a request that was given up may still get its answer
 
     @abstractmethod
-    def length(self, body: str, warning: str) -> int:
-        """The length of a post as the service counts it."""
-
-    @abstractmethod
     def connect(self) -> Any:
         """Make the service's client. Nothing is sent yet."""
 
@@ -101,6 +97,10 @@ class Target(ABC):
     def find(self, post: Post, delivery: Delivery, taken: Container[str]) -> Result:
         """Find out whether a post arrived. The links in `taken` are those of other posts."""
         return Result(Outcome.UNSURE, "the service cannot be asked whether it arrived")
+
+    def length(self, body: str, warning: str) -> int:
+        """The length of a post as the service counts it."""
+        return len(body)
 
     def formatted(self, text: str, warning: str) -> str:
         """A post's text with its content warning, in the service's markup."""

@@ -60,8 +60,7 @@ class X(Target):
         detail = str(answer.get("detail") or answer.get("title") or "")
         result = self.failure(self.response, detail)
         if result.outcome is Outcome.REJECTED and "duplicate" in detail.lower():
-            # After a try that got no answer, the duplicate is this very post.
-            return (
-                Result(Outcome.SENT) if delivery.tried else result._replace(outcome=Outcome.REFUSED)
-            )
+            if delivery.tried:  # After a try that got no answer, the duplicate is this very post.
+                return Result(Outcome.SENT)
+            return result._replace(outcome=Outcome.REFUSED)
         return result
