@@ -1086,8 +1086,8 @@ class Classifier:
     def bins(self) -> list[float] | None:
         """The edges between the labels, if `bin_labels` made them. It can bin more with these."""
 
-    def knows(self, text: str) -> bool:
-        """Say whether every token of a text occurs in the training texts.
+    def in_vocabulary(self, text: str) -> bool:
+        """Say whether every token of a text occurs, as that very token, in the training texts.
 
         Args:
             text: A word, or any other text.

@@ -44,7 +44,8 @@ def test_a_chain_is_read_with_options(tmp_path):
 
 def test_a_fitted_classifier_is_tested_on_new_texts_only():
     fitted = Classifier().fit(TEXTS, markovia.bin_labels([9, 8, 2, 1], [5]))
-    assert fitted.bins == [5] and fitted.knows("Great") and not fitted.knows("grate")
+    assert fitted.bins == [5]
+    assert fitted.in_vocabulary("Great") and not fitted.in_vocabulary("grate")
     result = fitted.evaluate(["GREAT film", "so dull"], markovia.bin_labels([9, 1], fitted.bins))
     assert result.to_dict()["tested"] == 1 and result.accuracy == 1
     with pytest.raises(InputError, match="2 texts but 1 labels"):

@@ -134,8 +134,8 @@ class Log:
 
     def every_post(self) -> Iterator[Post]:
         """The posts that are not withdrawn, oldest first, with one in memory at a time."""
-        posts = map(self.post, range(1, self.size() + 1))
-        return (post for post in posts if post.text)
+        numbers = self.run("select number from posts where text != '' order by number")
+        return (self.post(number) for (number,) in numbers)
 
     def size(self) -> int:
         """The number of posts, including those that were withdrawn."""

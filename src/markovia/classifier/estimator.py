@@ -134,8 +134,8 @@ class Classifier:
         """The edges between the labels, if `bin_labels` made them. It can bin more with these."""
         return examples.edges_of(self.classes_.tolist())
 
-    def knows(self, text: str) -> bool:
-        """Say whether every token of a text occurs in the training texts.
+    def in_vocabulary(self, text: str) -> bool:
+        """Say whether every token of a text occurs, as that very token, in the training texts.
 
         Args:
             text: A word, or any other text.

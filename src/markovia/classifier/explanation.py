@@ -84,9 +84,7 @@ class Explanation(NamedTuple):
         Args:
             top: Twice this many phrases have their examples quoted.
         """
-        records = [{"text": one.text, "weight": one.weight} for one in self.evidence]
-        for record, one in zip(records[: 2 * top], self.evidence, strict=False):
-            record["examples"] = list(map(_quoted, one.examples))
+        records = [_record(one, rank < 2 * top) for rank, one in enumerate(self.evidence)]
         return self._asdict() | {"evidence": records}
 
     def to_table(self, top: int = 5) -> Table:
@@ -95,13 +93,17 @@ class Explanation(NamedTuple):
         Args:
             top: The most phrases to show for the label, and the most against it.
         """
-        from markovia.views.labels import WeighedPhrase, explanation_table
+        from markovia.views.labels import explanation_table
 
-        shown = [
-            WeighedPhrase(one.text, one.weight, _quoted(one.examples[0]) if one.examples else "")
-            for one in self.toward[:top] + self.against[:top][::-1]
-        ]
-        return explanation_table(self.to_dict(0), shown)
+        shown = self.toward[:top] + self.against[:top][::-1]
+        return explanation_table(self.to_dict(0), [_record(one, True) for one in shown])
+
+
+def _record(evidence: Evidence, with_examples: bool) -> dict[str, Any]:
+    record = {"text": evidence.text, "weight": evidence.weight}
+    if with_examples:
+        record["examples"] = list(map(_quoted, evidence.examples))
+    return record
 
 
 def _quoted(source: Source) -> str:

@@ -28,10 +28,10 @@ def write_result(path: str | None, kind: FileKind, text: str) -> None:
 def write_page(
     path: str, traces: Iterable[markovia.Trace], allow_private: bool, sources: int | None
 ) -> None:
-    from markovia.views import page
+    from markovia.views.templating import page
 
     stories = [one.to_story(allow_private=allow_private, sources=sources or 3) for one in traces]
-    write_result(path, FileKind.PAGE, page.page(stories))
+    write_result(path, FileKind.PAGE, page(stories))
 
 
 def locked_output(path: str, kind: FileKind, inputs: Sequence[str]) -> AbstractContextManager[None]:

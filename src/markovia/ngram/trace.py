@@ -133,14 +133,14 @@ class Trace:
             allow_private: Quote private documents too.
             sources: The most sources to quote for each span.
         """
-        from markovia.views import page
+        from markovia.views.templating import page
 
-        return page.page([self.to_story(allow_private=allow_private, sources=sources)])
+        return page([self.to_story(allow_private=allow_private, sources=sources)])
 
     def _repr_html_(self) -> str:
-        from markovia.views import page
+        from markovia.views.templating import render
 
-        return page.for_notebook(self.to_story())
+        return render("notebook.html", stories=[self.to_story()])
 
     def __repr__(self) -> str:
         return f"<Trace of {self.text!r}: {len(self.spans)} spans>"

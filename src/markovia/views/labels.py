@@ -1,33 +1,26 @@
 """Show a classifier's explanations and evaluations in a terminal."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from rich.table import Table
 from rich.text import Text
 
+from markovia.views.terminal_table import plain_table
 from markovia.views.wording import counted, harmless, label
 
 _MOST_COLUMNS = 20  # a larger confusion matrix is shown as each label's commonest predictions
 
 
-class WeighedPhrase(NamedTuple):
-    text: str
-    weight: float
-    example: str  # a quotation from a training text, or ""
-
-
-def explanation_table(explanation: dict[str, Any], shown: list[WeighedPhrase]) -> Table:
-    """List some of the phrases of `Explanation.to_dict`, and sum up the others in one row."""
+def explanation_table(explanation: dict[str, Any], shown: list[dict[str, Any]]) -> Table:
+    """List some of the evidence of `Explanation.to_dict`, and sum up the rest in one row."""
     contest = f"{label(explanation['label'])} against {label(explanation['rival'])}"
-    table = Table(box=None, pad_edge=False)
-    table.add_column("weight", justify="right")
-    table.add_column(Text(contest), overflow="fold")
-    table.add_column("taught by", overflow="fold")
+    table = plain_table(["weight", Text(contest), "taught by"], figures=[0])
     for one in shown:
-        weight = Text(f"{one.weight:+.2f}", "green" if one.weight > 0 else "red")
-        table.add_row(weight, Text(harmless(one.text), "bold"), Text(one.example, "dim"))
-    rest = explanation["log_odds"] - sum(one.weight for one in shown)
+        weight = Text(f"{one['weight']:+.2f}", "green" if one["weight"] > 0 else "red")
+        example = one["examples"][0] if one["examples"] else ""
+        table.add_row(weight, Text(harmless(one["text"]), "bold"), Text(example, "dim"))
+    rest = explanation["log_odds"] - sum(one["weight"] for one in shown)
     others = len(explanation["evidence"]) - len(shown)
     table.add_row(f"{rest:+.2f}", f"the bias and {others:,} more")
     table.add_row(f"{explanation['log_odds']:+.2f}", "log odds in all")
@@ -53,15 +46,13 @@ def evaluation_lines(result: dict[str, Any]) -> Iterator[str | Table]:
 
 def _confusion_table(labels: list[Any], confusion: list[list[int]]) -> Table:
     names = [Text(label(name, 14)) for name in labels]
-    table = Table("true \\ predicted", box=None, pad_edge=False)
-    if len(names) <= _MOST_COLUMNS:
-        for name in names:
-            table.add_column(name, justify="right", overflow="fold")
-        for at, row in enumerate(confusion):
+    columns = names if len(names) <= _MOST_COLUMNS else []
+    table = plain_table(["true \\ predicted", *columns], figures=range(1, len(names) + 1))
+    for at, row in enumerate(confusion):
+        if columns:
             cells = (Text(f"{n:,}", "bold" if to == at else "") for to, n in enumerate(row))
             table.add_row(names[at], *cells)
-    else:
-        for at, row in enumerate(confusion):
+        else:
             usual = sorted((to for to, n in enumerate(row) if n), key=lambda to: -row[to])[:5]
             table.add_row(names[at], Text(", ".join(f"{names[to]} {row[to]:,}" for to in usual)))
     return table

@@ -29,13 +29,13 @@ class Submatrix(NamedTuple):
 
 def table(part: Submatrix) -> Table:
     """Lay out the probabilities for a terminal, with a dot for zero."""
-    from rich.table import Table
     from rich.text import Text
 
+    from markovia.views.terminal_table import plain_table
+
     names = [Text(label(state, 16)) for state in part.states]
-    shown = Table("from \\ to", box=None, pad_edge=False, caption=part.note, caption_justify="left")
-    for name in names:
-        shown.add_column(name, justify="right", overflow="fold")
+    shown = plain_table(["from \\ to", *names], figures=range(1, len(names) + 1))
+    shown.caption = part.note
     for name, row in zip(names, part.rows, strict=True):
         shown.add_row(name, *(odds(one) if one else Text("·", "dim") for one in row))
     return shown

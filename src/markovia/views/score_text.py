@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from markovia.text.markers import END
+from markovia.views.terminal_table import plain_table
 from markovia.views.wording import harmless, surprise
 
 _BITS = (4, 8, 12, 16)
@@ -39,11 +40,7 @@ def legend() -> Text:
 
 def steps_table(score: dict[str, Any]) -> Table:
     """List each token with its probability and the context that was matched."""
-    table = Table(box=None, pad_edge=False)
-    table.add_column("token", overflow="fold")
-    for heading in ("probability", "bits", "matched"):
-        table.add_column(heading, justify="right")
-    table.add_column("after", overflow="fold")
+    table = plain_table(["token", "probability", "bits", "matched", "after"], figures=[1, 2, 3])
     for step in score["steps"]:
         context = step["context"][len(step["context"]) - step["matched"] :]
         after = harmless(" ".join(map(str, context)))

@@ -31,7 +31,7 @@ def _direction(text: str) -> str:
 
 
 @cache
-def environment() -> jinja2.Environment:
+def _environment() -> jinja2.Environment:
     found = jinja2.Environment(
         loader=jinja2.PackageLoader("markovia.views"),
         autoescape=True,
@@ -54,4 +54,10 @@ def environment() -> jinja2.Environment:
 
 def render(template: str, **values: Any) -> str:
     """Fill a template with values, and give the resulting text."""
-    return environment().get_template(template).render(values)
+    return _environment().get_template(template).render(values)
+
+
+def page(stories: list[story.Story]) -> str:
+    """Show stories as a whole page, which needs no other file."""
+    title = stories[0]["text"][:80] if stories else "Markovia"
+    return render("page.html", stories=stories, title=title)

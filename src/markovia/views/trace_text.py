@@ -22,6 +22,7 @@ from rich.text import Text
 
 from markovia.text.document import Document
 from markovia.views.passages import Passage
+from markovia.views.terminal_table import plain_table
 from markovia.views.wording import counted, harmless, one_line
 
 _COLOURS = ("cyan", "yellow", "magenta", "green", "bright_blue", "bright_red")
@@ -108,17 +109,12 @@ def _bands(text: str, offsets: Offsets, room: int) -> Iterator[tuple[int, int]]:
     while first < len(offsets):
         lo = offsets[first][0]
         last = first
-        while (
-            last + 1 < len(offsets) and cell_len(harmless(text[lo : offsets[last + 1][1]])) <= room
-        ):
-            last += 1
-        if last + 1 < len(offsets):
-            spaced = (
-                at
-                for at in range(last, (first + last) // 2, -1)
-                if offsets[at][1] < offsets[at + 1][0]
-            )
-            last = next(spaced, last)
+        for at in range(first + 1, len(offsets)):
+            if cell_len(harmless(text[lo : offsets[at][1]])) > room:
+                later_half = range(last, (first + last) // 2, -1)
+                last = next((n for n in later_half if offsets[n][1] < offsets[n + 1][0]), last)
+                break
+            last = at
         yield lo, offsets[last][1]
         first = last + 1
 
@@ -137,36 +133,33 @@ def _aligned(
     before, words, after = map(one_line, in_band.split(4 * _CONTEXT))
     before, words = (before.lstrip(), f"[{words}") if first == 0 else ("", f" {words}")
     words, after = (f"{words}]", after.rstrip()) if stop == len(offsets) else (words, "")
-    before = _clipped(before[::-1], min(column, _CONTEXT), reverse=True)
-    after = _clipped(after, min(room + 1 - column - cell_len(words), _CONTEXT))
+    before = _clipped(before, -1, min(column, _CONTEXT))
+    after = _clipped(after, 1, min(room + 1 - column - cell_len(words), _CONTEXT))
     padding = " " * (column - cell_len(before))
     return Text.assemble(padding, (before, "dim"), (words, colour), (after, "dim"))
 
 
-def _clipped(text: str, cells: int, reverse: bool = False) -> str:
-    """Shorten a text to so many cells, at a space if it has one.
+def _clipped(text: str, direction: int, cells: int) -> str:
+    """Fit the text after a phrase (`direction` 1), or before it (-1), into so many cells.
 
-    With `reverse`, the text is given backwards, and is turned round again after it is shortened.
+    The part nearest to the phrase is kept, and it is cut at a space if it has one.
     """
-    step = -1 if reverse else 1
-    if cell_len(text[::step]) > cells:
-        if cells < 3:
-            return ""
-        kept = chop_cells(text, cells - 1)[0]
-        while cell_len(kept[::step]) >= cells:  # joined characters measure otherwise backwards
-            kept = kept[:-1]
-        text = (kept[: kept.rindex(" ")] if " " in kept[1:] else kept) + "…"
-    return text[::step]
+    if cell_len(text) <= cells:
+        return text
+    if cells < 3:
+        return ""
+    kept = chop_cells(text[::direction], cells - 1)[0]
+    while cell_len(kept[::direction]) >= cells:  # joined characters measure otherwise backwards
+        kept = kept[:-1]
+    if " " in kept[1:]:
+        kept = kept[: kept.rindex(" ")]
+    return f"{kept}…"[::direction]
 
 
 def steps_table(trace: dict[str, Any]) -> Table:
     """List the steps of `Trace.to_dict`, each with its first source."""
-    table = Table(box=None, pad_edge=False)
-    for heading in ("context", "token"):
-        table.add_column(heading, overflow="fold")
-    for heading in ("count", "probability"):
-        table.add_column(heading, justify="right")
-    table.add_column("first taught by", overflow="fold")
+    headings = ["context", "token", "count", "probability", "first taught by"]
+    table = plain_table(headings, figures=[2, 3])
     for step in trace["steps"]:
         places = [_place(one["source"], one["id"], one["line"]) for one in step["sources"]]
         remark = " (backed off)" if step["backed_off"] else ""

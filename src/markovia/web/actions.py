@@ -10,7 +10,7 @@ from markupsafe import escape
 import markovia
 from markovia import END, START, UNKNOWN, Document, GenerationError, Model, OptionError, Stats
 from markovia.common.privacy import need_consent
-from markovia.views import graph, page, records, story, summaries
+from markovia.views import graph, records, story, summaries
 from markovia.views.templating import render
 from markovia.views.wording import harmless, summary
 from markovia.web.parameters import MOST_TEXT
@@ -84,7 +84,7 @@ class Actions:
             for output, sourced in zip(outputs, stories, strict=True):
                 output["spans"] = sourced["spans"]
             if html:
-                answer["html"] = page.fragment(stories)
+                answer["html"] = render("stories.html", stories=stories)
         return answer
 
     def _story(
@@ -102,7 +102,8 @@ class Actions:
         sourced, score = self._story(model, text, None, True), model.score(text)
         answer = sourced | records.score_record(text, score.log_prob, score.perplexity)
         if html:
-            answer["html"] = render("score.html", score=score.to_dict()) + page.fragment([sourced])
+            shaded = render("score.html", score=score.to_dict())
+            answer["html"] = shaded + render("stories.html", stories=[sourced])
         return answer
 
     def _followers(self, model: Model, path: list[Token], top: int) -> tuple[Followers, float]:
