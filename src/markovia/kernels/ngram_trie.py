@@ -34,7 +34,6 @@ if not cython.compiled:
 _SPARE_SLOTS = cython.declare(cython.int, 256)  # at the end, so that probing never wraps around
 _FEW = cython.declare(cython.int, 48)  # lookups
 _AHEAD = cython.declare(cython.int, 16)  # how many nodes ahead to prefetch
-_AT_ONCE = cython.declare(cython.int, 256)  # lookups
 
 
 def _home(context: i64, word: i64, slots: i64) -> i64:
@@ -127,20 +126,12 @@ class Trie:
             node = self.slots[slot]
         return node
 
-    def follow(self, nodes: MutableU32s, words: MutableU32s) -> None:
+    def follow(self, nodes: MutableU32s, words: U32s) -> None:
         """Replace each of `nodes` by the result of `find` for it and its word."""
-        batch: LookupBatch = LookupBatch(_AT_ONCE)
-        turn: i64
         at: i64
         with cython.nogil:
-            for turn in range((len(nodes) + _AT_ONCE - 1) // _AT_ONCE):
-                first: i64 = turn * _AT_ONCE
-                size: i64 = min(_AT_ONCE, len(nodes) - first)
-                for at in range(size):
-                    batch.contexts[at], batch.words[at] = nodes[first + at], words[first + at]
-                batch.find(self, size)
-                for at in range(size):
-                    nodes[first + at] = batch.nodes[at]
+            for at in range(len(nodes)):
+                nodes[at] = self.find(nodes[at], words[at])
 
 
 class LookupBatch:
