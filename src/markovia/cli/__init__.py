@@ -57,22 +57,21 @@ class _Commands(click.Group):
                 warnings.showwarning = lambda message, *_, **__: print_note(str(message))
                 return super().invoke(ctx)
         except markovia.MarkoviaError as error:
-            print_note(f"Error: {error}")
-            ctx.exit(1)
+            problem = str(error)
         except MemoryError:
-            print_note("Error: There is not enough memory. Use less text, or ask for less.")
-            ctx.exit(1)
+            problem = "There is not enough memory. Use less text, or ask for less."
         except KeyboardInterrupt:
             print_note("Stopped.")
             ctx.exit(130)
         except (LookupError, ValueError, ArithmeticError, TypeError) as error:
             if os.environ.get("MARKOVIA_DEBUG"):
                 raise
-            print_note(
-                f"Error: {type(error).__name__}: {error}. Either a model file was not written by "
+            problem = (
+                f"{type(error).__name__}: {error}. Either a model file was not written by "
                 "Markovia, or this is a fault in Markovia. MARKOVIA_DEBUG=1 shows where."
             )
-            ctx.exit(1)
+        print_note(f"Error: {problem}")
+        ctx.exit(1)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -87,9 +87,8 @@ def predict(
     fitted, texts = markovia.load(model, markovia.Classifier), Texts(**given)
     allow_private = allow_private or is_only_shown(wants_json)
     job = partial(_predictions, fitted, wants_json, top if explain else 0, allow_private)
-    for rows, to_explain in texts.map(
-        "Labelling", job, texts.batches(reading, fitted.in_vocabulary)
-    ):
+    batches = texts.batches(reading, fitted.in_vocabulary)
+    for rows, to_explain in texts.map("Labelling", job, batches):
         for row, text in zip(rows, to_explain, strict=False):
             table = fitted.explain(text, allow_private=allow_private).to_table(top)
             print_lines([row])

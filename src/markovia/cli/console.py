@@ -99,21 +99,18 @@ def is_only_shown(wants_json: bool) -> bool:
     return sys.stdout.isatty() and not wants_json
 
 
-def print_rich(lines: Iterable[RenderableType]) -> None:
-    """Print results with colour, where the terminal has it."""
+def print_rich(lines: Iterable[RenderableType], soft_wrap: bool = False) -> None:
+    """Print results with colour, where the terminal has it. `soft_wrap` keeps lines whole."""
     from rich.console import Console
 
     _clear_bar()
     console = Console(highlight=False)
     for line in lines:
-        console.print(line)
+        console.print(line, soft_wrap=soft_wrap)
 
 
 def print_trace(trace: Trace, sources: int) -> None:
     """Print a text with its borrowed phrases marked, and up to `sources` sources for each."""
     from rich.console import Console
 
-    _clear_bar()
-    console = Console(highlight=False)
-    for line in trace.to_lines(console.width, sources=sources):
-        console.print(line, soft_wrap=True)
+    print_rich(trace.to_lines(Console().width, sources=sources), soft_wrap=True)

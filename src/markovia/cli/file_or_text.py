@@ -18,10 +18,10 @@ _LIKE_A_PATH = r"(?is)(~|\.\.?|[a-z]:)?[/\\]\S.*|.*\S\.(te?xt|md|[ct]sv|(nd)?jso
 _PATH_MARKS = r"[/\\_*]|\w\.[A-Za-z]"
 
 
-def files_among(arguments: Sequence[str], knows: Callable[[str], bool]) -> set[str]:
+def files_among(arguments: Sequence[str], is_known: Callable[[str], bool]) -> set[str]:
     """The arguments that are files, with `-` for standard input. All the others are texts.
 
-    `knows` says whether the model has learned a word. A single unknown word is refused.
+    `is_known` says whether the model has learned a word. A single unknown word is refused.
     """
     files = {given for given in arguments if given == "-" or os.path.lexists(given)}
     for given in arguments:
@@ -29,7 +29,7 @@ def files_among(arguments: Sequence[str], knows: Callable[[str], bool]) -> set[s
             if given != "-" and Path(given).is_dir():
                 raise _refusal(given, "it is a folder. Name the files in it")
         elif not _is_phrase(given):
-            if files or not _is_learned_word(given, knows):
+            if files or not _is_learned_word(given, is_known):
                 raise _refusal(given, "there is no such file")
             print_note(f"Took {given} as --text: the model knows it, and there is no such file.")
     return files
@@ -54,8 +54,8 @@ def _is_phrase(given: str) -> bool:
     return has_unspaced(given) or not given[-1:].isalnum()  # a Japanese sentence; "Great!"
 
 
-def _is_learned_word(given: str, knows: Callable[[str], bool]) -> bool:
+def _is_learned_word(given: str, is_known: Callable[[str], bool]) -> bool:
     """Whether an argument is a word of the model, and not a file's name without its suffix."""
-    if re.search(_PATH_MARKS, given) or not knows(given):
+    if re.search(_PATH_MARKS, given) or not is_known(given):
         return False
     return not any(path.stem == given for path in Path().iterdir())

@@ -58,7 +58,9 @@ def generate(
         batches = list(batches)
         traces = (sample.trace() for batch in batches for sample in batch)
         write_page(html, traces, allow_private, sources)
-    for number, batch in enumerate(batches if html != "-" else ()):
+    if html == "-":  # the page took the place of the outputs
+        return
+    for number, batch in enumerate(batches):
         if wants_json:
             print_json(_record(sample, trace, sources or 1) for sample in batch)
         elif trace:

@@ -66,7 +66,7 @@ def score(
     job = _Job(model, smoothing, bounds, wants_json, steps, shades)
 
     seen, kept, totals = 0, 0, []
-    for result in texts.map("Scoring", job.run, texts.batches(line_reading, job.knows)):
+    for result in texts.map("Scoring", job.run, texts.batches(line_reading, job.in_vocabulary)):
         if result.is_to_shade:
             print_rich(job.shaded(result.lines, with_legend=not seen and sys.stdout.isatty()))
         else:
@@ -98,7 +98,7 @@ class _Job(NamedTuple):
     steps: bool
     shades: bool
 
-    def knows(self, word: str) -> bool:
+    def in_vocabulary(self, word: str) -> bool:
         return not any(step.unknown for step in self.model.score(word, self.smoothing).steps)
 
     def run(self, batch: TextBatch) -> _Result:
@@ -108,10 +108,8 @@ class _Job(NamedTuple):
         if self.bounds:
             least, most = self.bounds
             keep = (least <= scores.perplexities) & (scores.perplexities <= most)
-            lines, texts = (
-                list(compress(one, keep.tolist())) for one in (batch.lines, batch.texts)
-            )
-            batch = batch._replace(lines=lines, texts=texts)
+            lines = list(compress(batch.lines, keep.tolist()))
+            batch = batch._replace(lines=lines, texts=list(compress(batch.texts, keep.tolist())))
             scores = Scores(scores.log_probs[keep], scores.sizes[keep])
         if self.shades and (self.steps or len(scores) <= _MOST_SHADED):
             return _Result(seen, total, batch.texts, is_to_shade=True)
@@ -123,9 +121,8 @@ class _Job(NamedTuple):
 
     def _json_lines(self, batch: TextBatch, scores: Scores) -> Iterator[str]:
         figures = scores.log_probs.tolist(), scores.perplexities.tolist()
-        for line, text, log_prob, perplexity in zip(
-            batch.lines, batch.texts, *figures, strict=True
-        ):
+        rows = zip(batch.lines, batch.texts, *figures, strict=True)
+        for line, text, log_prob, perplexity in rows:
             record = score_record(text, log_prob, perplexity)
             if batch.are_records:
                 record["record"] = json.loads(line, strict=False)

@@ -35,10 +35,12 @@ class Texts(NamedTuple):
     field: str | None
     cluster: str | None = None
 
-    def batches(self, reading: dict[str, Any], knows: Callable[[str], bool]) -> Iterator[TextBatch]:
+    def batches(
+        self, reading: dict[str, Any], is_known: Callable[[str], bool]
+    ) -> Iterator[TextBatch]:
         """Check every argument, yield the texts, and then say what was read and skipped."""
         arguments = self.arguments if self.arguments or self.text else ["-"]
-        files, tally = files_among(arguments, knows), Tally()
+        files, tally = files_among(arguments, is_known), Tally()
         if self.text:
             yield _batch_of(*self.text)
         for argument in arguments:

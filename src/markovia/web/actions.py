@@ -31,13 +31,13 @@ def _pasted_model(corpus: str, **training: Any) -> Model:
 
 
 @lru_cache(16)
-def _stats(model: Model) -> Stats:
+def _cached_stats(model: Model) -> Stats:
     return model.stats()
 
 
 def about(model: Model) -> str:
     """The line under the playground's title, which gives the model's size."""
-    return summary(_stats(model).sizes())
+    return summary(_cached_stats(model).sizes())
 
 
 class Actions:
@@ -72,7 +72,7 @@ class Actions:
     ) -> Answer:
         seed = options.pop("seed", random.getrandbits(32))
         has_limit = "max_tokens" in options or "max_chars" in options
-        if not has_limit and _stats(model).longest_sentence > MOST_TEXT // 10:
+        if not has_limit and _cached_stats(model).longest_sentence > MOST_TEXT // 10:
             options["max_tokens"] = MOST_TEXT  # or this model's outputs could be very long
         samples = model.generate_many(n, seed=seed, threads=1, **options)
         outputs: list[Answer] = [{"text": one.text, "tokens": one.tokens} for one in samples]
@@ -117,11 +117,9 @@ class Actions:
     ) -> Answer:
         path = path or []
         followers, hidden = self._followers(model, path, 1000)
-        drawn = (
-            random.Random(seed).choices(list(followers), list(followers.values()))[0]
-            if followers
-            else None
-        )
+        drawn = None
+        if followers:
+            [drawn] = random.Random(seed).choices(list(followers), list(followers.values()))
         choices = list(followers.items())[:_CHOICES]
         listed = [{"token": token, "probability": probability} for token, probability in choices]
         answer: Answer = {"followers": listed, "private": hidden, "drawn": drawn}
@@ -168,7 +166,7 @@ class Actions:
         return re.sub(r'<g id="state(?:-|&#45;)(\d+)"', clickable, drawn)
 
     def _stats(self, model: Model, html: bool) -> Answer:
-        stats = _stats(model)
+        stats = _cached_stats(model)
         top = 0 if self._hides(model) else 15
         answer = stats.to_dict(top, allow_private=self._allow_private)
         if html:
