@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cache
 
 # The scripts that put no spaces between words: Thai, Lao, Tibetan, Myanmar, Khmer, kana, Han and
 # their punctuation. Korean has spaces.
@@ -11,16 +10,12 @@ UNSPACED = (
     "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u2e80-\u2fdf\u3001-\u312f\u31a0-\u31ff\u3400-\u4dbf"
     "\u4e00-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff01-\uff9f\U00020000-\U000323af"
 )
-
-
-@cache
-def _spaced_text() -> re.Pattern[str]:
-    return re.compile(f"[^{UNSPACED}]*")
+_SPACED_TEXT = f"[^{UNSPACED}]*"
 
 
 def has_unspaced(text: str) -> bool:
     """Whether a text has any character of a script that puts no spaces between words."""
-    return not text.isascii() and max(text) >= "\u0e00" and not _spaced_text().fullmatch(text)
+    return not text.isascii() and max(text) >= "\u0e00" and not re.fullmatch(_SPACED_TEXT, text)
 
 
 def as_whole_words(pattern: str) -> str:

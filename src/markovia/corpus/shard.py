@@ -159,9 +159,7 @@ class Shard:
 
     def sentence_text(self, sentence: int) -> tuple[str, list[tuple[int, int]]]:
         """A sentence's text, and the start and end of each token in it."""
-        cached = (
-            self._last_sentence
-        )  # The last one is kept, since a whole book may be one sentence.
+        cached = self._last_sentence  # It is kept because a whole book may be one sentence.
         if cached[0] != sentence:
             if self.vocabulary.is_text:
                 text = self.text(*self.texts.sentence_spans[2 * sentence : 2 * sentence + 2])

@@ -28,7 +28,6 @@ from markovia.text.layout import plain_breaks
 _SIGNS = ("PROJECT GUTENBERG", "THE SMALL PRINT")
 _STAR_AND_SIGNS: tuple[Any, Any] = ("*", *_SIGNS), (b"*", *map(str.encode, _SIGNS))
 _SIGN_REACH = 80  # characters from a marker's first star to the end of its sign
-_STRIDE = 1_000  # characters that `has_sign` searches after each star
 
 _REACH = 32_000  # characters: the most that a header or a footer extends from its marker
 _NEAR = 2_500  # characters between two parts of one header or footer
@@ -79,13 +78,8 @@ class Passage(NamedTuple):
 def has_sign(text: AnyStr) -> bool:
     """Test quickly whether a text might have a header or a footer."""
     star, first, second = _STAR_AND_SIGNS[isinstance(text, bytes)]
-    at = text.find(star)  # A single character is found many times faster than a phrase.
-    while at >= 0:
-        window = text[at : at + _STRIDE + _SIGN_REACH]
-        if first in window or second in window:
-            return True
-        at = text.find(star, at + _STRIDE)
-    return False
+    # The star is sought first, since one character is found many times faster than a phrase.
+    return star in text and (first in text or second in text)
 
 
 def bodies(data: bytes) -> list[tuple[int, int]]:

@@ -60,11 +60,8 @@ class Splitter(NamedTuple):
             return self.for_prose
         split, runs = self._runs(data, stretch)
         for start, sizes in runs:
-            cuts = array("I", accumulate(sizes, initial=base + start))
-            first = len(spans)
-            spans.frombytes(bytes(8 * len(cuts) - 8))
-            spans[first::2] = cuts[:-1]
-            spans[first + 1 :: 2] = cuts[1:]
+            cuts = accumulate(sizes, initial=base + start)
+            spans.extend(chain.from_iterable(pairwise(cuts)))
         return split
 
     def spans(self, data: bytes) -> Iterator[tuple[int, int]]:

@@ -60,9 +60,7 @@ class Budget:
         measured_cost = bound = unmeasured = 0
         for item in items:
             held.append(item)
-            if isinstance(
-                item, StreamedDocument
-            ):  # The reader has found the file too long to hold.
+            if isinstance(item, StreamedDocument):  # Its reader found it too long to hold.
                 return False, all_items
             length = length_hint(item.text if isinstance(item, Document) else item)
             bound += _PER_DOCUMENT + _MOST_PER_CHARACTER * length

@@ -50,7 +50,7 @@ def _stretches(document: Document, settings: Settings, allowance: int) -> Iterat
     first = next(texts, "")
     size = budget.characters_within(allowance, first[:_BLOCK], settings)
     step = max(1, min(_BLOCK, size // 8))
-    ranges: deque[tuple[int, int]] = deque()
+    ranges: list[tuple[int, int]] = []
     blocks = _encoded(chain([first], texts), step, document.source or "a document", ranges)
     head = deque(_take_blocks(blocks, JUDGED + _BLOCK))
     opening = plain_breaks(b"".join(head))
@@ -64,7 +64,8 @@ def _stretches(document: Document, settings: Settings, allowance: int) -> Iterat
         end = start + sum(map(len, own))
         stretch = Stretch("", *document[1:])
         stretch.blocks, stretch.layout = own, layout
-        stretch.bodies = _take_ranges(ranges, start, end)
+        overlaps = ((max(lo, start), min(hi, end)) for lo, hi in ranges)
+        stretch.bodies = [(lo - start, hi - start) for lo, hi in overlaps if lo < hi]
         stretch.goes_on, stretch.lines_before = number > 0, lines
         has_returns = any(b"\r" in block for block in own)
         plain = [plain_breaks(b"".join(own))] if has_returns else own
@@ -75,7 +76,7 @@ def _stretches(document: Document, settings: Settings, allowance: int) -> Iterat
 
 
 def _encoded(
-    texts: Iterator[str], step: int, name: str, ranges: deque[tuple[int, int]]
+    texts: Iterator[str], step: int, name: str, ranges: list[tuple[int, int]]
 ) -> Iterator[bytes]:
     """Yield the texts as blocks of UTF-8, and append the byte ranges to learn to `ranges`.
 
@@ -94,17 +95,6 @@ def _encoded(
                 ranges.append((start, end))
             start = end
             yield block
-
-
-def _take_ranges(ranges: deque[tuple[int, int]], start: int, end: int) -> list[tuple[int, int]]:
-    """Remove what lies before `end` from the ranges, and return it as offsets from `start`."""
-    taken = []
-    while ranges and ranges[0][0] < end:
-        lo, hi = ranges.popleft()
-        taken.append((lo - start, min(hi, end) - start))
-        if hi > end:
-            ranges.appendleft((end, hi))
-    return taken
 
 
 def _take_blocks(blocks: Iterator[bytes], size: int) -> Iterator[bytes]:
