@@ -155,15 +155,3 @@ class Corpus:
         return self.settings.split or max(
             sorted(self.split_counts), key=self.split_counts.__getitem__, default="sentence"
         )
-
-    def export_metadata(self) -> dict[str, Any]:
-        """The settings and the private mark, which other tools' formats have no place for."""
-        return {
-            "tokenizer": self.settings.tokenizer.description(),
-            "split": self.usual_split,
-            "splits": dict(self.split_counts),
-            "language": self.settings.language,
-            "min_count": self.settings.min_count,
-            "prune": self.settings.prune,
-            "private": self.is_private,
-        }

@@ -14,7 +14,7 @@ from markovia.corpus.corpus import unknown_share
 from markovia.kernels.number_formatting import write_rows
 from markovia.kernels.types import FIRST_WORD, START, UNKNOWN
 from markovia.ngram.contents import ModelContents
-from markovia.storage import arpa_words
+from markovia.storage import arpa_words, export_metadata
 
 COMMENT = "# markovia "
 
@@ -25,7 +25,7 @@ def write(contents: ModelContents, file: IO[bytes]) -> None:
     """Write a model that is not a mix. Our own settings go in a comment before the header."""
     corpus = contents.corpus
     [ngrams] = contents.ngrams
-    vocabulary, comment = corpus.vocabulary, corpus.export_metadata()
+    vocabulary, comment = corpus.vocabulary, export_metadata.of(corpus)
     tokens = list(map(vocabulary.token, range(FIRST_WORD, len(vocabulary))))
     if vocabulary.is_text:
         written = arpa_words.escaped(tokens)

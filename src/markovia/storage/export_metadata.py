@@ -1,15 +1,29 @@
-"""Read back the settings that our ARPA and JSON exports carry beside the counts.
+"""Write and read what our ARPA and JSON exports carry beside the counts.
 
-`Corpus.export_metadata` writes them. A file that another tool made has none.
+Those formats have no place of their own for it, so a file that another tool made has none.
 """
 
 from __future__ import annotations
 
 from typing import Any
 
+from markovia.corpus.corpus import Corpus
 from markovia.corpus.settings import Settings
 from markovia.text.splitting import SPLITS
 from markovia.text.tokenizer_base import Tokenizer
+
+
+def of(corpus: Corpus) -> dict[str, Any]:
+    """The metadata to export: the corpus's settings, and whether it is private."""
+    return {
+        "tokenizer": corpus.settings.tokenizer.description(),
+        "split": corpus.usual_split,
+        "splits": dict(corpus.split_counts),
+        "language": corpus.settings.language,
+        "min_count": corpus.settings.min_count,
+        "prune": corpus.settings.prune,
+        "private": corpus.is_private,
+    }
 
 
 def splits_in(metadata: dict[str, Any]) -> dict[str, int]:

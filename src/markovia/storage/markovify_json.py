@@ -159,7 +159,7 @@ def write(contents: ModelContents, file: IO[bytes], has_sentences: bool) -> None
         stream = joined_stream(corpus)
         words, ends = names[stream].tolist(), np.flatnonzero(stream == END).tolist()
         model["parsed_sentences"] = [words[lo + 1 : hi] for lo, hi in pairwise(ends)]
-    file.write(json.dumps(model | {"markovia": corpus.export_metadata()}).encode())
+    file.write(json.dumps(model | {"markovia": export_metadata.of(corpus)}).encode())
 
 
 def _without_min_count(corpus: Corpus, has_sentences: bool) -> ModelContents:

@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 from itertools import chain, pairwise
-from typing import AnyStr
+from typing import AnyStr, NamedTuple
 
 JUDGED = 1 << 22  # Only this many bytes count, so that a streamed text gets the same verdict.
 _SAMPLE = 6_000  # bytes in each sample of a long text
@@ -17,6 +17,14 @@ class Layout(Enum):
     PARAGRAPHS = auto()  # prose with a paragraph on each line
     LIST = auto()  # an item on each line
     FEW_LINES = auto()  # probably a list, but too short to be sure
+
+
+class Body(NamedTuple):
+    """A range of a document's bytes that is learned. Gutenberg's licence, say, is in none."""
+
+    start: int
+    end: int
+    layout: Layout
 
 
 def plain_breaks(text: AnyStr) -> AnyStr:

@@ -19,7 +19,7 @@ from markovia.common.errors import InputError, OptionError
 from markovia.kernels.sentence_breaks import is_divisible
 from markovia.options import Split
 from markovia.text import gutenberg
-from markovia.text.layout import Layout, layout_of, plain_breaks
+from markovia.text.layout import Body, Layout, layout_of, plain_breaks
 from markovia.text.stretches import Stretch
 
 SPLITS: tuple[str, ...] = get_args(Split)  # finest first; files and kernels use their indexes
@@ -28,14 +28,6 @@ BOM = b"\xef\xbb\xbf"
 _LARGEST_DOCUMENT = 1 << 31  # bytes, since offsets have 32 bits
 _WINDOW = 4000  # characters at a time, since sentencex's time grows with the square of their number
 _CLOSERS = tuple("\"'”’»)」』")
-
-
-class Body(NamedTuple):
-    """A range of a document's bytes that is learned. Gutenberg's licence, say, is in none."""
-
-    start: int
-    end: int
-    layout: Layout
 
 
 def check_split(split: object) -> None:
@@ -80,10 +72,7 @@ class Splitter(NamedTuple):
         is_one_line = not stretch and b"\n" not in data and not data.startswith(BOM)
         if is_one_line and self.for_prose == "sentence":  # as most posts are
             return "sentence", [(0, _sentence_sizes(data, [len(data)], self.language))]
-        if stretch:
-            bodies = [Body(lo, hi, stretch.layout) for lo, hi in stretch.bodies]
-        else:
-            bodies = self.bodies(data)
+        bodies = stretch.bodies if stretch else self.bodies(data)
         split = self.split_for(main_layout(bodies))
         runs = []
         for lo, hi, layout in bodies:

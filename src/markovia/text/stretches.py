@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 
 from markovia.text.document import Document
-from markovia.text.layout import Layout
+from markovia.text.layout import Body
 
 # Training sets this to a function that takes the beginning of a file's text, and gives the size in
 # bytes above which the file must be streamed.
@@ -25,5 +25,4 @@ class Stretch(Document):
     blocks: list[bytes]  # the text, as UTF-8
     goes_on: bool  # whether an earlier stretch has the document's beginning
     lines_before: int  # the number of lines in the earlier stretches
-    layout: Layout  # as judged from the document's beginning
-    bodies: list[tuple[int, int]]  # the byte ranges to learn, without Gutenberg's header or footer
+    bodies: list[Body]  # Each has the layout that was judged from the document's beginning.

@@ -15,7 +15,7 @@ from markovia.common.memory import drained
 from markovia.corpus.settings import Settings
 from markovia.text import gutenberg, splitting
 from markovia.text.document import Document
-from markovia.text.layout import JUDGED, Layout, plain_breaks
+from markovia.text.layout import JUDGED, Body, Layout, plain_breaks
 from markovia.text.stretches import StreamedDocument, Stretch
 from markovia.training import budget
 
@@ -63,9 +63,9 @@ def _stretches(document: Document, settings: Settings, allowance: int) -> Iterat
     for number, own in enumerate(_cut_at_sentences(blocks, size, document, settings, layout)):
         end = start + sum(map(len, own))
         stretch = Stretch("", *document[1:])
-        stretch.blocks, stretch.layout = own, layout
+        stretch.blocks = own
         overlaps = ((max(lo, start), min(hi, end)) for lo, hi in ranges)
-        stretch.bodies = [(lo - start, hi - start) for lo, hi in overlaps if lo < hi]
+        stretch.bodies = [Body(lo - start, hi - start, layout) for lo, hi in overlaps if lo < hi]
         stretch.goes_on, stretch.lines_before = number > 0, lines
         has_returns = any(b"\r" in block for block in own)
         plain = [plain_breaks(b"".join(own))] if has_returns else own
