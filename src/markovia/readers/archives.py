@@ -19,7 +19,7 @@ class Archive(NamedTuple):
     """The files in a folder, a zip or a tar, without the hidden ones.
 
     Attributes:
-        path: What messages call the archive.
+        path: The archive's path, as shown in messages.
         names: The files' names, sorted, with `/` between folders.
         open: Takes one of those names, and opens the file as bytes.
         is_packed: Whether it is a zip or a tar, and not a folder.
@@ -31,7 +31,7 @@ class Archive(NamedTuple):
     is_packed: bool
 
     def label(self, name: str) -> str:
-        """What messages and documents call one of the files."""
+        """Return the full path of a file in the archive, for messages and `Document.source`."""
         return f"{self.path}/{name}" if self.is_packed else str(Path(self.path, name))
 
 
@@ -44,7 +44,7 @@ def _visible(names: Iterable[str]) -> list[str]:
 
 
 def folder(path: str, deep: bool = True) -> Archive:
-    """List a folder's files, and with `deep` those of the folders within it."""
+    """Return a folder's files as an `Archive`. With `deep`, files in subfolders are included."""
 
     def refuse(error: OSError) -> None:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.")

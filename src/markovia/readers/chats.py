@@ -1,6 +1,7 @@
 """Detect chats and direct messages, whether or not their format is known.
 
-Doubt means private: a wrong "private" costs the user one option, and a wrong "public" is a leak.
+When in doubt, the input is treated as private: the user can undo that with one option, whereas
+wrongly treating it as public could leak it.
 Each `evidence_in_...` function returns its reason in words, for the summary, or None if the input
 looks public.
 """
@@ -52,7 +53,8 @@ _SUBJECT = r"(?:Subject|Betreff|Objet|Asunto|Oggetto|Onderwerp|Тема) ?: "
 # Telegram's and DiscordChatExporter's HTML, and a phone's backup of its messages.
 _MARKUP = r'class="(?:message (?:default|service)|chatlog)|\.chatlog\b|<smses\b'
 
-# A table is a chat if it has a name from every group in one of these rows.
+# Each tuple in _CHAT_COLUMNS is a rule, and each string in it lists alternative column names.
+# A table is a chat if, for some rule, it has a column from every string.
 _SAID = "message msg"
 _TEXT = f"{_SAID} text body content contents subject value"
 _WITHIN_NAMES = "sender|recipient|receiver|fromme$|(?:remote|from|chat)jid"  # as in key_from_me
@@ -93,7 +95,10 @@ _WARNINGS = "spoilertext contentwarning cw"
 
 
 def evidence_in_lines(text: str) -> str | None:
-    """Look for lines that begin with a time and a name. A play's lines have no times."""
+    """Return a reason if the text's lines have times and names like a chat log's, or else None.
+
+    The script of a play has names but no times, so it does not count.
+    """
     for part in dict.fromkeys((text[:_EXAMINED], text[-_EXAMINED:])):
         if any(re.search(hint, part) for hint in _HINTS):
             lines = [line for line in part.splitlines() if line.strip()]
@@ -105,7 +110,7 @@ def evidence_in_lines(text: str) -> str | None:
 
 
 def _has_headers(text: str, other: str) -> bool:
-    """Whether one paragraph has both a `From:` line and a line that matches `other`."""
+    """Whether a paragraph has e-mail headers: a `From:` line and one that matches regex `other`."""
     return text.count(": ") > 1 and any(
         all(re.search(f"(?m)^[> *]*(?:{header})", paragraph) for header in (_FROM, other))
         for paragraph in text.replace("\r\n", "\n").split("\n\n")
@@ -114,7 +119,10 @@ def _has_headers(text: str, other: str) -> bool:
 
 
 def evidence_in_text(text: str) -> str | None:
-    """Look at a plain text, which may be a chat log, an e-mail, or a misnamed table of chats."""
+    """Return the reason why a plain text looks like a chat or an e-mail, or None if it does not.
+
+    This also catches a chat in HTML, XML, CSV or JSON that is being read as plain text.
+    """
     opening = text[:_EXAMINED]
     if _has_headers(opening, f"{_TO}|{_SUBJECT}"):
         return "it has the headers of an e-mail"
@@ -128,9 +136,10 @@ def evidence_in_text(text: str) -> str | None:
 
 
 def evidence_in_cells(texts: Sequence[str]) -> str | None:
-    """Look at the first few of many texts, such as a table's cells or a list of strings.
+    """Return the reason why a list of texts looks like a chat or e-mails, or None if it does not.
 
-    Headers count only with a recipient, since a newsgroup's public posts have headers too.
+    Only the first few texts are examined. E-mail headers count only if they include a recipient,
+    since a newsgroup's public posts have headers too.
     """
     openings = [text[:1000] for text in texts[:TEXTS_EXAMINED]]
     if any(_has_headers(one, _TO) for one in openings[:3]):
@@ -139,7 +148,7 @@ def evidence_in_cells(texts: Sequence[str]) -> str | None:
 
 
 def evidence_in_rows(rows: list[list[str]]) -> str | None:
-    """Look at a table without a header, whose columns are known only by their values."""
+    """Return the reason why the rows of a headerless table look like a chat, or else None."""
     widest = max(map(len, rows))
     columns = list(zip(*(row for row in rows if len(row) == widest), strict=True))
     if any(_all_match(_ADDRESS, column) for column in columns):
@@ -170,9 +179,10 @@ def _take_turns(names: Sequence[str]) -> bool:
 
 @lru_cache(16)  # asked again for each block of rows
 def evidence_in_names(names: tuple[str, ...], are_texts: bool = True) -> str | None:
-    """Look at the names of a table's columns. Each part of a path such as `sender.name` counts.
+    """Return the reason why a table's column names suggest a chat, or None if they do not.
 
-    `are_texts` is False for a table of events or edges.
+    Each part of a dotted name such as `sender.name` is checked. Pass `are_texts=False` for a table
+    of events or edges, where "from" and "to" usually hold states and not people.
     """
     written = {plain(part): part.strip() for name in names for part in name.split(".")}
     for name in names:
@@ -191,7 +201,10 @@ def evidence_in_names(names: tuple[str, ...], are_texts: bool = True) -> str | N
 
 
 def marking_columns(names: Sequence[str]) -> dict[str, int]:
-    """The columns that may mark a row as private, or hold its content warning, by role."""
+    """Find the columns that mark a row as private or hold its content warning.
+
+    Returns a dict from each kind of column found to its index, such as `{"visibility": 3}`.
+    """
     usual = {role: known for role, (known, _) in _MARKS.items()} | {"warning": _WARNINGS}
     endings = [plain(name.rpartition(".")[2]) for name in names]
     return {
@@ -203,7 +216,10 @@ def marking_columns(names: Sequence[str]) -> dict[str, int]:
 
 
 def private_rows(block: dict[str, list[object]]) -> set[int]:
-    """The numbers of the rows that one of the marking columns calls private."""
+    """Return the indices of the rows that are marked as private, as by a visibility of "direct".
+
+    `block` maps each kind of column (see `marking_columns`) to that column's values.
+    """
     found: set[int] = set()
     for role in block.keys() & _MARKS:
         values = list(map(str, block[role]))

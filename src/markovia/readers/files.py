@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def read_paths(paths: Iterable[str], job: Job) -> Batches:
-    """Read some files, folders or globs, and apply the options that hold for every format."""
+    """Read files, folders or globs in batches, applying the privacy and filter options."""
     batches = (batch for path in paths for batch in _read_path(path, job))
     if (private := job.privacy.private) is not None:
         batches = ([marked(item, private) for item in batch] for batch in batches)
@@ -66,9 +66,11 @@ def _read_file(file: InputFile, job: Job, is_member: bool = False) -> Batches:
 
 
 def _read_archive(archive: Archive, job: Job, is_member: bool = False) -> Batches:
-    """Let the readers of whole archives take their files, and read the rest one by one.
+    """Read the files in a folder, a zip or a tar, and yield their contents in batches.
 
-    An archive that is a member of another is read only if a reader claims all of it.
+    A reader of multi-file exports, such as X's, first takes the files that belong to its format.
+    The rest are read one by one. `is_member` means that this archive is inside another archive or a
+    folder; it is then an error if any of its files are left over.
     """
     for reader in registry.readers_of_members(archive.names):
         if claimed := reader.claims(archive):

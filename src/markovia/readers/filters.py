@@ -33,7 +33,10 @@ _STRIPPED = {
 
 
 def filtered(batches: Iterable[list[Any]], job: Job) -> Iterator[list[Document]]:
-    """Apply the job's filters, and count what each one drops."""
+    """Filter batches of documents by date and author, and strip their texts, as the options ask.
+
+    The documents that are dropped are counted in `job.tally`.
+    """
     options = job.options
     if job.column("state"):
         raise OptionError("Filters and stripping apply to texts, not to an event log.")
@@ -71,7 +74,7 @@ def _by_date(batches: Iterable[list[Document]], job: Job) -> Iterator[list[Docum
     since, until = _bound("since", job.options.since), _bound("until", job.options.until)
 
     def comparable(moment: datetime, bound: date) -> date:
-        """The moment, without its time of day if the bound has none."""
+        """Return `moment` as a plain date if `bound` is one, so that the two can be compared."""
         return moment if isinstance(bound, datetime) else moment.date()
 
     for source, group in groupby(chain.from_iterable(batches), lambda document: document.source):
@@ -89,7 +92,10 @@ def _by_date(batches: Iterable[list[Document]], job: Job) -> Iterator[list[Docum
 
 
 def _bound(name: str, value: object) -> date | None:
-    """Parse the option `since` or `until`. A year stands for its first or its last day."""
+    """Parse the value of the option `since` or `until`; `name` says which of the two it is.
+
+    A bare year means 1 January for `since`, and 31 December for `until`.
+    """
     if isinstance(value, str | int) and re.fullmatch(r"\d{4}", str(value)):
         value = f"{value}-01-01" if name == "since" else f"{value}-12-31"
     [bound] = dates.if_iso([value])

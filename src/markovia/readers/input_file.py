@@ -1,4 +1,4 @@
-"""An open file as a reader sees it: as bytes, or as text that is decoded when it is asked for."""
+"""`InputFile` wraps an open file, so that a reader can peek at it and read bytes or text."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class InputFile:
     """One file, from the disk, an archive or standard input.
 
     Attributes:
-        name: What messages and documents call the file.
+        name: The file's name, as used in messages and in `Document.source`.
         stream: Its bytes, decompressed. Looking at `head` or `opening` consumes none of them.
         head: Its first bytes, up to 4 MiB.
         folder: The folder that holds it, if the user named the file itself.
@@ -65,7 +65,7 @@ class InputFile:
         return streams.decode(self.stream.read(), self.encoding, self.name)
 
     def line_batches(self) -> Iterator[tuple[int, list[str]]]:
-        """Yield the lines about a megabyte at a time, after the number of lines before them."""
+        """Yield `(number of lines already yielded, next lines)`, about a megabyte at a time."""
         done = 0
         for block in streams.text_blocks(self.stream, self.encoding, self.name):
             if "\r" in block:

@@ -1,4 +1,4 @@
-"""What a reader is given besides its file: the user's options, and the tally to count in."""
+"""`Job` holds the user's options for reading a file. `Tally` counts what is read and skipped."""
 
 from __future__ import annotations
 
@@ -45,11 +45,12 @@ class Tally:
 
 
 class Job(NamedTuple):
-    """The reading of one file.
+    """What a reader needs in order to read one file: its name, the options and the tally.
 
     Attributes:
-        name: What messages and documents call the file.
-        columns: For each role, the columns that the user named. Only "group" may have several.
+        name: The file's name, as used in messages and in `Document.source`.
+        columns: Maps each role in `ROLES`, such as "text", to the column names that the user gave
+            for it. Only "group" may have several.
         is_private: Whether the whole file has been found to be private.
     """
 
@@ -76,27 +77,33 @@ class Job(NamedTuple):
         return cls(name, options, event_log, privacy, columns, tally or Tally())
 
     def note_private(self, reason: str) -> None:
-        """Say in the summary why the file is private, unless the user has set `private`."""
+        """Record in the tally why the file counts as private, unless the user has set `private`."""
         if self.privacy.private is None:
             self.tally.private.setdefault(self.name, reason)
 
     def private_because(self, reason: str | None) -> Job:
-        """A copy of the job whose file is private, or the job itself if the reason is None."""
+        """Return a copy of the job with `is_private` set, and record the reason in the tally.
+
+        If `reason` is None, the job is returned unchanged.
+        """
         if reason is None:
             return self
         self.note_private(reason)
         return self._replace(is_private=True)
 
     def column(self, role: str) -> str | None:
-        """The first column that the user named for a role. An empty name asks for no column."""
+        """Return the column name that the user gave for a role such as "text", or None.
+
+        If several were given, this is the first. An empty string means "use no column for this".
+        """
         return next(iter(self.columns[role]), None)
 
     def with_column(self, role: str, name: Any) -> Job:
-        """A copy of the job in which another column is named for a role."""
+        """Return a copy of the job that uses the column `name` for a role such as "text"."""
         return self._replace(columns=self.columns | {role: _names(name)})
 
     def asks_for_table(self) -> bool:
-        """Whether the user gave an option that only a table has."""
+        """Whether the user gave a separator or a column name, which implies a table."""
         return bool(self.options.separator) or any(map(self.column, ROLES))
 
     def asks_for_filters(self) -> bool:
@@ -106,19 +113,19 @@ class Job(NamedTuple):
         return bool(strips or options.author or options.since or options.until)
 
     def admits_private(self) -> bool:
-        """Whether a private post is to be read. If not, it is counted as skipped."""
+        """Return whether to include a private post. If not, count one skipped post in the tally."""
         if not self.options.include_private:
             self.tally.skipped["private posts (see --include-private)"] += 1
         return self.options.include_private
 
     def admits_warned(self) -> bool:
-        """Whether a post under a content warning is to be read. If not, it counts as skipped."""
+        """Return whether to include a post with a content warning. If not, count it as skipped."""
         if not self.options.include_warned:
             self.tally.skipped["posts under a content warning (see --include-warned)"] += 1
         return self.options.include_warned
 
     def counted(self, documents: list[Document], kind: str) -> list[Document]:
-        """Drop the documents that have no text, and count the rest in the tally as `kind`."""
+        """Return the documents that are not blank, and count them in the tally under `kind`."""
         filled = [one for one in documents if one.text and not one.text.isspace()]
         self.tally.read[kind] += len(filled)
         self.tally.skipped["without text"] += len(documents) - len(filled)

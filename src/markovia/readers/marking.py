@@ -10,7 +10,7 @@ from markovia.text.stretches import StreamedDocument
 
 
 def marked(item: Any, private: bool) -> Any:
-    """A copy of a document or of a sequence of tokens, which is private or public as told."""
+    """Return a copy of a document or a token sequence, marked as private or as public."""
     if not isinstance(item, Document):
         return PrivateSequence.copy_of(item) if private else Series.copy_of(item)
     copy = item._replace(private=private)

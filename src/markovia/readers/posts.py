@@ -14,7 +14,10 @@ def new_post(
     date: date | None,
     private: bool,
 ) -> Document:
-    """A document that is learned as one sentence. This is faster than calling `Document`."""
+    """Make the `Document` for a post, whose whole text is learned as a single sentence.
+
+    This builds the tuple directly, which is faster than calling `Document(...)`.
+    """
     text = text if text.isascii() else mended(text)
     return tuple.__new__(
         Document, (text, id, source, url, author, date, None, private, "document", None)
@@ -22,7 +25,10 @@ def new_post(
 
 
 def mended(text: str) -> str:
-    """Replace half an emoji, which JSON can hold where a service has cut a post short."""
+    """Replace each unpaired surrogate in the text with U+FFFD, so that it can be encoded.
+
+    JSON can contain one where a service has cut a post off in the middle of an emoji.
+    """
     try:
         text.encode()
     except UnicodeEncodeError:

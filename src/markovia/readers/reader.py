@@ -41,7 +41,8 @@ class Reader:
         JSON objects or CSV rows      `recognises_records`    `read_records`
         a folder, a zip or a tar      `claims`                `read_archive`
 
-    A reader is asked only about input that fits one of its clues in the registry.
+    A reader is tried only on input that matches one of its clues in `registry.FORMATS`, such as a
+    file suffix.
 
     Attributes:
         title: The format's name in messages, such as "Telegram".
@@ -57,7 +58,7 @@ class Reader:
     is_table = False
 
     def recognises(self, file: InputFile) -> bool:
-        """Whether the file is in this format, to judge by its `head` or its `opening`."""
+        """Whether the file is in this format, judging by `file.head` or `file.opening`."""
         return True
 
     def read(self, file: InputFile, job: Job) -> Batches:
@@ -69,20 +70,23 @@ class Reader:
         return True
 
     def read_records(self, records: list[Record], job: Job) -> Iterable[Any]:
-        """The documents or sequences in some records. A long file takes several calls."""
+        """Convert records to documents or sequences. This is called once per block of records."""
         raise NotImplementedError
 
     def claims(self, archive: Archive) -> set[str]:
-        """The names of the files that belong to this format. No other reader opens those."""
+        """Return the names of the archive's files in this format. Other readers skip them."""
         return set(archive.names)
 
     def read_archive(self, archive: Archive, job: Job) -> Batches:
-        """Yield the documents or sequences in an archive of the files that were claimed."""
+        """Yield batches of documents or sequences. `archive` has only the files from `claims`."""
         raise NotImplementedError
 
 
 def counted_and_marked(reader: Reader, batches: Iterable[list[Any]], job: Job) -> Batches:
-    """Enter what a reader yields in the tally, and mark it if the format is private."""
+    """Pass a reader's batches through, counting their items in `job.tally`.
+
+    If everything in the reader's format is private, each item is also marked as private.
+    """
     for batch in batches:
         if reader.is_private:
             job.note_private(f"it is a {reader.title} export")
@@ -95,7 +99,7 @@ def counted_and_marked(reader: Reader, batches: Iterable[list[Any]], job: Job) -
 
 
 def read_record_blocks(reader: Reader, blocks: Iterable[list[Record]], job: Job) -> Batches:
-    """Give a reader the records that it has recognised, a block at a time."""
+    """Convert each block of records with `reader.read_records`, and yield it as a batch."""
     for records in blocks:
         with reporting_bad_entries(reader, job):
             batch = list(reader.read_records(records, job))

@@ -1,4 +1,4 @@
-"""The list of formats, and the search in it for the reader of a file.
+"""List the supported file formats, and pick the right reader for a file.
 
 Each format is listed with clues that are cheap to test. Its reader is imported only when a clue
 fits, so reading plain text imports no other reader.
@@ -22,11 +22,11 @@ class Format(NamedTuple):
 
     Attributes:
         reader: The module under `formats/` and the class in it, as "module.Class".
-        suffixes: How its files' names end. Only such files are read in a folder or an archive.
+        suffixes: Its file extensions. In a folder or an archive, unlisted extensions are skipped.
         magic: A pattern for a file's first bytes. A binary format needs one, unless it is a zip.
         opening: A pattern for the beginning of a file's text.
-        keys: The keys of which its JSON records have at least one.
-        columns: The columns that its CSV has, all of them, as `column_names.plain` spells them.
+        keys: JSON keys. A record that has any one of them suggests this format.
+        columns: CSV column names, normalized by `column_names.plain`. A file must have them all.
         member: A pattern for the end of a file's name within a folder, a zip or a tar.
     """
 
@@ -93,7 +93,10 @@ def format_of(file: InputFile, job: Job) -> str:
 
 
 def _suggested(file: InputFile) -> Iterator[str]:
-    """The formats whose clues fit a file. Binary ones come first, as they cannot be decoded."""
+    """Yield the names of the formats that a file may be in, judging by its suffix and beginning.
+
+    Binary formats come first, because testing for the others decodes the file as text.
+    """
     for name, format in FORMATS.items():
         if format.magic and re.match(format.magic, file.head):
             yield name
@@ -105,7 +108,11 @@ def _suggested(file: InputFile) -> Iterator[str]:
 
 
 def reader_of_records(records: list[Record], named: str | None = None) -> Reader | None:
-    """The reader of a JSON file with these first records. None if it is an ordinary table."""
+    """Return the reader that recognises these JSON records, or None for an ordinary table.
+
+    `records` are the file's first records. `named` is the `format` option, which overrides
+    detection unless it is a generic table format such as "json".
+    """
     if named and not reader_of(named).is_table:
         return reader_of(named)
     for name, format in FORMATS.items():
@@ -116,7 +123,11 @@ def reader_of_records(records: list[Record], named: str | None = None) -> Reader
 
 
 def reader_of_columns(columns: set[str], named: str | None) -> Reader | None:
-    """The reader of a CSV file with these columns. None if it is an ordinary table."""
+    """Return the reader for a CSV export with these column names, or None for an ordinary table.
+
+    `named` is the `format` option, which overrides detection unless it is a generic table format
+    such as "csv".
+    """
     if named and not reader_of(named).is_table:
         return reader_of(named)
     for name, format in FORMATS.items():
@@ -126,7 +137,7 @@ def reader_of_columns(columns: set[str], named: str | None) -> Reader | None:
 
 
 def readers_of_members(names: Iterable[str]) -> Iterator[Reader]:
-    """The readers that may claim a folder or an archive that holds files with these names."""
+    """Yield the readers whose `member` pattern matches any of these file names from an archive."""
     for name, format in FORMATS.items():
         if format.member and any(map(re.compile(f"(?:{format.member})$").search, names)):
             yield reader_of(name)

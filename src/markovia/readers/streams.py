@@ -17,10 +17,10 @@ _COMPRESSIONS = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\x00": "lzma"} | {
     b"BZh%d1AY&SY" % level: "bz2" for level in range(1, 10)
 }
 HEAD = 1 << 22  # how many of a stream's first bytes are used to detect its encoding and format
-_COMMONEST = "Windows-1252"  # of the encodings that came before UTF-8
-_CLOSE = 0.95  # the share of the best guess's confidence from which another guess is as likely
-_SURE = 0.9  # the confidence from which the best guess stands, however close the next is
-_SLIGHT = 0.1  # the confidence below which a guess is no likelier than the commonest encoding
+_COMMONEST = "Windows-1252"  # the commonest of the encodings that came before UTF-8
+_CLOSE = 0.95  # a guess with this fraction of the best guess's confidence counts as just as likely
+_SURE = 0.9  # a guess with at least this confidence is never treated as a rival to the best one
+_SLIGHT = 0.1  # if the best guess is less confident than this, _COMMONEST is a rival to it
 _CONTROL = "[\x80-\x9f]"  # no text has these, so an encoding that gives them is not the right one
 _BLOCK = 1 << 20
 _LONGEST_LINE = 1 << 28  # characters
@@ -29,12 +29,16 @@ FREE_EXPANSION = 1 << 26  # bytes that any file may unpack to, however small it 
 
 
 def name_of(path: str) -> str:
-    """What messages call a path."""
+    """Return the name to use in messages: the path itself, or "standard input" for `-`."""
     return "standard input" if path == "-" else path
 
 
 class _Metered(io.RawIOBase):
-    """A stream that counts its bytes, and stops if it far outgrows the `packed` one behind it."""
+    """A wrapper around a stream that counts the bytes read, to catch decompression bombs.
+
+    If the stream is being decompressed, `packed` is the compressed stream behind it. Reading then
+    raises an error once the output is far larger than the input.
+    """
 
     def __init__(self, stream: IO[bytes], name: str, packed: _Metered | None = None) -> None:
         self._stream, self._name, self._packed = stream, name, packed
@@ -62,7 +66,10 @@ def check_expansion(name: str, packed: int, unpacked: int) -> None:
 
 @contextmanager
 def opened(path: str, head: int = HEAD) -> Iterator[io.BufferedReader]:
-    """Open a file, or `-`, and decompress it if need be. `peek` gives its first `head` bytes."""
+    """Open a file (or standard input, for `-`) as bytes, decompressing gzip, bzip2 or xz.
+
+    `head` is the size of the buffer, and so the most bytes that the stream's `peek()` can return.
+    """
     name = name_of(path)
     try:
         with ExitStack() as stack:
@@ -96,7 +103,11 @@ def buffered(stream: Any) -> io.BufferedReader:
 
 
 def detect(data: bytes, name: str) -> str:
-    """The encoding that chardet finds. If another is about as likely, the file is refused."""
+    """Guess the encoding of `data` with chardet. `name` is the file's name, for error messages.
+
+    Raises `InputError` if the data is not text, or if a second encoding is about as likely and
+    would give different text.
+    """
     import chardet
 
     era = chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME
@@ -109,7 +120,7 @@ def detect(data: bytes, name: str) -> str:
     _refuse_damaged_utf8(data, name)
     text = data.decode(encoding, "replace")
     if text == data.decode(_COMMONEST, "replace"):
-        return _COMMONEST  # it also has the curly quotes that may come after the head
+        return _COMMONEST  # it also covers curly quotes, which may appear later in the file
     # A few accents cannot tell similar encodings apart: `naïve` in one is `naļve` in another.
     best = guesses[0]["confidence"]
     close = [one["encoding"] for one in guesses if _CLOSE * best <= one["confidence"] < _SURE]
@@ -136,7 +147,7 @@ def _refuse_damaged_utf8(data: bytes, name: str) -> None:
 
 
 def check_encoding(encoding: str) -> None:
-    """Refuse a name that is no encoding, or is a codec such as hex that does not give text."""
+    """Raise `OptionError` unless this names a text encoding. A codec such as hex is not one."""
     try:
         "".encode(encoding)
     except (LookupError, ValueError):
@@ -159,7 +170,7 @@ def decoding(encoding: str, name: str, lines_before: int = 0) -> Iterator[None]:
 
 
 def decode(data: bytes, encoding: str | None, name: str) -> str:
-    """Decode a whole file, without its byte order mark. An encoding of None is detected."""
+    """Decode a whole file and drop its byte order mark. If `encoding` is None, detect it."""
     encoding = encoding or detect(data, name)
     with decoding(encoding, name):
         return data.decode(encoding).removeprefix("\ufeff")

@@ -129,7 +129,10 @@ def read_labelled(path: Paths, *, tally: Tally | None = None, **options: Any) ->
 
 
 def _subfolder(document: Document, folder: str | os.PathLike[str]) -> str | None:
-    """The folder just below `folder` that holds a document, or None if it is in `folder` itself."""
+    """Return the name of the subfolder of `folder` that a document came from.
+
+    For `mail/spam/old/1.txt` and the folder `mail`, that is "spam". For `mail/1.txt` it is None.
+    """
     parts = Path(str(document.source)).relative_to(folder).parts
     return parts[0] if len(parts) > 1 else None
 

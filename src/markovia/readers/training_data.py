@@ -43,7 +43,7 @@ def with_privacy(data: Data, private: bool | None) -> Data:
 
 
 def texts_or_sequences(data: Data) -> tuple[bool, Iterator[Any]]:
-    """Return True and the data's documents if it is text, or else False and its token lists."""
+    """Return `(True, documents)` if the training data is text, or else `(False, token_lists)`."""
     refuse_frame(data)
     _refuse_open_file(data)
     is_private = isinstance(data, str) and chats.evidence_in_text(data) is not None
@@ -88,7 +88,10 @@ def _is_file(text: str) -> bool:
 
 
 def _is_surely_path(text: str) -> bool:
-    """Whether a string that is all the data names a folder, a glob or a data file."""
+    """Whether a string passed as the training data is clearly a path, and not text to learn.
+
+    It is if it names an existing folder, or looks like `posts.csv` or `*.txt`.
+    """
     if len(text) >= _LONGEST_PATH or not text.strip("./"):
         return False
     return os.path.isdir(text) or bool(_DATA_FILE.fullmatch(text))  # noqa: PTH112
@@ -107,7 +110,7 @@ def _documents(items: Iterable[object], are_strings_private: bool) -> Iterator[D
         if isinstance(item, Document):
             yield item
         elif isinstance(item, str):
-            # Only what ends like a file's name is looked for, since asking the disk is slow.
+            # Checking the disk is slow, so do it only if the string ends in a file extension.
             if "." in item[-6:-1] and item[-1].isalnum() and _is_file(item):
                 raise _path_error(item)
             yield tuple.__new__(Document, (item, *details))  # twice as fast as Document(...)

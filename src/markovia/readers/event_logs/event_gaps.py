@@ -1,6 +1,6 @@
-"""Find where a regular series, with a row for each day or hour, lacks some of its rows.
+"""Find the missing rows in a regularly spaced series, such as a daily record that skips a day.
 
-Irregular events may be any time apart, so only a long and nearly even series counts as regular.
+Irregular events may be any time apart, so only a long, almost evenly spaced series is checked.
 """
 
 from __future__ import annotations
@@ -13,13 +13,17 @@ from typing import Any
 from markovia.readers.event_logs.event_names import CALENDAR
 from markovia.readers.event_logs.event_times import Ordering, Rows, unit_of
 
-_FEWEST_STEPS = 10  # in the average sequence
-_EVEN_SHARE = 0.9  # the share of steps that must be even; trading days have only 0.8
-_LEEWAY = 0.15  # the share by which an even step may differ, since months differ in length
+_FEWEST_STEPS = 10  # the average sequence must have this many steps for gaps to be looked for
+_EVEN_SHARE = 0.9  # the fraction of steps that must have the usual length; trading days have 0.8
+_LEEWAY = 0.15  # how far a step may be from the usual length, as a fraction; months vary in length
 
 
 def rows_after_gaps(ordering: Ordering, sequences: list[Rows]) -> set[int]:
-    """The rows that come more than one step after the row before. Each sequence must be sorted."""
+    """Return the indices of the rows that follow a gap, as day 5 does in days 1, 2, 3, 5, 6.
+
+    Each of `sequences` is a list of row indices, sorted by time. The result is empty unless the
+    series is long and almost evenly spaced.
+    """
     if sum(map(len, sequences)) < (_FEWEST_STEPS + 1) * len(sequences):
         return set()
     times = _on_one_scale(ordering)
@@ -38,7 +42,7 @@ def rows_after_gaps(ordering: Ordering, sequences: list[Rows]) -> set[int]:
 
 
 def _on_one_scale(ordering: Ordering) -> list[Any] | None:
-    """The times as numbers whose differences are durations, if they can be had."""
+    """Return each row's time as one number, so that subtracting gives a duration, or else None."""
     units = tuple(map(unit_of, ordering.columns))
     if units == ("date",):
         return ordering.keys
@@ -55,7 +59,10 @@ def _on_one_scale(ordering: Ordering) -> list[Any] | None:
 
 
 def _days(units: tuple[str, ...], keys: list[Any]) -> list[int] | None:
-    """Number the days that are given as year, month and day. The first two may be absent."""
+    """Convert each key, such as `(year, month, day)`, to a count of days, or return None.
+
+    `units` names the parts of each key. The year and the month may be absent.
+    """
     if not set(units) <= {"year", "month", "day"}:
         return None
     usual_year = 2000 if (2, 29) in keys else 2001  # a leap year only if it must be

@@ -1,4 +1,4 @@
-"""Find the column that tells an event log's sequences apart, or else ask for it."""
+"""Find the column, such as a session id, that says which sequence each logged event belongs to."""
 
 from __future__ import annotations
 
@@ -22,9 +22,10 @@ class Column(NamedTuple):
 
 
 def by_name(columns: list[Column], states: list[Any], source: str) -> Column | None:
-    """The column whose name says that it holds each event's session, user, ticket or the like.
+    """Pick the column to group events by, going by names such as `session`, `user` or `ticket_id`.
 
-    None if there is no such column. If several may be meant, reading stops.
+    Returns None if there is none, and raises `InputError` if the choice is unclear. `states` has
+    each row's state, and `source` is the file's name.
     """
     ids = [one for one in columns if _may_be_id(one, states)]
     ids = [one for one in ids if not _counts_events(one, ids, source)]
@@ -57,7 +58,10 @@ def _may_be_id(column: Column, states: list[Any]) -> bool:
 
 
 def _counts_events(column: Column, ids: list[Column], source: str) -> bool:
-    """Whether a column called `order`, `visit` or the like numbers events, and names no group."""
+    """Whether a column like `order` or `visit` holds each event's position, and not a group's id.
+
+    `ids` are all the columns that may hold ids. Raises `InputError` if it could be either.
+    """
     words = words_of(column.name)
     if "id" in words or thing_named(column.name) not in event_names.POSITIONS:
         return False
@@ -74,9 +78,10 @@ def _counts_events(column: Column, ids: list[Column], source: str) -> bool:
 def check_one_series(
     columns: list[Column], states: list[Any], times: list[Any] | None, is_regular: bool, source: str
 ) -> None:
-    """Stop and ask about any column whose values may tell sequences apart, whatever its name.
+    """Raise `InputError` if a log that is being read as one sequence may really hold several.
 
-    `is_regular` says that there is one row for each day or hour. Sequences cannot then be
+    It may if the values in any of `columns` look like sequence ids, whatever the column's name.
+    `is_regular` says that the rows are periodic, such as one a day. Sequences cannot then be
     interleaved, so only the first column and those with long runs of one value are suspect.
     """
     suspects = [one for one in columns if _may_tell_apart(one, states, times)]
@@ -109,7 +114,7 @@ def _may_tell_apart(column: Column, states: list[Any], times: list[Any] | None) 
 
 
 def ask_for_group(columns: list[Column], source: str) -> NoReturn:
-    """Stop, and ask the user which of these columns tells the sequences apart."""
+    """Raise an `InputError` that asks the user which of these columns to group events by."""
     names = " or ".join(repr(column.name) for column in columns[:6])
     raise InputError(
         f"{source}: the column {names} may tell several sequences apart. Name the one that does "
@@ -136,36 +141,36 @@ def warn_of_shared_sessions(group: Column, others: list[Column], source: str) ->
 
 
 def is_in_blocks(cells: list[Any]) -> bool:
-    """Whether all the rows of each value stand together."""
+    """Whether equal values are always adjacent, as in `a a b b` but not `a b a`."""
     return sum(1 for _ in groupby(cells)) == len(set(cells))
 
 
 def _has_long_blocks(cells: list[Any]) -> bool:
-    """Whether each value's rows stand together, and there are 1.5 or more of them on average."""
+    """Whether equal values are always adjacent, in runs that average at least 1.5 rows."""
     return 3 * len(set(cells)) <= 2 * len(cells) and is_in_blocks(cells)
 
 
 def _look_like_ids(numbers: set[Any]) -> bool:
-    """Whether whole numbers are all of one length, and too long for a usual count."""
+    """Whether these integers look like ids: all have the same number of digits, five or more."""
     lengths = {len(str(number)) for number in numbers}
     return len(lengths) == 1 and min(lengths) > 4
 
 
 def _repeats(column: Column) -> bool:
-    """Whether there are several values, and some value is in several rows."""
+    """Whether the column has two or more distinct values, and at least one is repeated."""
     filled = [cell for cell in column.cells if cell is not None]
     return 1 < len(set(filled)) < len(filled)
 
 
 def _describes_state(column: Column, states: list[Any]) -> bool:
-    """Whether the column only says more about the state, as a page's id or section does."""
+    """Whether the column is just an attribute of the state, as a page's section is of the page."""
     if 3 * len(set(states)) > 2 * len(states):
         return False  # where states seldom repeat, any column would seem to
     return _determines(states, column.cells) and not is_in_blocks(column.cells)
 
 
 def _determines(cells: list[Any], others: list[Any]) -> bool:
-    """Whether rows that agree in `cells` always agree in `others`."""
+    """Whether rows with the same value in `cells` always have the same value in `others`."""
     return len(set(zip(cells, others, strict=True))) == len(set(cells))
 
 

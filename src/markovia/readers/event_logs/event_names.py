@@ -10,7 +10,7 @@ def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# Things that are one sequence by their nature.
+# Words for something that is itself one sequence of events.
 EPISODES = word_set("session case trace sequence episode journey visit trajectory")
 # Things whose state is commonly followed over time.
 SUBJECTS = word_set(
@@ -24,7 +24,7 @@ ID_WORDS = word_set("id uuid guid key no nr num number ref code name")
 ROWS = word_set("event row record log line entry")
 
 MOMENTS = word_set("timestamp datetime time date ts when epoch")
-# Words that stand beside a moment's, as in `created_at` or `timestamp_utc`.
+# Extra words found in the names of time columns, as in `created_at` or `timestamp_utc`.
 MOMENT_DETAILS = word_set(
     """utc gmt local iso unix s ms us ns sec secs seconds millis stamp at event log created
     occurred logged recorded"""
@@ -41,7 +41,7 @@ TIME_UNITS = word_set(
 )
 SEASONS = frozenset([*CALENDAR, "season", "weekday", "dow", "dayofweek", "weekend", "holiday"])
 
-# Whole names by which a log's header row can be known.
+# Column names that show a row to be an event log's header.
 HEADINGS = word_set(
     "group session sessionid userid user caseid case sequence timestamp datetime time date step"
 )
@@ -51,7 +51,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
 
 def words_of(name: object) -> list[str]:
-    """Cut a name into words. `session_id`, `SessionID` and `sessionid` all give the same two."""
+    """Split a name into lowercase words: `SessionID` and `sessionid` give `["session", "id"]`."""
     words = [word.casefold() for word in _WORD.findall(unicodedata.normalize("NFKC", str(name)))]
     if len(words) == 1 and words[0].endswith("id") and words[0][:-2] in EPISODES | SUBJECTS | ROWS:
         return [words[0][:-2], "id"]
@@ -82,7 +82,7 @@ def is_time_passed(name: object) -> bool:
 
 
 def is_time(name: object) -> bool:
-    """Whether the name speaks of a moment, or of a place in a sequence."""
+    """Whether a column's name suggests a point in time or a position, like `date` or `step`."""
     words = set(words_of(name))
     if words_of(name)[-1:] == ["at"] or not words.isdisjoint(_HAPPENED):
         return words.isdisjoint(DURATIONS - {"on"}) and "by" not in words

@@ -83,7 +83,7 @@ def sequences(
 
 
 def _states_in(rows: Rows, states: list[Any], after_gaps: set[int]) -> Iterator[Any]:
-    """The states of some rows, with None where rows are absent."""
+    """Yield the state of each row, with an extra None before each row that is in `after_gaps`."""
     for row in rows:
         if row in after_gaps:
             yield None
@@ -100,7 +100,7 @@ def _spelled_alike(cells: list[Any]) -> list[Any]:
 
 
 def _with_gaps(cells: list[Any], job: Job) -> list[Any]:
-    """The states, with None for each missing value."""
+    """Return the cells of the state column, with missing values such as `NA` replaced by None."""
     distinct = set(cells)
     missing = missing_among(sorted(distinct, key=str), job.event_log.missing, job.name)
     changes: dict[Any, Any] = dict.fromkeys(missing)
@@ -111,7 +111,10 @@ def _with_gaps(cells: list[Any], job: Job) -> list[Any]:
 
 
 def _without_margins(columns: list[Column], states: list[Any]) -> tuple[list[Column], list[Any]]:
-    """Leave out rows of units above the events, and of totals or notes below them."""
+    """Return the columns and states without the non-event rows at the table's top and bottom.
+
+    Those are rows with no state, such as a row of units under the header, or totals and notes.
+    """
     events = [row for row, state in enumerate(states) if state is not None]
     margins = [*range(events[0]), *range(events[-1] + 1, len(states))]
     if not margins:
@@ -129,7 +132,10 @@ def _without_margins(columns: list[Column], states: list[Any]) -> tuple[list[Col
 
 
 def _with_gaps_placed(columns: list[Column], states: list[Any]) -> list[Column]:
-    """Fill in the time and group of each row without a state, from the row above if need be."""
+    """Return the columns with the empty cells of each stateless row copied from the row above.
+
+    That gives the row a time and a group, so that it breaks the right sequence at the right place.
+    """
     gaps = [row for row, state in enumerate(states) if state is None]
     first = next(row for row, state in enumerate(states) if state is not None)
     placed = []
@@ -143,7 +149,11 @@ def _with_gaps_placed(columns: list[Column], states: list[Any]) -> list[Column]:
 
 
 def _rows_by_group(groups: list[Column], size: int, job: Job) -> list[Rows]:
-    """Group the rows that agree in all these columns. An event without a group is left out."""
+    """Return a list of row indices for each distinct combination of values in the `groups` columns.
+
+    `size` is the number of rows. A row whose group is missing is skipped if the user named the
+    column, and is an error if the column was guessed.
+    """
     if not groups:
         return [list(range(size))]
     rows: defaultdict[tuple[Any, ...], Rows] = defaultdict(list)
@@ -176,7 +186,11 @@ def _check_grouping(
     rows: list[Rows],
     job: Job,
 ) -> None:
-    """Refuse to join events that may belong to different sequences."""
+    """Raise `InputError` if events from different sequences may have been grouped together.
+
+    `groups` are the columns used for grouping, and `spare` are the other columns that no option
+    names. `rows` has the row indices of each group.
+    """
     if not groups:
         used = ordering.columns if ordering else []
         unused = [one for one in spare if one not in used]
@@ -192,7 +206,7 @@ def _check_grouping(
 
 
 def _description(state: Column, groups: list[Column], ordering: Ordering | None) -> str:
-    """How the tally names the events, with the columns that were used."""
+    """Return the events' label in the tally, such as `events (state 'page', group 'user')`."""
     used = [f"state {state.name!r}"]
     if groups:
         used.append("group " + " and ".join(repr(group.name) for group in groups))

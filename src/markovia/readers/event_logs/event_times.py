@@ -1,4 +1,4 @@
-"""Find the columns that put an event log's rows in order, or else ask for them."""
+"""Find the columns that give the time order of an event log's rows, or raise if it is unclear."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ from markovia.readers.event_logs.event_names import CALENDAR, words_of
 from markovia.readers.job import Job
 from markovia.readers.tables import dates
 
-Rows = list[int]  # the rows of one sequence
+Rows = list[int]  # the indices of the rows of one sequence
 
 _DAY = 86_400  # seconds
-# A step back of this much may be the start of the next year, week or day.
+# A drop of at least this much may be a wrap-around, as from month 12 to month 1.
 _WRAPS = {"quarter": 3, "month": 7, "week": 27, "day": 6, "hour": 12, "clock": _DAY // 2}
 _UNITS = (*CALENDAR[:4], "date", "day", "hour", "clock", "time", *CALENDAR[-2:])
 # Unix times, in seconds down to nanoseconds, and days written as 20270131.
@@ -29,8 +29,8 @@ class Ordering(NamedTuple):
     """One way to order the rows: by a column, or by several such as year, month and day."""
 
     columns: list[Column]
-    keys: list[Any]  # for each row
-    unit: str = ""  # one of _UNITS, if it counts in one
+    keys: list[Any]  # the sort key of each row
+    unit: str = ""  # the smallest unit of time in the columns, from _UNITS, or "" if unknown
     is_sure: bool = True  # whether the columns surely hold the time of the events
 
     @property
@@ -39,7 +39,10 @@ class Ordering(NamedTuple):
 
 
 def named(column: Column, others: list[Column], job: Job) -> Ordering:
-    """Order by the column that the user named. A date is joined by its time of day, if any."""
+    """Return the ordering by `column`, which the user named as the time column.
+
+    If it holds dates and one of `others` holds times of day, or the reverse, the two are combined.
+    """
     ordering = _ordering_by(column, job)
     partners = {"date": ("clock",), "clock": ("date",), "time": ("date",)}.get(ordering.unit, ())
     found = [one for one in others if unit_of(one) in partners and _is_surely_time(one)]
@@ -51,7 +54,10 @@ def named(column: Column, others: list[Column], job: Job) -> Ordering:
 
 
 def find(columns: list[Column], sequences: list[Rows], job: Job) -> Ordering | None:
-    """The ordering that the log's names and values point to. None keeps the file's order."""
+    """Guess which columns give the order of the events, from their names and values.
+
+    Returns None to keep the file's order, and raises `InputError` if the user must choose.
+    """
     orderings = _with_parts_joined(list(_candidates(columns, sequences, job)))
     sure = [one for one in orderings if one.is_sure and not _may_wrap(one, sequences)]
     for ordering in sure:
@@ -77,7 +83,10 @@ def is_newest_first(ordering: Ordering, sequences: list[Rows]) -> bool:
 
 
 def restarts(ordering: Ordering, sequences: list[Rows]) -> bool:
-    """Whether the same times come round again, as they do where several series are stacked."""
+    """Whether times are out of order and often repeat, as in 1, 2, 3, 1, 2, 3.
+
+    That suggests that several series have been put one after another.
+    """
     if _rises(ordering.keys, sequences) or _rises(ordering.keys, sequences, operator.ge):
         return False
     distinct = sum(len({ordering.keys[row] for row in rows}) for rows in sequences)
@@ -85,7 +94,11 @@ def restarts(ordering: Ordering, sequences: list[Rows]) -> bool:
 
 
 def is_regular(ordering: Ordering) -> bool:
-    """Whether there is one row for each day, hour or the like, as in a record of the weather."""
+    """Whether the log looks like periodic readings, such as daily weather, and not like events.
+
+    No time may occur twice. The times must also be whole dates or calendar units, in which gaps are
+    allowed, or else be evenly spaced at least an hour apart.
+    """
     if not ordering.unit or ordering.unit == "time" or len(set(ordering.keys)) < len(ordering.keys):
         return False
     if len(ordering.columns) > 1:
@@ -162,7 +175,7 @@ def _are_consecutive(numbers: list[int], rows: Rows) -> bool:
 
 
 def unit_of(column: Column) -> str:
-    """What a column counts in: "date", "clock" for times of day, a unit such as "week", or ""."""
+    """Return a column's unit of time: "date", "clock" (time of day), one like "week", or ""."""
     if dates.look_like_clocks(column.cells):
         return "clock"
     if dates.look_like_dates(column.cells):
@@ -181,7 +194,10 @@ def _ordering_by(column: Column, job: Job) -> Ordering:
 
 
 def _with_parts_joined(orderings: list[Ordering]) -> list[Ordering]:
-    """Make one ordering of a year, a month and a day, or of a date and a time of day."""
+    """Merge the orderings that are parts of one time: year, month and day, or date and clock.
+
+    Other orderings are returned as they are.
+    """
     parts = [one for one in orderings if one.unit and one.is_sure]
     units = [one.unit for one in parts]
     if len(set(units)) < len(units):
@@ -206,7 +222,7 @@ def _joined(parts: list[Ordering]) -> Ordering:
 
 
 def _may_wrap(ordering: Ordering, sequences: list[Rows]) -> bool:
-    """Whether 11, 12, 1, 2 are in order after all, since nothing says which year each is in."""
+    """Whether times may wrap around, as months do in 11, 12, 1, 2, making it unsafe to sort."""
     wrap = _WRAPS.get(unit_of(ordering.columns[0]))
     if wrap is None:
         return False
@@ -218,7 +234,10 @@ def _may_wrap(ordering: Ordering, sequences: list[Rows]) -> bool:
 
 
 def _rises(keys: list[Any], sequences: list[Rows], compare: Any = operator.le) -> bool:
-    """Whether the keys never fall within a sequence. With `operator.ge`, that they never rise."""
+    """Whether the rows' `keys` never decrease within any sequence.
+
+    With `compare=operator.ge`, it tests that they never increase.
+    """
     for rows in sequences:
         own = list(map(keys.__getitem__, rows))
         if not all(map(compare, own, own[1:])):

@@ -68,7 +68,10 @@ def _without_header(rows: list[Row], header: Row, job: Job) -> list[Row]:
 
 
 def _checked_rows(line: int, rows: list[Row], width: int, job: Job) -> list[Row]:
-    """Drop the blank rows, and refuse a row with too few or too many cells."""
+    """Return the rows that are not blank, raising `InputError` if one does not have `width` cells.
+
+    Extra cells are allowed if they are empty. `line` is the first row's line number, for the error.
+    """
     if set(map(len, rows)) == {width} and all(map(any, rows)):
         return rows
     for at, row in enumerate(rows):

@@ -19,7 +19,7 @@ _PUBLIC = frozenset(("https://www.w3.org/ns/activitystreams#Public", "as:Public"
 
 
 class MastodonReader(Reader):
-    """Reads an outbox, or the activities of one as records of their own."""
+    """Reads a whole `outbox.json`, or its entries ("activities") given as separate records."""
 
     title, unit = "Mastodon", "posts"
 
@@ -46,7 +46,7 @@ def _is_activity(record: Record) -> bool:
 
 
 def _is_archive_file(record: Record) -> bool:
-    """Whether an object is the whole of a file in the archive, such as `actor.json`."""
+    """Whether a JSON object is a whole archive file, such as `actor.json`, and not one activity."""
     return "activitystreams" in str(record.get("@context")) and "object" not in record
 
 

@@ -59,14 +59,21 @@ def _may_be_table(opening: str) -> bool:
 
 
 def _blank_document(text: str, job: Job) -> Document:
-    """Count the file as read, and give a document with its name and privacy but no text."""
+    """Return a document with the file's name and privacy but no text, to use as a template.
+
+    `text` is only checked for signs of a private chat. The file is also counted as read.
+    """
     job.tally.read["text files"] += 1
     job = job.private_because(chats.evidence_in_text(text))
     return Document("", source=job.name, private=job.is_private)
 
 
 def _streamed(blocks: Iterable[str], blank: Document) -> Iterator[Document]:
-    """The documents of a file that is too long to hold. Each long one is a `StreamedDocument`."""
+    """Yield the documents of a file that is too large for memory, given its text in `blocks`.
+
+    A long document is yielded as a `StreamedDocument`. `blank` is a template with no text, from
+    which each document is copied.
+    """
     for details, texts in _divided(blocks, blank):
         held: deque[str] = deque()
         size = 0
@@ -82,13 +89,20 @@ def _streamed(blocks: Iterable[str], blank: Document) -> Iterator[Document]:
 
 
 def _divided(blocks: Iterable[str], blank: Document) -> Iterator[tuple[Document, Iterator[str]]]:
-    """Yield each document without its text, together with the pieces of that text."""
+    """Split a file's text into documents, and yield `(document, pieces of its text)` for each.
+
+    Each document is a copy of the template `blank`, and its own `text` is empty.
+    """
     for details, group in groupby(_with_details(blocks, blank), itemgetter(0)):
         yield details, map(itemgetter(1), group)
 
 
 def _with_details(blocks: Iterable[str], blank: Document) -> Iterator[tuple[Document, str]]:
-    """Yield each piece of the text, after the document to which it belongs."""
+    """Yield `(document, piece of text)` pairs, which say what document each piece belongs to.
+
+    Each document is a copy of the template `blank`, with no text. A new one begins at the header of
+    each Project Gutenberg book, which gives its author and link, and at any text after a footer.
+    """
     details = blank
     breaks, after_footer = 0, False
     for kind, text in gutenberg.passages(blocks):

@@ -1,6 +1,6 @@
 """Read an X (Twitter) archive: the whole of it, its `tweets.js`, or the old `tweets.csv`.
 
-Private files lie beside the posts, so only the files that are named here are ever opened.
+The archive also contains private data, so only the files that this module names are ever opened.
 """
 
 import re
@@ -35,7 +35,10 @@ class _DataFolder(NamedTuple):
     path: PurePosixPath = PurePosixPath()
 
     def entries(self, stem: str) -> Iterator[Any]:
-        """The entries of the file `stem.js` and its further parts. The file may be absent."""
+        """Yield the JSON entries in `<stem>.js`, `<stem>-part1.js` and so on, if they exist.
+
+        `stem` is a regular expression, such as "tweets?".
+        """
         if self.archive is None:
             return
         for name in filter(re.compile(rf"(^|/){stem}(-part\d+)?\.js$").search, self.archive.names):
@@ -64,7 +67,11 @@ class XReader(Reader):
             yield self._documents(posts, messages, _DataFolder(beside), job)
 
     def claims(self, archive: Archive) -> set[str]:
-        """Claim all of an archive, but only the `.js` files where they lie among other texts."""
+        """Return the names of the files that belong to an X archive.
+
+        For a full archive, which has `manifest.js` or `account.js`, that is every file in it.
+        Otherwise it is only the `.js` files beside `tweets.js`, so that other texts are still read.
+        """
         folders = _data_folders(archive)
         paths = {name: PurePosixPath(name) for name in archive.names}
         whole = {one.parent for one in paths.values() if one.name in ("manifest.js", "account.js")}

@@ -1,1 +1,1 @@
-"""What the formats of tables share: finding the header, and the column that holds each thing."""
+"""Code shared by the CSV and JSON readers, to find a table's header and choose its columns."""

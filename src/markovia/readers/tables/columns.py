@@ -12,7 +12,7 @@ from markovia.readers.event_logs import event_names
 from markovia.readers.job import ROLES, Job
 from markovia.readers.tables.column_names import plain
 
-# Each role's usual names, the surest first.
+# The column names that are usual for each role, with the most reliable first.
 _NAMES = {
     "text": "text fulltext content contents body message tweet post comment review sentence "
     "quote description plot summary utterance msg",
@@ -34,7 +34,7 @@ _NOT_PROSE = re.compile(r"[\W\d_TZ]*|https?://\S+|(?i:true|false|nan?|null|n/a)|
 
 
 def headings(job: Job) -> set[str]:
-    """The column names that show a row to be a header: the usual ones, and those asked for."""
+    """Return the column names that suggest a header row: common ones, and those the user gave."""
     asked = [plain(name) for role in ROLES if (name := job.column(role)) and not name.isdecimal()]
     usual = (name for names in _USUAL.values() for name in names)
     return {*asked, *usual, *_OTHER_HEADINGS.split(), *event_names.HEADINGS}
@@ -50,9 +50,9 @@ def asked_for(names: Sequence[str], job: Job) -> dict[str, int]:
 
 
 def choose(names: Sequence[str], sample: Callable[[int], list[Any]], job: Job) -> dict[str, int]:
-    """Map each role to the number of its column, if it has one.
+    """Decide which column holds the text, the id and so on, as in `{"text": 2, "id": 0}`.
 
-    `sample` takes a column's number and gives its first values.
+    `names` are the column names. `sample` takes a column's index and returns its first values.
     """
     chosen = asked_for(names, job)
     if "text" not in chosen:
@@ -63,7 +63,10 @@ def choose(names: Sequence[str], sample: Callable[[int], list[Any]], job: Job) -
 
 
 def add_usual(chosen: dict[str, int], names: Sequence[str], job: Job) -> None:
-    """Give each role that has no column yet the column with its usual name, if there is one."""
+    """Add to `chosen` the columns that can be recognised by name, such as `url` for "link".
+
+    `chosen` maps roles to indices in `names`. Columns that the user chose are kept.
+    """
     plains = list(map(plain, names))
     for role in _DETAILS:
         usual = [plains.index(name) for name in _USUAL[role] if name in plains]
@@ -76,9 +79,10 @@ def add_usual(chosen: dict[str, int], names: Sequence[str], job: Job) -> None:
 def check_late(
     names: Sequence[str], text: int, texts: list[Any], late: dict[int, list[Any]], job: Job
 ) -> None:
-    """Stop if a JSON field that appears late would have been chosen as the text.
+    """Raise `InputError` if a JSON field first seen late in the file may be the real text column.
 
-    `text` is the column that was chosen and `texts` its values. `late` has the new fields' values.
+    `text` is the index of the column already chosen, and `texts` holds its values. `late` maps each
+    new column's index to its values.
     """
     rivals = {number: values for number, values in late.items() if _prose_size(values)}
     if rivals and not job.column("text"):
@@ -88,7 +92,10 @@ def check_late(
 
 
 def named(asked: str, names: Sequence[str], job: Job) -> int:
-    """The number of the column that an option names. If there is none, the error lists them."""
+    """Return the index of the column `asked`, which is a name or a position counted from 1.
+
+    If no single column matches, raises an `InputError` that lists the columns.
+    """
     found = [at for at, name in enumerate(names) if name.strip() == asked]
     found = found or [at for at, name in enumerate(names) if plain(name) == plain(asked)]
     if len(found) == 1:
@@ -112,9 +119,10 @@ def _prose_size(values: list[Any]) -> float:
 
 
 def _text_column(names: Sequence[str], samples: dict[int, list[Any]], job: Job) -> int:
-    """Choose the column called `text`, or else the one with over twice the prose of any other.
+    """Return the index of the text column. `samples` maps each candidate's index to its values.
 
-    If some columns have a usual name for text, such as `body`, only those compete.
+    A column called `text` wins. Otherwise the winner must have at least twice as much prose as any
+    other, or `InputError` is raised. If some columns have a name like `body`, only those compete.
     """
     sizes = {number: _prose_size(values) for number, values in samples.items()}
     usual = [number for number in sizes if is_text_name(names[number])]

@@ -38,7 +38,7 @@ _SAMPLE_SIZE = 50
 
 
 class UnclearDates(InputError):
-    """No date in a column shows whether the day or the month comes first."""
+    """Raised when a column's dates do not show whether the day or the month comes first."""
 
 
 def if_iso(values: Sequence[Any]) -> list[Any]:
@@ -98,14 +98,17 @@ def look_like_moments(values: Collection[Any]) -> bool:
 
 
 def sort_keys(values: Sequence[Any], order: str | None, name: str) -> list[float]:
-    """A number for each time or step, by which to sort them. `order` is the option `date_order`."""
+    """Convert each date, time or step label (such as `week 3`) to a number that sorts in order.
+
+    `order` is the option `date_order`. `name` says where the values came from, for error messages.
+    """
     distinct = list(dict.fromkeys(values))
     keys = _counts(distinct) or _timestamps(distinct, order, name)
     return list(map(dict(zip(distinct, keys, strict=True)).__getitem__, values))
 
 
 def are_counts(values: Iterable[Any]) -> bool:
-    """Whether a column counts in some unit, as 3, Q3 and March do."""
+    """Whether a column's first values are numbers, month names, or numbered periods such as Q3."""
     return bool(_counts(_sample(values)))
 
 
@@ -119,7 +122,10 @@ def _counts(values: list[Any]) -> list[float] | None:
 
 
 def _numbered(values: list[Any]) -> list[float] | None:
-    """The numbers of periods such as `2027-Q1` or `week 3`, if all have the same unit."""
+    """Convert labels such as `2027-Q1` or `week 3` to numbers that sort in order.
+
+    Returns None unless every value has that form, with the same unit (`Q` or `week`).
+    """
     numbers: list[float] = []
     units = set()
     for value in values:
@@ -148,7 +154,10 @@ def _timestamps(values: list[Any], order: str | None, name: str) -> list[float]:
 
 
 def parse_all(values: Sequence[Any], order: str | None, name: str) -> list[datetime]:
-    """Parse a column of dates. A time without a zone is taken as UTC, and a number as Unix time."""
+    """Parse a column of dates. A time without a zone is UTC, and a large number is Unix time.
+
+    `order` is the option `date_order`. `name` says where the values came from, for error messages.
+    """
     distinct = dict.fromkeys(values)
     day_first = _is_day_first([v for v in distinct if isinstance(v, str)], order, name)
     parsed = {}

@@ -21,7 +21,7 @@ _ROWS_AT_ONCE = 256
 
 
 def row_blocks(file: InputFile, separator: str) -> Iterator[tuple[int, list[Row]]]:
-    """Yield the rows in blocks, each with the number of its first line."""
+    """Parse a CSV file in blocks, and yield `(line number of the first row, rows)` for each."""
     text = io.TextIOWrapper(file.stream, file.encoding)
     reader: Any = None
     line, has_warned = 1, False
@@ -53,9 +53,10 @@ def row_blocks(file: InputFile, separator: str) -> Iterator[tuple[int, list[Row]
 
 
 def _warn_of_joined_rows(line: int, rows: list[Row], separator: str, name: str) -> bool:
-    """Warn if two stray quotes seem to have joined several rows into one cell, and say if so.
+    """Warn if two stray quotes seem to have merged several rows, and return whether it warned.
 
-    That is legal CSV, so the rows are still read as they are written.
+    That is legal CSV, so the rows are still read as they are written. `line` is the line number of
+    the first row, and `name` is the file's name.
     """
     # In prose a space follows a comma, or the line ends there: "Dear Ann,".
     ending = "(?! )" if max(map(len, rows)) > 2 else "[^ ]"

@@ -17,15 +17,16 @@ _FIGURE = re.compile(r"[-+]?\d[\d.,/:TZ +-]*([AP]M.*)?|https?://.*")
 
 
 def filled(row: Row) -> int:
-    """How many cells of a row hold something. A code fence, copied with a table, has none."""
+    """Count the non-blank cells in a row. A Markdown code fence counts as a blank row."""
     is_fence = len(row) == 1 and row[0].startswith("```")
     return 0 if is_fence else sum(map(bool, map(str.strip, row)))
 
 
 def find_first_row(rows: list[Row], job: Job) -> tuple[int, bool]:
-    """The number of the table's first row, and whether that row is a header.
+    """Return the index of the row where the table begins, and whether that row is a header.
 
-    Rows are skipped as titles, and counted, only above a row that is surely the header.
+    Title rows are skipped, and counted in the tally, only if a clear header follows them. Raises
+    `InputError` if the row could be either a header or data and the user has not said which.
     """
     early = [at for at, row in enumerate(rows) if filled(row)][:_MOST_TITLE_ROWS]
     first, told = early[0], job.options.header
@@ -41,7 +42,7 @@ def find_first_row(rows: list[Row], job: Job) -> tuple[int, bool]:
     }
     at, verdict = first, verdicts[first]
     if sure := [at for at in verdicts if verdicts[at]]:
-        # A title may look like a header too, but has fewer usual names, or else fewer cells.
+        # A title may look like a header too, but has fewer familiar names, or else fewer cells.
         at = max(sure, key=known.__getitem__) if any(map(known.get, sure)) else sure[-1]
         is_plain = 2 * known[at] > filled(rows[at]) or _has_asked_name(rows[at], job)
         verdict = True if is_plain or at == first or _is_title(rows[at - 1], rows[at]) else None
@@ -55,7 +56,7 @@ def find_first_row(rows: list[Row], job: Job) -> tuple[int, bool]:
 
 
 def is_surely_header(rows: list[Row], job: Job) -> bool:
-    """Whether the first row has usual names, and each row below has a cell for each of them."""
+    """Whether the first row is clearly a header: familiar column names above rows of its width."""
     names, headings = rows[0], columns.headings(job)
     if filled(names) < 2 or set(map(len, rows[1:])) != {len(names)}:
         return False
@@ -65,12 +66,18 @@ def is_surely_header(rows: list[Row], job: Job) -> bool:
 
 
 def _is_title(above: Row, header: Row) -> bool:
-    """Whether the row above a header is a title. One that lacks only a cell may as well be data."""
+    """Whether `above`, the row before the supposed header, is a title and not a row of data.
+
+    A row of the same width with just one more empty cell than the header could be data.
+    """
     return len(above) != len(header) or filled(above) < max(1, filled(header) - 1)
 
 
 def _is_usual(cell: str, headings: set[str]) -> bool:
-    """Whether a cell is a usual name, or made of such, as `Post text` and `review_id` are."""
+    """Whether a cell is one of the familiar column names in `headings`, or is built from them.
+
+    For example, `Post text` and `review_id` both count.
+    """
     name = plain(cell)
     if name in headings or name.removesuffix("s") in headings:
         return True
@@ -84,7 +91,10 @@ def _has_asked_name(row: Row, job: Job) -> bool:
 
 
 def _is_header(row: Row, rest: list[Row], headings: set[str], job: Job) -> bool | None:
-    """Whether a row names the columns of the rows below it. None if nothing decides."""
+    """Whether `row` is a header for the rows in `rest`, or None if it is impossible to tell.
+
+    `headings` is the set of familiar column names.
+    """
     pairs = [
         (cell.strip(), [one[at].strip() for one in rest if len(one) > at and one[at].strip()])
         for at, cell in enumerate(row)
@@ -125,7 +135,10 @@ def _names_figures(cell: str, below: list[str]) -> bool:
 
 
 def _is_value(cell: str, below: list[str]) -> bool:
-    """Whether a cell looks like data: it comes again below, or is a figure above figures."""
+    """Whether a cell looks like data and not a heading, given the cells `below` it in its column.
+
+    It does if it appears again below, or if it and most of them are numbers, dates or links.
+    """
     return cell in below or (_are_figures([cell]) and _are_figures(below))
 
 

@@ -1,8 +1,9 @@
-"""Make rows of the lists within JSON records, without losing the record around each.
+"""Flatten a list inside each JSON record into rows, which can inherit the record's fields.
 
     {"user": "ann", "events": [{"page": "home"}, {"page": "cart"}]}
 
-gives a row for each page. An option may name `user` too, and the two pages are one sequence.
+gives a row for each page, and the two pages form one sequence. The user may also choose an outer
+field, such as `user`, as a column.
 """
 
 from __future__ import annotations
@@ -25,13 +26,17 @@ _LIST_NUMBER = "(list)"  # the column that tells one record's list from the next
 def rows_within(
     blocks: Iterable[list[Any]], sample: list[Any], keys: Keys, job: Job
 ) -> tuple[Iterator[Any], Job]:
-    """The entries of each record's list at `keys`, and a job that names their columns."""
+    """Flatten the list at the path `keys` in each record, and return `(its entries, a new job)`.
+
+    `blocks` holds all the records, and `sample` the first ones. In the new job, the user's column
+    names are rewritten to refer to the entries: `events.page` becomes `page`.
+    """
     path = ".".join(keys)
     outer = {plain(".".join(field)): field for field in json_shapes.fields(sample) if field != keys}
     inherited: dict[str, Keys] = {}
 
     def inner_name(asked: str, role: str) -> str | None:
-        """What a column that the user named is called in an entry of the list."""
+        """Translate the user's column name `asked` to that field's name in a flattened entry."""
         if asked == path:  # its entries are the texts or the states, or hold the texts
             return "text" if role == "state" else None
         if asked.startswith(f"{path}.") or plain(asked) not in outer:
@@ -57,7 +62,11 @@ def rows_within(
 
 
 def _lists(records: list[Any], keys: Keys, inherited: dict[str, Keys]) -> Iterator[list[Any]]:
-    """Yield each record's entries, with the fields and privacy marks that they inherit from it."""
+    """Yield each record's list at the path `keys`, with outer fields copied into every entry.
+
+    The copied fields are the record's privacy markers and those in `inherited`, which maps a name
+    in the entry to a path in the record.
+    """
     names = list(dict.fromkeys(chain.from_iterable(records)))
     marks = {names[at]: (names[at],) for at in chats.marking_columns(names).values()}
     columns = {
@@ -70,9 +79,10 @@ def _lists(records: list[Any], keys: Keys, inherited: dict[str, Keys]) -> Iterat
 
 
 def _numbered(lists: Iterable[list[Any]], have_ids: bool, job: Job) -> Iterator[list[Any]]:
-    """Give each entry the number of its list, which makes each list a sequence.
+    """Add to each entry the index of its list, so that each list is grouped as one sequence.
 
-    The lists may instead be pages of one log. So if a list mixes sessions or users, reading stops.
+    Raises `InputError` if a list mixes several sessions or users, since the lists may then be pages
+    of one log. If the outer records have ids (`have_ids`), mixed users are allowed.
     """
     followed = event_names.EPISODES if have_ids else event_names.EPISODES | event_names.SUBJECTS
     is_group: dict[str, bool] = {}

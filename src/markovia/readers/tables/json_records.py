@@ -22,7 +22,10 @@ _ROWS_AT_ONCE = 1024
 
 
 def parse(text: str, name: str, lines_before: int = 0) -> Any:
-    """Parse JSON. An error names the line, counting `lines_before` as well."""
+    """Parse JSON, or raise an `InputError` that gives the file's `name` and the line number.
+
+    `lines_before` is the number of lines in the file that come before `text`.
+    """
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
@@ -52,7 +55,12 @@ def _blocks(rows: Iterator[Any], job: Job) -> Iterator[list[dict[str, Any]]]:
 
 
 def read_rows(rows: Iterable[Any], job: Job, depth: int = 0) -> Batches:
-    """Read JSON rows as a service's entries, by way of the lists they hold, or as a table."""
+    """Turn JSON records into batches of documents or sequences.
+
+    A known export, such as Telegram's, goes to its own reader. If the texts or events are in a list
+    inside each record, this recurses into those lists, and `depth` counts the levels. Otherwise the
+    records are read as the rows of a table.
+    """
     blocks = _blocks(iter(rows), job)
     if not (sample := next(blocks, [])):
         return iter(())
@@ -89,7 +97,7 @@ def _table(
     chosen = columns.choose(names, lambda column: json_shapes.column(sample, fields[column]), job)
 
     def add_late_fields(rows: list[Any]) -> None:
-        """Add the fields that first appear in these rows, and give them their roles."""
+        """Add a column for each field first seen in these rows, and use it if its name is known."""
         known, late = set(fields), {}
         for keys in json_shapes.fields(rows):
             name = ".".join(keys)
@@ -105,7 +113,7 @@ def _table(
         columns.add_usual(chosen, names, job)
 
     def picked() -> Iterator[table_rows.Columns]:
-        """Yield each block's values in the chosen columns."""
+        """Yield, for each block of records, a dict from each role to its column's values."""
         done, seen = 0, set().union(*sample)
         for rows in blocks:
             if awaited or not all(map(seen.issuperset, rows)):

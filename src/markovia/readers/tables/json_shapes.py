@@ -25,7 +25,10 @@ DEEPEST_FIELD = 4
 
 
 def rows_of(value: Any, job: Job) -> list[Any]:
-    """The rows of a JSON value, in any of the shapes above. Any other object is one row."""
+    """Convert parsed JSON to a list of rows. The module's docstring shows the usual shapes.
+
+    An object of any other shape becomes a single row.
+    """
     if isinstance(value, list) and job.column("state"):
         return [_with_records(row, job) if isinstance(row, dict) else row for row in value]
     if not isinstance(value, dict):
@@ -51,7 +54,10 @@ def rows_of(value: Any, job: Job) -> list[Any]:
 
 
 def _with_records(wrapper: dict[str, Any], job: Job) -> dict[str, Any]:
-    """A copy of the object, with each table under one of its keys made a list of records."""
+    """Return a JSON object with each table directly inside it converted to a list of records.
+
+    For example, `{"daily": {"a": [1], "b": [2]}}` gives `{"daily": [{"a": 1, "b": 2}]}`.
+    """
     tables = {}
     for name, value in wrapper.items():
         if isinstance(value, dict) and len(value) > 1:
@@ -63,7 +69,10 @@ def _with_records(wrapper: dict[str, Any], job: Job) -> dict[str, Any]:
 
 
 def _of_columns(table: dict[str, Any]) -> list[dict[str, Any]]:
-    """The records of an object that has a list for each column. Any other object gives none."""
+    """Convert a dict of columns to records: `{"a": [1, 2]}` gives `[{"a": 1}, {"a": 2}]`.
+
+    Returns an empty list if the dict does not have that shape.
+    """
     lists = list(table.values())
     if not all(isinstance(one, list) and one and not isinstance(one[0], dict) for one in lists):
         return []
@@ -73,7 +82,7 @@ def _of_columns(table: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _of_cells(cells: Iterable[Iterable[Any]], job: Job) -> list[dict[str, Any]]:
-    """The records of a spreadsheet's rows, which may lack their last cells."""
+    """Convert a spreadsheet's rows to dicts, keyed by its header or else by column number."""
     rows = [["" if cell is None else str(cell) for cell in row] for row in cells]
     if not any(map(headers.filled, rows[:100])):
         return []
@@ -104,7 +113,7 @@ def fields(rows: Iterable[dict[str, Any]]) -> list[Keys]:
 
 
 def column(rows: list[Any], keys: Keys) -> list[Any]:
-    """Each record's value at a path, or None where it has none."""
+    """Return each record's value at the nested path `keys`, or None where it has none."""
     values = list(map(dict.get, rows, repeat(keys[0])))
     for key in keys[1:]:
         values = [value.get(key) if isinstance(value, dict) else None for value in values]
@@ -112,9 +121,10 @@ def column(rows: list[Any], keys: Keys) -> list[Any]:
 
 
 def list_of_texts(rows: list[Any], own_fields: list[Keys], job: Job) -> Keys | None:
-    """The path to the list within each record that holds the texts or the events.
+    """Find which list inside the records holds the texts or events, and return its path of keys.
 
-    None if they are in a plain field of the record. Where either may be meant, reading stops.
+    For `{"data": [{"text": "Tea"}]}`, that is `("data",)`. Returns None if they are in an ordinary
+    field instead, and raises `InputError` if it is unclear. `own_fields` is `fields(rows)`.
     """
     values = {keys: column(rows, keys) for keys in own_fields}
     lists = {}
@@ -139,7 +149,7 @@ def list_of_texts(rows: list[Any], own_fields: list[Keys], job: Job) -> Keys | N
             )
     texts = [keys for keys, inside in lists.items() if any(map(_holds_text, inside[:100]))]
     messages = [keys for keys in texts if chats.evidence_in_names(keys[-1:])]
-    if len(messages) == 1 and "text" not in own:  # whatever stands beside it describes the chat
+    if len(messages) == 1 and "text" not in own:  # the other fields only describe the chat
         return messages[0]
     sizes = {
         keys: _size(inside[:100]) * len(inside) / len(inside[:100])
@@ -169,7 +179,11 @@ def list_of_texts(rows: list[Any], own_fields: list[Keys], job: Job) -> Keys | N
 
 
 def _holds_text(entry: object, depth: int = 0) -> bool:
-    """Whether a list's entry is prose, or a record with a text's name or with such a list."""
+    """Whether an entry of a JSON list seems to contain text to learn.
+
+    It does if it is a string of three or more words, or an object with a field named like `text` or
+    `body`. Lists inside the object are searched too, two levels deep.
+    """
     if not isinstance(entry, dict):
         return isinstance(entry, str) and entry.count(" ") >= 2
     return any(

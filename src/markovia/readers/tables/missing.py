@@ -1,4 +1,4 @@
-"""Tell missing values from states, and break a sequence wherever one stands."""
+"""Recognise missing values such as `NA` among states, and split sequences where they occur."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _MOST_CATEGORIES = 100
 
 
 def is_absent(value: Any) -> bool:
-    """Whether a value in Python stands for none: None, an empty string, NaN, NaT or pandas's NA."""
+    """Whether a Python value means "no value": None, an empty string, NaN, NaT or pandas's NA."""
     try:
         return value is None or bool(value != value) or value == ""
     except TypeError:  # pandas's NA is neither equal nor unequal to anything
@@ -33,7 +33,7 @@ def is_absent(value: Any) -> bool:
 
 
 def is_missing_mark(value: Any) -> bool:
-    """Whether a cell is empty, or holds what programs write in place of a value."""
+    """Whether a cell is empty or holds a standard missing-value marker, such as `NA` or `null`."""
     return is_absent(value) or (isinstance(value, str) and bool(_MISSING.fullmatch(value)))
 
 
@@ -44,9 +44,11 @@ def may_be_missing(cell: str) -> bool:
 
 
 def missing_among(values: Collection[Any], told: object, source: str) -> set[Any]:
-    """The missing values among some distinct values. One that may be a real state is an error.
+    """Return those of the distinct `values` that mean "missing", such as None and `NA`.
 
-    `told` is the option `missing`. An empty string in it says that no other value is missing.
+    An ambiguous value such as `-`, which may be a real state, raises an `InputError` that begins
+    with `source`. `told` is the user's option `missing`: further values to treat as missing. If it
+    includes an empty string, only the listed values and empty ones are missing.
     """
     if not isinstance(told, list | tuple):
         told = [] if told is None else [told]
@@ -77,7 +79,10 @@ def missing_among(values: Collection[Any], told: object, source: str) -> set[Any
 
 
 def split_at_gaps(states: Iterable[Any], missing: Set[Any]) -> list[Series]:
-    """Cut a sequence at its missing values, so that no move is counted across one."""
+    """Split a sequence at the values in `missing`: `a NA b c` gives `[a]` and `[b, c]`.
+
+    This keeps a transition from being counted across a missing value.
+    """
     whole = Series.copy_of(states)
     if not missing or missing.isdisjoint(whole):
         return [whole] if whole else []

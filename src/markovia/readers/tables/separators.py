@@ -26,7 +26,11 @@ csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
 
 
 def choose(opening: str, told: str | None, name: str) -> str:
-    """The separator that the user named (`told`), or else the one that cuts most rows alike."""
+    """Return a CSV file's separator: the one the user gave (`told`), or else the best guess.
+
+    The guess is the character that most consistently splits the lines of `opening`, the start of
+    the file, into the same number of cells. `name` is the file's name, for error messages.
+    """
     if told is not None:
         separator = _NAMED.get(told.lower(), told)
         if len(separator) != 1 or separator in '"\r\n':
@@ -51,7 +55,10 @@ def choose(opening: str, told: str | None, name: str) -> str:
 
 
 def refuse_table(opening: str, job: Job) -> None:
-    """Refuse a plain text that opens like a table, whose header and ids would become words."""
+    """Raise `InputError` if a file about to be read as plain text looks like a CSV table.
+
+    Otherwise its header and ids would be learned as words. `opening` is the start of the file.
+    """
     lines = io.StringIO(opening, None).readlines()
     for separator in _USUAL:
         rows = _first_rows(lines, separator)
@@ -73,7 +80,7 @@ def _first_rows(lines: list[str], separator: str) -> list[list[str]]:
 
 
 def _fit(lines: list[str], separator: str) -> float:
-    """How well a separator fits: about the share of the first rows with the commonest width."""
+    """Score a separator, roughly as the fraction of rows that it splits into the usual width."""
     rows = _first_rows(lines, separator)
     widths = Counter(map(len, rows))
     width = max(widths, key=lambda width: (widths[width], width), default=1)
@@ -90,7 +97,10 @@ def _is_punctuation(separator: str, text: str) -> bool:
 
 
 def refuse_punctuation(separator: str, opening: str, name: str) -> None:
-    """Refuse a table without a header in which `Hello, world` may be two cells or one."""
+    """Raise `InputError` if the separator may be mere punctuation, as in `Hello, world`.
+
+    This is for tables without a header. `opening` is the start of the file called `name`.
+    """
     if _is_punctuation(separator, opening):
         raise InputError(
             f"{name}: the {separator!r} in each line may separate cells or belong to the text. "
@@ -106,7 +116,7 @@ def reader(lines: Iterable[str], separator: str) -> Any:
 
 
 def _with_quotes_escaped(lines: Iterator[str], separator: str) -> Iterator[list[str]]:
-    """Yield the lines in blocks, with their quote marks escaped if those turn out to be text.
+    """Yield the lines in blocks, escaping quote marks if the file does not use them to quote cells.
 
     Many TSV files never quote a cell, so a cell may begin with a quote mark that is never closed.
     """
@@ -120,7 +130,11 @@ def _with_quotes_escaped(lines: Iterator[str], separator: str) -> Iterator[list[
 
 
 def _is_unquoted(lines: list[str], separator: str) -> bool:
-    """Whether each line is a whole row, although a cell opens a quote that it does not close."""
+    """Whether the quote marks in these lines are ordinary text, and not CSV quoting.
+
+    They are if every line has the same number of cells, yet some cell begins with a quote mark and
+    is not a properly quoted string.
+    """
     if len(lines) == _LINES_AT_ONCE:
         lines = lines[:-1]  # a quoted cell may go on from the last one
     rows = [line.rstrip("\n").split(separator) for line in lines if line.strip()]

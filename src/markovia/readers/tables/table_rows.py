@@ -15,7 +15,7 @@ from markovia.readers.tables import columns, dates
 from markovia.readers.tables.column_names import plain
 from markovia.text.document import Document
 
-Columns = dict[str, list[Any]]  # some rows' values, by role
+Columns = dict[str, list[Any]]  # maps a role, such as "text", to its column's values in some rows
 
 _new_document = partial(tuple.__new__, Document)  # takes all the fields, and is three times as fast
 # DiscordChatExporter's CSV, and the files of Discord's own data package.
@@ -33,10 +33,10 @@ _EXPORTER_NOTICES = {"Pinned a message.", "Joined the server.", "Changed the cha
 def read_texts(
     names: Sequence[str], chosen: dict[str, int], blocks: Iterable[Columns], job: Job
 ) -> Batches:
-    """Yield the documents of a table.
+    """Yield a batch of documents for each block of a table's rows, one document per row.
 
-    `chosen` maps each role to a column's number. It and `names` may grow from one block to the
-    next, where a JSON field first appears late.
+    `names` are the column names, and `chosen` maps each role, such as "text", to a column's index.
+    Both may grow between blocks, when a JSON field first appears late in the file.
     """
     is_discord = any(known <= set(map(plain, names)) for known in _DISCORD)
     kind = "Discord messages" if is_discord else f"rows (column {names[chosen['text']].strip()!r})"
@@ -93,7 +93,10 @@ def _cells(values: Sequence[Any]) -> list[Any]:
 def read_events(
     names: Sequence[str], blocks: Iterable[Iterable[Sequence[Any]]], job: Job
 ) -> Batches:
-    """Yield the sequences of an event log. A block has every column's values in some rows."""
+    """Read a whole event log, and yield its sequences of states as a single batch.
+
+    `names` are the column names. Each block holds some of the rows, as one list per column.
+    """
     from markovia.readers.event_logs import event_sequences
 
     roles = columns.asked_for(names, job)
