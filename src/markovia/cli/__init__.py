@@ -98,8 +98,8 @@ def main() -> None:
             # What goes to a file or a program is UTF-8, whatever the locale.
             is_legible = stream.isatty() and stream.encoding != "ascii"
             stream.reconfigure(encoding=None if is_legible else "utf-8", errors="backslashreplace")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or its idle threads spin beside ours
-    gc.set_threshold(200_000)  # imports and batches make many objects, and no garbage
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or its idle threads waste CPU time
+    gc.set_threshold(200_000)  # collect rarely: we make many objects, but few cycles
     try:
         commands(sys.argv[1:], "markovia")
     except OSError as error:

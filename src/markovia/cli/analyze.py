@@ -20,7 +20,7 @@ from markovia.options import DrawOptions, Ends, EventLogOptions, FitOptions
 _series_flag = click.option("--series", is_flag=True, help="Read each line as a series of states.")
 _KINDS = {"csv": FileKind.TABLE, "table": FileKind.TABLE, "dot": FileKind.DOT}
 _VIEWS = {".svg": "svg", ".dot": "dot", ".gv": "dot", ".csv": "csv"}
-# Endings that promise a kind of file which `graph` never writes.
+# Suffixes of formats that `graph` cannot write. An output file with one of them is refused.
 _OTHER_ENDINGS = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".eps", ".html", ".json"}
 _OTHER_ENDINGS |= {".tsv", ".xls", ".xlsx", ".gz", ".zip"}
 
@@ -37,7 +37,10 @@ def _stderr_silenced() -> Iterator[None]:
 
 
 def _view_for(output: str, view: str | None) -> str:
-    """The view that is asked for, or else the one that the file's ending names. They must agree."""
+    """Return the output format: `view` if a flag chose one, or else the one for the file's suffix.
+
+    Raises `OptionError` if they conflict, as in `--csv -o chain.svg`, or if neither gives a format.
+    """
     ending = Path(output).suffix.lower()
     view = view or _VIEWS.get(ending)
     if view is None:

@@ -60,13 +60,13 @@ def init(sources: tuple[str, ...], path: str) -> None:
     except InputError as error:
         if (advice := config.as_setting(str(error), Path(path))) == str(error):
             raise
-        print_note(advice)  # the file is written all the same, since the answer belongs in it
+        print_note(advice)  # still write the file, since the fix is a setting in it
     write_result(path, FileKind.OTHER, config.template(Path(path), sources))
     print_note("Try it with: markovia bot post --dry-run")
 
 
 def _print_report(config: Config, report: Report) -> None:
-    """Print all of a report but its problems."""
+    """Print a report's post and notes. The caller deals with its problems."""
     if report.post:
         print_lines([report.post.text])
         if (page := config.site / "posts" / f"{report.post.number}.html").exists():
@@ -78,7 +78,10 @@ def _print_report(config: Config, report: Report) -> None:
 
 
 def _perform(operation: Callable[..., Report], path: str, *arguments: Any) -> None:
-    """Run an operation on the bot at `path`, print its report, and fail if that has problems."""
+    """Load the `bot.toml` at `path`, call `operation(config, *arguments)` and print its report.
+
+    Raises `MarkoviaError` if the report lists any problems.
+    """
     from markovia.bot.config import load
 
     config = load(path)

@@ -19,7 +19,10 @@ _JSON_OPENING = rb'\{\s*"|\[\s*[\[{]'
 
 
 def open_chain(inputs: Inputs, series: bool, ends: Ends | None) -> markovia.Chain:
-    """The chain of a model, of observed series, of a table of transitions, or of a text."""
+    """Build a chain from the input files: a model, series of states, a transition table or text.
+
+    `series` and `ends` are the values of the flags `--series` and `--ends`.
+    """
     paths, training, reading = inputs
     if any(map(markovia.is_model, paths)):
         if ends:
@@ -43,7 +46,10 @@ def open_chain(inputs: Inputs, series: bool, ends: Ends | None) -> markovia.Chai
 
 
 def _refuse(inputs: Inputs, options: Iterable[str], source: str) -> None:
-    """Raise an error if the user gave any of these options, which this kind of source ignores."""
+    """Raise an error if the user gave any of `options`, since they do not apply to this input.
+
+    `source` describes the input for the message, as in "a table of transitions".
+    """
     if given := sorted({*inputs.training, *inputs.reading}.intersection(options)):
         is_for_logs = given[0] in EventLogOptions._fields
         remedy = " For an event log, name its --state-column." if is_for_logs else ""
@@ -51,7 +57,7 @@ def _refuse(inputs: Inputs, options: Iterable[str], source: str) -> None:
 
 
 def _is_table(inputs: Inputs) -> bool:
-    """Tell a table from text by `--format`, by the files' names, or by how piped input begins."""
+    """Guess whether the input is a table, from `--format`, the file names or the start of stdin."""
     if "format" in inputs.reading:
         return inputs.reading["format"] != "text"
     if inputs.paths != ("-",):

@@ -37,7 +37,10 @@ _hidden_flags = flags(ReadOptions, PrivacyOptions, without=_COLUMNS, hidden=True
 
 
 def _examples(paths: Sequence[str], bins: Any, reading: dict[str, Any]) -> list[Document]:
-    """Read the labelled documents. Labels that spell numbers become numbers, or names of bins."""
+    """Read labelled documents from files, and convert labels such as "4" to numbers.
+
+    If `bins` (a count, or a list of edges) is given, each label becomes the name of its bin.
+    """
     documents = list(Inputs(paths, {}, reading).read(markovia.read_labelled))
     labels = [one.label for one in documents]
     labels = markovia.parse_labels(labels if bins is None else markovia.bin_labels(labels, bins))
@@ -99,7 +102,11 @@ def predict(
 def _predictions(
     fitted: markovia.Classifier, wants_json: bool, top: int, allow_private: bool, batch: TextBatch
 ) -> tuple[list[str], list[str]]:
-    """The lines to print for a batch, and the texts to explain under them if `top` is not 0."""
+    """Classify a batch. Return the lines to print, and the texts that still need an explanation.
+
+    `top` is how many phrases an explanation shows on each side, or 0 for no explanations. JSON
+    lines include their explanations, so the second list is then empty.
+    """
     labels, table = fitted.classes_.tolist(), fitted.predict_proba(batch.texts)
     best = [labels[column] for column in table.argmax(axis=1).tolist()]
     if not wants_json:

@@ -73,13 +73,13 @@ def _clear_bar() -> None:
 
 
 def print_note(message: str) -> None:
-    """Print a remark or an error for the user, apart from the results."""
+    """Print a remark or an error message on standard error."""
     _clear_bar()
     print("\n".join(map(harmless, message.split("\n"))), file=sys.stderr)
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    """Print results. A program gets them exactly; a terminal gets them without control codes."""
+    """Print lines on standard output. If it is a terminal, replace any control characters."""
     if sys.stdout.isatty():
         _clear_bar()
         lines = map(harmless, lines)
@@ -95,7 +95,7 @@ def print_json(records: Iterable[object]) -> None:
 
 
 def is_only_shown(wants_json: bool) -> bool:
-    """Whether the results are only read in a terminal, where private text reaches nobody else."""
+    """Return whether the output is plain text on a terminal, where private text is safe to show."""
     return sys.stdout.isatty() and not wants_json
 
 
@@ -110,7 +110,7 @@ def print_rich(lines: Iterable[RenderableType], soft_wrap: bool = False) -> None
 
 
 def print_trace(trace: Trace, sources: int) -> None:
-    """Print a text with its borrowed phrases marked, and up to `sources` sources for each."""
+    """Print a text with the phrases found in the corpus marked, and up to `sources` for each."""
     from rich.console import Console
 
     print_rich(trace.to_lines(Console().width, sources=sources), soft_wrap=True)

@@ -19,9 +19,10 @@ _PATH_MARKS = r"[/\\_*]|\w\.[A-Za-z]"
 
 
 def files_among(arguments: Sequence[str], is_known: Callable[[str], bool]) -> set[str]:
-    """The arguments that are files, with `-` for standard input. All the others are texts.
+    """Return the arguments that are files, counting `-` as one. All the others are texts.
 
-    `is_known` says whether the model has learned a word. A single unknown word is refused.
+    Raises `InputError` for a folder, or for what may be a mistyped file name. A single word counts
+    as a text only if no argument is a file and `is_known` says that the model has learned it.
     """
     files = {given for given in arguments if given == "-" or os.path.lexists(given)}
     for given in arguments:
@@ -43,7 +44,7 @@ def _refusal(given: str, reason: str) -> InputError:
 
 
 def _is_phrase(given: str) -> bool:
-    """Whether nobody would take an argument for the name of a file."""
+    """Return whether an argument is clearly text, such as "the cat" or "Hi!", and not a path."""
     folder, slash, _ = given.rpartition("/")
     if re.fullmatch(_LIKE_A_PATH, given) or (slash and os.path.lexists(folder)):
         return False
@@ -55,7 +56,10 @@ def _is_phrase(given: str) -> bool:
 
 
 def _is_learned_word(given: str, is_known: Callable[[str], bool]) -> bool:
-    """Whether an argument is a word of the model, and not a file's name without its suffix."""
+    """Return whether the model knows this word, and no file here has it as its stem.
+
+    For example, `notes` fails if `notes.txt` exists, since the user probably meant that file.
+    """
     if re.search(_PATH_MARKS, given) or not is_known(given):
         return False
     return not any(path.stem == given for path in Path().iterdir())

@@ -38,10 +38,11 @@ def flags(
     hidden: bool = False,
     show_default: bool = True,
 ) -> Decorator:
-    """Give a command a flag for each option of some groups, or for `only` some of those options.
+    """Return a decorator that adds a click flag for each option in `groups`, such as `ReadOptions`.
 
-    The command receives just the values that the user gave. They come as keyword arguments, or
-    together in one dict if `into` names a parameter for it.
+    `only` and `without` name the options to include or to leave out. The command receives just the
+    values that the user gave. They come as keyword arguments, or together in one dict if `into`
+    names a parameter for it.
     """
 
     def store(context: click.Context, flag: click.Parameter, value: Any) -> None:
@@ -67,7 +68,7 @@ def flag_name(option: str) -> str:
 
 
 def _flag(name: str, declared: Declaration) -> tuple[str, dict[str, Any]]:
-    """An option's flag, and the settings with which click reads its value."""
+    """Return the flag for the option `name`, and the keyword arguments for its `click.option`."""
     flag, types = flag_name(name), declared.members(written=True)
     settings: dict[str, Any] = {"help": declared.option.help, "metavar": declared.option.metavar}
     if types == [bool]:
@@ -86,7 +87,7 @@ def _flag(name: str, declared: Declaration) -> tuple[str, dict[str, Any]]:
 
 
 def _name_or_pattern(text: str) -> str | re.Pattern[str]:
-    """Take a value such as `char` for a name, and one such as `[a-z]` for a regular expression."""
+    """Return a value of only letters, such as `char`, unchanged. Compile any other as a regex."""
     try:
         return text if text.isalpha() else re.compile(text)
     except re.error as error:

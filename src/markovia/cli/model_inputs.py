@@ -18,14 +18,18 @@ DERIVABLE = ("order", "min_count", "prune")  # the settings that a saved model c
 
 
 class Inputs(NamedTuple):
-    """The files that a command names, and the options that the user gave to learn and read them."""
+    """A command's input files, with the training and reading options that the user gave."""
 
     paths: Sequence[str]
     training: dict[str, Any]
     reading: dict[str, Any]
 
     def read(self, reader: Callable[..., Iterable[Any]] | None = None) -> Iterator[Any]:
-        """Yield the files' documents. Then say what was read, unless it was only plain text."""
+        """Yield the files' documents, using `reader` in place of `markovia.read` if it is given.
+
+        At the end, print a summary of what was read, unless it was all plain text, with nothing
+        skipped or private.
+        """
         if models := list(filter(is_model, self.paths)):
             raise InputError(f"{models[0]} is a model, not text. Use mix, add or derive with it.")
         tally = markovia.Tally()
@@ -38,7 +42,10 @@ class Inputs(NamedTuple):
         return markovia.train(self.read(), **self.training, **scale)
 
     def model(self) -> Model:
-        """Open a saved model, or learn text files together. Several models are mixed evenly."""
+        """Load the saved model, or train one model on all the text files.
+
+        If there are several files and any is a saved model, they are mixed with equal weights.
+        """
         if not any(map(is_model, self.paths)):
             return self.train()
         if len(self.paths) > 1:
@@ -58,9 +65,10 @@ class Inputs(NamedTuple):
 
 
 def takes_inputs(metavar: str = "MODEL...", listed: Sequence[Any] = ()) -> Decorator:
-    """Give a command its files, and the flags to learn and read them, as one argument `inputs`.
+    """Return a decorator that adds file arguments and training and reading flags to a command.
 
-    The flags for reading are many, so the help shows only those of the `listed` groups.
+    The command receives them all as its first argument, an `Inputs`. There are many reading flags,
+    so `--help` shows only those of the option groups in `listed`.
     """
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,4 +1,4 @@
-"""Write a command's files. Each place is checked first, so that long work is not done in vain."""
+"""Write a command's output files. Their paths are checked before any long work begins."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ from markovia.cli.console import print_lines, print_note
 
 
 def check_result(path: str | None, kind: FileKind, inputs: Sequence[str]) -> None:
-    """Check the file that a page, picture or table will go to, unless it is to be printed."""
+    """Raise an error if `path` is not writable, is in `inputs`, or is another kind of file.
+
+    A `path` of None or `-` means that no file is written, so nothing is checked.
+    """
     if path and path != "-":
         markovia.check_output(path, kind, inputs)
 
@@ -35,7 +38,7 @@ def write_page(
 
 
 def locked_output(path: str, kind: FileKind, inputs: Sequence[str]) -> AbstractContextManager[None]:
-    """Check the file that a model will go to, and keep other commands from writing it meanwhile."""
+    """Check that a model may be saved at `path`, and return a context manager that locks it."""
     from markovia.common import atomic
 
     markovia.check_output(path, kind, inputs)

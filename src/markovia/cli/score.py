@@ -18,7 +18,7 @@ from markovia.options import Smoothing, TrainOptions
 from markovia.views.records import as_json, score_record, score_rows
 from markovia.views.wording import counted
 
-_MOST_SHADED = 2000  # lines of a batch; more would only scroll past
+_MOST_SHADED = 2000  # a batch with more lines is printed without colour, unless --steps is given
 
 
 @click.command()
@@ -54,7 +54,7 @@ def score(
     texts = Texts(**given)
     if is_model(path):
         line_reading = {name: reading.pop(name) for name in LINE_READING if name in reading}
-    else:  # The options describe the text to learn, which shares only its encoding with the lines.
+    else:  # MODEL is a text file. The options are for it, and only the encoding is for both inputs.
         line_reading = {"encoding": reading.get("encoding")}
     model = Inputs([path], training, reading).model()
     if texts.cluster and (training or FileKind.of(path) not in (FileKind.MODEL, FileKind.COUNTS)):
@@ -80,7 +80,7 @@ def score(
 
 
 class _Result(NamedTuple):
-    """What became of one batch."""
+    """The outcome of scoring one batch: how many texts it had, their total, and what to print."""
 
     seen: int
     total: Scores  # the scores of all its texts, summed into one

@@ -38,5 +38,5 @@ def serve(inputs: Inputs, host: str, port: int, allow_host: list[str], allow_pri
         raise OptionError(message) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     print_note(f"Serving http://{name}:{listener.getsockname()[1]}/ until Ctrl-C.")
-    gc.freeze()  # so that no request waits while the model is searched for garbage
+    gc.freeze()  # so that the garbage collector does not scan the model during a request
     uvicorn.Server(uvicorn.Config(served, log_level="warning", ws="none")).run([listener])

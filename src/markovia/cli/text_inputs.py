@@ -23,12 +23,12 @@ _field_flag = click.option("--field", help="The text's field in JSON Lines, or c
 
 
 def takes_texts(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the parameters that are the fields of `Texts`."""
+    """Add the FILE|TEXT arguments, `--text`, `--field` and `--cluster` to a click command."""
     return _arguments(_text_flag(_field_flag(flags(ScaleOptions, only=["cluster"])(command))))
 
 
 class Texts(NamedTuple):
-    """The texts that a command is to go through, and the cluster that shares the work, if any."""
+    """The command-line arguments that say which texts to process, and on which cluster, if any."""
 
     arguments: Sequence[str]
     text: Sequence[str]
@@ -38,7 +38,13 @@ class Texts(NamedTuple):
     def batches(
         self, reading: dict[str, Any], is_known: Callable[[str], bool]
     ) -> Iterator[TextBatch]:
-        """Check every argument, yield the texts, and then say what was read and skipped."""
+        """Yield the texts from `--text`, the arguments or standard input, in batches.
+
+        An argument that looks like a mistyped file name raises an error before anything is yielded;
+        `is_known`, which tells whether the model has learned a word, helps to decide that.
+        `reading` holds options for `read_lines`. At the end, a note counts what was read and
+        skipped.
+        """
         arguments = self.arguments if self.arguments or self.text else ["-"]
         files, tally = files_among(arguments, is_known), Tally()
         if self.text:
@@ -56,7 +62,10 @@ class Texts(NamedTuple):
     def map(
         self, stage: str, job: Callable[[TextBatch], Result], batches: Iterator[TextBatch]
     ) -> Iterator[Result]:
-        """Run a job on each batch, on threads or on the cluster. The results come in order."""
+        """Run `job` on each batch, on threads or on the cluster, and yield the results in order.
+
+        `stage` is the label for the progress bar.
+        """
         if self.cluster is not None:
             from markovia.common.workers import map_on_cluster
 

@@ -20,19 +20,25 @@ _optional_output = click.option(
 
 
 def _kind_made_from(paths: Sequence[str]) -> FileKind:
-    """A model that is made from others has its text only if they all have theirs."""
+    """Return the kind of file for a model made from `paths`: COUNTS if any lacks its text."""
     textless = {FileKind.COUNTS, FileKind.ARPA, FileKind.MARKOVIFY_COUNTS}
     return FileKind.MODEL if textless.isdisjoint(map(FileKind.of, paths)) else FileKind.COUNTS
 
 
 def _not_to_overwrite(model: str) -> list[str]:
-    """`add` and `forget` may replace their MODEL, but only if it is in Markovia's own format."""
+    """Return `[model]` if that file must not be overwritten, or else an empty list.
+
+    `add` and `forget` may replace their MODEL only if it is in Markovia's own format.
+    """
     is_ours = FileKind.of(model) in (FileKind.MODEL, FileKind.COUNTS, FileKind.DAMAGED)
     return [] if is_ours else [model]
 
 
 def _save(output: str, kind: FileKind, inputs: Sequence[str], make: Callable[[], Model]) -> None:
-    """Make a model and save it. The output stays locked meanwhile, so that no update is lost."""
+    """Call `make` and save the model that it returns to `output`, which may not be in `inputs`.
+
+    The output is locked throughout, so that two commands cannot overwrite each other's changes.
+    """
     with locked_output(output, kind, inputs):
         model = make()
         model.save(output)
