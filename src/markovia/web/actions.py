@@ -1,4 +1,4 @@
-"""The four actions of the web API: generate, trace, walk and stats. Each answers in plain data."""
+"""The web API's four actions: generate, trace, walk and stats. Each returns a dict for JSON."""
 
 import random
 import re
@@ -52,7 +52,10 @@ class Actions:
         return model.is_private and not self._allow_private
 
     def answer(self, action: str, given: dict[str, Any]) -> Answer:
-        """Run an action on checked parameters, with the served model or a pasted corpus."""
+        """Run the named action with the validated parameters `given`, and return the response data.
+
+        If the request includes a `corpus`, a model trained on that text replaces the served one.
+        """
         corpus = given.pop("corpus", None)
         training = {name: given.pop(name) for name in ("order", "tokens") if name in given}
         if training and not corpus:
@@ -90,7 +93,11 @@ class Actions:
     def _story(
         self, model: Model, text: str, sample: markovia.Sample | None, full: bool
     ) -> story.Story:
-        """A text with its sources. A `full` story also has the steps, and more sources."""
+        """Trace a text to its sources, and return the data for showing it (see `views/story.py`).
+
+        `sample` is the generated output that the text came from, if any. With `full`, the result
+        also lists each step, and up to three sources for a phrase instead of one.
+        """
         if not model.has_text:
             return story.without_sources(text)
         trace = model.trace(text) if sample is None else sample.trace()
@@ -107,7 +114,10 @@ class Actions:
         return answer
 
     def _followers(self, model: Model, path: list[Token], top: int) -> tuple[Followers, float]:
-        """The likeliest next tokens, and the share of those that are hidden as private."""
+        """Return the `top` likeliest tokens after `path`, and the total probability of hidden ones.
+
+        A token is hidden if only private documents have it there, unless `allow_private` is set.
+        """
         if path[-1:] == [END]:
             return {}, 0
         return model.followers(path, top=top, allow_private=self._allow_private)
@@ -142,7 +152,7 @@ class Actions:
         numbers: dict[Any, int] = {}
 
         def number(walked: list[Token]) -> int:
-            """The number of the state in which a walk stands."""
+            """Return the graph's node number for the state reached after the tokens `walked`."""
             state: Any = tuple(walked[-model.order :]) or START
             if walked[-1:] == [END]:
                 state = END

@@ -53,7 +53,7 @@ class _OwnSiteOnly:
 
 
 async def _parameters(request: Request) -> dict[str, Any]:
-    """A request's query, in which a repeated name gives a list, or else its JSON body."""
+    """Return a POST's JSON body, or else the query parameters. A repeated name gives a list."""
     if request.method != "POST":
         lists = {name: request.query_params.getlist(name) for name in request.query_params}
         return {name: values if len(values) > 1 else values[0] for name, values in lists.items()}

@@ -1,4 +1,4 @@
-"""Declare the parameters of each request, and hold them to limits that are safe with strangers.
+"""Declare each API action's parameters, and limit their sizes so that no request costs too much.
 
 The limits apply by type, so a new option of `generate` is limited without any change here.
 """
@@ -26,7 +26,7 @@ MOST_TEXT = 5000  # characters, or tokens of an output
 _MOST_NUMBER = 100
 _MOST_ITEMS = 100  # in a list
 _MOST_CHARACTERS = 500
-# The parameters that have another limit, for their value or for their number of characters.
+# The parameters whose limits differ from `_MOST_NUMBER` or `_MOST_CHARACTERS`.
 _SIZES = ("min_tokens", "max_tokens", "min_chars", "max_chars", "length")
 _OTHER_NUMBERS = {"order": 10, "sentences": 20, "seed": 2**64 - 1, "temperature": math.inf}
 _OTHER_NUMBERS |= dict.fromkeys(_SIZES, MOST_TEXT)
@@ -53,7 +53,10 @@ class _Walk(NamedTuple):
 
 
 def _limited(*groups: Any) -> dict[str, Declaration]:
-    """An action's parameters: those of some groups and the shared ones, with narrower ranges."""
+    """Return an action's parameter declarations, with their numeric ranges cut to the web's limits.
+
+    They are the options in `groups`, plus `html`, `corpus`, `order` and `tokens`.
+    """
     training = {name: declarations(TrainOptions)[name] for name in ("order", "tokens")}
     limited = {}
     for name, declared in (declarations(*groups, _Shared) | training).items():
@@ -72,19 +75,22 @@ PARAMETERS = {
 
 
 def parse(action: str, given: dict[str, Any]) -> dict[str, Any]:
-    """Check a request's parameters. Even in JSON, a number or a flag may be spelled as text."""
+    """Validate and convert a request's parameters. Numbers and booleans may come as strings."""
     declared = PARAMETERS[action]
     path = given.pop("path", None) if "path" in declared else None
     for name in given.keys() & declared.keys():
         given[name] = _plain(name, given[name], declared[name].members(written=True))
     values = checked(declared, given, "text")
-    # A model of sequences would take a tuple of phrases for one token.
+    # Pass lists, since a model of sequences would treat a tuple of phrases as a single token.
     values |= {name: list(value) for name, value in values.items() if isinstance(value, tuple)}
     return values if path is None else values | {"path": _tokens(path)}
 
 
 def _plain(name: str, value: Any, types: list[Any]) -> Any:
-    """Refuse a long list or text, and read what a form sends: `on` for a flag, `.5` for 0.5."""
+    """Check one parameter's length, and convert a form's strings: "on" to True, ".5" to 0.5.
+
+    `types` lists the types that the parameter accepts. Too long a list or string raises an error.
+    """
     if isinstance(value, list):
         if len(value) > _MOST_ITEMS or any(isinstance(item, list) for item in value):
             raise OptionError(f"{name} cannot take more than a list of {_MOST_ITEMS} values.")
@@ -102,7 +108,7 @@ def _plain(name: str, value: Any, types: list[Any]) -> Any:
 
 
 def _tokens(path: Any) -> list[Any]:
-    """The tokens of a walk, given as a list or as the JSON of one."""
+    """Parse the `path` parameter, a list or a JSON string of one, into the tokens walked so far."""
     with suppress(ValueError, LookupError, TypeError, RecursionError):
         listed = json.loads(path) if isinstance(path, str) else path
         if isinstance(listed, list) and len(listed) <= MOST_TEXT:
