@@ -14,7 +14,10 @@ _MOST_LISTED = 12
 
 
 def follow_renamed_targets(config: Config, log: Log) -> None:
-    """If a target has been renamed, move its waiting posts to the new name, where that is clear."""
+    """Move waiting posts to a target's new name, if it was renamed in `bot.toml`.
+
+    A rename is assumed if, for one service, exactly one name has gone and exactly one is new.
+    """
     names = {target.name for target in config.targets}
     orphans = [delivery for delivery in log.unsettled() if delivery.target not in names]
     for delivery in orphans:
@@ -33,7 +36,7 @@ def _rename(log: Log, delivery: Delivery, name: str) -> None:
 
 
 def retry(config: Config, log: Log, number: int, name: str | None) -> None:
-    """Put a post back in the queue of each target that lacks it, or only of the target `name`."""
+    """Queue post `number` again for each target that has not received it, or for target `name`."""
     targets = {target.name: target for target in config.targets}
     if name is not None and name not in targets:
         raise OptionError(
@@ -67,7 +70,7 @@ def retry(config: Config, log: Log, number: int, name: str | None) -> None:
 
 
 def drop(log: Log, number: int, name: str | None) -> list[str]:
-    """Stop waiting to send a post. Returns the names of the targets that it will not go to."""
+    """Cancel sending post `number` to the target `name`, or to all. Return the targets' names."""
     unsettled = [
         delivery
         for delivery in _deliveries(log, number)
@@ -89,7 +92,7 @@ def _deliveries(log: Log, number: int) -> list[Delivery]:
 
 
 def successes(tried: list[Delivery]) -> list[str]:
-    """A line for each post that went out in this run."""
+    """Return a message for each of the deliveries in `tried` that succeeded."""
     return [
         f"Post {one.post} is on {one.target}" + (f": {one.link}" if one.link else ".")
         for one in tried
@@ -98,7 +101,10 @@ def successes(tried: list[Delivery]) -> list[str]:
 
 
 def problems(config: Config, log: Log, tried: list[Delivery]) -> list[str]:
-    """What went wrong in this run, with what happens next."""
+    """Return a message for each failed delivery in `tried`, saying what will happen to it.
+
+    Posts that wait for a target which is no longer in `bot.toml` are reported too.
+    """
     lines = []
     for delivery in tried:
         next_steps = {
@@ -123,7 +129,7 @@ def problems(config: Config, log: Log, tried: list[Delivery]) -> list[str]:
 
 
 def summary(log: Log) -> list[str]:
-    """Lines about every post that still waits, whether for a target or for the owner."""
+    """Return messages that list the posts still to be sent, and those that may not have arrived."""
     lines = []
     for (name, state), numbers in _unsettled_by_target(log).items():
         if state == "pending":

@@ -63,12 +63,12 @@ class Config(NamedTuple):
 
     @property
     def cache(self) -> Path:
-        """The folder for what can be made again: the model and the lock."""
+        """The folder for files that are safe to delete: the cached model and the lock."""
         return self.path.parent / ".markovia" / self.path.stem
 
     @property
     def excluded(self) -> list[str]:
-        """The words and phrases that no post may say."""
+        """The words and phrases that no post may contain."""
         return [*self.banned, *_as_list(self.generate.get("exclude", []))]
 
     def link(self, number: int) -> str:
@@ -77,7 +77,7 @@ class Config(NamedTuple):
 
 
 def _declared(**types: Any) -> dict[str, Declaration]:
-    """Declare settings that have a type but no range, in the form that `checked` takes."""
+    """Turn `name=type` arguments into option declarations that `checked` can validate against."""
     return {name: Declaration(kind, None, Option("")) for name, kind in types.items()}
 
 
@@ -105,7 +105,10 @@ def reading_options(source: Table) -> Table:
 
 
 def as_setting(message: str, path: Path) -> str:
-    """Where a reader's message names an option such as `--text-column`, add the bot's setting."""
+    """If a message mentions a flag such as `--text-column`, append its name in `bot.toml`.
+
+    `path` is that of `bot.toml`. A message that mentions no flag for sources is returned unchanged.
+    """
     named = (flag.replace("-", "_") for flag in re.findall(r"--(?:no-)?([a-z-]+)", message))
     if listed := " or ".join(name for name in dict.fromkeys(named) if name in _SOURCE):
         return f"{message} In {path}, that is the setting {listed}, under the source's path."
@@ -145,7 +148,9 @@ def _parse(path: Path, table: Table) -> Config:
 
 
 def _check(table: Table, declared: dict[str, Declaration], place: str) -> Table:
-    """Refuse a wrong name or value, and return the table as it was written.
+    """Validate a TOML table against the `declared` settings, and return it unchanged.
+
+    `place` names the table in error messages, as in "[site]".
 
     The converted values are not used, because the cached model is named by a checksum of the
     settings. If `weight = 1` became 1.0, every existing bot would learn again.
@@ -199,7 +204,7 @@ def _address(address: str) -> str:
 
 
 def make_target(table: Table) -> Target:
-    """Check one of the `[[targets]]`, and make the adapter for its service."""
+    """Validate one `[[targets]]` table, and return the `Target` for its service."""
     service = str(table.get("service"))
     if service not in SERVICES:
         raise OptionError(f"each of the [[targets]] needs a service: {', '.join(SERVICES)}.")

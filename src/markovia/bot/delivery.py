@@ -1,11 +1,11 @@
-"""Send recorded posts, so that none is lost and none is doubled.
+"""Send the posts in the log to their targets, so that none is lost or posted twice.
 
-The time `tried` is saved before each sending, and only an answer that proves nothing was posted
-clears it. A delivery that still has it may have gone out, so the bot looks for the post on the
-service before sending it again. Where the service cannot be searched, the owner decides.
+The time `tried` is saved before each attempt, and is cleared only by a response that proves nothing
+was posted. A delivery that still has it may have gone out, so the bot looks for the post on the
+service before sending it again. If the service cannot be searched, the owner decides.
 
-Services use the same status for a bad post as for a bad set-up. So a post that is turned down
-waits, and counts as refused only once a later post gets through.
+Services use the same HTTP status for a bad post as for a bad configuration. So a rejected post
+stays in the queue, and is marked as refused only once a later post gets through.
 """
 
 from __future__ import annotations
@@ -49,7 +49,7 @@ class _Sender(NamedTuple):
     forced: int | None
 
     def send_waiting(self) -> list[Delivery]:
-        """Send the oldest few and the newest. Returns the deliveries that were tried."""
+        """Send up to `_BACKLOG` waiting posts, and the newest. Return the deliveries tried."""
         pending = (one for one in self.log.unsettled() if one.state == "pending")
         waiting = [delivery for delivery in pending if delivery.target == self.target.name]
         waiting.sort(key=lambda delivery: delivery.post != self.forced)
@@ -75,7 +75,11 @@ class _Sender(NamedTuple):
         return list(tried.values())
 
     def _deliver(self, delivery: Delivery) -> tuple[Delivery, Outcome | None]:
-        """Try a few times. The outcome is None if the post was settled or held without sending."""
+        """Send one post, with retries. Return the updated delivery and the last attempt's outcome.
+
+        The outcome is None if no attempt was needed or allowed, as when the post had already
+        arrived.
+        """
         post = self.log.post(delivery.post)
         post = post._replace(warning=self.config.content_warning or post.warning)
         try:
@@ -101,7 +105,11 @@ class _Sender(NamedTuple):
     def _check_earlier_try(
         self, delivery: Delivery, post: Post, is_forced: bool
     ) -> Delivery | None:
-        """Find out whether a post arrived. Returns None if it may be sent, else its new state."""
+        """Find out whether an earlier attempt, which got no clear answer, published the post.
+
+        Returns None if the post may be sent again, or else the updated delivery. `is_forced` means
+        that the owner asked for a retry, so it may be sent unless it is found on the service.
+        """
         target, log = self.target, self.log
         if not target.can_find:
             problem = delivery.problem or "the bot was stopped while sending"
@@ -125,7 +133,11 @@ class _Sender(NamedTuple):
         return log.update(delivery, problem=problem)
 
     def _send(self, delivery: Delivery, post: Post) -> tuple[Delivery, Outcome | None]:
-        """Send once, under the stricter of the post's own settings and today's."""
+        """Make one attempt to send a post. Return the updated delivery and the outcome.
+
+        It uses the narrower of the delivery's saved visibility and the target's current one. The
+        outcome is None if the current settings forbid the post.
+        """
         log, target = self.log, self.target
         visibility = max(delivery.visibility, target.visibility, key=VISIBILITIES.index)
         if visibility not in PUBLIC:
@@ -152,7 +164,7 @@ class _Sender(NamedTuple):
         return log.update(delivery, state=state, problem=problem), outcome
 
     def _reason_to_refuse(self, post: Post, body: str) -> str | None:
-        """Why today's settings do not allow a post that has waited, if they do not."""
+        """Return why the current settings forbid a queued post, or None if they allow it."""
         if reason := moderation.reason_to_block(post.text, self.config.excluded, [self.target]):
             return f"it {reason.problem}"
         if post.story.get("of_private") and not self.config.allow_private:
@@ -162,12 +174,12 @@ class _Sender(NamedTuple):
         return None
 
     def _pause(self) -> float:
-        """The seconds for which the service wants no more requests."""
+        """Return how many seconds remain before the service will accept requests again."""
         until, _ = self.log.note(self.target.pause_note(), [0, ""])
         return max(0, until - time.time())
 
     def _wait_for_pause(self) -> Result | None:
-        """Sleep through a short pause. For a long one, return a result that says to try later."""
+        """Sleep until a short rate limit ends. For a long one, return a `LATER` result at once."""
         if (pause := self._pause()) > _LONGEST_WAIT:
             return Result(Outcome.LATER, _describe_pause(*self.log.note(self.target.pause_note())))
         time.sleep(pause)

@@ -100,6 +100,6 @@ def _reason_to_reject(config: Config, log: Log, text: str, link: str) -> moderat
 
 
 def story_of(config: Config, model: Model, trace: Trace) -> Story:
-    """The data for a post's page, marked if it may quote private documents."""
+    """Return the data for a post's page, with `shows_private` set if it may quote private text."""
     story = trace.to_story(allow_private=config.show_private)
     return story | {"shows_private": config.show_private and model.is_private}

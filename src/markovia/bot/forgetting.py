@@ -1,4 +1,4 @@
-"""`bot forget`: find the documents that the owner means, and take them out of everything.
+"""`bot forget`: find the selected documents, and remove them from the bot's model and posts.
 
 The log changes in one transaction, so a failure changes nothing. The model and the site are then
 made again from the log.
@@ -25,7 +25,10 @@ Fields = dict[str, Any]  # the arguments of a `Selection`, each a list: {"author
 
 
 class _Learned(NamedTuple):
-    """A row of the log's list of all that was ever learned. The last two fields are checksums."""
+    """A row of the `learned` table, which lists the documents that the bot has trained on.
+
+    `author` and `text` are checksums.
+    """
 
     source: str
     id: str
@@ -44,21 +47,25 @@ def forget(config: Config, log: Log, fields: Fields) -> None:
 
 
 def _source_path(config: Config, path: str) -> str:
-    """A source may be named as in `bot.toml`, or relative to the working folder."""
+    """Make a `--source` path absolute if it exists from the working folder but not the bot's."""
     if Path(path).exists() and not (config.path.parent / path).exists():
         return str(Path(path).resolve())
     return path
 
 
 def _is_selected(source: Source, selection: Selection | None) -> bool:
-    """Whether a selection names a source as a whole."""
+    """Return whether `selection` selects this entire source, by its path."""
     return selection is not None and selection.matches(Document("", source=source.path))
 
 
 def read_all(
     config: Config, learner: Learner, selection: Selection | None = None
 ) -> list[Document]:
-    """Every source's documents. It is an error if one may hold text that cannot be searched."""
+    """Return the documents of every source that exists, including forgotten documents.
+
+    Raises `InputError` if a source is missing or, when there is a `selection`, is a model saved
+    without its text. A source that is wholly selected or already forgotten raises no error.
+    """
     for source in learner.sources:
         if _is_selected(source, selection) or learner.is_forgotten(source):
             continue
@@ -77,7 +84,7 @@ def read_all(
 
 
 def _add_tombstones(config: Config, log: Log, learner: Learner, fields: Fields) -> None:
-    """Mark the selected documents as forgotten, whether the sources have them now or once did."""
+    """Record the selected documents as forgotten, even those that are no longer in the sources."""
     tombstones, selection = learner.tombstones, Selection(**fields)
     documents = read_all(config, learner, selection)
     found = [documents[number] for number in selection.pick(documents)]
@@ -87,7 +94,8 @@ def _add_tombstones(config: Config, log: Log, learner: Learner, fields: Fields) 
     rows = list(map(_Learned._make, log.run("select * from learned")))
     earlier = _selected_rows(rows, selection, fields, found)
 
-    # A value may also name a whole source, words on an old page, or what is forgotten already.
+    # Every selected value must match something. Besides a document, that may be a whole source,
+    # words on an old page, or something that is forgotten already.
     files = [Document("", source=source.path) for source in learner.sources]
     old_files = [Document("", source=path) for path in {row.source for row in rows} if path]
     quoted = old_posts.texts_in(log) if "text" in fields else ()
@@ -122,7 +130,10 @@ def _add_tombstones(config: Config, log: Log, learner: Learner, fields: Fields) 
 def _selected_rows(
     rows: list[_Learned], selection: Selection, fields: Fields, found: list[Document]
 ) -> dict[_Learned, Document]:
-    """The rows that the selection matches, each with its details as a document without text."""
+    """Map each row of `learned` that `selection` matches to a `Document` with its metadata only.
+
+    `fields` are the selection's arguments, and `found` is what it matched in the current sources.
+    """
     names = {author_mark(name): name for name in fields.get("author", ())}
     # An id that a document has now means that document, though another may have had it before.
     taken_ids = {str(document.id) for document in found} if "id" in fields else set()
@@ -135,7 +146,10 @@ def _selected_rows(
 
 
 def lasting_marks(fields: Fields, documents: list[Document]) -> set[str]:
-    """The marks that keep out an author's later documents, and a file's later rows."""
+    """Return checksums that also exclude future documents by a forgotten author or from a file.
+
+    The set is empty unless `fields` selects only by author, by source, or by both.
+    """
     selected = list(filter(Selection(**fields).matches, documents))
     if fields.keys() == {"author"}:
         return set(map(author_mark, fields["author"]))

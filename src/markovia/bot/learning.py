@@ -20,7 +20,7 @@ from markovia.views.wording import counted
 
 
 class Source:
-    """One of the `[[sources]]`. The working folder must be the bot's, as for `Learner`."""
+    """One `[[sources]]` table of `bot.toml`. Use it with that file's folder as the working one."""
 
     def __init__(self, table: Table) -> None:
         self.path: str = table["path"]
@@ -32,7 +32,7 @@ class Source:
 
     @cached_property
     def model(self) -> Model | None:
-        """The source itself if it is a saved model, and None if it is text."""
+        """The loaded model if this source is a saved model, and None if it is text."""
         if not markovia.is_model(self.path):
             return None
         if self.options:
@@ -71,9 +71,9 @@ class Learner:
         return file_mark(source.path) in self.tombstones.marks
 
     def learn(self) -> Model | None:
-        """Learn the sources together, or mix them if any has a weight or is a model.
+        """Train one model on all the sources, or return None if everything has been forgotten.
 
-        Returns None if everything has been forgotten.
+        If any source has a weight or is a saved model, each gets its own model and they are mixed.
         """
         sources = [one for one in self.sources if not (one.is_missing and self.is_forgotten(one))]
         if all(source.weight is None and not source.model for source in sources):
@@ -140,14 +140,14 @@ def current_model(config: Config, log: Log, save: bool = True) -> Model | None:
 
 
 def file_stamps(sources: Iterable[Source]) -> list[object]:
-    """The name, size and time of every file that the sources name."""
+    """Return the path, size and modification time of each source file, to detect changes."""
     paths = (Path(match) for source in sources for match in source.matches)
     files = sorted(file for path in paths for file in (path, *path.rglob("*")) if file.is_file())
     return [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 
 
 def clear_cache(config: Config) -> None:
-    """Delete earlier models, and whatever a killed run left of one."""
+    """Delete the cached models, including partial ones left by a killed run."""
     for outdated in config.cache.glob("*.markov*"):
         if outdated.is_dir():
             shutil.rmtree(outdated)
@@ -156,7 +156,10 @@ def clear_cache(config: Config) -> None:
 
 
 def _record_documents(log: Log, model: Model) -> None:
-    """List the model's documents in the log, so that they can be forgotten after they have gone."""
+    """Add the model's documents to the log's `learned` table.
+
+    `bot forget` can then find them even after they are removed from the sources.
+    """
     mark_of = cache(author_mark)
     rows = (
         (str(one.source or ""), lasting_id(one), mark_of(one.author), text_mark(one))
@@ -166,5 +169,5 @@ def _record_documents(log: Log, model: Model) -> None:
 
 
 def lasting_id(document: Document) -> str:
-    """A document's id, unless that is only a row's number, which changes as rows are added."""
+    """Return a document's id if it is a string, or else "": row numbers shift as rows are added."""
     return document.id if isinstance(document.id, str) else ""

@@ -15,7 +15,7 @@ from xxhash import xxh3_64_hexdigest
 from markovia.common.errors import ModelFileError
 from markovia.views.story import Story
 
-# Each script takes a log to the next format. A new log runs them all.
+# Each script upgrades the database by one format version. A new database runs them all.
 _MIGRATIONS = (
     """
     create table posts (
@@ -76,19 +76,19 @@ class Delivery(NamedTuple):
     service: str
     visibility: str
     state: str = "pending"  # or sent, refused, unknown or dropped
-    tried: float | None = None  # when it was first sent without a sure answer
+    tried: float | None = None  # the time of the first attempt that may have posted it
     link: str | None = None
     problem: str | None = None
     not_before: float = 0  # until when a slow service may still be working on the last try
 
 
 def _essence(text: str) -> str:
-    """The form in which posts are compared, so that none is repeated in other case or spacing."""
+    """Lower-case a text and collapse its whitespace, so that repeated posts can be detected."""
     return " ".join(text.casefold().split())
 
 
 def _essence_checksum(text: str) -> str:
-    """What stays of a withdrawn post, so that it is not made again if its words come back."""
+    """Return the checksum that is kept of a withdrawn post, so that it is never posted again."""
     return xxh3_64_hexdigest(_essence(text).encode(errors="replace"))
 
 
@@ -113,7 +113,7 @@ class Log:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Save all the changes within, or none."""
+        """Run a `with` block as one transaction. A nested block joins the outer transaction."""
         with self._lock:
             if self._connection.in_transaction:
                 yield
@@ -190,7 +190,7 @@ class Log:
         return list(map(Delivery._make, self.run(f"{query} order by post, target", *values)))
 
     def unsettled(self) -> list[Delivery]:
-        """The deliveries that wait, and those whose outcome is unknown."""
+        """Return the deliveries that are still to be sent, and those whose outcome is unknown."""
         return self.deliveries("state in ('pending', 'unknown')")
 
     def update(self, delivery: Delivery, **changes: Any) -> Delivery:
@@ -214,7 +214,7 @@ class Log:
         self.run("delete from notes where name = ?", name)
 
     def notify(self, *lines: str) -> None:
-        """Save messages for the owner. They wait in the log, so that a kill does not lose them."""
+        """Queue messages for the owner. They are stored in the log, so they survive a crash."""
         if lines:
             self.set_note("news", [*self.note("news", []), *lines])
 
@@ -228,7 +228,10 @@ class Log:
 
 @contextmanager
 def opened(path: Path, as_copy: bool = False) -> Iterator[Log]:
-    """Open a log in the newest format. Changes to a copy are never saved."""
+    """Open the log at `path`, creating it or upgrading its format if necessary.
+
+    With `as_copy`, work on a copy in memory, so that no change is saved.
+    """
     try:
         if not as_copy:
             _make_private(path)

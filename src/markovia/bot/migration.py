@@ -1,7 +1,8 @@
-"""Finish migrating a log of format 1: the steps that need the settings and the sources.
+"""Finish upgrading a bot's log from format 1, with the steps that need its settings and sources.
 
-That format kept each `bot forget` as a rule: the fields as they were typed and, for an id,
-checksums of the texts that had it. The rules become tombstones, and the old posts are revised.
+Format 1 stored each `bot forget` as a rule: the options as they were typed and, for an id,
+checksums of the texts that had that id. The rules are converted to checksums of the forgotten
+documents (see `tombstones.py`), and the old posts are revised.
 """
 
 from __future__ import annotations
@@ -19,7 +20,10 @@ from markovia.bot.tombstones import author_mark, checksum, file_mark
 
 
 def upgrade(config: Config, log: Log) -> None:
-    """Do whatever is left after `log.py` has changed the tables. A newer log needs nothing."""
+    """Convert the data of a format 1 log, after `log.py` has upgraded its tables.
+
+    It does nothing if the log is newer, or has been converted already.
+    """
     if not log.note("upgrade due"):
         return
     with log.transaction(), chdir(config.path.parent):
@@ -37,7 +41,10 @@ def upgrade(config: Config, log: Log) -> None:
 
 
 def _record_visibilities(config: Config, log: Log) -> None:
-    """A delivery had only its target's name, so the settings must tell who could see it."""
+    """Fill in old deliveries' service and visibility from `bot.toml`, as format 1 had neither.
+
+    A post that went to a non-public target is taken off the site.
+    """
     for target in config.targets:
         log.run("update deliveries set service = ? where target = ?", target.service, target.name)
         if not target.is_public:
@@ -47,7 +54,10 @@ def _record_visibilities(config: Config, log: Log) -> None:
 
 
 def _record_quoted_documents(log: Log) -> None:
-    """List the documents that old pages quote, so that they can be forgotten after they go."""
+    """Add the documents that old pages quote to the log's `learned` table.
+
+    `bot forget` can then find them even after they are removed from the sources.
+    """
     keys = log.run("select distinct atom from posts, json_tree(story) where key = 'key'")
     quoted = (Document("", *json.loads(key)) for (key,) in keys)
     rows = [(one.source or "", lasting_id(one), author_mark(one.author)) for one in quoted]
@@ -64,7 +74,7 @@ def _convert_rules(config: Config, rules: list[forgetting.Fields], learner: Lear
     for rule in rules:
         texts = set(rule.pop("texts", ()))
         gone = [one for one in documents if rows.get((one.source, one.id)) in texts]
-        # Format 1 went by the id where the texts were not found, and in saved models.
+        # Format 1 matched by id if the texts were not found, and always in saved models.
         has_all_texts = bool(texts) and texts <= set(rows.values())
         selected = filter(Selection(**rule).matches, documents)
         gone += [one for one in selected if not has_all_texts or (one.source, one.id) not in rows]
@@ -73,7 +83,10 @@ def _convert_rules(config: Config, rules: list[forgetting.Fields], learner: Lear
 
 
 def _row_checksums(sources: list[Source]) -> dict[tuple[object, object], str]:
-    """Format 1's checksum of each numbered row, which was taken with nothing stripped."""
+    """Map (source, row number) to the checksum that format 1 used for that row.
+
+    Format 1 hashed the raw text, so the `strip_*` reading options are ignored here.
+    """
     checksums: dict[tuple[object, object], str] = {}
     for source in sources:
         options = {name: one for name, one in source.options.items() if "strip_" not in name}

@@ -34,7 +34,7 @@ _HIDDEN = "\0"  # no story holds this character
 
 # Services disagree on what may come before a mention (X takes RT@bob), so none is allowed.
 _MENTION = re.compile(r"[@＠]\w|<@")
-# The ending may be missing, since a quotation can be cut anywhere.
+# The top-level domain is optional, since a quotation can be cut anywhere.
 _EMAIL = re.compile(
     r"(?i)(?<![\w.%+'-])[\w.%+'-]+(?:[@＠]|%40| ?[\[(]at[\])] ?)[\w-]+(?:\.[\w-]+)*"
 )
@@ -46,7 +46,7 @@ _FEWEST_DIGITS = 7
 
 
 def _contacts(text: str) -> Iterator[tuple[int, int]]:
-    """Where a text has an e-mail address, or digits that may be a phone number."""
+    """Yield the (start, end) of each e-mail address and possible phone number in a text."""
     for address in _EMAIL.finditer(text):
         yield address.span()
     for groups in _DIGIT_GROUPS.finditer(text):
@@ -57,7 +57,11 @@ def _contacts(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _pattern_of(phrase: str, between_words: str) -> str:
-    """A pattern for a phrase in any encoding of accents and apostrophes, with invisible marks."""
+    """Return a regex for a phrase, with the regex `between_words` in place of its spaces.
+
+    It matches composed or decomposed accents, straight or curly apostrophes, and zero-width
+    characters between letters.
+    """
     spellings = []
     for form in ("NFC", "NFD"):
         words = unicodedata.normalize(form, phrase).split()
@@ -66,7 +70,7 @@ def _pattern_of(phrase: str, between_words: str) -> str:
 
 
 def _banned(text: str, phrases: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Where a text says one of the phrases, in any case, as whole words."""
+    """Yield the (start, end) of each of `phrases` found in a text as whole words, ignoring case."""
     for phrase in phrases:
         pattern = as_whole_words(_pattern_of(phrase, r"[\s_-]+"))
         if not has_unspaced(phrase):
@@ -90,24 +94,24 @@ def reason_to_block(text: str, banned: Sequence[str], targets: Sequence[Target])
 
 
 def is_clean(text: str, banned: Sequence[str]) -> bool:
-    """Whether a page may print a text as it is."""
+    """Return whether a text has no e-mail address, phone number or banned phrase."""
     return not any(_contacts(text)) and not any(_banned(text, banned))
 
 
 def quotations(story: Story) -> Iterator[list[str]]:
-    """Each passage that a page quotes: the text before the borrowed words, those, and the rest."""
+    """Yield [text before, phrase, text after] for each source passage that a post's page quotes."""
     for span in story["spans"]:
         yield from ([one[key] for key in _QUOTATION] for one in span["sources"] if "words" in one)
 
 
 def borrows_contact(story: Story) -> bool:
-    """Whether a post took even a part of an address or a number from a source that it quotes."""
+    """Return whether the post copies even part of an e-mail address or phone number."""
     masked = (_masked(pieces, banned=()) for pieces in quotations(story))
     return any(_HIDDEN in words for _, words, _ in masked)
 
 
 def redacted(story: Story, banned: Sequence[str]) -> Story:
-    """A story without its contact details and banned words, as a page may show it."""
+    """Return a copy of a page's data, with contact details and banned words hidden."""
     spans = [
         span | {"sources": [_redacted_source(source, banned) for source in span["sources"]]}
         for span in story["spans"]
@@ -116,7 +120,10 @@ def redacted(story: Story, banned: Sequence[str]) -> Story:
 
 
 def _masked(pieces: list[str], banned: Sequence[str]) -> list[str]:
-    """The pieces of one text, with `_HIDDEN` for each character that must not be shown."""
+    """Replace each character of a contact detail or banned phrase in `pieces` with `_HIDDEN`.
+
+    The pieces are searched as one joined text, so a match may span several of them.
+    """
     text = "".join(pieces)
     for start, end in [*_contacts(text), *_banned(text, banned)]:
         text = text[:start] + _HIDDEN * (end - start) + text[end:]
@@ -144,7 +151,7 @@ def _redacted_source(source: dict[str, Any], banned: Sequence[str]) -> dict[str,
 
 
 def _redacted_step(step: dict[str, Any], banned: Sequence[str]) -> dict[str, Any]:
-    """A step without those other choices that could spell a contact or a banned word."""
+    """Copy a step, dropping alternative tokens that could reveal a contact or a banned phrase."""
 
     def may_show(other: dict[str, Any]) -> bool:
         if other["marker"] or other["text"] == step["text"]:

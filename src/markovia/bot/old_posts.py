@@ -12,12 +12,12 @@ from markovia.bot.log import Log, Post
 from markovia.bot.moderation import quotations
 from markovia.views.story import Story, without_sources
 
-# So many steps in a row that no document has are a forgotten phrase, however common its words.
+# If this many consecutive n-grams of a post are in no document, it contains a forgotten phrase.
 _LOST_STEPS = 3
 
 
 def texts_in(log: Log) -> Iterator[Document]:
-    """Every post, and every passage that a page quotes or offers as another choice."""
+    """Yield every text on the posts' pages: the posts, quoted passages and alternative tokens."""
     for post in log.every_post():
         yield Document(post.text)
         yield from (Document("".join(pieces)) for pieces in quotations(post.story))
@@ -28,9 +28,10 @@ def texts_in(log: Log) -> Iterator[Document]:
 def revise(
     config: Config, log: Log, model: Model | None, selection: Selection | None = None
 ) -> None:
-    """Withdraw each post that has forgotten words, and trace the others again.
+    """Withdraw each post that contains forgotten text, and look up the others' sources again.
 
-    `model` has the text that remains, and is None if none does.
+    `model` is trained on the text that remains, and is None if none does. A post whose own text
+    matches `selection` is withdrawn too.
     """
     notices = []
     for post in log.every_post():
@@ -51,9 +52,10 @@ def _has_lost_word(post: Post, model: Model) -> bool:
 
 
 def _has_lost_phrase(post: Post, model: Model) -> bool:
-    """Whether the post has several steps in a row that no remaining document has.
+    """Return whether `_LOST_STEPS` consecutive n-grams of a post are in no remaining document.
 
-    Only steps within its spans count. Those were surely in a document, whatever the order was then.
+    Only n-grams inside the post's spans (the phrases that were traced to a source) are checked.
+    Those were certainly in a document, even if the model's order has changed since.
     """
     size = model.order + 1
     lost_in_a_row = 0
@@ -81,7 +83,7 @@ def _withdraw(log: Log, post: Post) -> str:
 
 
 def hide_private(config: Config, log: Log) -> None:
-    """Once `show_private` is turned off, old pages stop showing private text too."""
+    """Remove private quotations from old posts' pages, if `show_private` has been turned off."""
     if log.note("shows private", False) == config.show_private:
         return
     with log.transaction():

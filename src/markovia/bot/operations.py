@@ -34,7 +34,10 @@ class Report(NamedTuple):
 
 @contextmanager
 def _locked(config: Config, wait: bool = True) -> Iterator[logs.Log]:
-    """Lock the bot and open its log. First finish what a kill or a change has left to do."""
+    """Lock the bot and yield its log, after any upgrade or clean-up that is outstanding.
+
+    If `wait` is false and another process holds the lock, it raises `Timeout`.
+    """
     config.cache.mkdir(parents=True, exist_ok=True)
     (config.cache / ".gitignore").write_text("*\n")  # the model holds the sources' text
     with (
@@ -51,7 +54,7 @@ def _locked(config: Config, wait: bool = True) -> Iterator[logs.Log]:
 
 
 def _clean(config: Config, log: logs.Log) -> None:
-    """Once text has left the log's tables, take it out of every file."""
+    """If text was erased from the log, purge it from the cached model, site and database file."""
     if log.note("cleaning due"):
         learning.clear_cache(config)
         site.clean(config, log)
@@ -60,7 +63,10 @@ def _clean(config: Config, log: logs.Log) -> None:
 
 
 def post(config: Config, unless_since: float) -> Report:
-    """Finish an interrupted post, or else make one, unless one was made after `unless_since`."""
+    """Make and send a new post, or finish the last one if it was interrupted.
+
+    No post is made if another run holds the lock, or has posted after the Unix time `unless_since`.
+    """
     with suppress(Timeout), _locked(config, wait=False) as log:
         if _is_due(log, unless_since):
             return _post(config, log)
@@ -68,7 +74,7 @@ def post(config: Config, unless_since: float) -> Report:
 
 
 def post_on_schedule(config: Config) -> Report:
-    """Make a post if one is due. Either way, send those that wait."""
+    """Make a post if one is due. Either way, send any posts that are still waiting."""
     with _locked(config) as log:
         if _is_due(log, time.time() - config.every):
             return _post(config, log)
@@ -100,7 +106,10 @@ def _post(config: Config, log: logs.Log) -> Report:
 
 
 def _publish(config: Config, log: logs.Log, forced: int | None = None) -> Report:
-    """Bring the site up to date, and send the posts that wait."""
+    """Update the site and send the waiting posts.
+
+    The post numbered `forced` is sent even if it may have gone out already.
+    """
     site.update(config, log)  # first, so that a post's link leads somewhere
     tried = delivery.deliver(config, log, forced)
     site.update(config, log)

@@ -14,13 +14,13 @@ _BETWEEN_CHECKS = 300  # seconds, at most, while all is well
 # After trouble the wait is short, and doubles while the trouble lasts, since services limit logins.
 _FIRST_RETRY = 30
 _LAST_RETRY = 1800
-_LONGEST_SLEEP = 60  # A machine that is suspended does not count the time asleep.
+_LONGEST_SLEEP = 60  # seconds; sleeps are short since they do not count time spent suspended
 
 
 def run(path: Path) -> Iterator[tuple[Config, Report]]:
     """Run the bot for ever, and yield a report whenever there is something new to say.
 
-    An error is raised only in the first round, while the owner is watching. Later, it is reported.
+    An error in the first round is raised, since the owner is watching. Later ones go in a report.
     """
     config, loaded = load(path), path.read_bytes()
     retry_after = _FIRST_RETRY

@@ -1,7 +1,7 @@
 """Write the static site. All its links are relative, and a new post rewrites only a few files.
 
-Index pages are numbered from the oldest, so their addresses and contents stay put. A post that is
-withdrawn, is not public or says a banned word has no page, and is in no index or feed.
+Index pages are numbered from the oldest, so their addresses and contents do not change. A post that
+is withdrawn, is not public or contains a banned word has no page, and is in no index or feed.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ def _page_of(number: int) -> int:
 
 
 def _bot_id(log: Log) -> str:
-    """The UUID of the bot's first post, which tells its site from another bot's."""
+    """Return the UUID of the bot's first post, which identifies the bot, or "" if it has none."""
     return "".join(uuid for (uuid,) in log.run("select uuid from posts where number = 1"))
 
 
@@ -44,7 +44,7 @@ def _bot_id_in(folder: Path) -> str | None:
 
 
 def check(config: Config, log: Log) -> None:
-    """Refuse a folder that cannot be written, or that holds somebody else's site."""
+    """Raise an error if the site's folder is not writable, or holds someone else's site."""
     folder = config.site
     if folder.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise OptionError(f"Cannot write the site in {folder}. Name another in {config.path}.")
@@ -57,7 +57,10 @@ def check(config: Config, log: Log) -> None:
 
 
 def update(config: Config, log: Log, everything: bool = False) -> None:
-    """Write the pages of the posts that have changed, or all if the settings have."""
+    """Write the pages of new and changed posts, and update the index pages and the feed.
+
+    All pages are rewritten if `everything` is true, or if the site's settings or folder changed.
+    """
     check(config, log)
     settings = config.title, config.address, config.content_warning, config.banned
     stamp = f"{_bot_id(log)} {checksum(markovia.__version__, FORMAT, *settings)}"
@@ -86,7 +89,10 @@ def update(config: Config, log: Log, everything: bool = False) -> None:
 
 
 def clean(config: Config, log: Log) -> None:
-    """Write again every copy of the site that can be found, so that none keeps forgotten text."""
+    """Rewrite the site and any copies of it, so that no page still has forgotten text.
+
+    Copies are looked for in the site's earlier folders, and up to three levels below `bot.toml`.
+    """
     home = config.path.parent
     folders = [home / place for place in log.note("sites", [])]
     for depth in range(4):
@@ -136,7 +142,7 @@ def _write_post(config: Config, log: Log, number: int) -> None:
 
 
 def _neighbours(log: Log, number: int) -> tuple[int | None, int | None]:
-    """The nearest older and newer posts that have pages."""
+    """Return the numbers of the nearest older and newer posts that have pages, or None for each."""
     older = "select number from posts where shown and number < ?1 order by number desc limit 1"
     newer = "select number from posts where shown and number > ?1 order by number limit 1"
     return log.run(f"select ({older}), ({newer})", number)[0]
@@ -154,7 +160,7 @@ def _write_older_index(config: Config, log: Log, page: int) -> None:
 
 
 def _entry(config: Config, post: Post) -> dict[str, Any]:
-    """What the templates and the feed show of a post."""
+    """Return the fields of a post that the templates and the feed display."""
     return {
         "number": post.number,
         "text": post.story["text"],

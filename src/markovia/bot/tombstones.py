@@ -1,8 +1,8 @@
 """Recognise forgotten documents when they are read again, without keeping their words or authors.
 
 Rows move, files are renamed and texts are edited, so a document is known by checksums of its
-content. A "mark" is a checksum of all its words, or of its link, author or file, and finds it or a
-copy. A `Fingerprint` has checksums of pairs of neighbouring words, and finds it after an edit.
+content. A "mark" is a checksum of all its words, or of its link, author or file, and identifies it
+or a copy. A `Fingerprint` has checksums of pairs of adjacent words, and identifies an edited copy.
 
 The checksums are stored in users' logs, so the way in which they are taken must never change.
 """
@@ -24,11 +24,11 @@ from markovia import Document
 from markovia.bot.log import Log
 from markovia.common.words import author_key
 
-_MOST_PAIRS = 32  # kept of one document
-_FEWEST_PAIRS = 2  # that an edit by the same author must share
-_FEWEST_PAIRS_OF_OTHERS = 4
+_MOST_PAIRS = 32  # word pairs in one fingerprint
+_FEWEST_PAIRS = 2  # matching pairs needed to count as an edit, if the author is the same
+_FEWEST_PAIRS_OF_OTHERS = 4  # and if the author differs
 _MOST_GROWTH = 3  # An edit may make a text this many times as long.
-_STRIPPABLE = re.compile(r"(?:https?://|www\.|[@#])\S+")  # the reading options may change
+_STRIPPABLE = re.compile(r"(?:https?://|www\.|[@#])\S+")  # ignored, as `strip_*` may remove them
 
 
 def checksum(*values: object) -> str:
@@ -40,12 +40,12 @@ def author_mark(author: object) -> str:
 
 
 def file_mark(source: object) -> str:
-    """A checksum of a file's path. The working folder must be the bot's."""
+    """Return a checksum of a file's relative path. Call it from the folder of `bot.toml`."""
     return checksum("file", os.path.relpath(os.path.realpath(str(source))))
 
 
 def text_mark(document: Document) -> str:
-    """A checksum of the exact text, which is quick enough to take of all that is learned."""
+    """Return a checksum of the exact text. It is fast enough to run on every training document."""
     return xxh3_64_hexdigest(document.text.encode(errors="replace"))
 
 
@@ -72,14 +72,14 @@ class Fingerprint(NamedTuple):
 
 
 class Remaining(NamedTuple):
-    """What is left of a list of documents."""
+    """Says which documents of a list have not been forgotten."""
 
     flags: list[bool]  # whether each may be learned
     edits: int  # how many were left out only because they look like edits of forgotten ones
 
 
 class Tombstones:
-    """All that the log remembers of the documents that were forgotten."""
+    """The checksums, stored in the log, by which forgotten documents are recognised."""
 
     def __init__(self, log: Log) -> None:
         saved = log.note("forgotten", {"marks": [], "sketches": []})
@@ -92,7 +92,11 @@ class Tombstones:
         log.set_note("forgotten stamp", checksum(saved))
 
     def add(self, gone: Sequence[Document], every: Sequence[Document]) -> None:
-        """Forget the documents `gone`, and their copies by the same author, out of `every` one."""
+        """Record the documents in `gone` as forgotten, along with copies by the same author.
+
+        `every` is all the documents in the sources. Links and word pairs that also occur in a
+        remaining document are not recorded, since they would not identify a forgotten one.
+        """
         by_mark = {_content_mark(document): document for document in gone}
         fresh = [document for mark, document in by_mark.items() if mark not in self.marks]
         self.marks.update(by_mark)
@@ -111,7 +115,7 @@ class Tombstones:
                 self._fingerprints.append(Fingerprint(author, len(words), pairs))
 
     def _is_forgotten(self, document: Document) -> bool:
-        """Whether a document is surely a forgotten one."""
+        """Return whether a document's author, text or link matches a stored checksum exactly."""
         author, source = author_mark(document.author), document.source
         exact = checksum("exact", author, text_mark(document))
         link = checksum("link", document.url)
@@ -126,7 +130,8 @@ class Tombstones:
             return Remaining([True] * len(documents), 0)
         sure = list(map(self._is_forgotten, documents))
         files = {source: file_mark(source) for source in {one.source for one in documents}}
-        # A forgotten file that has grown is still that file. Another at its path is not.
+        # Exclude a forgotten file entirely only while it still has a forgotten document.
+        # Otherwise it is taken to be a different file at the same path.
         with_forgotten = {document.source for document in compress(documents, sure)}
         whole_files = {source for source in with_forgotten if files[source] in self.marks}
         by_pair = defaultdict(list)
@@ -143,9 +148,10 @@ class Tombstones:
         return Remaining(flags, edits)
 
     def _is_edit(self, document: Document, by_pair: dict[int, list[int]]) -> bool:
-        """Whether a document has most of the pairs that set a forgotten one apart.
+        """Return whether a document looks like an edited copy of a forgotten one.
 
-        `by_pair` gives the numbers of the fingerprints that have each pair.
+        It must contain more than half of the word pairs in that one's fingerprint. `by_pair` maps a
+        pair's checksum to the indexes of the fingerprints that contain it.
         """
         words = _words(document)
         shared = Counter(number for pair in _pairs(words) for number in by_pair.get(pair, ()))

@@ -20,7 +20,10 @@ _DIGITS = "234567abcdefghijklmnopqrstuvwxyz"
 
 
 def _record_key(post: Post) -> str:
-    """The post's key, in Bluesky's TID form: 53 bits of microseconds and 10 of a clock's id."""
+    """Return the post's record key, a Bluesky timestamp identifier (TID).
+
+    It has 53 bits for the creation time in microseconds, and 10 bits from the post's UUID.
+    """
     bits = int(post.created * 1e6) << 10 | uuid.UUID(post.uuid).int & 1023
     return "".join(_DIGITS[bits >> shift & 31] for shift in range(60, -1, -5))
 
@@ -31,7 +34,7 @@ def _record(post: Post, body: str) -> dict[str, Any]:
     def offset(at: int) -> int:
         return len(body[:at].encode())
 
-    # The client's own detection takes a closing quote or bracket for a part of the link.
+    # We find the links ourselves, as the client would include a closing quote or bracket in them.
     facets = [
         {
             "index": {"byteStart": offset(start), "byteEnd": offset(end)},
@@ -82,7 +85,10 @@ class Bluesky(Target):
         return self._request(self.client.com.atproto.repo.get_record, post)
 
     def _request(self, call: Callable[..., object], post: Post, **fields: Any) -> Result:
-        """Put or get a post's record. Bluesky limits logins, so the session is kept."""
+        """Log in if necessary, and run `call` (`put_record` or `get_record`) for a post.
+
+        Bluesky limits logins, so the session is reused.
+        """
         from atproto_client.exceptions import RequestErrorBase
 
         key, had_session = _record_key(post), self._did is not None

@@ -1,4 +1,4 @@
-"""Find the links in a text, for the services that leave it to the sender."""
+"""Find the links in a text, for services where the sender must mark them or avoid escaping them."""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
 """Post to Mastodon, and to the servers that speak its API.
 
-Some of those ignore the idempotency key, so only the account's own posts tell what has arrived.
+Some servers ignore the idempotency key, so the bot searches the account to see if a post arrived.
 """
 
 from __future__ import annotations
@@ -21,7 +21,10 @@ _MOST_PAGES = 50
 
 
 def _letters(text: str) -> str:
-    """The letters by which to recognise a post. A server rewrites links, emoticons and markup."""
+    """Reduce a text to its letters and digits, to compare a post with the server's copy of it.
+
+    Links, emoticons and markup are dropped, since a server rewrites them.
+    """
     words = [word for word in text.split() if "://" not in word and word[0] not in ":;<"]
     return "".join(filter(str.isalnum, "".join(words))) or "".join(text.split())
 
@@ -79,7 +82,10 @@ class Mastodon(Target):
         return result._replace(problem=f"{result.problem}; {self.variables[0]} needs {scopes}")
 
     def _search_account(self, post: Post, delivery: Delivery, taken: Container[str]) -> Result:
-        """Read the account's posts, from the newest back to the first try."""
+        """Look for a post among the account's statuses, back to the time it was first sent.
+
+        Statuses whose links are in `taken` belong to other posts, and are skipped.
+        """
         earliest = (delivery.tried or post.created) - _CLOCK_ERROR
         letters = _letters(delivery.body)
         account = self.client.account_verify_credentials()

@@ -35,7 +35,7 @@ class Outcome(Enum):
 
 
 class Result(NamedTuple):
-    """An outcome with its details."""
+    """The `Outcome` of a request, with any error message, link and rate limit."""
 
     outcome: Outcome
     problem: str = ""
@@ -44,13 +44,16 @@ class Result(NamedTuple):
 
 
 def of_success(response: Any, link: str | None) -> Result:
-    """The result for a response that holds the post."""
+    """Return the `SENT` result for a successful response. `link` is the new post's address."""
     until = pause_until(response.status_code, response.headers)
     return Result(Outcome.SENT, link=link, pause_until=until)
 
 
 def of_failure(response: Any, detail: str, remedy: str) -> Result:
-    """The result for a response that holds no post. `remedy` is shown if the bot is blocked."""
+    """Return the result for a response that does not confirm the post, by its HTTP status.
+
+    `detail` is the service's error message. `remedy` is advice to add if the outcome is `BLOCKED`.
+    """
     status = response.status_code
     until = pause_until(status, response.headers)
     answer = f"{status}, {detail.rstrip('.')}" if detail else str(status)
@@ -68,9 +71,9 @@ def of_failure(response: Any, detail: str, remedy: str) -> Result:
 
 
 def pause_until(status: int, headers: Mapping[str, str]) -> float:
-    """The time before which the service wants no more requests, or 0 if there is none.
+    """Return the Unix time until which the service wants no more requests, or 0 for no pause.
 
-    `headers` must be found by their names in lower case.
+    `headers` must support lookup by lower-case names.
     """
     times = [_parse_time(headers.get("retry-after"), is_delay=True)] if status >= 400 else []
     for limit in _LIMIT_HEADERS:
@@ -84,7 +87,10 @@ def pause_until(status: int, headers: Mapping[str, str]) -> float:
 
 
 def _parse_time(written: str | None, is_delay: bool) -> float:
-    """Read seconds, an ISO 8601 time as Mastodon writes it, or an HTTP date."""
+    """Convert a header's number, ISO 8601 time or HTTP date to a Unix time, or 0 if invalid.
+
+    A number is seconds from now if `is_delay`, and otherwise is a Unix time already.
+    """
     from email.utils import parsedate_to_datetime
 
     if not written:

@@ -24,13 +24,17 @@ Visibility = Literal["public", "unlisted", "private", "direct"]
 VISIBILITIES = get_args(Visibility)  # from the widest audience to the narrowest
 PUBLIC = ("public", "unlisted")
 
-# A client's own timeout starts anew with each byte, so a whole `send` or `find` has a limit too.
+# A client's own timeout restarts with each byte received, so a whole `send` or `find` is also
+# limited to this many times the timeout, plus `_SPARE_SECONDS`.
 _MOST_TIMEOUTS = 3
-_SPARE_SECONDS = 15  # for a client to load the rest of itself
+_SPARE_SECONDS = 15  # allows for a client's lazy imports
 
 
 class TargetSettings(NamedTuple):
-    """Every target takes the first four settings, and those in its adapter's `defaults`."""
+    """The settings of one `[[targets]]` table.
+
+    Every service accepts the first four, and any others that its `Target.defaults` lists.
+    """
 
     service: Annotated[str, Option("The kind of service.")] = ""
     name: Annotated[str, Option("Its name in messages and variables. By default, the service.")] = (
@@ -111,12 +115,12 @@ class Target(ABC):
         return False
 
     def body(self, text: str, warning: str, link: str) -> str:
-        """All that is sent as the post's text: its words, its warning and its page's link."""
+        """Return the full text to send: the post, with its content warning and its page's link."""
         text = self.formatted(text, warning)
         return f"{text}\n\n{link}" if link and self.settings.link else text
 
     def room(self, warning: str, link: str) -> int:
-        """The length that is left for a post's own words."""
+        """Return the length left for a post's text, after its content warning and link."""
         return self.settings.limit - self.length(self.body("", warning, link), warning)
 
     def fits(self, body: str, warning: str) -> bool:
@@ -126,7 +130,7 @@ class Target(ABC):
         return [os.environ.get(variable, "").strip() for variable in self.variables]
 
     def pause_note(self) -> str:
-        """The name of the log's note that says until when, and why, this account must wait."""
+        """Return the key under which the log stores this account's rate limit and its reason."""
         return f"pause {self.service} {sha256(repr(self.secrets()).encode()).hexdigest()[:8]}"
 
     def without_secrets(self, message: str) -> str:
@@ -155,7 +159,7 @@ class Target(ABC):
         return result._replace(problem=self.without_secrets(result.problem))
 
     def failure(self, response: Any, detail: object) -> Result:
-        """The result for an HTTP response that holds no post. `detail` is the service's message."""
+        """Return the result for a failed HTTP response. `detail` is the service's error message."""
         url = "the target's url, " if self.settings.url else ""
         remedy = f"check {url}{', '.join(self.variables)} and the account"
         return responses.of_failure(response, str(detail or ""), remedy)
@@ -176,7 +180,7 @@ class Target(ABC):
 
     @contextmanager
     def ignoring_if_answered(self, *errors: type[Exception]) -> Iterator[None]:
-        """Ignore these errors if the service did answer, since `self.response` says more."""
+        """Suppress `errors` if a response arrived, so the caller can inspect `self.response`."""
         try:
             yield
         except errors:

@@ -20,7 +20,10 @@ _LIGHT = re.compile("[\0-\u10ff\u2000-\u200d\u2010-\u201f\u2032-\u2037]")
 
 
 def _weight(grapheme: str) -> int:
-    """An emoji weighs 2 however it is made. So does each character outside a few ranges."""
+    """Return how much a grapheme counts towards X's length limit.
+
+    An emoji counts as 2. Otherwise each code point counts as 1 if it is in `_LIGHT`, and 2 if not.
+    """
     if _EMOJI.search(grapheme):
         return 2
     return 2 * len(grapheme) - len(_LIGHT.findall(grapheme))
