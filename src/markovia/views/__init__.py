@@ -1,4 +1,4 @@
 """Turn plain data into terminal text, JSON, SVG and HTML.
 
-A result, such as a `Trace`, gathers its own data and hands it to a view. No view knows a result.
+A result class, such as `Trace`, passes plain data to a view. Views never import those classes.
 """

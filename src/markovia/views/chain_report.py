@@ -15,7 +15,7 @@ def _listed(title: str, figures: list[dict[str, Any]]) -> Iterator[str]:
 
 
 def lines(report: dict[str, Any], start: Any, target: Any, steps: int | None) -> Iterator[str]:
-    """Yield the report. `start`, `target` and `steps` are what `Chain.analyze` was asked."""
+    """Yield the report's lines. `start`, `target` and `steps` are `Chain.analyze`'s arguments."""
     yield f"{counted(report['states'], 'state')}, {counted(report['transitions'], 'transition')}"
     closed = report["closed_classes"]
     reducible = f"reducible: {report['classes']:,} communicating classes, {closed:,} closed"

@@ -13,7 +13,10 @@ _MOST_COLUMNS = 20  # a larger confusion matrix is shown as each label's commone
 
 
 def explanation_table(explanation: dict[str, Any], shown: list[dict[str, Any]]) -> Table:
-    """List some of the evidence of `Explanation.to_dict`, and sum up the rest in one row."""
+    """Return a table of the phrases for and against a label, from `Explanation.to_dict`.
+
+    Each item of evidence in `shown` gets a row. The rest are summed, with the bias, in one more.
+    """
     contest = f"{label(explanation['label'])} against {label(explanation['rival'])}"
     table = plain_table(["weight", Text(contest), "taught by"], figures=[0])
     for one in shown:
@@ -28,7 +31,7 @@ def explanation_table(explanation: dict[str, Any], shown: list[dict[str, Any]]) 
 
 
 def evaluation_lines(result: dict[str, Any]) -> Iterator[str | Table]:
-    """Report the data of `Evaluation.to_dict`."""
+    """Yield the lines and the confusion table that show `Evaluation.to_dict` in a terminal."""
     yield f"Tested on {counted(result['tested'], 'text')} that it did not learn.\n"
     yield f"accuracy    {result['accuracy']:.1%}"
     yield f"baseline    {result['baseline']:.1%}  (always the commonest label)"

@@ -56,7 +56,7 @@ def heatmap(part: Submatrix) -> str:
 
 
 def _csv_names(states: Iterable[Any]) -> list[str]:
-    """Give each state a name of its own, which a spreadsheet will not run as a formula."""
+    """Return a unique name for each state, escaped so that no spreadsheet runs it as a formula."""
     taken: dict[str, None] = {}
     for name in map(state_name, states):
         while name in taken:  # the word END is printed like the marker END, for example

@@ -20,17 +20,17 @@ def _encoded(value: Any) -> object:
 
 
 def finite(number: float) -> float | None:
-    """JSON has no infinity, so None stands for it."""
+    """Return the number, or None if it is infinite or NaN, which JSON cannot represent."""
     return number if math.isfinite(number) else None
 
 
 def score_rows(log_probs: Any, perplexities: Any, lines: list[str]) -> list[str]:
-    """Put each line's two figures before it, with tabs between. The figures are NumPy arrays."""
+    """Prefix each line with its log probability and perplexity (NumPy arrays), using tabs."""
     from markovia.kernels.number_formatting import write_scores
 
     return write_scores(log_probs.data, perplexities.data, lines)
 
 
 def score_record(text: str, log_prob: float, perplexity: float) -> dict[str, Any]:
-    """A text with its score. Both figures are None if the text is impossible."""
+    """Return a text and its score as a dict. Both numbers are None if its probability is 0."""
     return {"text": text, "log_prob": finite(log_prob), "perplexity": finite(perplexity)}

@@ -39,7 +39,7 @@ def legend() -> Text:
 
 
 def steps_table(score: dict[str, Any]) -> Table:
-    """List each token with its probability and the context that was matched."""
+    """Return a table of each token, its probability, and the context that the model used for it."""
     table = plain_table(["token", "probability", "bits", "matched", "after"], figures=[1, 2, 3])
     for step in score["steps"]:
         context = step["context"][len(step["context"]) - step["matched"] :]

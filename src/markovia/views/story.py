@@ -2,6 +2,8 @@
 
     {"text": "The cat sat.", "spans": [{"start": 0, "end": 7, ...}], "steps": [...]}
 
+A span is a phrase of the text that occurs in the corpus. A step is one token, with its probability.
+
 `Trace.to_story` leaves out whatever is private, so no template can show it. The bot stores stories
 in its log, so their keys must not change.
 """
@@ -29,12 +31,12 @@ _MARKER_NAMES = {Marker.END: "the end", Marker.START: "the start", Marker.UNKNOW
 
 
 def without_sources(text: str) -> Story:
-    """The story of a text that cannot be traced."""
+    """Return the page data for a text that cannot be traced: it has no spans and no steps."""
     return {"text": harmless(text), "spans": [], "steps": []}
 
 
 def token_record(token: Token, probability: float) -> dict[str, Any]:
-    """A token as a page shows it, with its probability."""
+    """Return a dict with a token's display text, its probability, and whether it is a marker."""
     is_marker = isinstance(token, Marker)
     text = _MARKER_NAMES[token] if is_marker else harmless(str(token))
     return {"text": text.strip() or "␣", "marker": is_marker, "probability": probability}
@@ -43,7 +45,11 @@ def token_record(token: Token, probability: float) -> dict[str, Any]:
 def step_record(
     context: tuple[Token, ...], token: Token, count: int, probability: float, backed_off: bool
 ) -> dict[str, Any]:
-    """A step as a page shows it, with the last few words of its context."""
+    """Return the page data for one token of a text, with up to six tokens that came before it.
+
+    `count` is how often the token followed `context` in training. `backed_off` says whether the
+    model fell back to a shorter context.
+    """
     words = [harmless(str(one)) for one in context if one is not Marker.START]
     return token_record(token, probability) | {
         "context": words[-6:],
@@ -53,7 +59,11 @@ def step_record(
 
 
 def alternatives_record(likeliest: dict[Token, float], more: int, private: float) -> dict[str, Any]:
-    """The tokens that could have come instead of a step's own, as a page lists them."""
+    """Return the page data for the tokens that the model could have chosen at one step.
+
+    `likeliest` maps those that are listed to their probabilities, and `more` counts the unlisted
+    ones. `private` is the total probability of those that are hidden as private.
+    """
     others = [token_record(token, probability) for token, probability in likeliest.items()]
     return {"others": others, "more": more, "private": private}
 
@@ -68,7 +78,10 @@ def _nearest_words(text: str, direction: int) -> str:
 
 
 def span_record(start: int, end: int, count: int, passages: Iterable[Passage]) -> dict[str, Any]:
-    """A span as a page shows it. If it has no passage to quote, all its sources are private."""
+    """Return the page data for the phrase `text[start:end]`, found `count` times in the corpus.
+
+    `passages` are the sources to quote. If there are none, the phrase is marked as private.
+    """
     sources = list(map(_source_record, passages)) or [{"private": True}]
     return {"start": start, "end": end, "count": count, "sources": sources}
 
@@ -91,7 +104,7 @@ def _source_record(passage: Passage) -> dict[str, Any]:
 
 
 def _title(details: Document) -> str:
-    """The name of a document's file. A post needs none, since its author and link identify it."""
+    """Return a title made from a document's file name, or "" if it has a URL or no file."""
     if not details.source or details.url or details.source == "standard input":
         return ""
     return PureWindowsPath(str(details.source)).name.partition(".")[0].replace("_", " ")
@@ -104,9 +117,11 @@ def web_link(url: object) -> str | None:
 
 
 def pieces_of(story: Story) -> list[dict[str, Any]]:
-    """Cut the text wherever a span begins or ends, and list the spans that cover each piece.
+    """Cut the text wherever a span begins or ends, and return a dict for each piece.
 
-    A span's lane is the height of its underline. Spans that overlap are in different lanes.
+    "opens" lists the indexes of the spans that begin there. "spans" has (index, lane) for up to
+    four spans that cover the piece. A lane is the height of an underline, and overlapping spans get
+    different lanes.
     """
     opening: dict[int, list[int]] = {}
     for number, span in enumerate(story["spans"]):

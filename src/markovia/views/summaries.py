@@ -17,7 +17,10 @@ def _bars(commonest: list[dict[str, Any]]) -> list[tuple[str, float, str]]:
 
 
 def histogram_svg(commonest: list[dict[str, Any]], total: float, keys: int) -> str:
-    """Draw the commonest of `keys` distinct tokens, which occur `total` times in all."""
+    """Draw an SVG bar chart of the `commonest` tokens.
+
+    `total` and `keys`, for the caption, are the corpus's numbers of tokens and of distinct tokens.
+    """
     bars = _bars(commonest)
     width = max(cell_len(name) for name, *_ in bars)
     note = f"{counted(round(total), 'token')}, {counted(keys, 'key')}"
@@ -52,6 +55,6 @@ def stats_lines(stats: dict[str, Any]) -> Iterator[str]:
 
 
 def stats_html(stats: dict[str, Any], picture: str) -> str:
-    """Show the data of `Stats.to_dict`, which may lack its orders, above an SVG picture."""
+    """Render `Stats.to_dict` as HTML, above the SVG `picture`. The key "orders" is optional."""
     orders = stats.get("orders")
     return render("stats.html", stats=stats, orders=orders, about=summary(stats), picture=picture)

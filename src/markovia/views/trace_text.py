@@ -4,7 +4,9 @@
     1 [The cat sat on the] mat.
     2 …hat landed [on the moon.]
 
-A text that is too wide is cut into bands, and a span that crosses a cut goes on in the next band.
+A span is a phrase of the text that occurs in the corpus. A long text is wrapped into "bands": one
+line of the text with its sources under it. A span may continue in the next band. Widths are in
+"cells", which are terminal columns.
 """
 
 from __future__ import annotations
@@ -46,7 +48,10 @@ def _colour(number: int) -> str:
 
 
 def trace_lines(text: str, offsets: Offsets, spans: list[Borrowing], width: int) -> Iterator[Text]:
-    """Yield the text with its sources aligned under it, and then where each source is from."""
+    """Yield the lines of a trace: the text with sources aligned under it, and then references.
+
+    `offsets` has the (start, end) of each token in `text`, and `width` is the terminal's width.
+    """
     starts, ends = [span.offsets[0][0] for span in spans], [span.offsets[-1][1] for span in spans]
     digits = len(str(len(spans)))
     room = max(width - digits - 2, 20)
@@ -71,7 +76,11 @@ def trace_lines(text: str, offsets: Offsets, spans: list[Borrowing], width: int)
 
 
 def _references(span: Borrowing, credited: set[str]) -> list[Text]:
-    """Make a line for each document of a span. A document is credited only the first time."""
+    """Return a line for each document that a span is quoted from, with its file and line numbers.
+
+    A document's id, author, date and link are added only the first time. `credited` records the
+    documents that have had them, and is updated.
+    """
     references = []
     numbered = zip(span.passages, span.lines, strict=True)
     for (corpus, details), group in groupby(numbered, lambda one: (one[0].corpus, one[0].details)):
@@ -90,7 +99,7 @@ def _references(span: Borrowing, credited: set[str]) -> list[Text]:
 
 
 def _place(file: str | None, id: object, line: int) -> str:
-    """Name a source's file and line. A post or a row that has an id needs no line."""
+    """Return "file:line" for a source, or just the file if the document has an id."""
     if not file:
         return f"line {line}"
     return harmless(f"{file}:{line}" if id is None else file)
@@ -103,7 +112,10 @@ def _credit(details: Document) -> str:
 
 
 def _bands(text: str, offsets: Offsets, room: int) -> Iterator[tuple[int, int]]:
-    """Cut the text into stretches of at most `room` cells, between tokens and best at a space."""
+    """Wrap the text to `room` terminal columns, and yield the (start, end) of each line.
+
+    `offsets` are the tokens' positions. Lines break between tokens, at a space if possible.
+    """
     offsets = [(start, end) for start, end in offsets if text[start:end].strip()]
     first = 0
     while first < len(offsets):
@@ -122,7 +134,11 @@ def _bands(text: str, offsets: Offsets, room: int) -> Iterator[tuple[int, int]]:
 def _aligned(
     text: str, offsets: Offsets, passage: Passage, band: tuple[int, int], room: int, colour: str
 ) -> Text:
-    """Indent a passage so that its phrase stands under the same words of one band of the text."""
+    """Return a source passage as a line, indented so its phrase is under the same words of `text`.
+
+    `offsets` locates the phrase's tokens in `text`. `band` is the (start, end) of the wrapped line
+    to align with, and `room` is the width available.
+    """
     lo, hi = band
     first = bisect_left(offsets, lo, key=itemgetter(0))
     stop = bisect_left(offsets, hi + 1, key=itemgetter(1))
@@ -140,7 +156,7 @@ def _aligned(
 
 
 def _clipped(text: str, direction: int, cells: int) -> str:
-    """Fit the text after a phrase (`direction` 1), or before it (-1), into so many cells.
+    """Shorten the text after a phrase (`direction` 1), or before it (-1), to `cells` columns.
 
     The part nearest to the phrase is kept, and it is cut at a space if it has one.
     """
@@ -149,7 +165,7 @@ def _clipped(text: str, direction: int, cells: int) -> str:
     if cells < 3:
         return ""
     kept = chop_cells(text[::direction], cells - 1)[0]
-    while cell_len(kept[::direction]) >= cells:  # joined characters measure otherwise backwards
+    while cell_len(kept[::direction]) >= cells:  # reversing can change joined characters' width
         kept = kept[:-1]
     if " " in kept[1:]:
         kept = kept[: kept.rindex(" ")]

@@ -1,4 +1,4 @@
-"""Small pieces of text that every view uses."""
+"""Format numbers, names and untrusted text for display. All the views share these helpers."""
 
 import math
 import re
@@ -22,7 +22,7 @@ def harmless(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """Make a text harmless, with a single space for each run of whitespace."""
+    """Collapse each run of whitespace to one space, and replace any control characters."""
     return harmless(re.sub(r"\s+", " ", text))
 
 

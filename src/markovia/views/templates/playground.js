@@ -1,4 +1,4 @@
-// The server draws every result, with the templates of the shared pages. This keeps the URL.
+// The server renders each result as HTML. This script fetches it, and keeps the options in the URL.
 const $ = (selector) => document.querySelector(selector);
 const tabs = [...document.querySelectorAll("[data-tab]")];
 const fields = (form) => [...form.elements].filter((one) => one.name && one.type !== "submit");
