@@ -28,7 +28,7 @@ class Analysis:
 
     @derived
     def class_of(self) -> Array:
-        """The number of each state's communicating class, in the order of their first states."""
+        """For each state, the index of its communicating class, in order of first appearance."""
         labels = csgraph.connected_components(self.moves, connection="strong")[1]
         ranks: Array = np.unique(labels, return_index=True)[1].argsort().argsort()
         return ranks[labels]
@@ -69,8 +69,9 @@ class Analysis:
     def stationary(self) -> Array:
         """Each state's stationary probability within its closed class, or 0 if it is transient.
 
-        That is in proportion to its mean visits between two returns to a fixed state of the class.
-        A busy state is chosen for that, to keep the linear system well conditioned.
+        It is proportional to the state's expected number of visits between two returns to a
+        reference state in the class. An often visited state is chosen as the reference, to keep the
+        linear system well conditioned.
         """
         leaving, entering = self._flows
         if self.is_closed.all() and leaving.all() and np.allclose(leaving, entering, 1e-12, 0):
@@ -94,14 +95,14 @@ class Analysis:
         return np.asarray(terms.sum(axis=1))
 
     def _never_and_surely(self, is_target: Array) -> tuple[Array, Array]:
-        """Flag the states that never reach a target, and those that reach one for certain."""
+        """Return two boolean masks: states that never reach a target, and states that always do."""
         backward = (sparse.diags_array((~is_target).astype(float)) @ self.moves).T.tocsr()
         backward.eliminate_zeros()
         never = np.isinf(_distances(backward, np.flatnonzero(is_target)))
         return never, np.isinf(_distances(backward, np.flatnonzero(never)))
 
     def hitting_times(self, is_target: Array) -> Array:
-        """The mean steps to a target. It is infinite from where a target may never be reached."""
+        """For each state, the mean number of steps to a target, or inf if it may never arrive."""
         certain = self._never_and_surely(is_target)[1] & ~is_target
         times = np.where(is_target, 0, np.inf)
         times[certain] = solve(self.moves, certain, np.ones(certain.sum()))
@@ -116,11 +117,14 @@ class Analysis:
 
     @derived
     def has_traps(self) -> bool:
-        """Whether walks end in an absorbing state, or in one of several closed classes."""
+        """Whether the chain has an absorbing state, or more than one closed class."""
         return bool(self.is_closed.sum() > 1 or self.is_recurrent.sum() == 1)
 
     def visits(self, start: Array) -> Array:
-        """The mean number of visits to each transient state, and 0 for the recurrent ones."""
+        """Return the expected number of visits to each transient state, and 0 for the others.
+
+        `start` is the initial distribution.
+        """
         # States out of reach are left out, or the solver's rounding would give them some visits.
         is_reached = np.isfinite(_distances(self.moves, np.flatnonzero(start)))
         passing = is_reached & ~self.is_recurrent
@@ -130,7 +134,10 @@ class Analysis:
         return visits
 
     def absorption(self, start: Array) -> Array:
-        """For each state of a closed class, the probability of entering those classes there."""
+        """For each recurrent state, the probability that it is the first one that a walk reaches.
+
+        `start` is the initial distribution. Transient states get 0.
+        """
         entering = start + self.visits(start) @ self.moves
         return np.where(self.is_recurrent, entering, 0)
 

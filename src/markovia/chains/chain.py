@@ -120,7 +120,7 @@ class Chain:
     def _of_model(
         cls, table: TransitionTable, vocabulary: Vocabulary, order: int, is_private: bool
     ) -> Chain:
-        """Make the chain inside a text model, with an edge that leads from END back to START."""
+        """Make a `Chain` from a text model's transition table, adding an edge from END to START."""
         sources, targets = np.append(END, table.sources()), np.append(START, table.targets)
         weights = np.append(table.visits()[START], table.weights())
         states = Contexts(table, vocabulary, order)
@@ -133,7 +133,11 @@ class Chain:
         return self.states.is_private
 
     def _need_ends(self) -> None:
-        """Refuse a question about where walks end, if it needs `ends` and none was given."""
+        """Raise `AnalysisError` if it is unknown whether the sequences ended or were cut off.
+
+        That happens when `fit` was given no `ends`, and some sequences stopped in a state from
+        which others moved on. Results such as hitting times depend on the answer.
+        """
         if not self._unexplained_stops:
             return
         [(commonest, _)] = self._unexplained_stops.most_common(1)
@@ -146,7 +150,10 @@ class Chain:
         )
 
     def _need_ends_if_trapped(self) -> None:
-        """Refuse a question about the long run too, if walks can be trapped for ever."""
+        """Call `_need_ends` if the chain has an absorbing state or several closed classes.
+
+        Long-run results, such as the stationary distribution, then depend on where walks end.
+        """
         if self._unexplained_stops and self._analysis.has_traps:
             self._need_ends()
 
@@ -178,7 +185,7 @@ class Chain:
         return found if len(found) else np.arange(len(self))
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickle or a copy holds a plain list of the states, and nothing that is derived."""
+        """Pickle or copy the chain with its states as a plain list, and without cached results."""
         states = States(self.states, self.states.order, self.is_private)
         return {
             "states": states,
@@ -234,7 +241,11 @@ class Chain:
         return 0.0 if column is None else float(self._probabilities[row, column])
 
     def _after(self, row: int, following: Any) -> int | None:
-        """The number of the state that `following` names, as a move from the state `row`."""
+        """Return the index of the state `following`, or None if it is not found.
+
+        Above order 1, `following` may be just the last element of a state's tuple. It is then
+        looked for among the states that the state with index `row` can move to.
+        """
         column: int | None = self.states.find(following)
         if column is not None or self.states.order == 1:
             return column
@@ -264,7 +275,7 @@ class Chain:
         return dict(zip(self._named(numbers), values[numbers].tolist(), strict=True))
 
     def _named(self, numbers: Array) -> list[State]:
-        """The states with these numbers. If there are many, naming all at once is quicker."""
+        """Return the states at these indices. For many indices, it is faster to list all first."""
         names = list(self.states) if 20 * len(numbers) > len(self) else self.states
         return [names[number] for number in numbers.tolist()]
 
@@ -342,7 +353,10 @@ class Chain:
         return int(analysis.periods[analysis.class_of[self.states.number(state)]])
 
     def _targets(self, target: State | set[State]) -> Array:
-        """Flag the states that a target names. It may be one state or item, or a set of them."""
+        """Return a boolean mask of the states that match `target`, or any member of a set of them.
+
+        Above order 1, a single value matches every state whose tuple ends with it.
+        """
         is_target = np.zeros(len(self), bool)
         is_several = isinstance(target, set | frozenset | list) and self.states.find(target) is None
         for one in target if is_several else [target]:

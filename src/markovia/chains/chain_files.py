@@ -1,4 +1,4 @@
-"""Read a chain from a CSV or JSON file, by telling a list of edges from a matrix."""
+"""Read a chain from a CSV or JSON file that holds either a list of edges or a matrix."""
 
 from __future__ import annotations
 
@@ -128,7 +128,7 @@ def _is_footnote(row: Row) -> bool:
 
 
 def _lacks_corner(rows: list[Row], width: int) -> bool:
-    """Whether the header has no cell above the rows' labels, as R writes a table."""
+    """Whether the header is one cell short because it omits the top-left cell, as R's tables do."""
     head, first, *_ = rows
     if not head[0] or len(head) != width - 1 or any(len(row) < width for row in rows[1:]):
         return False
@@ -136,7 +136,10 @@ def _lacks_corner(rows: list[Row], width: int) -> bool:
 
 
 def _check_widths(rows: list[Row], width: int) -> None:
-    """Refuse a short row if others have numbers beyond its end. It may lack only a remark."""
+    """Raise `InputError` if the shortest row lacks cells in which other rows have numbers.
+
+    A row that lacks only text cells, such as a comment, is allowed.
+    """
     shortest = min(rows, key=len, default=[])
     lacking = [cell for row in rows[1:] for cell in row[len(shortest) :] if cell]
     if any(number_in(cell) is not None for cell in lacking):
@@ -146,7 +149,12 @@ def _check_widths(rows: list[Row], width: int) -> None:
 
 
 def _of_rows(rows: list[Row], are_surely_edges: bool = False) -> Edges:
-    """Try each layout in turn, beginning with those that their labels or header prove."""
+    """Work out whether a table's rows are a matrix or a list of edges, and return its edges.
+
+    The layouts are tried in this order: a matrix with row labels, edges under a header such as
+    `from,to`, a matrix without row labels, and edges in two or three columns with an unfamiliar
+    header or none. With `are_surely_edges`, the two matrix layouts are skipped.
+    """
     if not rows or len(set(map(len, rows))) > 1 or not rows[0]:
         raise InputError(_NO_CHAIN)
     if any(isinstance(cell, list | dict) for row in rows for cell in row):

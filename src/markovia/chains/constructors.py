@@ -58,7 +58,10 @@ def number_in(value: object) -> float | None:
 
 
 def weight_of(value: object, source: State, target: State) -> float:
-    """Read the weight of a move. The two states serve only to word the error."""
+    """Parse `value` as a finite, non-negative weight, or raise `InputError`.
+
+    `source` and `target` are the move's states, and are used only in the error message.
+    """
     weight = number_in(value)
     if weight is None or not 0 <= weight < math.inf:
         raise InputError(
@@ -69,7 +72,7 @@ def weight_of(value: object, source: State, target: State) -> float:
 
 
 def check_thousands(weights: Iterable[object]) -> None:
-    """Refuse 1.200 among whole numbers, where it may be twelve hundred."""
+    """Raise `InputError` for a weight like "1.200" among whole numbers: it may mean 1200 or 1.2."""
     doubtful, has_whole = None, False
     for weight in weights:
         if not isinstance(weight, str):
@@ -100,7 +103,10 @@ def edges_of(table: Any, labels: Sequence[State] | None) -> Edges:
 def of_pairs(
     pairs: Iterable[Move], weights: Iterable[float], first: Iterable[State] = (), order: int = 1
 ) -> Edges:
-    """Number the states of some moves in order of appearance, beginning with those in `first`."""
+    """Make `Edges` from `(source, target)` pairs and their weights.
+
+    States are numbered in order of first appearance, beginning with those in `first`.
+    """
     with hashing_states():
         known = dict(zip(dict.fromkeys(first), count()))
         numbers = defaultdict(count(len(known)).__next__, known)  # a new state gets the next number
@@ -112,7 +118,7 @@ def of_pairs(
 
 @contextmanager
 def hashing_states() -> Iterator[None]:
-    """Explain the TypeError that Python raises for a state that cannot be a dict's key."""
+    """Turn the `TypeError` from an unhashable state, such as a list, into a clear `InputError`."""
     try:
         yield
     except TypeError as error:
@@ -151,7 +157,7 @@ def of_mapping(table: Mapping[State, Any]) -> Edges:
             weights += [1] * len(moves)
     edges = of_pairs(pairs, weights, table)
     if rows and all(isinstance(one, Mapping) and len(one) == len(edges.states) for one in rows):
-        # Every row weighs every state, so this is a matrix, perhaps from a frame's to_dict().
+        # Every row has a weight for every state, so this is a matrix, perhaps from to_dict().
         check_as_matrix(edges)
     return edges
 
@@ -162,7 +168,7 @@ def _is_numeric_row(row: Any, size: int) -> bool:
 
 
 def check_as_matrix(edges: Edges) -> None:
-    """Refuse edges that spell out a whole matrix, if that matrix seems to be transposed."""
+    """Raise `InputError` if the matrix that these edges form seems to be transposed."""
     ends = (edges.sources, edges.targets)
     check_rows_hold_moves(sparse.coo_array((edges.weights, ends), (len(edges.states),) * 2))
 

@@ -1,4 +1,4 @@
-"""The states of a model's chain. There may be millions, so each is named only when asked for."""
+"""The states of a text model's chain. There may be millions, so each is built only on demand."""
 
 from __future__ import annotations
 
@@ -20,7 +20,10 @@ _MARKERS = {"END": END, "START": START}
 
 
 class Contexts(States):
-    """State 0 is END and state 1 is START. The others are tokens, or above order 1 tuples."""
+    """The states of a text model, as a sequence that looks each one up in the model's tables.
+
+    State 0 is END and state 1 is START. The others are tokens, or tuples of tokens above order 1.
+    """
 
     def __init__(self, table: TransitionTable, vocabulary: Vocabulary, order: int) -> None:
         super().__init__((), order)

@@ -25,7 +25,10 @@ _SHORT_WEIGHTS = ("n", "p", "value")  # these count only if they are the whole n
 
 
 def side(name: Any) -> int:
-    """Give -1 for a name such as `previous_page`, 1 for `next_page`, and 0 for `page`."""
+    """Return -1 if a column's name suggests an edge's source, 1 if its target, and 0 if neither.
+
+    For example, `previous_page` gives -1, `next_page` gives 1, and `page` gives 0.
+    """
     words = _words(name)
     return int(not words.isdisjoint(_LATER)) - int(not words.isdisjoint(_EARLIER))
 
@@ -36,12 +39,12 @@ def subject(name: Any) -> frozenset[str]:
 
 
 def _words(name: Any) -> frozenset[str]:
-    """The words of a name without "state", so that `state,next` and `fromstate` are understood."""
+    """Return the words in a column's name, except "state": `fromstate` gives `{"from"}`."""
     return frozenset(words_of(re.sub("(?i)state", " ", str(name))))
 
 
 def directed_pairs(head: Sequence[Any]) -> list[tuple[int, int]]:
-    """Find each pair of columns that names one thing before and after, as `old_x,new_x` does."""
+    """Find column pairs such as `from,to` or `old_x,new_x`, as `(source, target)` indices."""
     names = list(map(plain, head))
     for source_name, target_name in _SUREST_PAIRS:
         if source_name in names and target_name in names:
@@ -63,7 +66,7 @@ def is_weight(name: Any) -> bool:
 
 
 def is_surely_weight(name: Any) -> bool:
-    """Whether a name means weights and could not be a state's, as `count` or `n_users`."""
+    """Whether a column's name, like `count` or `n_users`, can only mean weights and not a state."""
     words = words_of(name)
     if not words or not TIME_UNITS.isdisjoint(words):
         return False

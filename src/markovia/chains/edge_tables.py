@@ -27,7 +27,10 @@ _IN_DOUBT = (
 
 
 def with_named_columns(head: Row, body: list[Row]) -> Edges | None:
-    """Read edges under a header that names their two ends. Give None if it does not."""
+    """Read rows as edges if the header names a source and a target column, such as `from,to`.
+
+    Returns None if it does not. `head` is the table's first row, and `body` holds the others.
+    """
     pairs = edge_names.directed_pairs(head)
     if len(pairs) != 1:
         return None  # there may be several, as with the columns previous, current and next
@@ -45,7 +48,10 @@ def with_named_columns(head: Row, body: list[Row]) -> Edges | None:
 
 
 def _in_columns(head: Row, body: list[Row], source: int, target: int) -> Edges:
-    """Read edges from two columns. They are private if the header suggests people's messages."""
+    """Read one edge per row, from the columns with the indices `source` and `target`.
+
+    The states are marked as private if the header suggests messages between people.
+    """
     spare = [column for column in range(len(head)) if column not in (source, target)]
     weight = _weight_column(head, body, spare)
     columns = [source, target] if weight is None else [source, target, weight]
@@ -82,7 +88,10 @@ def _are_time_spans(head: Row, body: list[Row], source: int, target: int) -> boo
 
 
 def _weight_column(head: Row, body: list[Row], spare: list[int]) -> int | None:
-    """Find the column whose name says that it holds weights. Other numbers could be prices."""
+    """Return the index of the column, among `spare`, whose name says it holds weights, or None.
+
+    Raises `InputError` if a numeric column may or may not hold weights; it could be prices.
+    """
     named = [column for column in spare if edge_names.is_weight(head[column])]
     for usual in ("weight", "probability", "prob", "count"):
         for column in named:
@@ -107,7 +116,7 @@ def _weight_column(head: Row, body: list[Row], spare: list[int]) -> int | None:
 
 
 def ends_in_weights(head: Row) -> bool:
-    """Whether a header is like `i,j,count`, and so is no list of a matrix's states."""
+    """Whether a header has three names and only the last means a weight, as in `i,j,count`."""
     return (
         len(head) == 3
         and edge_names.is_surely_weight(head[2])
@@ -116,7 +125,10 @@ def ends_in_weights(head: Row) -> bool:
 
 
 def by_position(rows: list[Row], are_surely_edges: bool) -> Edges:
-    """Read edges from rows of two or three cells, with an unfamiliar header or with none."""
+    """Read rows of two or three cells as edges, when the header is unfamiliar or missing.
+
+    Raises `InputError` if the rows could be an event log instead, unless `are_surely_edges` is set.
+    """
     head, *body = rows
     has_header = _has_header(head, body)
     if not (are_surely_edges or _look_like_edges(body if has_header else rows)):
@@ -144,7 +156,7 @@ def _has_header(head: Row, body: list[Row]) -> bool:
 
 
 def _look_like_edges(rows: list[Row]) -> bool:
-    """Whether the cells prove that the rows are edges, and not the events of a log."""
+    """Whether the values show clearly that the rows are edges, and not the events of a log."""
     sources, targets = ([row[column] for row in rows] for column in (0, 1))
     if dates.look_like_moments(sources) or dates.look_like_moments(targets):
         return False

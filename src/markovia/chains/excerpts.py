@@ -27,7 +27,10 @@ def _heaviest(weights: Array, among: Array, count: int) -> Array:
 
 
 def for_graph(chain: Chain, around: Any, max_edges: int) -> Excerpt:
-    """Choose the heaviest edges, or else those within two steps of the state `around`."""
+    """Choose at most `max_edges` edges to draw, preferring those with the largest weights.
+
+    If the state `around` is given, only edges within two steps of it are considered.
+    """
     most = parse(DrawOptions, {"max_edges": max_edges}).max_edges
     matrix = chain.weights
     first = 1 if chain.states[0] is END else 0  # a model's edge from END to START is not drawn
@@ -66,7 +69,11 @@ def for_graph(chain: Chain, around: Any, max_edges: int) -> Excerpt:
 
 
 def for_table(chain: Chain, around: Any, max_states: int | None, default: int) -> Submatrix:
-    """Choose the states with the most traffic, or else those next to the state `around`."""
+    """Choose the states to show in a table or heatmap, and return their transition probabilities.
+
+    If there are more than `max_states` (or `default`, if that is None), this keeps those with the
+    most weight going in and out, or else the state `around` and its neighbours.
+    """
     most = parse(DrawOptions, {"max_states": max_states}).max_states or default
     states, note = np.arange(len(chain)), ""
     if len(chain) > most:

@@ -29,9 +29,10 @@ _ACCEPTED = "Chain.fit takes a list of states, or a list of such lists."
 
 
 def fit(data: Iterable[Any], order: int, ends: Ends | None) -> tuple[Edges, Counter[State]]:
-    """Count the moves, and the stops that need `ends` to explain them.
+    """Count the transitions in the sequences, and return `(edges, ambiguous stops)`.
 
-    If `ends` is None, those are the stops in each state that other sequences went on from.
+    A stop is ambiguous if `ends` is None and one of several sequences ends in a state that also has
+    moves to other states: it may have really ended, or been cut off. Stops are counted by state.
     """
     order = whole_number("order", order, 1, HIGHEST_ORDER)
     ends = parse(FitOptions, {"ends": ends}).ends
@@ -107,5 +108,5 @@ def _as_python(item: Any) -> Any:
 
 
 def _tuples_along(run: list[Any], order: int) -> list[State]:
-    """The states of a sequence above order 1: `a b c` at order 2 has `(a, b)` and `(b, c)`."""
+    """Return each window of `order` consecutive values: `a b c` gives `(a, b), (b, c)` for 2."""
     return list(zip(*(run[start:] for start in range(order)), strict=False))

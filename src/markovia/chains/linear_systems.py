@@ -23,7 +23,10 @@ _LONGEST_STAY = 1e10  # steps; beyond it, subtraction leaves fewer than six digi
 
 
 def solve(moves: Any, inside: Array, b: Array, transposed: bool = False) -> Array:
-    """Solve for the states that `inside` flags. `moves` is the whole transition matrix."""
+    """Solve (I - Q) x = b and return x. With `transposed`, use the transpose of I - Q.
+
+    Q is the transition matrix `moves`, restricted to the states in the boolean mask `inside`.
+    """
     rows = moves[inside]
     within = sparse.csr_array(rows[:, inside])
     within = within - sparse.diags_array(within.diagonal())
@@ -48,7 +51,10 @@ def solve(moves: Any, inside: Array, b: Array, transposed: bool = False) -> Arra
 
 
 def _iterative(system: Any) -> Solver:
-    """BiCGSTAB. It is quick if walks mix well, as in text, where LU factors would fill memory."""
+    """Return a solver for the matrix `system` that uses the iterative method BiCGSTAB.
+
+    It is fast if the chain mixes quickly, as in text, where LU factors would fill memory.
+    """
     scaling = sparse.diags_array(1 / system.diagonal())
 
     def solver(b: Array, transposed: bool) -> Array:
@@ -64,13 +70,20 @@ def _iterative(system: Any) -> Solver:
 
 
 def _factored(system: Any) -> Solver:
-    """Sparse LU factorization. It is quick if walks mix slowly, as on paths and grids."""
+    """Return a solver that uses sparse LU factorization.
+
+    It is fast if the chain mixes slowly, as on paths and grids.
+    """
     factors = splu(sparse.csc_array(system), "MMD_AT_PLUS_A", diag_pivot_thresh=0)
     return lambda b, transposed: factors.solve(b, "T" if transposed else "N")
 
 
 def _eliminated(within: Array, exits: Array, b: Array, transposed: bool) -> Array:
-    """The GTH algorithm (Grassmann, Taksar and Heyman). It never subtracts, so loses no digits."""
+    """Solve the system by GTH elimination (Grassmann, Taksar and Heyman), overwriting the inputs.
+
+    GTH never subtracts, so it loses no precision to cancellation. `within` is Q as a dense array
+    with a zero diagonal, and `exits` has each state's probability of moving to a state outside Q.
+    """
     pivots = np.empty(len(exits))
     for at in range(len(exits)):
         later = slice(at + 1, None)

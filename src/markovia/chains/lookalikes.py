@@ -13,7 +13,7 @@ from markovia.chains.states import States
 from markovia.common.errors import MarkoviaWarning
 
 _MOST_SHOWN = 3
-# Marks that are probably accidents. Those in A+, A-, C#, -1 and 1.5 mean something, and stay.
+# Punctuation that is probably a typo. That in A+, A-, C#, -1 and 1.5 is meaningful, and stays.
 _STRAY = re.compile(
     r"""[\u00ad\u200b-\u200f\u2060\ufeff"'`‘’“”]"""
     r"|^[\s,;:*_/(\[]+|^\.(?!\d)"

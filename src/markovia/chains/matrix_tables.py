@@ -19,11 +19,14 @@ EVENT_LOG_HINT = "If it is an event log, name its --state-column."
 
 TOTALS = ("total", "totals", "sum", "all", "grandtotal", "rowtotal", "rowsum")
 _REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments", "description", "source")
-_WIDEST_LOG = 12  # columns; no wider table is square by chance
+_WIDEST_LOG = 12  # columns; a square table wider than this is never taken for an event log
 
 
 def labelled(head: Row, body: list[Row]) -> Edges | None:
-    """Read a matrix whose rows and columns are matched by name. Give None if this is not one."""
+    """Read a matrix that has state names in its header and in a column of row labels.
+
+    `head` is the table's first row, and `body` holds the others. Returns None for any other layout.
+    """
     label_column = _label_column(head, body)
     if label_column is None:
         return None
@@ -53,7 +56,7 @@ def labelled(head: Row, body: list[Row]) -> Edges | None:
 
 
 def _check_empty_cells(rows: dict[str, Row]) -> None:
-    """Refuse an empty cell that leaves its row short, where the other rows sum to one."""
+    """Raise `InputError` if a row with an empty cell sums to under 1 and the others sum to 1."""
     short = [label for label, row in rows.items() if "" in row and 0 < _sum(row) < 0.97]
     if short and are_probabilities([row for label, row in rows.items() if label not in short]):
         raise InputError(
@@ -63,7 +66,10 @@ def _check_empty_cells(rows: dict[str, Row]) -> None:
 
 
 def _label_column(head: Row, body: list[Row]) -> int | None:
-    """Find the column of row labels: its cells are the names of columns that hold numbers."""
+    """Return the index of the column that holds a matrix's row labels, or None if there is none.
+
+    It is recognised by its cells, most of which are also the names of numeric columns.
+    """
     places = {plain(name): column for column, name in enumerate(head) if name != ""}
     for column, name in enumerate(head):
         if name != "" and number_in(name) is not None:
@@ -88,13 +94,16 @@ def _is_numeric(column: int, body: list[Row]) -> bool:
 
 
 def _are_weights(columns: set[int], body: list[Row]) -> bool:
-    """Whether most cells of these columns are numbers. An error names any other cell later."""
+    """Whether most cells in these columns are numbers, judging by the first 20 rows and columns."""
     cells = [row[column] for column in sorted(columns)[:20] for row in body[:20]]
     return 2 * sum(number_in(cell) is not None for cell in cells) > len(cells)
 
 
 def _name_key(head: Row, labels: Row) -> Callable[[Any], str]:
-    """Choose how names are compared: without case and marks, unless that would merge states."""
+    """Return the function that normalizes names, for matching row labels to column names.
+
+    It ignores case and punctuation, unless that would make two different states equal.
+    """
     for names in (head, labels):
         filled = {str(name) for name in names if name != ""}
         if len(set(map(plain, filled))) < len(filled):
@@ -103,15 +112,15 @@ def _name_key(head: Row, labels: Row) -> Callable[[Any], str]:
 
 
 def _may_be_state(name: Any, column: int, body: list[Row]) -> bool:
-    """Whether a column could be a state's, because it has numbers and is not named for remarks."""
+    """Whether a column could hold a state's weights: it has numbers, and no name like `notes`."""
     cells = [row[column] for row in body if row[column] not in ("", None)]
     return plain(name) not in _REMARKS and any(number_in(cell) is not None for cell in cells)
 
 
 def _without_summaries(head: Row, body: list[Row], kept: list[int], rowless: set[int]) -> list[int]:
-    """Leave out the columns that number the rows, or give their totals or sample sizes.
+    """Return the column indices in `kept`, except for row numbers, totals and sample sizes.
 
-    `rowless` has the columns whose names no row has.
+    `rowless` holds the indices of the columns whose names match no row label.
     """
     numbering = {column for column in rowless if _is_row_number(head[column], column, body)}
     kept = [column for column in kept if column not in numbering]
@@ -185,7 +194,7 @@ def unlabelled(head: Row, body: list[Row]) -> Edges | None:
 
 
 def may_be_log(head: Row, body: list[Row]) -> bool:
-    """Whether a square of numbers has what could be a column of ids or of times."""
+    """Whether a square table of numbers may be an event log: a column looks like ids or times."""
     if len(head) > _WIDEST_LOG:
         return False
     has_log_name = any(map(event_names.is_id_or_time, head))
@@ -217,7 +226,10 @@ def _times_rise_within_ids(ids: list[float], times: list[float]) -> bool:
 
 
 def _is_stochastic(rows: list[Row]) -> bool:
-    """Whether the rows or the columns sum to one. Columns get advice to transpose later."""
+    """Whether all the rows, or all the columns, sum to 1 (or to 100).
+
+    Columns count too, so that a transposed matrix is recognised and later gets a helpful error.
+    """
     return are_probabilities(rows) or are_probabilities(_number_columns(rows))
 
 

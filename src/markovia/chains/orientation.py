@@ -1,4 +1,4 @@
-"""Notice a matrix that holds each state's moves in a column, where they belong in a row."""
+"""Detect a transposed transition matrix, which has each state's moves in a column, not a row."""
 
 from __future__ import annotations
 
@@ -17,9 +17,10 @@ _MOST_SLACK = 0.15
 
 
 def check_rows_hold_moves(matrix: Any) -> None:
-    """Refuse a sparse matrix whose columns have one total, and whose rows have not.
+    """Raise `InputError` if a sparse matrix looks transposed.
 
-    Scaling its rows would give a chain, but not the one that was meant.
+    It does if its columns all have about the same sum and its rows do not. Normalizing its rows
+    would give a valid chain, but not the one that the user meant.
     """
     columns, rows = (_positive(matrix.sum(axis=axis)) for axis in (0, 1))
     if not len(rows) or not np.isfinite(columns.sum()) or np.ptp(rows) <= _NOISE * rows.max():
@@ -27,7 +28,7 @@ def check_rows_hold_moves(matrix: Any) -> None:
     total = _round_total_near(columns)
     is_round = total is not None
     if total is None:
-        # Terminal states leave few columns, and those may well have one total by chance.
+        # If some columns are all zero, the few that remain may have equal totals by chance.
         if len(columns) < matrix.shape[1]:
             return
         total = float(columns.mean())

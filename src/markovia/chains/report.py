@@ -48,7 +48,7 @@ def gather(
         if math.inf in times.values():
             probabilities = from_start(chain.hitting_probabilities(target))
             report["hitting_probabilities"] = listed(probabilities)
-    # If `ends` is in doubt, asking for absorption is an error. Spare whoever only wants `steps`.
+    # `absorption` raises if the chain needed `ends`, so skip it then if the user asked for `steps`.
     wants_absorption = steps is None if chain._unexplained_stops else classes > 1
     if start is not None and wants_absorption:
         report["absorption"] = listed(_nonzero(chain.absorption(start)))

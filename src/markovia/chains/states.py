@@ -9,7 +9,7 @@ from markovia.common.errors import OptionError
 from markovia.common.lazy import derived
 from markovia.views.wording import state_name
 
-State = Any  # above order 1, a tuple of the last items
+State = Any  # at order n > 1, a tuple of the last n values in the sequence
 
 
 class States(Sequence[State]):
@@ -39,7 +39,7 @@ class States(Sequence[State]):
 
     @derived
     def _numbers(self) -> dict[State, int]:
-        """Each state's number, also under its printed name, which a command line must use."""
+        """A dict from each state to its index. Printed names are keys too, for the command line."""
         numbers = {state_name(state): number for number, state in enumerate(self)}
         return numbers | {state: number for number, state in enumerate(self)}
 
@@ -61,13 +61,21 @@ class States(Sequence[State]):
 
     @derived
     def items(self) -> list[Any]:
-        """The item that a walk adds on entering each state: above order 1, its tuple's last."""
+        """For each state, the value that a walk outputs when it enters that state.
+
+        At order 1 this is the state itself. At higher orders it is the last element of the state's
+        tuple, so `("a", "b")` gives `"b"`.
+        """
         if self.order == 1:
             return list(self)
         return [state[-1] if isinstance(state, tuple) else state for state in self]
 
     def ending_with(self, item: Any) -> list[int]:
-        """The number of the state with this name, or else of each state that ends in this item."""
+        """Return the indices of the states that match `item`, or raise `OptionError` if none does.
+
+        If `item` is itself a state, only that state matches. Otherwise every state whose tuple ends
+        with `item` does.
+        """
         if (number := self.find(item)) is not None:
             return [number]
         found = [number for number, last in enumerate(self.items) if item in (last, str(last))]
