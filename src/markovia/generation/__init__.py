@@ -1,1 +1,1 @@
-"""Generate text: from the options of a call, through a request and a plan, to samples."""
+"""Generate text: a call's options become a `Request`, then a `Plan`, which makes the samples."""

@@ -1,4 +1,4 @@
-"""Sample sentences from the chain itself, trying harder only where a request needs it.
+"""Sample sentences from the unsmoothed chain, using slower methods only when faster ones fail.
 
 1. Walk for a short while, until a sentence meets the constraints. Nearly every output ends here.
 2. Enumerate the possible sentences. A complete list gives an exact draw, or proves there is none.
@@ -83,7 +83,10 @@ class ChainSampler(SentenceSampler):
         return found
 
     def _fall_back(self, kernel: RejectionSampler, seed: int, limits: Limits, quick: int) -> Sample:
-        """Stages 2 to 4, for a sentence that `quick` steps of plain walking did not find."""
+        """Find a sentence by slower methods, after `quick` steps of random walking found none.
+
+        The methods are stages 2 to 4 in the module's docstring. Raise `NoSentence` if all fail.
+        """
         enumeration, candidates, running_weights = self._candidates_within(limits)
         verdict, steps = enumeration.verdict, 0
         if not enumeration.is_complete:
@@ -114,7 +117,10 @@ class ChainSampler(SentenceSampler):
         return candidates
 
     def _table_for_longer_walks(self, limits: Limits, quick: int) -> TransitionTable | None:
-        """A chain on which a trial of unsteered walks finds a sentence, if there is one."""
+        """Return a chain on which a trial run of random walks found a sentence, or else None.
+
+        It is the usual chain, or one unrolled by length. `quick` is the first try's step budget.
+        """
         trial = self._last_trial  # another thread may replace it meanwhile
         if limits not in trial:
             trial = self._last_trial = {limits: self._run_trials(limits, _TRIAL_STEPS + quick)}

@@ -1,4 +1,4 @@
-"""Estimate how often a chain's walks merely copy its corpus, which tells which order suits it."""
+"""Estimate how often generated sentences copy the training text, to help choose an order."""
 
 from markovia.generation.generator import Generator
 from markovia.kernels.types import END
@@ -9,7 +9,7 @@ _MOST_WALKED = 2_000_000  # tokens
 
 
 def copy_rate(contents: ModelContents) -> float:
-    """The share of a seeded sample of walks that the copy guard would reject."""
+    """Generate up to 1,000 sentences with a fixed seed, and return the share that are copies."""
     corpus = contents.corpus
     walks = max(5, min(_WALKS, _MOST_WALKED * corpus.sentences // corpus.tokens))
     plan = Generator(contents).plan({"allow_copies": True, "balanced": False})

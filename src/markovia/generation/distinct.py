@@ -23,7 +23,7 @@ _PER_HASH = 130  # bytes, at the peak when a set grows
 
 
 class _Seen:
-    """The outputs given so far, up to the number wanted. Only a hash of each is kept."""
+    """Remembers a hash of each output so far, to filter out repeats. It takes at most `wanted`."""
 
     def __init__(self, wanted: int) -> None:
         self._wanted = wanted
@@ -54,7 +54,11 @@ class _Seen:
 def distinct_batches(
     plan: Plan, seed: int, wanted: int, threads: int | None
 ) -> Iterator[list[Sample]]:
-    """Yield a seed's outputs without the repeats. If most repeat, enumerate the rest instead."""
+    """Yield lists of outputs that all differ, until there are `wanted` in total.
+
+    Once about half of the draws are repeats, try listing every possible sentence instead. Warn if
+    fewer than `wanted` are found.
+    """
     seen = _Seen(wanted)
     drawn = 0
     enumeration = None
@@ -76,7 +80,10 @@ def distinct_batches(
 
 
 def _shuffled(enumeration: Enumeration, seed: int) -> list[Sample]:
-    """The samples as if drawn by weight without replacement, with the balanced ones first."""
+    """Shuffle the samples, as if drawing them by weight without replacement.
+
+    Those whose quotes and brackets are balanced come before all the others.
+    """
 
     def rank(number: int) -> tuple[bool, float]:
         # Sorting exponential variates, each divided by its weight, gives such an order.

@@ -1,4 +1,4 @@
-"""Where `Model`'s generating methods lead: options become a plan, and recent plans are kept."""
+"""Implement `Model`'s generating methods: turn options into a `Plan`, and cache recent plans."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ class Generator:
         self._exclusion = lru_cache(8)(partial(Exclusion, walk_index))
 
     def plan(self, options: Mapping[str, Any]) -> Plan:
-        """The plan for the options of a call. It is cached, as it costs more than a sentence."""
+        """Return the `Plan` for these options. Plans are cached, since making one is slow."""
         # The types are in the key, or 80.0 would pass unchecked wherever 80 has been asked for.
         key: object = (*options.items(), *map(type, options.values())) if options else ()
         try:
@@ -64,7 +64,10 @@ class Generator:
         return plan
 
     def _parse(self, options: Mapping[str, Any]) -> Request:
-        """The request for some options, with the copy guard off if there is no text to check."""
+        """Validate the options and make a `Request` of them.
+
+        If the model has no training text, turn the copy guard off and warn once.
+        """
         request = request_of(parse(GenerateOptions, options), self._walk_index.contents)
         if self._walk_index.corpus.has_text or not request.rules.guarded:
             return request
@@ -102,7 +105,7 @@ class Generator:
         return plan.batches(seed_bits(seed), 0, n, threads)
 
     def many(self, n: int, **options: Any) -> list[Sample]:
-        """Join all the batches in one list, or refuse if the first show that it would not fit."""
+        """Generate `n` outputs as one list. Fail early if they would not fit in memory."""
         samples: list[Sample] = []
         next_check = _SIZE_SAMPLE
         for batch in self.batches(n, **options):
@@ -129,7 +132,7 @@ class Generator:
         return self._new_plan(request).batch(seed, 0, 1)[0]
 
     def _rarest_words(self, prompt: Any, smoothed: bool) -> list[Words]:
-        """The words of a prompt that the model can say, rarest first and then longest first."""
+        """List the prompt's words that the model can generate, rarest first, then longest first."""
         walk_index, vocabulary = self._walk_index, self._walk_index.vocabulary
         if vocabulary.is_text and isinstance(prompt, str):
             candidates = [

@@ -24,7 +24,7 @@ _MOST_FAILED_STEPS = 2_000_000
 
 
 class _Attempt:
-    """One attempt at a passage: how much its sentences have used so far.
+    """Tracks the tokens, characters and steps used so far in one attempt to generate a passage.
 
     An attempt that is not `thorough` gives up on any sentence that does not come quickly.
     """
@@ -38,7 +38,11 @@ class _Attempt:
         self.chars = 0  # with a space after each sentence
 
     def room(self, sentences: int = 1, share: float = 1) -> Limits:
-        """The limits for the next of `sentences` more, which may take `share` of what is left."""
+        """Return the length limits for the next sentence, given what the passage has used.
+
+        `sentences` is how many are still to come, including this one. It may take up the fraction
+        `share` of the remaining length.
+        """
         limits = self.limits
 
         def most(limit: int, used: int, reserved: int) -> int:
@@ -53,7 +57,11 @@ class _Attempt:
         )
 
     def write(self, sampler: SentenceSampler, limits: Limits, needed: bool = True) -> Sample | None:
-        """Sample one more sentence. One that is not `needed` only ever gets a quick try."""
+        """Sample the next sentence and add its length to the totals. Return None if none is found.
+
+        Slower methods are tried only if the attempt is `thorough` and the sentence is `needed`. If
+        they fail too, they raise `NoSentence`.
+        """
         if min(limits.max_tokens, limits.max_chars) < 1:
             return None
         sample: Sample | None
@@ -138,7 +146,11 @@ class PassageSampler:
         return pieces
 
     def _rules_for_each(self, attempt: _Attempt, sentences: int) -> list[Rules]:
-        """Give each of some sentences its rules, with the required phrases dealt among them."""
+        """Return a `Rules` for each sentence, sharing the required phrases out among them.
+
+        The first gets `start` and the last gets `end`. Each `contains` phrase, and `blend`, goes to
+        a random one.
+        """
         rules = self._request.rules
         each = [rules.for_filler()] * sentences
         each[0] = each[0]._replace(start=rules.start)
@@ -152,11 +164,14 @@ class PassageSampler:
         return each
 
     def _exactly(self, attempt: _Attempt, wanted: int, number: int) -> list[Sample] | None:
-        """Sample exactly `wanted` sentences. Attempts differ in how they share the room."""
+        """Sample exactly `wanted` sentences, or return None if one of them is not found.
+
+        `number` counts the attempts, and varies how the length is divided among the sentences.
+        """
         each = self._rules_for_each(attempt, wanted)
         plain = self._request.rules.for_filler()
         written = {}
-        # Sentences with something to say go first, while there is most room.
+        # Sentences with required phrases are sampled first, while there is most room.
         for done, at in enumerate(sorted(range(wanted), key=lambda at: each[at] == plain)):
             left = wanted - done
             room = attempt.room(left, 1 if number % 3 == 2 else 1.5 / left)
@@ -168,7 +183,11 @@ class PassageSampler:
         return [written[at] for at in range(wanted)]
 
     def _as_many_as_fit(self, attempt: _Attempt, number: int) -> list[Sample] | None:
-        """Sample the sentences that have something to say, and then add others while any fit."""
+        """Sample the sentences with required phrases, then add others until no more fit.
+
+        `number` counts the attempts: odd ones put all the phrases in one sentence. Return None if a
+        required sentence is not found.
+        """
         rules = self._request.rules
         needs = sum(map(bool, [rules.start, *rules.contains, rules.end, rules.blend]))
         spread = 1 if number % 2 else max(needs, 1)
@@ -183,7 +202,7 @@ class PassageSampler:
             return sentences
         last = [sentences.pop()] if rules.end else []
         while True:
-            # A sentence that meets the least length too, if there is one; otherwise any that fits.
+            # Prefer a sentence that brings the passage to its minimum length; else any that fits.
             room = attempt.room()
             sample = None
             is_nearly_full = room.max_tokens < 50 or room.max_chars < 300
@@ -207,6 +226,6 @@ class PassageSampler:
             is_unspaced = (before | vocabulary.traits[words[0]]) & HALF_WORD
             texts.append(sample.text if is_unspaced else " " + sample.text)
             before = vocabulary.traits[words[-1]]
-        # A walk is its tokens and nothing more, so ten characters make a text of ten.
+        # With `length`, add no spaces of our own, so 10 character tokens give 10 characters.
         text = vocabulary.render(ids) if self._request.length else "".join(texts)
         return Sample(text, ids.tobytes(), sentences[0]._origin)

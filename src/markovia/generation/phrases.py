@@ -1,4 +1,4 @@
-"""Look up the phrases of a request in a model, or explain why the model cannot say them.
+"""Look up a request's phrases in a model, or explain why the model cannot generate them.
 
 Each word of a phrase becomes a slot, which is the list of the token ids that may stand for it.
 The slot of `rabbit` may hold the ids of `Rabbit`, `rabbit` and `rabbit,`.
@@ -23,7 +23,7 @@ _OPTIONS = {AT_START: "start", ANYWHERE: "contains", AT_END: "end"}
 
 
 class RequiredPhrase(NamedTuple):
-    """A phrase that a sentence must say."""
+    """A phrase that a sentence must contain, from the option `start`, `contains` or `end`."""
 
     place: int  # AT_START, ANYWHERE or AT_END
     words: Words
@@ -31,14 +31,18 @@ class RequiredPhrase(NamedTuple):
 
 
 class Exclusion:
-    """What `exclude` bans. `bans` has an entry for each token, or none if nothing is banned."""
+    """The words and phrases that the option `exclude` bans, as token ids.
+
+    `bans[token]` is BANNED, ENDS_BANNED_PHRASE or 0, and `bans` is empty if nothing is banned.
+    `flat` holds the banned phrases that have several words.
+    """
 
     def __init__(self, walk_index: WalkIndex, exclude: tuple[Words, ...]) -> None:
         phrases = ([walk_index.matcher.banned(word) for word in words] for words in exclude)
         sayable = [slots for slots in phrases if all(slots)]
         self.flat = _flattened([slots for slots in sayable if len(slots) > 1])
         self.bans = bytearray(len(walk_index.vocabulary) if sayable else 0)
-        for slots in sorted(sayable, key=len, reverse=True):  # so that a single word has the say
+        for slots in sorted(sayable, key=len, reverse=True):  # single words last, so BANNED wins
             for token in slots[-1]:
                 self.bans[token] = BANNED if len(slots) == 1 else ENDS_BANNED_PHRASE
 
@@ -47,7 +51,7 @@ class Exclusion:
 
 
 class RequestedPhrases:
-    """The phrases that one sentence must say, and those that it must not."""
+    """The phrases that one sentence must contain, and those that it must not."""
 
     def __init__(self, walk_index: WalkIndex, rules: Rules, exclusion: Exclusion) -> None:
         self._walk_index = walk_index
@@ -72,7 +76,7 @@ class RequestedPhrases:
         return phrase
 
     def describe(self, phrase: RequiredPhrase) -> str:
-        """A phrase as errors name it, as in `contains='white rabbit'`."""
+        """Format a phrase for an error message, as in `contains='white rabbit'`."""
         return f"{_OPTIONS[phrase.place]}={self._quoted(phrase.words)}"
 
     def _impossible(self, phrase: RequiredPhrase, reason: str) -> GenerationError:
@@ -83,7 +87,10 @@ class RequestedPhrases:
         return repr(vocabulary.tokenizer.join(words) if vocabulary.is_text else list(words))
 
     def waypoints(self) -> list[Waypoint]:
-        """For each required phrase, the paths through the chain that say it."""
+        """For each required phrase, find the sequences of states that generate it.
+
+        Raise `GenerationError` if a phrase has none.
+        """
         return [self._waypoint(phrase, number) for number, phrase in enumerate(self.required)]
 
     def _waypoint(self, phrase: RequiredPhrase, number: int) -> Waypoint:
@@ -114,7 +121,7 @@ class RequestedPhrases:
 
 
 def _flattened(phrases: list[Slots]) -> Phrases:
-    """The phrases in the form that the kernels read."""
+    """Pack the phrases into flat arrays of token ids, which the compiled kernels can read."""
     slots = list(chain.from_iterable(phrases))
     return Phrases(
         memoryview(array("I", accumulate(map(len, phrases), initial=0))),

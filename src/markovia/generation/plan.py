@@ -44,11 +44,11 @@ class Plan:
             from markovia.generation.passage import PassageSampler
 
             sampler_for = lru_cache(64)(partial(sampler_class, walk_index, exclusion=exclusion))
-            self._sentences = sampler_for(request.rules)  # fails now if a phrase cannot be said
+            self._sentences = sampler_for(request.rules)  # fails now if a phrase is impossible
             self._passages = PassageSampler(walk_index.vocabulary, request, sampler_for)
 
     def batch(self, seed: int, first: int, count: int) -> list[Sample]:
-        """Make `count` of a seed's outputs, from number `first` on."""
+        """Generate the outputs numbered `first` to `first + count - 1` for this seed."""
         try:
             if self._passages is None:
                 return self._sentences.sample(seed, first, count, self._limits, self._budget)
@@ -60,7 +60,7 @@ class Plan:
             raise explain(failure, self._request, self._sentences.setting) from None
 
     def batches(self, seed: int, lo: int, hi: int, threads: int | None) -> Iterator[list[Sample]]:
-        """Yield a seed's outputs from number `lo` up to `hi`, a list at a time."""
+        """Generate the outputs numbered `lo` to `hi - 1` for this seed, and yield them in lists."""
         if lo == hi:
             return
         yield self.batch(seed, lo, 1)  # alone, so that an impossible request fails only once
@@ -75,5 +75,8 @@ class Plan:
         )
 
     def enumerate(self, budget: int) -> Enumeration | None:
-        """List the outputs that `budget` steps can find. Passages are too many, and give None."""
+        """List the possible sentences, stopping after `budget` steps of search.
+
+        Return None for passages and for smoothed models, which have too many outputs to list.
+        """
         return None if self._passages else self._sentences.enumerate(self._limits, budget)

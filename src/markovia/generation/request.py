@@ -1,4 +1,4 @@
-"""Turn the options of `generate` into a request, whose phrases are tokens of one model."""
+"""Turn the options of `generate` into a `Request`, with their phrases split into tokens."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Limits(NamedTuple):
 class Rules(NamedTuple):
     """What one sentence must be like, apart from its length."""
 
-    options: GenerateOptions  # as they were given, but for the phrases, which follow as tokens
+    options: GenerateOptions  # as given, except that the phrases are in the fields below
     start: Words
     contains: tuple[Words, ...]
     end: Words
@@ -48,7 +48,7 @@ class Rules(NamedTuple):
     from_anywhere: bool = False  # whether the walk begins at a random state
 
     def for_filler(self) -> Rules:
-        """The rules for the sentences of a passage that need say nothing in particular."""
+        """Copy the rules without required phrases or `blend`, for a passage's other sentences."""
         return self._replace(start=(), contains=(), end=(), blend=False, from_anywhere=False)
 
 
@@ -103,7 +103,7 @@ def _limits(options: GenerateOptions) -> Limits:
 
 
 def _is_one_token(phrase: object, vocabulary: Vocabulary) -> bool:
-    """In a model of sequences, a tuple may be a single token and not a list of them."""
+    """Whether `phrase` is a tuple that the model learned as one token, not a list of tokens."""
     return isinstance(phrase, tuple) and not vocabulary.is_text and vocabulary.holds(phrase)
 
 
@@ -122,7 +122,10 @@ def _words(name: str, phrase: Any, vocabulary: Vocabulary) -> Words:
 
 
 def _phrases(name: str, given: Any, vocabulary: Vocabulary) -> tuple[Words, ...]:
-    """The tokens of each phrase, where the option `name` takes one phrase or several."""
+    """Tokenize `given`, the value of the option `name`, which is one phrase or several.
+
+    Return the distinct phrases that are not empty, in a fixed order.
+    """
     if (
         isinstance(given, str)
         or not isinstance(given, Iterable)

@@ -62,7 +62,7 @@ class Sample(Output):
 
 
 class _Travelled(Sample):
-    """A sample that was unpickled, and so has no model. Users' pickles name this class."""
+    """An unpickled sample, which has no model. Saved pickles refer to this class by its name."""
 
     __slots__ = ()
 

@@ -24,7 +24,7 @@ class NoSentence(Exception):
     """No output was found. `failures.py` turns this into a message for the user."""
 
     def __init__(self, verdict: int, proven: bool, steps: int) -> None:
-        self.verdict = verdict  # that of the walk which got furthest through the constraints
+        self.verdict = verdict  # why the most nearly successful walk was rejected
         self.proven = proven  # whether every possible walk was tried
         self.steps = steps
 
@@ -36,11 +36,11 @@ class Enumeration(NamedTuple):
     weights: list[float]  # in proportion to their probabilities
     balanced: list[bool]
     is_complete: bool  # false if the steps ran out first
-    verdict: int  # that of the walk which got furthest through the constraints
+    verdict: int  # the best verdict that any walk got; see `kernels/types.py`
 
 
 class SentenceSampler(ABC):
-    """Samples sentences that keep one set of rules. The limits on length may change each time."""
+    """Samples sentences that obey one `Rules`. The limits on length are passed with each call."""
 
     def __init__(self, walk_index: WalkIndex, rules: Rules, exclusion: Exclusion) -> None:
         self._walk_index = walk_index
@@ -49,7 +49,10 @@ class SentenceSampler(ABC):
         self.setting = constraints.Setting(rules, walk_index.corpus, self._phrases)
 
     def with_budget(self, limits: Limits) -> tuple[Limits, int]:
-        """Cap the limits so that no loop runs away, and give the steps that a quick try gets."""
+        """Return `limits` with `max_tokens` capped, and the step budget for a first, quick try.
+
+        The cap stops a walk that is stuck in a loop of the chain.
+        """
         longest_learned = self._walk_index.corpus.longest
         asked = 2 * max(limits.min_tokens, limits.min_chars)
         asked += sum(len(phrase.words) for phrase in self._phrases.required)
@@ -67,15 +70,18 @@ class SentenceSampler(ABC):
     def sample(
         self, seed: int, first: int, count: int, limits: Limits, budget: int
     ) -> list[Sample]:
-        """Make `count` of a seed's sentences, from number `first` on, or raise `NoSentence`.
+        """Generate sentences `first` to `first + count - 1` for a seed, or raise `NoSentence`.
 
         `limits` and `budget` come from `with_budget`.
         """
 
     @abstractmethod
     def try_quickly(self, seed: int, limits: Limits) -> tuple[Sample | None, int]:
-        """Give a sentence if one comes easily, and the number of steps that were taken."""
+        """Try for a sentence on a small step budget. Return it (or None) and the steps taken."""
 
     def enumerate(self, limits: Limits, budget: int) -> Enumeration | None:
-        """List the sentences that `budget` steps can find. None means that there are too many."""
+        """List the possible sentences, stopping after `budget` steps of search.
+
+        Return None if this kind of sampler cannot list its sentences.
+        """
         return None

@@ -37,7 +37,7 @@ from markovia.ngram.smoothed_scoring import SmoothedScoring
 _PATIENCE = 100  # times the steps of a quick try
 _PREFIX_WALKS = 12
 _MOST_UNBALANCED = 500
-_TEMPERED_STEP = 200  # a step with a temperature weighs every word, and costs this many others
+_TEMPERED_STEP = 200  # a step with a temperature scores every word, so it counts as this many
 
 Seeds = Iterator[int]
 
@@ -92,9 +92,10 @@ class SmoothedSampler(SentenceSampler):
         return sample, steps
 
     def _search(self, seed: int, limits: Limits, budget: int) -> tuple[Sample | None, int, int]:
-        """Walk until a sentence is accepted or the steps run out. An unbalanced one may stand.
+        """Draw sentences until one meets the constraints, or `budget` steps have been used.
 
-        Give the sentence if there is one, the best verdict, and the number of steps.
+        Return the sentence or None, the best verdict seen, and the number of steps. If none is
+        accepted, the first whose only fault is unbalanced quotes or brackets is returned.
         """
         try:
             checker = self._idle_checkers.pop()
@@ -128,9 +129,13 @@ class SmoothedSampler(SentenceSampler):
         return best, furthest, steps
 
     def _walk(self, seeds: Seeds, most: int) -> list[int]:
-        """Draw about `most` ids at most, which say each phrase. END is last if it was reached."""
+        """Draw the token ids of one candidate sentence that contains every required phrase.
+
+        Drawing stops at END, which is included, or at `most` ids. The required phrases are added
+        whole, so the result can be longer than `most`.
+        """
         ids: list[int] = []
-        # The places sort as they stand in a sentence, and phrases of one place come in any order.
+        # `start` comes first, then the `contains` phrases in random order, and then `end`.
         phrases = sorted(self._phrases.required, key=lambda phrase: (phrase.place, next(seeds)))
         for place, _, slots in phrases:
             prefixes = [ids]
@@ -144,7 +149,10 @@ class SmoothedSampler(SentenceSampler):
     def _append_phrase(
         self, ids: list[int], slots: Slots, place: int, seeds: Seeds
     ) -> tuple[list[int], float]:
-        """Append a phrase to `ids`. Give the longer list, and the phrase's probability there."""
+        """Return `ids` with a phrase added, and the probability that the phrase follows `ids`.
+
+        One token is drawn from each of `slots`. If `place` is AT_END, END is added too.
+        """
         cursors = self._model.cursors(ids)
         ids, weight = list(ids), 1.0
         for slot in [*slots, [END]] if place == AT_END else slots:

@@ -1,4 +1,4 @@
-"""Unroll a chain by length, so that every walk on it meets a lower limit on length.
+"""Build a chain that tracks the length so far, so that every walk reaches a minimum length.
 
 The new chain has a layer for each length so far, and each layer is a copy of all the states. The
 last layer, at the limit, is the original chain. An edge is weighted by the probability of reaching
@@ -21,7 +21,10 @@ _MOST_LAYERS = 10_000
 def unrolled_by_length(
     table: TransitionTable, vocabulary: Vocabulary, limits: Limits
 ) -> TransitionTable | None:
-    """The unrolled chain, or None if it would be too large or if no walk is long enough."""
+    """Return a version of the chain whose walks all reach the minimum length in `limits`.
+
+    Return None if it would be too large, or if no walk is long enough.
+    """
     least = limits.min_tokens or limits.min_chars
     if least > _MOST_LAYERS or len(table.targets) * (least + 1) > _MOST_EDGES:
         return None

@@ -42,7 +42,10 @@ class WalkIndex:
 
     @derived
     def _by_label(self) -> tuple[memoryview, memoryview, memoryview[float]]:
-        """The states grouped by last token, as three arrays: group starts, states and visits."""
+        """An index from each token to the states that end in it, as (firsts, states, visits).
+
+        Token t has states[firsts[t] : firsts[t + 1]]. `visits` has each one's total edge weight.
+        """
         import numpy as np
 
         labels, states = sort_with_places(self.forward.labels())
@@ -52,7 +55,7 @@ class WalkIndex:
 
     @derived
     def anywhere(self) -> Paths:
-        """A path for each state that prints a token, where a walk of fixed length may begin."""
+        """Where a fixed-length walk may begin: each state that outputs a token, as a short path."""
         return self._states_of(range(FIRST_WORD, len(self.vocabulary)))
 
     def _states_of(self, tokens: Sequence[int]) -> Paths:
@@ -61,7 +64,10 @@ class WalkIndex:
         return paths
 
     def paths(self, slots: Sequence[Sequence[int]]) -> Paths:
-        """All the paths that say a phrase. They are grown outward from its rarest word."""
+        """Find the sequences of states that generate a phrase, working out from its rarest word.
+
+        `slots` has, for each word of the phrase, the token ids that may stand for it.
+        """
         firsts = self._by_label[0]
         states = [sum([firsts[t + 1] - firsts[t] for t in slot]) for slot in slots]
         rarest = states.index(min(states))
@@ -70,17 +76,20 @@ class WalkIndex:
         return self._grown(self._states_of(slots[rarest]), steps)
 
     def openings(self, slots: Sequence[Sequence[int]]) -> Paths:
-        """The paths that say a phrase at the start of a sentence, after punctuation at most."""
+        """Find the paths from START that generate a phrase, with only punctuation before it."""
         start = Paths()
         start.add_state(START, self.corpus.sentences)
         return self._grown(self._past_punctuation(start, slots[0]), [(s, True) for s in slots[1:]])
 
     def endings(self, paths: Paths) -> Paths:
-        """Lengthen paths to END. Those that cannot get there past punctuation alone are dropped."""
+        """Extend the paths to END, dropping those that need more than punctuation to get there."""
         return self._past_punctuation(paths, [END])
 
     def _grown(self, paths: Paths, steps: list[tuple[Sequence[int], bool]]) -> Paths:
-        """Lengthen paths by some steps, each of which is a slot and whether it goes forward."""
+        """Extend the paths by one token for each step. If they get too many, keep a sample.
+
+        A step is a pair: the token ids allowed, and True to append or False to prepend.
+        """
         for size, (slot, forward) in enumerate(steps, 2):
             paths = self._extended(Paths(), paths, slot, forward)
             if paths.size * size > _MOST_STATES:

@@ -28,7 +28,7 @@ _MODULES = [
 
 
 class Setting(NamedTuple):
-    """What constraints are built from. The user's options are in `rules.options`."""
+    """The inputs to each constraint's `build` function. `rules.options` has the user's options."""
 
     rules: Rules
     corpus: Corpus
@@ -41,6 +41,9 @@ def _builder(module: str) -> Callable[[Setting], Constraint | None]:
 
 
 def build_all(setting: Setting) -> list[Constraint]:
-    """New constraints for one thread, in the order in which they are checked."""
+    """Build the constraints that the request needs, in the order in which they are checked.
+
+    They hold state, so each thread must build its own.
+    """
     built = (_builder(module)(setting) for module in _MODULES)
     return sorted(filter(None, built), key=lambda constraint: constraint.verdict)

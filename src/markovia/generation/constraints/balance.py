@@ -1,4 +1,7 @@
-"""With `balanced`, the quotes and brackets of a sentence must pair up, where any sentence's do."""
+"""With `balanced`, a sentence's quotes and brackets must pair up.
+
+If no such sentence is found, the samplers return an unbalanced one instead of failing.
+"""
 
 from markovia.generation.constraints import Setting
 from markovia.kernels.balanced_marks import Balanced

@@ -1,4 +1,4 @@
-"""With `blend`, a sentence must borrow from every corpus of a mix."""
+"""With `blend`, a sentence must use, from each corpus of a mix, a transition only it has."""
 
 from markovia.generation.constraints import Setting
 from markovia.kernels.borrowing import Blended

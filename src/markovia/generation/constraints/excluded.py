@@ -1,4 +1,4 @@
-"""A sentence must say nothing that `exclude` bans."""
+"""A sentence must not contain any word or phrase that is listed in `exclude`."""
 
 from markovia.generation.constraints import Setting
 from markovia.kernels.phrase_matching import ExcludedPhrases

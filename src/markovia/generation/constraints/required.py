@@ -1,4 +1,4 @@
-"""A sentence must say the phrases of `start`, `contains` and `end`, each in its place."""
+"""A sentence must begin with `start`, include each phrase of `contains`, and finish with `end`."""
 
 from markovia.generation.constraints import Setting
 from markovia.kernels.phrase_matching import RequiredPhrases
