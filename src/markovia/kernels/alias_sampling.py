@@ -56,7 +56,11 @@ def walk(
     output: list[object],
     length: i64,
 ) -> list[object]:
-    """Append the item of each state entered to `output`, up to `length` items or a dead end."""
+    """Walk at random from `state`, appending `items[s]` to `output` for each state s entered.
+
+    Stop when `output` has `length` items, or at a state with no edges. `counter` is the state of
+    the random number generator.
+    """
     low: u64 = 0xFFFFFFFF
     while len(output) < length:
         edges: u64 = firsts[state + 1] - firsts[state]

@@ -25,7 +25,7 @@ _MOST_REDRAWS = cython.declare(cython.int, 100_000)
 
 
 def running_totals(trie: Trie, totals: MutableF64s) -> None:
-    """Write running totals of the probabilities, which restart at each context's followers."""
+    """Fill `totals` with running sums of the trie's probabilities, restarting at each context."""
     context: i64
     node: i64
     with cython.nogil:
@@ -39,7 +39,9 @@ def running_totals(trie: Trie, totals: MutableF64s) -> None:
 @cython.final
 @cython.cclass
 class BackoffState:
-    """The recent history of a sentence, as nodes of one part's trie.
+    """The last few tokens of a sentence, as nodes of a trie, for predicting the next token.
+
+    A mix of models has one trie, and so one of these, for each part.
 
     `contexts[n]` is the node of the last n tokens, or 0 if the trie does not have that n-gram.
     """
@@ -132,7 +134,11 @@ class BackoffState:
 
 
 def walk(cursors: list[BackoffState], counter: u64, most: i64) -> list[int]:
-    """Draw up to `most` ids, stopping after END. Each step draws a part of the mix, then a word."""
+    """Draw up to `most` token ids, stopping after END.
+
+    `cursors` has a state for each part of a mix. Each step picks a part by its weight, and draws a
+    word from it. `counter` is the state of the random number generator.
+    """
     ids: list[int] = []
     cursor: BackoffState
     word: i64 = START

@@ -51,7 +51,10 @@ def _character(draft: Draft, at: i64) -> Char:
 
 
 def _is_emoticon(draft: Draft, at: i64, could_close: flag) -> int:
-    """Whether a bracket is a mouth. In `(so:)` it is not, as it has something to close."""
+    """Whether the bracket at byte `at` of the text is part of an emoticon, such as `:)` or `(:`.
+
+    `could_close` says that a matching bracket is open. Then `(so:)` is not taken for an emoticon.
+    """
     mark: Char = _character(draft, at)
     stands_alone: flag = _character(draft, at - 1) == _character(draft, at + 2) == " "
     if stands_alone and _character(draft, at + 1) in ":;=":
@@ -67,7 +70,10 @@ def _is_emoticon(draft: Draft, at: i64, could_close: flag) -> int:
 
 
 class Balanced(Constraint):
-    """It reads the finished text, because what a mark means depends on the characters around it."""
+    """The constraint that a sentence's quotes and brackets pair up.
+
+    It checks the finished text, not tokens, because a mark's meaning depends on its neighbours.
+    """
 
     def __init__(self) -> None:
         Constraint.__init__(self, UNBALANCED, False)

@@ -1,4 +1,4 @@
-"""The constraints on what a sentence borrows from the corpus: not too much, and from every part."""
+"""Two constraints: do not copy too much of the corpus, and use every part of a mix."""
 
 from __future__ import annotations
 

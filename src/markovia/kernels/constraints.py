@@ -24,7 +24,7 @@ NO_LIMIT = 2**31
 
 
 class Draft:
-    """The sentence that is being walked.
+    """The sentence that is being generated, token by token.
 
     Its tokens are tokens[1 : count + 1], with END on both sides, as the corpus's index needs them.
     After `spell`, its UTF-8 is text[text_start : text_end]. Before that lie the earlier outputs.
@@ -75,7 +75,7 @@ class Constraint:
         return 1
 
     def state_of(self, draft: Draft) -> i64:
-        """The state that the draft's tokens have led to."""
+        """This constraint's state after the draft's last token, or 0 if it keeps no state."""
         return self.states.view[draft.count] if self.watches_tokens else 0
 
     # The constraints form linked lists, because a Python list cannot be read without the GIL.
@@ -130,10 +130,11 @@ def _accepts(automaton: Any, state: i64) -> int:
 
 
 class Length(Constraint):
-    """The limits in tokens and in characters. The state is the fewest characters so far.
+    """The constraint on a sentence's length, in tokens and in characters.
 
-    The true number is known only at the end, since a straight quote may or may not need a space.
-    Without a limit in characters there is no state, and the checker only compares the count.
+    Its state is a lower bound on the characters so far. The exact number is known only at the end,
+    since a straight quote may or may not need a space. Without a limit in characters there is no
+    state, and only the tokens are counted.
     """
 
     def __init__(self) -> None:
@@ -181,7 +182,7 @@ class Length(Constraint):
 
 
 class ConstraintChecker:
-    """One thread's draft, with the `Length` and the other constraints that it must meet."""
+    """Holds a sentence in progress and checks it against the constraints. Each thread has one."""
 
     def __init__(self, lexicon: Lexicon, constraints: list[Constraint]) -> None:
         self.draft = Draft(lexicon)
@@ -219,7 +220,7 @@ class ConstraintChecker:
         return self.length._check_end(self.draft)
 
     def check(self, ids: list[int]) -> int:
-        """The verdict on a whole sentence."""
+        """Check a whole sentence. Return ACCEPTED, or the first broken constraint's verdict."""
         self.draft.count = 0
         for token in ids:
             verdict: i64 = self.append(token)

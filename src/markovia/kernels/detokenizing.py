@@ -45,7 +45,7 @@ class Lexicon:
         return size
 
     def gap(self, left: i64, right: i64) -> i64:
-        """The fewest spaces that stand between two tokens."""
+        """1 if a space always goes between these two tokens, or 0 if they may be joined."""
         if self.traits[left] & (GLUE_RIGHT | QUOTE) or self.traits[right] & (GLUE_LEFT | QUOTE):
             return 0
         return 1

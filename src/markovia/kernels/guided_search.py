@@ -1,4 +1,4 @@
-"""Make one walk that must say certain phrases, or meet constraints that few walks meet.
+"""Search for a sentence that has required phrases, or constraints that few random walks meet.
 
 GROWN    Pick a place where the rarest phrase is said, and grow the sentence both ways. Exact.
 JOINED   Walk forward from one phrase and backward from the next until the two walks share a state.
@@ -45,12 +45,15 @@ _PATIENCE = cython.declare(cython.int, 300)  # dead ends in a row before steerin
 
 
 def _anchor_rank(waypoint: Waypoint) -> tuple[bool, float]:
-    """A sentence grows from its rarest phrase, unless one phrase can only begin the output."""
+    """The sort key for choosing the phrase to grow a sentence from: the rarest comes first.
+
+    A `mid_sentence` phrase comes before all others, since the output has to begin with it.
+    """
     return not waypoint.mid_sentence, waypoint.paths.total()
 
 
 class GuidedSearch:
-    """One thread's search for one request.
+    """Builds candidate sentences for one request, a state at a time. Each thread needs its own.
 
     `walk` holds a (state, tokens so far) pair for each of its `depth` steps. `trail` holds states
     that were walked backward. Most methods give a verdict, which is ACCEPTED while all is well.
@@ -86,7 +89,11 @@ class GuidedSearch:
         self.steering = False
 
     def attempt(self, mode: i64, budget: i64) -> int:
-        """Make one walk in the checker's draft, and give its verdict. `steps` counts the work."""
+        """Generate one candidate sentence in `self.draft`, and return its verdict.
+
+        `mode` is GROWN, JOINED or STEERED. Steering stops after `budget` steps, and `self.steps` is
+        left with the number of steps taken.
+        """
         self.steps = 1
         self.steering = mode == STEERED
         self._back_to(0)
@@ -106,7 +113,7 @@ class GuidedSearch:
         return 0
 
     def _push(self, state: i64) -> int:
-        """Step to a state, and check the token that it prints."""
+        """Add a state to the walk, check its token against the constraints, and give a verdict."""
         verdict: i64 = ACCEPTED
         token: i64 = self.forward.label(state)
         if token >= FIRST_WORD and self.draft.count < self.length.cut:
@@ -135,7 +142,10 @@ class GuidedSearch:
         return ACCEPTED
 
     def _push_forced(self, paths: Paths, path: i64) -> int:
-        """Try a path with the only steps that can precede and follow it, to rule it out early."""
+        """Check a path along with the tokens that must come before and after it.
+
+        If those already break a constraint, so does every sentence that takes the path.
+        """
         state: i64 = paths.first(path)
         size: i64 = 0
         shared: i64 = 0  # steps past a fork: all ways into a state end with its context
@@ -158,7 +168,7 @@ class GuidedSearch:
         return verdict
 
     def _push_trail(self, size: i64, paths: Paths, path: i64) -> int:
-        """Start again, with a backward walk from a path and then the path."""
+        """Restart the walk with the first `size` states of `trail`, reversed, and then the path."""
         self._back_to(0)
         while size > 0:
             size -= 1
@@ -168,7 +178,11 @@ class GuidedSearch:
         return self._push_path(paths, path, 0)
 
     def _open(self, waypoint: Waypoint | None) -> int:
-        """Walk from the output's beginning to the end of a phrase."""
+        """Generate the sentence up to the end of the waypoint's phrase, and return the verdict.
+
+        It picks one of the phrase's paths, and walks backward from there to START unless the phrase
+        begins the output. Without a waypoint, it only enters START.
+        """
         self.draft.opens = waypoint is None or not waypoint.mid_sentence
         if waypoint is None:
             return self._push(START)
@@ -191,7 +205,7 @@ class GuidedSearch:
         checks_early: flag = self.choices.enumerating and self.guard is not None
         while state != START:
             if checks_early and self.backward.degree(state) > 1:
-                verdict = self._push_trail(size, waypoint.paths, path)  # before it multiplies
+                verdict = self._push_trail(size, waypoint.paths, path)  # check before branching
                 if verdict != ACCEPTED:
                     return verdict
             state = self.choices.step(self.backward, state)
@@ -212,7 +226,7 @@ class GuidedSearch:
                 return TOO_LONG
 
         verdict = self._push_trail(size, waypoint.paths, path)
-        # A sentence that says the phrase twice can be grown from either: only the first counts.
+        # A sentence that has the phrase twice can be grown from either: only the first counts.
         if (
             verdict == ACCEPTED
             and waypoint.place == ANYWHERE
@@ -223,7 +237,7 @@ class GuidedSearch:
         return verdict
 
     def _trail_says(self, phrase: i64, size: i64) -> int:
-        """Whether the newest states of a backward walk of `size` steps spell a phrase."""
+        """Whether the backward walk in `trail[:size]` has just generated the given phrase."""
         if self.phrases.size(phrase) > size:
             return 0
         word: i64
@@ -243,7 +257,10 @@ class GuidedSearch:
         return self.checker.finish()
 
     def _visit_all(self, budget: i64) -> int:
-        """Walk to the end of the last phrase, taking those that may stand anywhere in any order."""
+        """Generate the sentence as far as the end of its last required phrase; return the verdict.
+
+        The `contains` phrases are visited in random order, between `start` and `end`.
+        """
         route: list[Waypoint] = []
         waypoint: Waypoint | None
         for waypoint in self.waypoints:
@@ -268,7 +285,9 @@ class GuidedSearch:
         return verdict
 
     def _bridge(self, goal: Paths) -> int:
-        """Walk on through one of the goal's paths.
+        """Extend the walk to the end of one of the paths in `goal`, and return the verdict.
+
+        It walks backward from the goal and forward from the current state until the two meet.
 
         `trail` holds backward walks from the goal, each after an END whose entry in `origins` is
         the path that it set out from. `marks` finds a state in the trail by its low bits, and
@@ -277,7 +296,7 @@ class GuidedSearch:
         self.marks.reserve(2 * _MARKS)
         base: i64 = self.depth
         size: i64 = 0
-        forced_walks: i64 = 0  # a tip with only one way on is not worth many tries
+        forced_walks: i64 = 0  # forward walks that had no choice, and so would only repeat
         while size < _TRAIL and forced_walks < 4:
             path: i64 = self.choices.pick(goal)
             state: i64 = goal.first(path)
@@ -334,7 +353,10 @@ class GuidedSearch:
         return at if edge >= 0 and self.forward.targets[edge] == onward else 0
 
     def _steer_to_ending(self, goal: Paths, budget: i64) -> int:
-        """Steer to about the least length, and bridge to the ending. On a miss, back up a bit."""
+        """Walk to about the minimum length, then connect to one of the ending's paths in `goal`.
+
+        If that fails, back up a few steps and try again, within `budget` steps. Return the verdict.
+        """
         floor: i64 = self.depth
         verdict: i64 = TOO_LONG
         tries: i64 = 0
@@ -354,7 +376,11 @@ class GuidedSearch:
         return verdict
 
     def _steer(self, stop_early: flag, budget: i64) -> int:
-        """Walk to an accepted end or, with `stop_early`, only to the least length."""
+        """Walk on to the end of a sentence, backing up whenever a constraint breaks.
+
+        With `stop_early`, stop at the minimum length instead. Return the verdict, which is that of
+        the last failure if it gives up, as it does after `budget` steps.
+        """
         floor: i64 = self.depth
         furthest: i64 = self.depth
         dead_ends: i64 = 0

@@ -56,7 +56,7 @@ def gather(
 def count(
     starts: U32s, features: U32s, texts: U32s, labels: U32s, table: MutableF32s, width: i64
 ) -> None:
-    """For each feature of each chosen text, add one to the table under that text's label."""
+    """For each text numbered in `texts`, add 1 to table[feature, label] for all its features."""
     turn: i64
     at: i64
     with cython.nogil:
@@ -107,7 +107,7 @@ def _add_rows(
 
 
 def add_up(starts: U32s, features: U32s, texts: U32s, table: F32s, sums: MutableF32s) -> None:
-    """Add the rows of each chosen text's features to its row of `sums`."""
+    """For each text numbered in `texts`, add its features' rows of `table` to its row of `sums`."""
     turn: i64
     with cython.nogil:
         for turn in range(len(texts)):

@@ -36,7 +36,10 @@ _AHEAD = cython.declare(cython.int, 24)
 
 
 def key_edges(edges: U32s, endings: U32s, keys: MutableU64s) -> i64:
-    """Write a key (ending, row) for each edge whose source has an ending. Return how many."""
+    """Write a sort key for each edge: `endings[source]`, then its row. Return how many.
+
+    An edge is skipped if no n-gram of the current length ends in its source state.
+    """
     none: u64 = 0xFFFFFFFF
     count: i64 = 0
     at: i64
@@ -58,7 +61,7 @@ def group_edges(
     words: MutableU32s,
     suffixes: MutableU32s,
 ) -> i64:
-    """Make the next level's nodes from the sorted keys, and return their number.
+    """Make the n-grams that are one word longer, from the sorted keys. Return their number.
 
     Each node gets its last word in `words`, and in `suffixes` its node without the oldest word.
     """

@@ -1,4 +1,7 @@
-"""Look up n-grams in a back-off model. Each is a node, and its followers are a run of nodes.
+"""Look up n-grams in a back-off model, stored as a trie with a node for each n-gram.
+
+A node's followers are the n-grams that extend it by one word. They are consecutive nodes, called a
+run, which begins at `firsts[node]`.
 
 For "x y" and "x z" at order 1:
 
@@ -57,7 +60,7 @@ def count_slots(firsts: U32s) -> i64:
 
 
 def fill_slots(words: U32s, firsts: U32s, slots: MutableU32s) -> None:
-    """Put the nodes of every long run into the hash table, by linear probing."""
+    """Fill the hash table `slots` with the followers of each context that has over SHORT_RUN."""
     context: i64
     node: i64
     with cython.nogil:
@@ -150,7 +153,10 @@ class LookupBatch:
         self.slots = numbers(room)
 
     def find(self, trie: Trie, size: i64) -> int:
-        """Look up the first `size` pairs, by a scan for short runs and by hash for long ones."""
+        """Look up the first `size` (context, word) pairs, and write the results to `self.nodes`.
+
+        A context with few followers is scanned. The others are looked up in the hash table.
+        """
         scanned: i64 = 0
         hashed: i64 = 0
         at: i64
@@ -182,9 +188,10 @@ class LookupBatch:
 
     @cython.boundscheck(False)
     def _guess(self, trie: Trie, hashed: i64) -> int:
-        """Replace each home slot by a nearby follower of the right context, or by 0 if none exists.
+        """Guess the node for each of the first `hashed` lookups in the hash table.
 
-        That follower nearly always has the right word too, and `find` checks it.
+        Each entry of `self.slots` changes from the slot where probing starts to a node near it that
+        has the right context, or to 0 if the n-gram is surely absent. `find` then checks the word.
         """
         all_bits: u32 = 0xFFFFFFFF
         at: i64
@@ -207,7 +214,7 @@ class LookupBatch:
 
     @cython.boundscheck(False)
     def _scan(self, trie: Trie, scanned: i64) -> int:
-        """Find the words whose contexts have short runs, by comparing every follower."""
+        """Do the `scanned` lookups whose contexts have few followers, by comparing them all."""
         at: i64
         step: i64
         for at in range(scanned):

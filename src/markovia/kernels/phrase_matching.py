@@ -1,4 +1,4 @@
-"""Find a request's phrases in a sentence: those that it must say, and those that it must not.
+"""Check a sentence for the phrases that it must contain, and for those that it must not.
 
 A phrase has a slot for each word, and any of several tokens may fill a slot:
 
@@ -81,7 +81,10 @@ class Phrases:
 
 
 class RequiredPhrases(Constraint):
-    """`start`, `contains` and `end`. `places` has AT_START, ANYWHERE or AT_END for each phrase."""
+    """The constraint that a sentence has the phrases of the options `start`, `contains` and `end`.
+
+    `places` has AT_START, ANYWHERE or AT_END for each phrase.
+    """
 
     def __init__(self, phrases: Phrases, places: Bytes) -> None:
         Constraint.__init__(self, PHRASE_MISSING, False)
@@ -111,9 +114,10 @@ class RequiredPhrases(Constraint):
 
 
 class ExcludedPhrases(Constraint):
-    """`exclude`. `bans` has BANNED, ENDS_BANNED_PHRASE or 0 for each token of the vocabulary.
+    """The constraint that a sentence has no word or phrase from the option `exclude`.
 
-    `phrases` holds only those of several words, which are looked for where one might have ended.
+    `bans` has BANNED, ENDS_BANNED_PHRASE or 0 for each token of the vocabulary. `phrases` holds the
+    banned phrases of several words, which are checked only after an ENDS_BANNED_PHRASE token.
     """
 
     def __init__(self, phrases: Phrases, bans: Bytes) -> None:

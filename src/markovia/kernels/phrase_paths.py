@@ -1,4 +1,4 @@
-"""The paths through the chain that say a phrase, and the choice of one path or step.
+"""Store the paths through the chain that generate a phrase, and choose among paths and steps.
 
 A path is a run of states whose labels spell the phrase. Its weight is how often a walk takes it:
 the visits to one of its states, times the probabilities of the steps on either side. Counts flow
@@ -26,7 +26,7 @@ if not cython.compiled:
 
 
 class Paths:
-    """Path p is states[offsets[p] : offsets[p + 1]]."""
+    """A list of weighted paths through the chain. Path p is states[offsets[p] : offsets[p + 1]]."""
 
     def __init__(self) -> None:
         self.size = 0
@@ -56,7 +56,11 @@ class Paths:
         return 0
 
     def seed(self, tokens: U32s, firsts: U32s, by_label: U32s, visits: F64s) -> None:
-        """Add the states labelled with any of the tokens: by_label[firsts[t] : firsts[t + 1]]."""
+        """Add a one-state path for each state whose label is one of `tokens`.
+
+        The states of token t are by_label[firsts[t] : firsts[t + 1]], and `visits` has their
+        weights at the same positions.
+        """
         choice: i64
         at: i64
         for choice in range(len(tokens)):
@@ -94,7 +98,7 @@ class Paths:
             self.weights.view[path] /= total
 
     def thin(self, source: Paths, most: i64) -> None:
-        """Add about `most` paths of `source`, evenly spaced by weight, that stand for them all."""
+        """Add a systematic sample of about `most` paths of `source`, keeping the total weight."""
         stride: f64 = source.totals.view[source.size] / most
         taken: i64 = 0
         path: i64
@@ -114,7 +118,11 @@ class Paths:
         tokens: U32s,
         forward: flag,
     ) -> int:
-        """`silent`, unless 0, is an UNKNOWN state that has been passed since the path's tip."""
+        """Add each way of extending one path of `source` by one of `tokens`.
+
+        An UNKNOWN state outputs nothing, so the method calls itself to look past it, with that
+        state as `silent`. Otherwise `silent` is 0.
+        """
         tip: i64 = silent if silent else source._tip(path, forward)
         lo: i64 = graph.states[2 * tip]
         hi: i64 = graph.states[2 * tip + 2]
@@ -138,7 +146,11 @@ class Paths:
     def _add_longer(
         self, source: Paths, path: i64, silent: i64, state: i64, weight: f64, forward: flag
     ) -> int:
-        """Add a path of `source` with `silent` (unless 0) and `state` (unless -1) at one end."""
+        """Add a copy of a path of `source`, extended by the states `silent` and then `state`.
+
+        They go at its end if `forward`, or else at its start. A `silent` of 0, or a `state` of -1,
+        is left out.
+        """
         lo: i64 = source.offsets.view[path]
         size: i64 = source.offsets.view[path + 1] - lo
         added: i64 = (silent != 0) + (state >= 0)
@@ -156,7 +168,9 @@ class Paths:
 
 
 class Waypoint:
-    """A required phrase: the paths that say it, its place, and its number among the `Phrases`.
+    """A phrase that a walk must pass through, with the paths of states that generate it.
+
+    `place` is AT_START, ANYWHERE or AT_END, and `phrase` is its index in `Phrases`.
 
     If `mid_sentence` is true, the output begins with the phrase although no sentence does.
     """
@@ -197,7 +211,7 @@ class ChoiceSource:
         return self.choices_made.view[2 * self.position - 2]
 
     def next_outcome(self) -> int:
-        """Move to the next outcome. Gives 0 when there is none."""
+        """Move on to the next untried sequence of choices. Return 1, or 0 if none is left."""
         self.position = 0
         self.probability = 1.0
         while self.recorded > 0:

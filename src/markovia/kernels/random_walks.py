@@ -66,7 +66,7 @@ def derive_seed(seed: u64, number: u64) -> u64:
 
 
 def first_above(totals: F64s, lo: i64, last: i64, mark: f64) -> i64:
-    """The first place from `lo` whose running total exceeds `mark`, or else `last`."""
+    """The first index from `lo` at which `totals` exceeds `mark`, but no later than `last`."""
     while lo < last:
         middle: i64 = (lo + last) >> 1
         if totals[middle] <= mark:
@@ -77,7 +77,10 @@ def first_above(totals: F64s, lo: i64, last: i64, mark: f64) -> i64:
 
 
 def fill_guide(states: U32s, totals: F64s, guide: MutableU32s) -> None:
-    """Write the `guide` entries of every state that has more than four edges."""
+    """Fill `guide`, the table that lets a random draw skip most of a state's edges.
+
+    Only states with more than four edges get entries.
+    """
     state: i64
     entry: i64
     with cython.nogil:
@@ -135,7 +138,7 @@ class Graph:
         return edge
 
     def draw(self, state: i64, chance: f64) -> i64:
-        """The edge that a number in [0, 1) picks."""
+        """Pick one of a state's edges by weight, given a random number `chance` in [0, 1)."""
         lo: i64 = self.states[2 * state]
         hi: i64 = self.states[2 * state + 2]
         prefetch(self.totals, hi - 1)
@@ -183,7 +186,7 @@ class Lanes:
         self.lasts = numbers(LANES)
 
     def walk(self, width: i64, most_steps: i64) -> int:
-        """Walk in `width` lanes. A walk that is still going after `most_steps` gets no END."""
+        """Make `width` random walks from START. One that is cut off at `most_steps` has no END."""
         active: i64 = width
         step: i64 = 0
         at: i64
@@ -217,7 +220,10 @@ class Lanes:
         return 0
 
     def _begin_step(self, active: i64, step: i64, width: i64) -> i64:
-        """Record each lane's label and draw its random number. Return how many lanes go on."""
+        """Record each active walk's token and draw its next random number.
+
+        Drop the walks that have reached END, and return how many remain.
+        """
         kept: i64 = 0
         at: i64
         for at in range(active):

@@ -1,7 +1,7 @@
 """Rejection sampling: for each output of a batch, walk until a walk meets the constraints.
 
 Plain walks advance side by side in lanes, so that their waits for memory overlap. A walk with
-phrases to say is made by `guided_search.py`.
+required phrases is made by `guided_search.py`.
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ _STEPS = cython.declare(cython.int, 4)
 _UNBALANCED_WALKS = cython.declare(cython.int, 5)
 _ROW = cython.declare(cython.int, 6)
 
-# `balanced` gives way after this many walks, or steps, that keep every other rule.
+# An unbalanced sentence is accepted after this many unbalanced walks, or this many steps.
 _MOST_UNBALANCED = cython.declare(cython.int, 500)
 _BALANCING_STEPS = cython.declare(cython.int, 2_000_000)
 
@@ -52,7 +52,10 @@ _ROOM = cython.declare(cython.int, 6_400_000)  # tokens, in all the lanes
 
 @cython.cclass
 class Output:
-    """A text, and where its ids lie among those of its batch. The ids include START and END."""
+    """A generated text and its token ids, which include START and END.
+
+    The ids are a slice of a buffer that all the outputs of a batch share.
+    """
 
     text = cython.declare(str, visibility="readonly")
     _origin = cython.declare(object, visibility="readonly")
@@ -74,7 +77,10 @@ class Output:
 @cython.final
 @cython.cclass
 class RejectionSampler:
-    """One thread's sampler for one request. `origin` is what its outputs are traced against."""
+    """Generates the outputs of one request. Each thread needs its own.
+
+    Outputs are instances of `output_class`. Each keeps `origin`, the corpus in which to trace it.
+    """
 
     checker: ConstraintChecker
     draft: Draft
@@ -108,7 +114,11 @@ class RejectionSampler:
     def run(
         self, seed: u64, first: i64, count: i64, limits: Any, mode: i64, budget: i64
     ) -> list[Any]:
-        """Make a seed's outputs from number `first` on, with None where `budget` steps ran out."""
+        """Generate the outputs numbered `first` to `first + count - 1` for this seed.
+
+        An output is None if it was not found in `budget` steps. `mode` is PLAIN, GROWN, JOINED or
+        STEERED, which `types.py` explains.
+        """
         self._reset(count, limits)
         output: i64
         if mode != PLAIN:
@@ -124,7 +134,11 @@ class RejectionSampler:
     def enumerate(
         self, limits: Any, budget: i64
     ) -> tuple[list[Any], list[float], list[bool], flag]:
-        """Try every walk in turn. Gives the fields of an `Enumeration`, but for its verdict."""
+        """List the sentences that meet the constraints, by trying every walk for `budget` steps.
+
+        Return the outputs, their weights, whether each is balanced, and whether the list is
+        complete.
+        """
         self._reset(0, limits)
         weights: list[float] = []
         balanced = []
@@ -230,7 +244,10 @@ class RejectionSampler:
     @cython.nogil
     @cython.exceptval(-1)
     def _record(self, output: i64, verdict: i64, steps: i64, budget: i64) -> cython.int:
-        """Note a walk's verdict, and keep the walk if it will do. Gives 1 if the output is done."""
+        """Record one walk for output number `output`, and store its sentence if that is usable.
+
+        Return 1 if no more walks should be tried for it: one was accepted, or its budget is used.
+        """
         row: i64 = _ROW * output
         self.furthest = max(self.furthest, verdict)
         self.steps += steps
@@ -248,7 +265,7 @@ class RejectionSampler:
     @cython.nogil
     @cython.exceptval(-1)
     def _keep(self, output: i64) -> cython.int:
-        """Store the draft as an output."""
+        """Save the current sentence's text and ids as output number `output`."""
         self.draft.spell()
         row: i64 = _ROW * output
         start: i64 = self.ids_size

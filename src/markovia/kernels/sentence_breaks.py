@@ -1,4 +1,4 @@
-"""Tell quickly whether a text might hold several sentences, to spare most texts the splitter.
+"""Tell quickly whether a text might hold several sentences, so most can skip the slow splitter.
 
     text              split      may divide
     It rains.         sentence   no
@@ -23,7 +23,10 @@ def is_space(byte: u8) -> flag:
 
 
 def may_divide(text: Text, lo: i64, hi: i64, split: i64) -> flag:
-    """Whether text[lo:hi] goes on after a line break or, for sentences, after an end mark."""
+    """Whether splitting text[lo:hi] might give several pieces. False means that it surely won't.
+
+    It looks for more text after a line break or, if `split` is 0, after a mark such as `.` or `?`.
+    """
     stopped: flag = False
     broken: flag = False
     at: i64

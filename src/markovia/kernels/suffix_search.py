@@ -58,14 +58,14 @@ class Index:
         self.older = older
 
     def _own(self, token: i64) -> i64:
-        """The shard's own id for one of the model's."""
+        """Convert a token id of the whole model to this shard's id for the same token."""
         return self.own_ids[token] if len(self.own_ids) else token
 
     def _compare(self, slot: i64, phrase: U32Buffer, lo: i64, hi: i64) -> i64:
-        """Compare a suffix with a phrase that has the same first token.
+        """Compare the suffix in `slot` with phrase[lo:hi], which must have the same first token.
 
-        Zero if it begins with the phrase. Otherwise the number of tokens that they share, negated
-        if the suffix sorts first.
+        Return 0 if the suffix begins with the phrase. Otherwise return the number of leading tokens
+        that they share, negated if the suffix sorts first.
         """
         start: i64 = self.suffixes[slot]
         shared: i64
@@ -77,7 +77,7 @@ class Index:
         return 0
 
     def _reach_here(self, phrase: U32Buffer, lo: i64, hi: i64) -> i64:
-        """Like `reach`, for this shard alone."""
+        """The length of the longest prefix of phrase[lo:hi] that occurs in this shard."""
         first: i64 = self._own(phrase.view[lo])
         left: i64 = self.buckets[first]
         right: i64 = self.buckets[first + 1]
@@ -128,7 +128,10 @@ class Index:
         return left, right
 
     def _first_above(self, left: i64, right: i64, phrase: U32Buffer, size: i64, bar: i64) -> i64:
-        """The first slot whose comparison with the phrase exceeds `bar`."""
+        """Binary-search from `left` to `right` for the first slot where `_compare` exceeds `bar`.
+
+        With -1 that is the first match of phrase[:size], and with 0 it is just past the last.
+        """
         while left < right:
             middle: i64 = self._probe(left, right)
             above: flag = self._compare(middle, phrase, 0, size) > bar
@@ -174,7 +177,7 @@ class PhraseFinder:
         return len(ids)
 
     def intervals(self, ids: list[int]) -> list[tuple[int, int]]:
-        """The slots whose suffixes begin with the phrase, for each shard, oldest first."""
+        """For each shard, oldest first, the (start, end) of the suffixes that begin with `ids`."""
         found = []
         shard: Index | None = self.index
         with self.lock:
@@ -185,7 +188,7 @@ class PhraseFinder:
         return found[::-1]
 
     def count(self, ids: list[int]) -> i64:
-        """How often a phrase occurs within a sentence."""
+        """Count a phrase's occurrences in the corpus. One that spans two sentences counts as 0."""
         at: i64
         with self.lock:
             size: i64 = self._load(ids)
@@ -195,7 +198,7 @@ class PhraseFinder:
             return self._count(size)
 
     def count_text(self, scanner: Scanner | None, text: object) -> i64:
-        """Like `count`, for a text that `scanner` encodes. If it cannot, the result is -1."""
+        """Count a phrase given as a string. Return -1 if `scanner` is None or cannot encode it."""
         if scanner is None or (encoded := scanner.prepare(text)) is None:
             return -1
         with self.lock:  # This guards `scanner` too.
@@ -220,7 +223,7 @@ class PhraseFinder:
             return self.index.reach(self.phrase, 0, size)
 
     def is_copy(self, guard: CopyGuard, ids: list[int]) -> flag:
-        """Apply the guard to a sentence with END on both sides."""
+        """Whether `guard` finds that a sentence copies the corpus. `ids` has END on both sides."""
         with self.lock:
             size: i64 = self._load(ids)
             return guard.is_copy(self.phrase, size - 2) != 0
@@ -238,14 +241,20 @@ class CopyGuard:
         self.order = order
 
     def _weight(self, tokens: U32Buffer, at: i64) -> i64:
-        """The half-words that the token at `at` adds to a sentence's length."""
+        """The length of the token at `at`, in half-words: 2 for a word, 1 for a Chinese character.
+
+        It is 0 for a token that is no word, and for a letter that continues a word.
+        """
         traits: i64 = self.traits[tokens.view[at]]
         if traits & NO_WORD or traits & LETTER & self.traits[tokens.view[at - 1]]:
             return 0
         return 1 if traits & HALF_WORD else 2
 
     def _run_start(self, tokens: U32Buffer, end: i64, allowed: i64) -> i64:
-        """The start of the shortest run up to `end` that is too long to copy, or 0 if none is."""
+        """Find the last `start` at which tokens[start:end] is too long to copy, or 0 if none is.
+
+        Too long means over `allowed` half-words, and also over order + 1 tokens.
+        """
         weight: i64 = 0
         if self.traits[tokens.view[end - 1]] & self.traits[tokens.view[end]] & LETTER:
             weight = -2  # the run stops inside a word, which does not count
@@ -258,7 +267,7 @@ class CopyGuard:
         return start
 
     def is_copy(self, tokens: U32Buffer, count: i64) -> int:
-        """Whether the corpus has a run of over 70% of the sentence's words, or of over 15 words.
+        """Whether the sentence copies over 70% of its words, or over 15, in a row from the corpus.
 
         The run must also be longer than order + 1 tokens, since every step copies that many. A
         sentence that is too short to have such a run is a copy only if the corpus has it whole.
@@ -276,12 +285,12 @@ class CopyGuard:
             found: i64 = self.index.reach(tokens, start, end)
             if found == end - start:
                 return 1
-            # Every run that holds the token after the match is new as well.
+            # A run that covers the match and the token after it is not in the corpus either.
             end = start + found
             start = self._run_start(tokens, end, allowed)
         return 0
 
     def ends_in_copy(self, tokens: U32Buffer, count: i64) -> int:
-        """Whether an unfinished sentence ends in a copied run too long for any sentence."""
+        """Whether an unfinished sentence already ends in over 15 words copied from the corpus."""
         start: i64 = self._run_start(tokens, count + 1, _MOST_COPIED)
         return start > 0 and self.index.reach(tokens, start, count + 1) == count + 1 - start

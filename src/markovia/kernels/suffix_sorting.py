@@ -1,4 +1,4 @@
-"""Sort a stream's suffixes, and read the chain off them.
+"""Build the suffix array of a stream of token ids, and count the chain's transitions from it.
 
 For "a b" and "a c", with | for END:
 
@@ -97,7 +97,9 @@ def rank_tokens(stream: U32s, buckets: U32s, ranks: MutableU32s) -> None:
 
 
 def block_end(busy: U32s, heads: Bytes, lo: i64, size: i64) -> i64:
-    """Where to end a block of about `size` entries of `busy`, from `lo`, without cutting a group.
+    """Return where a block of about `size` entries of `busy`, starting at `lo`, should end.
+
+    A block never ends inside a group, which is a run of suffixes that are tied so far.
 
     A group that is larger than `size` is a block by itself.
     """
@@ -150,7 +152,10 @@ def gather_keys(
 def split_groups(
     busy: U32s, keys: U64s, bits: i64, unsorted: U32s, suffixes: MutableU32s, heads: MutableBytes
 ) -> None:
-    """Put a block's suffixes in the order of their sorted keys, and flag where ranks differ."""
+    """Reorder a block's suffixes by their sorted `keys`, and flag in `heads` where ties now end.
+
+    The low `bits` bits of a key are the suffix's index in `unsorted`.
+    """
     place_mask: u64 = (cython.cast(cython.ulonglong, 1) << bits) - 1
     at: i64
     with cython.nogil:

@@ -6,8 +6,8 @@ Scanning the sentences "b a" and "a" numbers the words as they appear, after the
     blob     "ba"
     offsets  0 0 0 0 1 2        token t is blob[offsets[t] : offsets[t + 1]]
 
-A word's key is a head of 64 bits and a tail of 32. Up to eleven bytes and their number are their
-own key, so most words are never compared; a longer word's head is a hash.
+A word's key in the hash table is a head of 64 bits and a tail of 32. A word of up to eleven bytes
+fits in its key, with its length, so equal keys mean equal words. A longer word's head is a hash.
 """
 
 from __future__ import annotations
@@ -206,7 +206,7 @@ class Interner:
                 ids[word] = self.id_of(text, starts[word], ends[word] - starts[word], limit, learns)
 
     def table(self) -> tuple[bytes, bytes]:
-        """The blob and its offsets."""
+        """Return the bytes of all the tokens end to end, and the offsets at which they begin."""
         used: i64 = self.offsets.view[self.size]
         return bytes(memoryview(self.blob.store)[:used]), self.offsets.head(self.size + 1)
 
@@ -248,13 +248,16 @@ class Scanner:
         return size
 
     def take_strangers(self) -> bytes:
-        """Return the rows of `strangers`, and empty it."""
+        """Return and clear the list of unknown non-ASCII words that scanning has met.
+
+        Each is three 32-bit numbers: its position in the stream, and its start and end in the text.
+        """
         noted: i64 = self.noted
         self.noted = 0
         return self.strangers.head(noted)
 
     def prepare(self, text: object) -> bytes | None:
-        """The bytes to scan for an ASCII string. Anything else needs a tokenizer and gives None."""
+        """Encode an ASCII string for `scan`, in lower case if need be. Anything else gives None."""
         if type(text) is not str:
             return None
         words: str = text
@@ -265,7 +268,7 @@ class Scanner:
         return words.encode()
 
     def sentence(self, data: bytes, ids: U32Buffer, size: i64) -> i64:
-        """Like `scan`, for a text that is one sentence."""
+        """Append the ids of all of `data`, and END, to ids[:size]. Return the new size."""
         ids.reserve(size + len(data) + 1)
         self.whole[1] = len(data)
         self.noted = 0

@@ -102,19 +102,20 @@ class Scorer:
             self.lock = cython.pymutex()
 
     def sentences(self, stream: U32s, log_probs: MutableF64s) -> None:
-        """Score each sentence of a stream that has END before and after each."""
+        """Write each sentence's log probability to `log_probs`. In `stream`, END surrounds each."""
         with cython.nogil:
             self._score_stream(stream, len(stream), log_probs)
 
     def sentence(self, ids: list[int]) -> tuple[float, int]:
-        """A sentence's log probability, and its number of steps."""
+        """Return a sentence's log probability, and its number of tokens, counting END."""
         with self.lock:
             return self._score_loaded(self._load(ids))
 
     def line(self, scanner: Scanner | None, text: object, split: i64) -> tuple[float, int]:
-        """Like `sentence`, for a text that `scanner` encodes.
+        """Tokenize a string with `scanner` and score it as one sentence, as `sentence` does.
 
-        If it cannot, or if the text may hold several sentences, the result has 0 steps.
+        Return (0.0, 0) if `scanner` cannot encode it, or if the split numbered `split` might cut it
+        into several sentences. The caller must then use the full tokenizer.
         """
         if scanner is None or (encoded := scanner.prepare(text)) is None:
             return 0.0, 0
@@ -213,7 +214,10 @@ class Scorer:
     @cython.nogil
     @cython.exceptval(-1)
     def _chain_step(self, opens: cython.bint, token: i64) -> f64:
-        """Take one step in the plain chain, from START if it `opens`. Return its probability."""
+        """Follow `token` in the unsmoothed chain, and return the probability of that step.
+
+        If `opens` is true, the token begins a sentence, so the step is taken from START.
+        """
         if opens:
             self.state = START
         if self.graph is None or self.state == END:  # the sentence is impossible already
@@ -233,7 +237,9 @@ class Scorer:
     @cython.exceptval(-1)
     @cython.boundscheck(False)
     def _add_part(self, trie: Trie, size: i64) -> cython.int:
-        """Add each token's weighted probability under this trie, and under the older ones.
+        """Add to `self.probabilities` each token's probability under `trie`, times its weight.
+
+        Then do the same for the earlier parts of a mix, which are linked by `trie.older`.
 
         At each level, `places` lists the positions whose context of `level` tokens is in the trie.
         `best` has each position's longest n-gram so far, and `factors` its back-off weights.

@@ -46,7 +46,7 @@ UNMET = 3  # any constraint that has no verdict of its own
 PHRASE_MISSING = 4
 COPY = 5
 NOT_BLENDED = 6
-UNBALANCED = 7  # from here up a walk can be given out, since `balanced` gives way if it must
+UNBALANCED = 7  # from here up a sentence is usable: unbalanced ones are a last resort
 ACCEPTED = 8
 
 BROKEN = -1  # the state of a constraint that can no longer be met
@@ -67,7 +67,7 @@ JOINED = 2  # from one required phrase to the next
 STEERED = 3  # backing up from whatever breaks a rule
 
 SHORT_RUN = 6  # followers that a trie scans rather than hashes
-GLANCE = 4  # slots of its hash table that settle nearly every search
+GLANCE = 4  # hash slots that a trie reads at once, enough for nearly every lookup
 BURST = 128  # places that are fetched together
 
 
@@ -76,7 +76,7 @@ def prefetch(values: "memoryview[Any]", at: i64) -> None:
 
 
 def prefetch_each(values: "memoryview[Any]", places: U32s, lo: i64, hi: i64, run: i64) -> None:
-    """Prefetch `run` values at each of places[lo:hi]. So short a loop overlaps many misses."""
+    """Prefetch values[p : p + run] for each p in places[lo:hi], so that cache misses overlap."""
 
 
 # When compiled, these two need no GIL, as `chr` and `ord` would.
@@ -85,12 +85,18 @@ code_point = ord
 
 
 def copy_bytes(target: MutableBytes, at: i64, source: Bytes, start: i64, size: i64) -> None:
-    """The caller checks the bounds, and leaves 16 spare bytes in the target."""
+    """Copy source[start : start + size] into `target` at `at`.
+
+    The caller must check the bounds, and leave 16 spare bytes in the target.
+    """
     target[at : at + size] = source[start : start + size]
 
 
 def first_bytes(text: Text, start: i64, size: i64, limit: i64) -> u64:
-    """Up to eight bytes as one number. The text's length, `limit`, allows for one wide load."""
+    """Read text[start : start + size], at most eight bytes, as a little-endian integer.
+
+    `limit` is the text's length. It tells the compiled version when it can load all eight at once.
+    """
     return int.from_bytes(text[start : start + size], "little")
 
 
