@@ -1,4 +1,4 @@
-"""List the n-grams of every length in a chain, with what their adjusted counts are made from.
+"""List a chain's n-grams of every length, with what Kneser-Ney needs to adjust their counts.
 
 An n-gram's adjusted count is the number of distinct words that come before it. One that begins
 with START, or that has the greatest length, has none before it and keeps its own count.
@@ -30,11 +30,14 @@ class Counted(NamedTuple):
     words: Array  # the last word of each
     firsts: Array  # where each shorter n-gram's followers begin here, and then the total
     suffixes: Array  # the index, in the level before, of each n-gram without its oldest word
-    own_counts: Array  # the counts of the n-grams that keep their own, which come first
+    own_counts: Array  # raw counts of the first n-grams, those whose counts are not adjusted
 
 
 def count_levels(table: TransitionTable, order: int, ids: int) -> Iterator[Counted]:
-    """Yield the levels from bigrams up. They end early if no sentence is long enough."""
+    """Yield the chain's n-grams, one length at a time, from 2 up to `order + 1`.
+
+    `ids` is the size of the vocabulary. It stops early if no sentence is long enough.
+    """
     labels, targets = table.labels(), np.asarray(table.targets)
     sources, weights = table.sources(), table.weights()
     words = labels[targets]

@@ -23,7 +23,7 @@ class Level(NamedTuple):
 
 
 class BackoffTables(NamedTuple):
-    """All the levels, end to end. Each n-gram is a node."""
+    """A back-off model's n-grams of all lengths, shortest first. An n-gram's index is its node."""
 
     words: memoryview
     probabilities: memoryview[float]
@@ -33,13 +33,19 @@ class BackoffTables(NamedTuple):
     levels: memoryview  # the first node of each length, and then the total
 
     def trie(self, weight: float = 1.0, older: Trie | None = None) -> Trie:
-        """Make the compiled view. In a mix, `older` is that of the previous part."""
+        """Wrap the arrays in a `Trie`, which does the lookups.
+
+        In a mix, `weight` is this part's share and `older` is the previous part's trie.
+        """
         arrays = self.words, self.probabilities, self.firsts, self.backoffs, self.slots
         return Trie(*arrays, len(self.levels) - 2, weight, older)
 
 
 def assemble(levels: Sequence[Level]) -> BackoffTables:
-    """Join the levels. The first must have every id, and its `firsts` and `backoffs` are unused."""
+    """Join the tables for each length of n-gram into one `BackoffTables`.
+
+    `levels[0]` must have a unigram for every token id. Its `firsts` and `backoffs` are unused.
+    """
     import numpy as np
 
     starts = np.cumsum([0, *(len(level.words) for level in levels)])

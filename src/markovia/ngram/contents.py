@@ -46,7 +46,7 @@ class ModelContents:
 
     @derived
     def walkable(self) -> TransitionTable:
-        """The chain that generation walks, which has the rare words in place of UNKNOWN."""
+        """The chain used for generating, with the rare words that `min_count` hid put back in."""
         table, rare_words = self.chain.counts
         return spelled_out(table, rare_words) if rare_words else table
 
@@ -95,7 +95,10 @@ class ModelContents:
         return UnsmoothedScoring(self.query_splitter, self.chain)
 
     def smooths(self, smoothing: str | None) -> bool:
-        """Whether a value of `smoothing` asks for it. None does only if there is no plain chain."""
+        """Whether to use the smoothed model, given the option `smoothing`.
+
+        None means yes only if the model has no raw counts, like one from an ARPA file.
+        """
         if smoothing is not None and smoothing not in SMOOTHINGS:
             choices = " or ".join(map(repr, SMOOTHINGS))
             raise OptionError(f"smoothing must be {choices}, not {smoothing!r}.")

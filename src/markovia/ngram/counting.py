@@ -22,7 +22,7 @@ _SLOTS_AT_ONCE = 1 << 15
 
 
 def joined_stream(corpus: Corpus) -> Array:
-    """Join the streams of all the shards, in the model's ids."""
+    """Concatenate the token ids of all the shards, converted to the whole model's numbering."""
     if len(corpus.shards) == 1:
         return np.asarray(corpus.shards[0].tokens.stream)
     if corpus.tokens + corpus.sentences >= 2**32 - 1:
@@ -58,7 +58,10 @@ def count_transitions(corpus: Corpus, folded: Array | None = None) -> Transition
         return TransitionCounts(table)
 
     def weighted_counts(keys: Array, distinct: Array, chosen: Array | None = None) -> Array:
-        """How often each key occurs, where each part's counts are scaled to its share."""
+        """Count how often each value of `distinct` occurs in `keys`, weighting each part of a mix.
+
+        `keys` has an entry for each transition of the text. The mask `chosen` picks those to count.
+        """
         weights = np.zeros(len(distinct))
         for (lo, hi), scale in _part_ranges(corpus):
             found = keys[lo:hi] if chosen is None else keys[lo:hi][chosen[lo:hi]]
@@ -89,7 +92,7 @@ def count_parts(corpus: Corpus) -> list[TransitionTable]:
 
 
 def count_stream(stream: Array, size: int, order: int) -> TransitionTable:
-    """Count the chain of a stream of ids below `size`."""
+    """Count the transitions in a stream of token ids. `size` is the size of the vocabulary."""
     table, _ = _link(stream, *sort_suffixes(stream, size, order + 1), order, keeps_positions=False)
     return table
 
@@ -104,7 +107,10 @@ def _part_ranges(corpus: Corpus) -> list[tuple[tuple[int, int], float]]:
 def _link(
     stream: Array, suffixes: Array, buckets: Array, order: int, keeps_positions: bool
 ) -> tuple[TransitionTable, Array]:
-    """Make a stream's chain. With `keeps_positions`, also give the state after each position."""
+    """Build the transition table of a stream of token ids from its suffix array.
+
+    Also return the state reached at each position, or an empty array if not `keeps_positions`.
+    """
     sentences = int(buckets[1])
     # Contexts that reach back to START are shorter, and come first.
     passes = [(0, sentences, depth) for depth in range(1, order + 1)]

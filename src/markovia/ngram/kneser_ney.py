@@ -22,10 +22,10 @@ _ALL = np.zeros(0, np.uint8)  # No flags at all say that every n-gram is kept.
 def estimate(
     table: TransitionTable, order: int, learned: memoryview, prune: Sequence[int]
 ) -> BackoffTables:
-    """Estimate the back-off tables of a chain.
+    """Estimate a Kneser-Ney back-off model from a chain's counts.
 
-    `learned` flags the ids over which the lowest, uniform distribution is spread. `prune` has, for
-    each length of n-gram, the highest count that is dropped.
+    `learned` has a flag for each token id, and only flagged tokens get any probability. `prune`
+    has, for each length of n-gram, the highest count that is dropped.
     """
     known = np.array(learned)
     known[START] = 0
@@ -55,7 +55,11 @@ def estimate(
 
 
 def _adjusted(level: Counted, longer: Counted | None) -> Array:
-    """The number of distinct words before each n-gram, or its own count if there can be none."""
+    """Return each n-gram's adjusted count: the number of distinct words seen before it.
+
+    `longer` has the n-grams with one more word. Those of the greatest length, and those that begin
+    with START, keep their raw counts.
+    """
     counts = np.zeros(len(level.words), np.float32)
     if longer is not None:
         counts[:] = frequencies(longer.suffixes, len(counts))
@@ -76,7 +80,10 @@ def _discounts(counts: Array) -> Array:
 
 
 def _kept(counted: list[Counted], prune: Sequence[int]) -> list[Array]:
-    """For each level, flag the n-grams that occur more often than its count in `prune`."""
+    """For each length of n-gram, flag those whose count is above its threshold in `prune`.
+
+    An empty array means that all of that length are kept.
+    """
     kept = [_ALL] * len(counted)
     raw: Array = np.zeros(len(counted[-1].words))
     for size in reversed(range(1, len(counted))):
@@ -90,7 +97,10 @@ def _kept(counted: list[Counted], prune: Sequence[int]) -> list[Array]:
 
 
 def _pruned(level: Level, kept: Array, kept_before: Array) -> Level:
-    """Drop the n-grams that are not kept, and the links from the shorter ones that are not."""
+    """Return `level` with only the n-grams that are flagged in `kept`.
+
+    `kept_before` flags the n-grams one word shorter. An empty array of flags keeps everything.
+    """
     if not len(kept):
         return level
     keep = kept.view(bool)

@@ -28,7 +28,7 @@ _MOST_PARTS = 60  # The constraint for `blend` keeps a bit for each part.
 def mix(
     models: Sequence[ModelContents], weights: Sequence[float] | None, names: Sequence[str] | None
 ) -> ModelContents:
-    """Do the work of `markovia.mix`."""
+    """Combine models into one, each with its weight and name. This implements `markovia.mix`."""
     weights = [1.0] * len(models) if weights is None else weights
     corpora = [model.corpus for model in models]
     _check(corpora, weights, names)
@@ -69,7 +69,7 @@ def _check(corpora: list[Corpus], weights: Sequence[float], names: Sequence[str]
 def _parts(
     corpora: list[Corpus], weights: Sequence[float], names: Sequence[str] | None
 ) -> list[Part]:
-    """The parts of all the corpora, each with its share of the mix and a name of its own."""
+    """List the parts of all the corpora, with unique names and with weights that add up to 1."""
     parts: list[Part] = []
     for number, (corpus, weight) in enumerate(zip(corpora, weights, strict=True)):
         for part in corpus.parts if weight else ():
@@ -83,7 +83,10 @@ def _parts(
 
 
 def _name_of(part: Part, number: int) -> str:
-    """Name a part after its only file. With several, the name could outlive a forgotten file."""
+    """Return the part's name, or else the stem of its only source file, or else `corpus-N`.
+
+    A part with several files is not named after one, since that file may later be forgotten.
+    """
     if part.name:
         return part.name
     sources = {one.without_text(n).source for one in part.shards for n in range(one.documents)}
@@ -94,7 +97,10 @@ def _name_of(part: Part, number: int) -> str:
 def _mix_counts(
     models: Sequence[ModelContents], settings: Settings, parts: list[Part]
 ) -> ModelContents:
-    """Add up the models' chains, each scaled so that its part has its share of the sentences."""
+    """Mix models by adding up their transition counts, for when some lack their text.
+
+    Each part's counts are scaled so that its share of all the sentences equals its weight.
+    """
     corpora = [model.corpus for model in models]
     if not all(model.has_counts for model in models):
         raise OptionError("A model from ARPA has no counts, so it cannot be mixed. Train on text.")
@@ -125,7 +131,10 @@ def _mix_counts(
 
 
 def _renumbered(table: TransitionTable, ids: np.typing.NDArray[np.uint32]) -> TransitionTable:
-    """Give a chain new token ids. Both vocabularies are sorted, so no state or edge moves."""
+    """Copy a chain, replacing each token id t by ids[t].
+
+    Both vocabularies are sorted, so the states and edges stay in the same order.
+    """
     states = np.array(table.states)
     states[1::2] = ids[states[1::2]]
     return TransitionTable(states.data, table.targets, table.totals, table.guide)

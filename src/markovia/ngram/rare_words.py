@@ -9,7 +9,10 @@ from markovia.ngram.transitions import TransitionTable
 
 
 class RareWords(NamedTuple):
-    """Word `tokens[i]` followed `states[i]` with `weights[i]`. Sorted by state, then by token."""
+    """Records which rare words UNKNOWN replaced after each state, sorted by state, then by token.
+
+    The word `tokens[i]` followed the state `states[i]` with the count `weights[i]`.
+    """
 
     states: memoryview
     tokens: memoryview
@@ -20,7 +23,7 @@ def spelled_out(table: TransitionTable, rare: RareWords) -> TransitionTable:
     """Put the rare words back into a chain, as new states on the way to UNKNOWN.
 
     The edge `the -> UNKNOWN` may become `the -> yak -> UNKNOWN` and `the -> gnu -> UNKNOWN`. A walk
-    prints nothing for UNKNOWN itself, so it says a word that really stood there.
+    prints nothing for UNKNOWN itself, so it outputs a word that really occurred there.
     """
     import numpy as np
 

@@ -1,4 +1,4 @@
-"""Convert a chain to and from rows of ids, in which chains can be merged and exported.
+"""Convert a chain to and from rows of token ids, a form that is easy to merge and export.
 
 A row is one edge: its context, padded with START, and then its token. At order 2, "a b" gives
 
@@ -32,7 +32,7 @@ def rows_of(table: TransitionTable, order: int) -> Array:
 
 
 def ranks_of(rows: Array) -> Array:
-    """Number the distinct rows from 0 in sorted order, and give each row's number."""
+    """Return each row's rank among the distinct rows: [[5, 1], [2, 9], [5, 1]] gives [1, 0, 1]."""
     ranks = rows[:, 0]
     for column in rows.T[1:] if rows.shape[1] > 1 else rows.T:
         keys = ranks.astype(np.uint64) << 32 | column

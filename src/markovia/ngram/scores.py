@@ -42,7 +42,7 @@ class ScoreStep(NamedTuple):
 
 
 def perplexity_of(log_prob: float, size: int) -> float:
-    """The perplexity of `size` steps with this total log probability. exp(710) would overflow."""
+    """Return exp(-log_prob / size), the perplexity of `size` tokens, or inf if that overflows."""
     if not size:
         return math.nan
     return math.exp(-log_prob / size) if log_prob > -709 * size else math.inf

@@ -27,7 +27,10 @@ _BATCH_CHARACTERS = 1 << 18
 
 
 class Scoring(ABC):
-    """`rare_words` is the number of learned words that `min_count` has pooled in UNKNOWN."""
+    """The base class that scores texts under one model. Subclasses supply the probabilities.
+
+    `rare_words` is the number of distinct words that `min_count` replaced by UNKNOWN.
+    """
 
     def __init__(self, splitter: QuerySplitter, rare_words: int) -> None:
         self.corpus = corpus = splitter.corpus
@@ -49,7 +52,7 @@ class Scoring(ABC):
 
     @abstractmethod
     def followers(self, ids: list[int], top: int | None) -> dict[Token, float]:
-        """The `top` likeliest tokens after a sentence's first `ids`, with their probabilities."""
+        """The `top` likeliest next tokens, with probabilities, in a sentence that begins `ids`."""
 
     def score(self, text: Text) -> Score:
         split = self._finest_split
@@ -74,11 +77,14 @@ class Scoring(ABC):
         return self._splitter.sentence_ids(text) or [[]]
 
     def weigh(self, ids: list[int]) -> list[tuple[float, int]]:
-        """For each id of a sentence, and END, its probability and the length of its context."""
+        """Return (probability, tokens of context used) for each token of a sentence, and END."""
         return self._scorer.steps(ids)
 
     def _explain(self, asked: Text) -> tuple[str, list[ScoreStep]]:
-        """Work out a score's steps. A `Score` calls this only if they are asked for."""
+        """Return the text as a string, and a `ScoreStep` for each token and each END.
+
+        A `Score` calls this only when its text or steps are first read.
+        """
         text, sentences = self._splitter.split(asked)
         steps = []
         for sentence in sentences or [Sentence([], [], [])]:
@@ -130,7 +136,10 @@ class Scoring(ABC):
         return Scores(log_probs, sizes)
 
     def _checked(self, text: Text) -> Text:
-        """Check a text, and reduce it to a str or a list, unless a Document's split matters."""
+        """Validate a text to be scored, and return it as a str or a list of tokens.
+
+        A `Document` is returned unchanged if its own `split` differs from the model's default.
+        """
         if isinstance(text, Document):
             if text.split and self._splitter.first_way(text) != self._splitter.default:
                 return text

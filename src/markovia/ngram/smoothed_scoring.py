@@ -54,7 +54,10 @@ class SmoothedScoring(Scoring):
         return totals
 
     def cursors(self, ids: list[int], drawing: bool = True) -> list[BackoffState]:
-        """Each part's state after a sentence's first `ids`. `drawing` lets it draw words too."""
+        """Return a `BackoffState` for each part of a mix, for a sentence that begins with `ids`.
+
+        With `drawing=False` they can give probabilities but not draw words, which saves some setup.
+        """
         history = [START, *ids[-self.order :]]
         totals = self._totals if drawing else [_NO_TOTALS] * len(self._tries)
         return [
@@ -63,7 +66,7 @@ class SmoothedScoring(Scoring):
         ]
 
     def distribution(self, ids: list[int]) -> Array:
-        """The probability of each id coming next, after a sentence's first `ids`."""
+        """The probability of each token id coming next in a sentence that begins with `ids`."""
         import numpy as np
 
         probabilities, spare = np.zeros((2, len(self.vocabulary)))

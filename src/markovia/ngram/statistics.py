@@ -84,7 +84,10 @@ class Histogram(Mapping[Token, float]):
         return self.pairs[at][0]
 
     def _commonest(self, top: int, allow_private: bool) -> list[dict[str, Any]]:
-        """Every view gets its tokens from here, so that none shows private ones without consent."""
+        """List the `top` commonest tokens with their counts and shares, for display.
+
+        All views go through here, so none can show a private model's tokens without consent.
+        """
         need_consent(self.is_private, allow_private, "show")
         return [
             {"token": token, "count": count, "share": count / self.total}
@@ -103,7 +106,7 @@ class Histogram(Mapping[Token, float]):
         return histogram_svg(self._commonest(max(top, 1), allow_private), self.total, len(self))
 
     def _repr_svg_(self) -> str | None:
-        """Jupyter shows the repr instead if this gives None."""
+        """Draw the chart for Jupyter. A private model gives None, so Jupyter shows the repr."""
         return None if self.is_private else self.to_svg()
 
 

@@ -24,7 +24,10 @@ _REMEDY = 'Lower the order, or score a model with smoothing="none".'
 
 
 def need_room(tables: Sequence[TransitionTable], order: int, budget: int | None = None) -> None:
-    """Refuse to derive scoring tables from these chains if they would not fit in memory."""
+    """Raise an error if these chains' Kneser-Ney tables would not fit in memory.
+
+    The limit is `budget` bytes if that is given, and otherwise the free memory.
+    """
     edges = sum(len(table.targets) for table in tables)
     # No length has more n-grams than there are edges. Even that many nearly always fit.
     if has_room(peak_bytes(edges, edges * (order + 1)), budget):

@@ -147,5 +147,5 @@ class Trace:
 
 
 def passage_of(source: Source) -> Passage:
-    """What a view needs in order to quote a source."""
+    """Gather what is needed to quote a source: its sentence, token offsets, corpus and details."""
     return Passage(source.sentence, source.offsets, source.corpus, source.details)

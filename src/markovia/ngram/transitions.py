@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 
 class TransitionTable:
-    """The states are END, START and then the others, sorted by their contexts.
+    """A Markov chain's states and weighted edges, stored in flat arrays.
+
+    The states are END, START and then the others, sorted by their contexts.
 
     A state's label is the last token of its context.
     """
@@ -71,7 +73,7 @@ class TransitionTable:
         return range(self.states[2 * state], self.states[2 * state + 2])
 
     def firsts(self) -> Array:
-        """Each state's first edge, followed by the number of edges."""
+        """The index of each state's first edge, with the total number of edges as a last entry."""
         return _array(self.states)[::2].astype(int)
 
     def labels(self) -> Array:
@@ -111,7 +113,10 @@ class TransitionTable:
         )
 
     def tempered(self, temperature: float) -> TransitionTable:
-        """Raise each weight to 1 / temperature. 0 keeps only the heaviest edges of each state."""
+        """Copy the chain, with each weight raised to the power 1 / temperature.
+
+        At temperature 0, only the heaviest edges of each state keep any weight.
+        """
         import numpy as np
 
         weights = self.weights()
@@ -134,7 +139,7 @@ class TransitionTable:
         return parents.data
 
     def context(self, state: int, order: int) -> list[int]:
-        """The last `order` tokens of every walk that stands in a state, padded with START."""
+        """Return a state's context: the `order` token ids that lead to it, padded with START."""
         tokens = []
         for _ in range(order):
             tokens.append(self.label(state))

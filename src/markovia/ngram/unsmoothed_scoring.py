@@ -26,12 +26,15 @@ class UnsmoothedScoring(Scoring):
         return token != UNKNOWN and (not self.rare_words or bool(self._chain.learned[token]))
 
     def _state(self, ids: list[int]) -> int | None:
-        """The chain's state after a sentence's first `ids`, if it has one."""
+        """The state reached by a sentence that begins with `ids`, or None if there is none."""
         context = ([START] * self.order + ids[-self.order :])[-self.order :]
         return self._table.state_after([t if self.knows(t) else UNKNOWN for t in context])
 
     def weigh(self, ids: list[int]) -> list[tuple[float, int]]:
-        """The kernel stops at the first impossible step, so the later steps are looked up here."""
+        """Return (probability, tokens of context used) for each token of a sentence, and END.
+
+        The kernel gives 0 to every step after an impossible one, so those are looked up here.
+        """
         graph = self._table.graph
         probabilities = [probability for probability, _ in super().weigh(ids)]
         if 0 in probabilities:
