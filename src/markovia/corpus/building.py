@@ -46,7 +46,10 @@ def learn_items(is_text: bool, items: Iterable[Any], settings: Settings) -> Corp
 
 
 def settings_for(is_text: bool, settings: Settings) -> Settings:
-    """The settings with which to learn text, or lists of tokens, which need no tokenizer."""
+    """Return `settings` unchanged for text, or with the `Values` tokenizer for lists of tokens.
+
+    Raise an error if lists of tokens come with options that apply only to text.
+    """
     if is_text:
         return settings
     if settings.split or settings.tokenizer.description() != Words().description():
@@ -109,7 +112,7 @@ class _ShardBuilder:
         return self.shard(*learn_text(self.joined_text(), self.span_rows(), tokenizer))
 
     def shard(self, stream: Array, vocabulary: Vocabulary) -> Shard:
-        """Make the shard, given its sentences as a stream. Those without tokens are dropped."""
+        """Make the shard from `stream`, the token ids of its sentences. Empty ones are dropped."""
         _warn_if_uncompiled(len(stream))
         ends = np.flatnonzero(stream == END)
         sizes = np.diff(ends)
@@ -155,7 +158,10 @@ def _from_documents(documents: Iterable[Document], settings: Settings) -> Iterat
 
 
 def from_lines(document: Document, settings: Settings) -> Shard:
-    """Learn each line as a sentence. Not even a byte order mark or a book's footer is dropped."""
+    """Build a shard in which each line of the document is one sentence.
+
+    Unlike the usual splitting, it keeps a byte order mark and a Project Gutenberg footer.
+    """
     builder, data = _ShardBuilder(), splitting.utf8(document.text, document.source)
     ends = accumulate((len(line) + 1 for line in data.split(b"\n")), initial=0)
     builder.spans.extend(min(end, len(data)) for pair in pairwise(ends) for end in pair)

@@ -1,4 +1,8 @@
-"""All the documents that a model has learned, in weighted parts that are lists of shards."""
+"""All the documents that a model has learned.
+
+A corpus has one weighted part for each model that was mixed into it. Each part is stored in shards,
+which are batches of documents with an index of their own.
+"""
 
 from __future__ import annotations
 
@@ -40,7 +44,10 @@ class Numbering(NamedTuple):
 
 
 def own_ids_of(ids: Any, size: int) -> memoryview:
-    """Invert a map from a shard's ids to a model's `size` ids. What it lacks maps to UNKNOWN."""
+    """Invert `ids`, which maps a shard's token ids to those of a model with `size` tokens.
+
+    Tokens that the shard does not have map to UNKNOWN.
+    """
     import numpy as np
 
     own = np.full(size, UNKNOWN, np.uint32)
@@ -49,15 +56,19 @@ def own_ids_of(ids: Any, size: int) -> memoryview:
 
 
 def unknown_share(rare_words: int) -> float:
-    """One word's share of UNKNOWN's probability, where `min_count` has pooled this many words.
+    """The fraction of UNKNOWN's probability that one rare or unseen word gets.
 
-    Each of them gets an equal share, and one more share is for the words that were never seen.
+    `rare_words` is the number of words that `min_count` replaced by UNKNOWN. Each gets an equal
+    share, and one more share is for the words that were never seen.
     """
     return 1 / (rare_words + 1)
 
 
 class Corpus:
-    """Joins shards under one vocabulary and one index. Pass `numbering` if it is known."""
+    """A model's documents, with one vocabulary and one search index across all their shards.
+
+    `numbering` is that vocabulary with each shard's id map. If not given, it is built on first use.
+    """
 
     has_text = True
     unlisted_words = 0  # the rare words that are missing from the vocabulary, as in ARPA
@@ -134,7 +145,7 @@ class Corpus:
 
     @derived
     def count(self) -> Callable[[Phrase], int]:
-        """A function that counts a phrase. Looking up attributes in each call would slow it."""
+        """A function that counts a phrase's occurrences. It is a closure for speed."""
         finder, vocabulary = self.finder, self.vocabulary
         scanner = vocabulary.encoder.new_scanner()
 

@@ -42,7 +42,10 @@ def add(corpus: Corpus, is_text: bool, items: Iterable[Any], name: str | None) -
 
 
 def _merge_newest(shards: tuple[Shard, ...]) -> tuple[Shard, ...]:
-    """Merge the newest shards into one, until the shard before that is much larger."""
+    """Merge the last few shards into one, so that repeated adding does not pile up small shards.
+
+    It takes in earlier shards until it meets one that is `_GROWTH` times their combined size.
+    """
     first = len(shards) - 1
     while (
         first > 0
@@ -78,12 +81,15 @@ def _document(places: _Places, with_text: bool) -> Document:
 
 
 def documents_of(corpus: Corpus) -> Iterator[Document]:
-    """Yield every document with its text, in the order of the flags of `keep_documents`."""
+    """Yield every document with its text, in the order that `keep_documents` expects its flags."""
     return (_document(places, with_text=True) for places in _places(corpus))
 
 
 def select(corpus: Corpus, keep: bool, **fields: Any) -> Corpus:
-    """Keep only the documents that match `Selection(**fields)`, or else drop just those."""
+    """Return a corpus of the documents that match `Selection(**fields)`, if `keep` is true.
+
+    If it is false, return a corpus of all the other documents.
+    """
     from markovia.corpus.selection import Selection
 
     corpus.need_text("Picking or forgetting documents")

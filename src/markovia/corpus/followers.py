@@ -1,4 +1,4 @@
-"""Count the tokens that follow a context, from its interval of the suffix array.
+"""Count the tokens that follow a context, from its occurrences in the suffix array.
 
 The chain has the same counts, but cannot tell which of them come only from private documents.
 """

@@ -1,4 +1,4 @@
-"""Split and encode many queries at once. `query_splitting.py` does the same for one."""
+"""Turn many texts into sentences of token ids at once. `query_splitting.py` does it for one."""
 
 from __future__ import annotations
 
@@ -28,7 +28,10 @@ class EncodedTexts(NamedTuple):
 
 
 def of_strings(corpus: Corpus, splitter: Splitter, texts: Sequence[str]) -> EncodedTexts:
-    """Split all the texts in one way. Each gets at least one sentence, which may be empty."""
+    """Split the texts into sentences with `splitter`, and encode them as one stream of token ids.
+
+    Each text gets at least one sentence, which may be empty.
+    """
     data, spans = _joined(texts)
     finest = min(splitter.for_prose, splitter.for_lists, key=SPLITS.index)
     divisible = _divisible(data, spans, finest)
@@ -48,7 +51,10 @@ def of_strings(corpus: Corpus, splitter: Splitter, texts: Sequence[str]) -> Enco
 
 
 def of_lists(texts: Sequence[list[list[int]]]) -> tuple[Array, Array]:
-    """The `stream` and the `counts` for texts whose sentences are lists of ids already."""
+    """Join texts that are already lists of sentences of ids into one stream, with END around each.
+
+    Return the stream, and the number of sentences in each text.
+    """
     closed = ([*ids, END] for sentences in texts for ids in sentences)
     stream = np.fromiter(chain([END], chain.from_iterable(closed)), np.uint32)
     return stream, np.fromiter(map(len, texts), np.int64)
@@ -57,7 +63,11 @@ def of_lists(texts: Sequence[list[list[int]]]) -> tuple[Array, Array]:
 def split_otherwise(
     splitter: QuerySplitter, texts: EncodedTexts
 ) -> Iterator[tuple[int, list[list[int]]]]:
-    """Yield the index and the sentences of each text that the chain walks only in another split."""
+    """Find the texts that are impossible as they were split, but possible if split another way.
+
+    Impossible means that the unsmoothed chain gives a sentence probability 0. Yield (index of the
+    text, token ids of each of its new sentences) for each.
+    """
     stream, counts, data, spans = texts
     if not splitter.new_scorer or splitter.has_one_way:
         return
@@ -99,7 +109,7 @@ def _joined(texts: Sequence[str]) -> tuple[bytes, Array]:
 
 
 def _divisible(data: bytes, spans: Array, split: str) -> Array:
-    """Flag the texts that a split might not leave whole."""
+    """Flag each text that `split` might cut into several pieces. `spans` locates them in `data`."""
     if split == "document" and gutenberg.has_sign(data):
         split = "line"  # A header or a footer is on lines of its own.
     flags = np.zeros(len(spans), np.uint8)

@@ -9,6 +9,8 @@ and a post that carries `split="document"` stays whole. A query is first split a
 were learned now. But it may have come from a larger document, or have lost its own `split`. So if
 the chain cannot walk those sentences, the model's other ways are tried in turn. The first result
 that the chain can walk is used. If there is none, the first way's result is.
+
+The chain "can walk" a sentence if it has learned every transition in it.
 """
 
 from __future__ import annotations
@@ -43,7 +45,10 @@ _OPENING = re.compile(
 
 
 class Sentence(NamedTuple):
-    """A sentence, or a piece of one. It has START if it `opens`, and END if it `closes`."""
+    """A tokenized sentence, or a piece of one.
+
+    `opens` says whether it begins at START, and `closes` whether it finishes at END.
+    """
 
     ids: list[int]
     tokens: list[Token]
@@ -56,7 +61,7 @@ _Encoded = tuple[int, int, list[int]]  # a sentence's start and end in a text's 
 
 
 class QuerySplitter:
-    """Splits the queries of one model.
+    """Splits texts into sentences for scoring or tracing, as one model split its training text.
 
     Attributes:
         new_scorer: Makes a scorer of the plain chain. It is None if the model has no such chain.
@@ -88,7 +93,7 @@ class QuerySplitter:
         return [ids] if ids else []
 
     def split(self, text: Text) -> tuple[str, list[Sentence]]:
-        """A query as a string, and those of its sentences that have any token."""
+        """Return the text as a string, and its tokenized sentences, leaving out empty ones."""
         phrase, tokenizer = _without_details(text), self._vocabulary.tokenizer
         if not isinstance(phrase, str) or not self._vocabulary.is_text:
             return self._of_tokens(self._vocabulary.tokens_of(phrase))
@@ -126,7 +131,7 @@ class QuerySplitter:
         return any(self._is_learned(data, way) for way in (first, *self._other_ways(data, first)))
 
     def first_way(self, text: Text) -> Splitter:
-        """How a text would be split if it were learned now."""
+        """Return the splitter to try first: the one that training would use for this text."""
         settings = self.corpus.settings
         if isinstance(text, Document) and text.split and not settings.split:
             check_split(text.split)
@@ -134,7 +139,10 @@ class QuerySplitter:
         return self.default
 
     def _best_split(self, data: bytes, first: Splitter) -> list[_Encoded]:
-        """Split a text in the first way, unless only another gives sentences that can be walked."""
+        """Split a text with `first`, and return (start, end, ids) for each sentence.
+
+        If one of them has an unlearned transition, prefer another split in which none does.
+        """
         found = list(self._sentences(data, first))
         if not found or (self.has_one_way and first == self.default):
             return found
@@ -147,9 +155,10 @@ class QuerySplitter:
         return self.other_split(data, first) or found
 
     def can_open(self, data: bytes, ids: list[int]) -> bool:
-        """False if the chain cannot walk a text's first words, so that no other split would help.
+        """Whether a text's first few words might begin a sentence of the unsmoothed chain.
 
-        That spares most new texts the search for one. `ids` are those of the first sentence.
+        If not, no other way of splitting it can help, so the caller need not try any. `data` is the
+        text, and `ids` are the token ids of its first sentence.
         """
         opening = _OPENING.match(data)
         settled = self._vocabulary.encoder.settled_tokens(opening[0]) if opening else 0
@@ -160,7 +169,10 @@ class QuerySplitter:
         return probability > 0 or gutenberg.has_sign(data)
 
     def other_split(self, data: bytes, first: Splitter) -> list[_Encoded] | None:
-        """Find another way than `first` in which the chain can walk every sentence of a text."""
+        """Try the splitters other than `first`, for one whose sentences use only learned steps.
+
+        Return (start, end, ids) for each of its sentences, or None if there is no such splitter.
+        """
         for way in self._other_ways(data, first):
             found = []
             for start, end, ids in self._sentences(data, way):
@@ -172,7 +184,7 @@ class QuerySplitter:
         return None
 
     def _other_ways(self, data: bytes, first: Splitter) -> list[Splitter]:
-        """The model's ways to split a text that may give other sentences than `first` does."""
+        """List the model's other splitters that might cut this text differently from `first`."""
         if self.has_one_way and first == self.default:
             return []
         by_sentence = (
@@ -190,7 +202,7 @@ class QuerySplitter:
 
     @derived
     def _ways_for_lines(self) -> list[Splitter]:
-        """The model's ways to split a text of several lines."""
+        """The splitters to try on a text of several lines, for each split used in training."""
         ways = [splitter_for(split, self.default.language) for split in self.splits]
         if "sentence" in self.splits:
             # A paragraph alone may not show whether its book's sentences run over line breaks.
@@ -206,7 +218,7 @@ class QuerySplitter:
         return self._scorer is not None and self._scorer.sentence(ids)[0] > -inf
 
     def _is_learned(self, data: bytes, way: Splitter) -> bool:
-        """Whether this way gives any sentence, and the corpus holds each of them whole."""
+        """Whether `way` finds any sentences in the text, and all are training sentences."""
         count = self.corpus.finder.count
         counts = (count([END, *ids, END]) for *_, ids in self._sentences(data, way))
         return next(counts, 0) > 0 and all(counts)

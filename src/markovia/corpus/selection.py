@@ -80,7 +80,7 @@ class Selection:
         return [str(place) for place in (path, *path.parents)]
 
     def _matching(self, field: str, document: Document) -> list[str]:
-        """The given values of one field that a document has."""
+        """Return the values wanted for `field`, such as authors, that the document matches."""
         wanted, value = self._values[field], getattr(document, field)
         if value is None or value == "":
             return []
@@ -140,7 +140,7 @@ class Selection:
                     raise self._no_match(field, value, documents)
 
     def _no_match(self, field: str, value: object, known: Sequence[Document]) -> InputError:
-        """The error for a value that matched nothing. It lists the values that would."""
+        """Make the error for a value that matches no document. It lists the known values."""
         problem = f"No document has the {field} {str(value)!r}"
         if others := [name for name in self._values if name != field]:
             problem += f" and the given {' and '.join(others)}"
@@ -153,7 +153,11 @@ class Selection:
 
 
 def _check_ids(labels: Sequence[Document], picked: set[int], text_of: Callable[[int], str]) -> None:
-    """Refuse an id that unlike documents share, since ids start again in each table and chat."""
+    """Raise an error if picked documents share an id but differ in their text.
+
+    That happens because each table or chat numbers its own. `picked` has indexes into `labels`,
+    which are the documents, perhaps without their text. `text_of` gives the text for an index.
+    """
     by_id = defaultdict(list)
     for number in sorted(picked):
         by_id[str(labels[number].id)].append(number)
@@ -171,7 +175,7 @@ def _check_ids(labels: Sequence[Document], picked: set[int], text_of: Callable[[
 
 
 def _check_not_whole_files(documents: Iterable[Document]) -> None:
-    """Refuse to forget a whole text file, which may be a book, for a few words in it."""
+    """Raise an error if a document matched by a phrase is a whole file, which may be a book."""
     for document in documents:
         if document.source and document.id is None:
             raise InputError(
@@ -183,7 +187,7 @@ def _check_not_whole_files(documents: Iterable[Document]) -> None:
 def _copies_of_files(
     labels: Sequence[Document], picked: set[int], text_of: Callable[[int], str]
 ) -> set[int]:
-    """The documents of files that have a selected file's name and all the same text.
+    """Return the indexes of documents in files with the same name and text as a picked file.
 
     That is the only way to recognise a file that was learned from another working folder.
     """

@@ -13,7 +13,7 @@ from markovia.validation import checked
 
 
 class Settings(NamedTuple):
-    """How a model was learned, and so how it learns more. `TrainOptions` explains the fields."""
+    """A model's training settings, also used for text added later. See `TrainOptions` for each."""
 
     order: int
     tokenizer: Tokenizer
@@ -41,7 +41,10 @@ class Settings(NamedTuple):
 
 
 def _thresholds(prune: int | Sequence[int]) -> tuple[int, ...]:
-    """Turn the option `prune` into a count for each length: 2 gives (0, 2), and 0 gives ()."""
+    """Turn the option `prune` into a threshold for each length of n-gram, from single words up.
+
+    2 gives (0, 2), where the last number also applies to longer n-grams. 0 gives ().
+    """
     counts = [0, prune] if isinstance(prune, int) else list(prune)
     if counts[:1] > [0] or counts != sorted(counts):
         raise OptionError(

@@ -74,7 +74,9 @@ def _from_json(value: dict[str, Any]) -> object:
 
 
 class Shard:
-    """Its documents, sentences and ids are numbered on their own, apart from other shards'.
+    """A batch of documents, with their text, their token ids and a suffix array.
+
+    Its documents, sentences and token ids are numbered independently of other shards.
 
     Attributes:
         longest: The number of tokens in the longest sentence.
@@ -109,7 +111,7 @@ class Shard:
         return block[document % DETAILS_BLOCK]
 
     def without_text(self, document: int) -> Document:
-        """A document with an empty text, which is quicker to get."""
+        """Return a document's metadata, as a `Document` with empty text. This avoids decoding."""
         return Document("", *(self.details(document) or ()))
 
     @derived
@@ -201,7 +203,7 @@ class Shard:
 
     @derived
     def _running_counts(self) -> list[list[int]]:
-        """The characters before each multiple of `_STRIDE` bytes, and likewise the line breaks."""
+        """Two lists of running counts, taken every `_STRIDE` bytes: characters and line breaks."""
         starts = range(0, len(self.texts.text), _STRIDE)
         measures = [self._measure(start, start + _STRIDE) for start in starts]
         return [list(accumulate(column, initial=0)) for column in zip(*measures, strict=True)]

@@ -15,7 +15,9 @@ _BLOCK = 1 << 16  # A sort key has 16 bits for a group, and 16 for a place in th
 
 
 def sort_suffixes(stream: Array, size: int, most_depth: float = np.inf) -> tuple[Array, Array]:
-    """Sort the suffixes of a stream of ids below `size`. Also give where each id's suffixes begin.
+    """Return the suffix array of a stream of token ids, and where each id's suffixes begin in it.
+
+    `size` is the size of the vocabulary.
 
     Suffixes that share `most_depth` tokens may be left in any order.
     """
@@ -59,7 +61,10 @@ def sort_suffixes(stream: Array, size: int, most_depth: float = np.inf) -> tuple
 
 
 def _divide(busy: Array, heads: Array) -> list[Array]:
-    """Divide the slots that are still to be sorted into blocks, without splitting any group."""
+    """Cut `busy`, the slots still to be sorted, into blocks that threads can sort separately.
+
+    Suffixes that are tied so far stay in one block. `heads` flags the first of each such group.
+    """
     ends = [0]
     while ends[-1] < len(busy):
         ends.append(kernel.block_end(busy.data, heads.data, ends[-1], _BLOCK))

@@ -13,7 +13,7 @@ from markovia.text.vocabulary import Vocabulary
 
 
 class Summary(NamedTuple):
-    """What a model still knows about its text. A size that is not known is 0."""
+    """The sizes and other facts that a model keeps when it has no text. An unknown size is 0."""
 
     documents: int = 0
     sentences: int = 0
@@ -30,7 +30,7 @@ class Summary(NamedTuple):
 
 
 class TextlessCorpus(Corpus):
-    """It has a vocabulary and a summary, but no shards."""
+    """The corpus of a model without its training text: a vocabulary and sizes, but no documents."""
 
     has_text = False
 
@@ -49,7 +49,7 @@ class TextlessCorpus(Corpus):
 
     @classmethod
     def of(cls, corpus: Corpus) -> TextlessCorpus:
-        """What is left of a corpus when its text is left out."""
+        """Copy a corpus without its text, keeping its settings, vocabulary and sizes."""
         return cls(corpus.settings, corpus.parts, corpus.vocabulary, Summary.of(corpus))
 
     def need_text(self, work: str) -> NoReturn:
@@ -59,7 +59,7 @@ class TextlessCorpus(Corpus):
         )
 
     def with_settings(self, settings: Settings) -> Corpus:
-        """Only `prune` may change, since the other settings need the text to be counted again."""
+        """Copy the corpus with new settings. Raise an error if any but `prune` has changed."""
         if settings._replace(prune=()) != self.settings._replace(prune=()):
             self.need_text("Another order or min_count")
         return TextlessCorpus(settings, self.parts, self.vocabulary, Summary.of(self))

@@ -26,7 +26,7 @@ def token_counts(corpus: Corpus) -> Array:
 
 
 def folding(corpus: Corpus) -> Array:
-    """A map that folds the ids rarer than `min_count` into UNKNOWN, and keeps the others."""
+    """An array that maps each token id to itself, or to UNKNOWN if it is rarer than `min_count`."""
     counts = token_counts(corpus)
     folded = np.arange(len(counts), dtype=np.uint32)
     folded[FIRST_WORD:][counts[FIRST_WORD:] < corpus.settings.min_count] = UNKNOWN

@@ -1,4 +1,4 @@
-"""Find a text in the corpus: each of its steps, and the fewest phrases that cover them.
+"""Find where a text's transitions occur in the corpus, and the fewest phrases that cover them.
 
 In a stream of ids, one END stands between two sentences, so END also stands for START here.
 """
@@ -171,7 +171,10 @@ class Tracer:
         return [folding[number] for number in ids] if folding else ids
 
     def sources(self, phrase: list[int]) -> Sources:
-        """Find a phrase whose rare words are UNKNOWN, and in which END may stand for START."""
+        """Find every place where a phrase of token ids occurs in the training text.
+
+        The caller must give words rarer than `min_count` as UNKNOWN, and may give START as END.
+        """
         return Sources(self._hits(self._learned, phrase), len(phrase))
 
     def after(self, tokens: Sequence[Token], top: int, allow_private: bool) -> Alternatives:
@@ -181,7 +184,7 @@ class Tracer:
 
     @derived
     def _model_ids(self) -> list[Any]:
-        """For each shard, the model's id for each of its own, or None if they are the same."""
+        """For each shard, a map from its token ids to the model's, or None if they are the same."""
         from markovia.corpus.token_counts import model_ids
 
         if self._learned.folding or len(self._corpus.shards) == 1:
@@ -207,7 +210,10 @@ class Tracer:
         )
 
     def transitions(self, sentence: Sentence) -> Iterator[tuple[int, list[int], float | None]]:
-        """Yield for each step its position, its n-gram, and its probability if that is smoothed."""
+        """Yield (index of the token, ids of its context and itself, probability) for each step.
+
+        The probability is None unless the tracer is for a smoothed model.
+        """
         first = [END] if sentence.opens else []
         last = [END] if sentence.closes else []
         ids = first + self._as_learned(sentence.ids) + last
@@ -233,10 +239,10 @@ class Tracer:
             yield Step(context, tokens[at], len(sources), probability, sources, backed_off)
 
     def spans(self, sentence: Sentence) -> Iterator[Span]:
-        """Cover the learned steps greedily from the left.
+        """Yield phrases of the training text that together cover the sentence's learned steps.
 
-        Each span begins with the context of the first step that is not yet covered, and is as
-        long as the corpus allows.
+        It works greedily from the left. Each span begins with the context of the first step that is
+        not yet covered, and is as long as the corpus allows.
         """
         ids, size = sentence.ids, len(sentence.ids)
         learned = {
