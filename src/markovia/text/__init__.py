@@ -1,1 +1,1 @@
-"""From a document to its sentences, from those to tokens, and from tokens to ids."""
+"""Split documents into sentences and sentences into tokens, and give each token an id."""

@@ -31,7 +31,7 @@ _WORTH_A_THREAD = 1 << 21  # bytes
 
 
 def learn_text(data: bytes, spans: Array, tokenizer: Tokenizer) -> tuple[Array, Vocabulary]:
-    """Encode sentences with a new vocabulary, which has just their tokens."""
+    """Build a vocabulary from sentences. Return the sentences as ids, and the vocabulary."""
     return _with_vocabulary(*_intern_text(data, spans, tokenizer), tokenizer)
 
 
@@ -41,7 +41,7 @@ def learn_lists(sentences: Iterable[list[str]], tokenizer: Tokenizer) -> tuple[A
 
 
 def encode(data: bytes, spans: Array, encoder: Encoder) -> Array:
-    """Encode sentences with the ids that an encoder has. Any other token is UNKNOWN."""
+    """Turn sentences into ids with an existing `encoder`. A token that it lacks becomes UNKNOWN."""
     if scanner := encoder.new_scanner():
         stream = _scan(data.lower() if scanner.lowercase else data, spans, scanner)
         return _with_strangers(stream, data, scanner.take_strangers(), encoder)
@@ -58,9 +58,10 @@ def frequencies(stream: Array, size: int) -> Array:
 
 
 def _with_strangers(stream: Array, data: bytes, strangers: bytes, encoder: Encoder) -> Array:
-    """Tokenize the non-ASCII chunks that a scanner did not know, and put their ids in its stream.
+    """Fill in the ids of the non-ASCII words that the compiled scanner could not look up.
 
-    Such a chunk may yet be split into known tokens, or be known in its normal form.
+    `strangers` has three uint32s for each such word: its position in `stream`, and its start and
+    end in `data`. The full tokenizer may normalize the word, or split it into several tokens.
     """
     if not strangers:
         return stream
@@ -76,7 +77,7 @@ def _with_strangers(stream: Array, data: bytes, strangers: bytes, encoder: Encod
 
 
 def _intern_lists(sentences: Iterable[list[str]]) -> tuple[Array, Interner]:
-    """Encode lists of tokens with a new interner, which numbers tokens as it meets them."""
+    """Number tokens in order of first appearance. Return the stream of ids and their table."""
     interner = Interner()
     stream = bytearray(4)  # Each id takes four bytes, and END is 0.
     for done, tokens in enumerate(sentences):
@@ -89,7 +90,10 @@ def _intern_lists(sentences: Iterable[list[str]]) -> tuple[Array, Interner]:
 
 
 def _intern_text(data: bytes, spans: Array, tokenizer: Tokenizer) -> tuple[Array, Interner]:
-    """Like `_intern_lists`, for text. On the fast path, each thread scans a share of it."""
+    """Tokenize sentences and number the tokens. Return the ids and the table that assigned them.
+
+    With a `ChunkTokenizer`, compiled code does the work, on several threads if the text is large.
+    """
     if not isinstance(tokenizer, ChunkTokenizer):
         return _intern_lists(tokenizer.tokens(data[lo:hi].decode()) for lo, hi in spans.tolist())
     if tokenizer.lowercase and tokenizer.ascii_rule:
@@ -121,7 +125,10 @@ def _scan(data: bytes, spans: Array, scanner: Scanner) -> Array:
 
 
 def _renumber(stream: Array, old: Interner, new: Interner, learns: bool) -> None:
-    """Change a stream in place from one interner's ids to another's."""
+    """Convert the ids in `stream`, in place, from those of the table `old` to those of `new`.
+
+    A token that `new` lacks is added to it if `learns` is true, and otherwise becomes UNKNOWN.
+    """
     blob, offsets = TokenTable.of(old)
     ids = np.zeros(old.size, np.uint32)
     new.ids_of_table(blob, offsets.data, ids.data, learns)
@@ -129,7 +136,11 @@ def _renumber(stream: Array, old: Interner, new: Interner, learns: bool) -> None
 
 
 def _split_chunks(stream: Array, interner: Interner, tokenizer: ChunkTokenizer) -> Array:
-    """Replace each chunk in a stream by its tokens, and put the separator between chunks."""
+    """Turn a stream of chunk ids into one of token ids. A chunk is the text between two spaces.
+
+    For example, the chunk `Hi!` may become `Hi` and `!`. If the tokenizer has a `separator` token,
+    it is inserted between chunks.
+    """
     table, chunks = TokenTable.of(interner), interner.size
     doubtful = table.non_ascii_ids() if tokenizer.ascii_rule else table.word_ids()
     changed, sizes, tokens = [], [], []

@@ -1,8 +1,8 @@
-"""The one way from text to token ids.
+"""Convert text to token ids.
 
 The general path works for any tokenizer: call its `tokens`, and look each token up. The fast path
-gives the same ids, and is open to a `ChunkTokenizer`. There a compiled `Scanner` splits the text
-and looks it up, and only chunks that it cannot judge go to `tokens`.
+gives the same ids, but needs a `ChunkTokenizer`. There a compiled `Scanner` splits the text at
+whitespace and looks the words up, and `tokens` is called only for those that it cannot handle.
 
 This file encodes one text. `batch_encoding.py` encodes many, with NumPy, which is slow to import.
 No other file knows about the fast path's rules.
@@ -16,7 +16,7 @@ from markovia.text.tokenizers import ChunkTokenizer
 
 
 class Encoder:
-    """Gives a text the ids that `interner` has for its tokens, or UNKNOWN where it has none."""
+    """Converts text to token ids by looking tokens up in `interner`. A missing token is UNKNOWN."""
 
     def __init__(self, tokenizer: Tokenizer, interner: Interner) -> None:
         self.tokenizer = tokenizer
@@ -40,5 +40,9 @@ class Encoder:
         return Scanner(self.interner, False, at_marks, self._chunked.lowercase)
 
     def settled_tokens(self, opening: bytes) -> int:
-        """How many tokens are surely the same in all texts that begin with these whole words."""
+        """Count the leading tokens of a text that cannot change, whatever follows its `opening`.
+
+        `opening` must end with a whole word. The result is a lower bound: the number of words for a
+        `ChunkTokenizer`, and 0 for any other.
+        """
         return len(opening.split()) if self._chunked else 0

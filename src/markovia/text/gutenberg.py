@@ -1,4 +1,4 @@
-"""Tell Project Gutenberg's own header and licence from all other text.
+"""Find Project Gutenberg's header and licence in a text, so that they can be left out.
 
 A download looks like this, and a file may hold several, with other text around them:
 
@@ -12,7 +12,8 @@ A download looks like this, and a file may hold several, with other text around 
              *** END OF THIS PROJECT GUTENBERG EBOOK TIDES ***    (a marker)
              ... to hear about new eBooks.                        (the licence)
 
-Each header and footer is found by its marker, and reaches only as far as Gutenberg's own wording.
+Each header and footer is found by its marker line. It then extends only over text that is
+recognized as Gutenberg's own wording.
 """
 
 import re
@@ -97,7 +98,10 @@ def bodies(data: bytes) -> list[tuple[int, int]]:
 
 
 def passages(blocks: Iterable[str]) -> Iterator[Passage]:
-    """Divide a text, given in blocks of whole lines, into passages that join to give it back.
+    """Split a text into passages, each labelled as a header, a footer or ordinary text.
+
+    The text arrives in `blocks` of whole lines, and joining the passages gives it back. A header or
+    a footer is always one passage, even if it spans blocks. Ordinary text may come as several.
 
     A header or a footer is one passage, wherever the blocks end. Other text may come as several.
     """
@@ -147,7 +151,11 @@ def _line_start(text: str, at: int) -> int:
 
 
 def _next_marker(text: str, at: int, in_book: bool) -> re.Match[str] | None:
-    """The first marker from `at` on. A line such as "End of ..." counts only within a book."""
+    """Find the first line from offset `at` on that marks the start or end of a book, if any.
+
+    A line such as "End of Project Gutenberg's ..." counts only if a book has begun (`in_book`), or
+    if an "*** END OF" line follows it.
+    """
     pattern = re.compile(_MARKER)
     for line_start, line_end in _lines_with_signs(text, at):
         if found := pattern.search(text, line_start, line_end):
@@ -158,7 +166,10 @@ def _next_marker(text: str, at: int, in_book: bool) -> re.Match[str] | None:
 
 
 def _lines_with_signs(text: str, at: int) -> Iterator[tuple[int, int]]:
-    """The lines that may hold a marker. `find` is many times quicker than a pattern."""
+    """Yield a (start, end) range around each phrase, from `at` on, that may be part of a marker.
+
+    Looking for phrases such as "PROJECT GUTENBERG" with `find` is much faster than a regex search.
+    """
     for start in range(at, len(text), _REACH):
         places = []
         for sign in (*_SIGNS, "Project Gutenberg"):
@@ -172,7 +183,10 @@ def _lines_with_signs(text: str, at: int) -> Iterator[tuple[int, int]]:
 
 
 def _notices(text: str, lo: int, hi: int) -> list[int]:
-    """Where each header's notice begins. The licence quotes the notice, which does not count."""
+    """Find the offset of each legal notice ("This eBook is for the use of...") in `text[lo:hi]`.
+
+    The licence quotes the same notice, and that quotation is left out.
+    """
     # A pattern that begins with plain words is found many times faster than a choice of two.
     starts = [one.start() for words in _NOTICES for one in re.compile(words).finditer(text, lo, hi)]
     return sorted(
@@ -214,7 +228,11 @@ def _header_end(text: str, marker: re.Match[str]) -> int:
 
 
 def _after_credits(text: str, at: int) -> int:
-    """Skip credits. They must name people or their work, as a book may begin "Produced by heat"."""
+    """Return the offset after any credits, such as "Produced by Ann Lee", that begin at `at`.
+
+    Credits must consist of names or mention e-book production, since a book's own text might begin
+    "Produced by heat".
+    """
     limit = at + _NEAR
     while credit := re.compile(_CREDIT).match(text, at, limit):
         if not re.search(_PRODUCTION_WORDS, credit["who"]) and not _is_names(credit["who"]):
@@ -243,11 +261,12 @@ def _footer_end(text: str, marker: re.Match[str]) -> int:
 
 
 def _licence_size(text: str) -> int:
-    """How much of the text after a book is its licence, which may be cut short or missing."""
+    """Return the length of the (perhaps truncated) licence at the start of `text`, or 0 if none."""
     if closing := re.search(_LICENCE_CLOSING, text):
         full = re.compile(_FULL_LICENCE_CLOSING).search(text, closing.end(), closing.end() + _NEAR)
         return (full or closing).end()
-    # Some paragraphs of the real licence do not name Gutenberg. Nothing else may be passed over.
+    # Some paragraphs of the licence do not name Gutenberg. Skip over such paragraphs only if the
+    # text begins as the licence does.
     gap = _NEAR if re.search(_LICENCE_OPENING, text[:_NEAR]) else 0
     size = 0
     for paragraph in re.finditer(_PARAGRAPH, text.rstrip()):

@@ -4,7 +4,8 @@ from enum import Enum, auto
 from itertools import chain, pairwise
 from typing import AnyStr, NamedTuple
 
-JUDGED = 1 << 22  # Only this many bytes count, so that a streamed text gets the same verdict.
+# The layout is judged from this many leading bytes, so streaming a text does not change the result.
+JUDGED = 1 << 22
 _SAMPLE = 6_000  # bytes in each sample of a long text
 _PLACES = 4  # the number of samples
 _TERMINATORS = tuple(".!?…。！？؟।:")
@@ -20,7 +21,7 @@ class Layout(Enum):
 
 
 class Body(NamedTuple):
-    """A range of a document's bytes that is learned. Gutenberg's licence, say, is in none."""
+    """A byte range of a document that is used for training, unlike Gutenberg's licence, say."""
 
     start: int
     end: int
@@ -92,7 +93,10 @@ def _is_cut_prose(line: str) -> bool:
 
 
 def _is_wrapped(lines: list[str], filled: list[str], breaks: list[tuple[str, str]]) -> bool:
-    """Whether the text has sentences, but most of its lines break in the middle of one."""
+    """Whether the text is hard-wrapped prose, in which most lines break in mid-sentence.
+
+    `filled` has the non-blank `lines`, and `breaks` has each pair of adjacent non-blank lines.
+    """
     unfinished = [(line, after) for line, after in breaks if not _ends_sentence(line)]
     if len(unfinished) < 0.5 * len(breaks) or not any(map(_ends_sentence, filled)):
         return False

@@ -1,4 +1,4 @@
-"""Match a word as people mean it: `rabbit` finds `Rabbit,` and `“rabbit!”`."""
+"""Find a word's tokens, ignoring case and punctuation: `rabbit` finds `Rabbit,` and `“rabbit!”`."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Matcher:
 
     @derived
     def _by_word(self) -> dict[str, list[int]]:
-        """The ids of each word's tokens: `rabbit` has those of `Rabbit,` and `rabbit!`."""
+        """Map each bare word to its tokens' ids: `rabbit` to those of `Rabbit,` and `rabbit!`."""
         marks = _marks("".join(self._spellings))
         table: dict[str, list[int]] = {}
         for number, spelling in enumerate(self._spellings[FIRST_WORD:], FIRST_WORD):
@@ -43,7 +43,7 @@ class Matcher:
 
     @derived
     def _by_inner_word(self) -> dict[str, list[int]]:
-        """The ids of the tokens that hold a word inside them, such as `rabbit-hole`."""
+        """Map each word to the ids of the compounds that contain it: `rabbit` to `rabbit-hole`."""
         marks = _marks("".join(self._spellings)).replace("'", "")
         between = re.compile(rf"[\s{re.escape(marks)}]+|'s\b")
         table: dict[str, list[int]] = {}
@@ -59,10 +59,10 @@ class Matcher:
         return [n for n, traits in enumerate(self._vocabulary.traits) if traits & PUNCTUATION]
 
     def wanted(self, token: Token) -> list[int]:
-        """The sorted ids that may stand for a token that an output must say.
+        """Return the sorted ids of the tokens that match a word that the user asks for.
 
-        `rabbit-hole` serves for `rabbit` only if no token is that word alone. `rabbit!` needs its
-        mark, unless no token has it.
+        `rabbit` matches `Rabbit,`. It matches `rabbit-hole` only if the word never occurs alone.
+        `rabbit!` matches only tokens with the `!`, or acts as `rabbit` if there are none.
         """
         if not self._vocabulary.is_text:
             return self._exactly(token)
@@ -73,7 +73,10 @@ class Matcher:
         return numbers if typed == word else self._showing(typed, numbers) or numbers
 
     def banned(self, token: Token) -> list[int]:
-        """The sorted ids to avoid if a token is excluded: all those in which a reader sees it."""
+        """Return the sorted ids of all the tokens that contain a word that the user excludes.
+
+        Excluding `rabbit` bans `Rabbit,` and `rabbit-hole`, but not `rabbits`.
+        """
         if not self._vocabulary.is_text:
             return self._exactly(token)
         typed, word = self._typed_and_word(token)
@@ -108,7 +111,7 @@ class Matcher:
         return self._vocabulary.ids([token]) if self._vocabulary.holds(token) else []
 
     def _typed_and_word(self, token: str) -> tuple[str, str]:
-        """A token without case, and the same without marks at its edges: `Hi!` gives hi!, hi."""
+        """Case-fold a token, and return it with and without outer punctuation: `hi!` and `hi`."""
         typed = _folded(unicodedata.normalize("NFC", token))
         return typed, typed if typed.isalnum() else typed.strip(_marks(typed))
 

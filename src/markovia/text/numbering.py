@@ -40,7 +40,10 @@ class TokenTable(NamedTuple):
         return np.flatnonzero(flags)
 
     def sorted(self, used: Array) -> tuple[TokenTable, Array]:
-        """Sort the tokens that `used` flags. Also give each old id's new id, or END if unused."""
+        """Make a sorted table of just the tokens whose entry in the boolean array `used` is true.
+
+        Return it with an array that maps each old id to its new id, or to END if it was dropped.
+        """
         table = memoryview(self.blob or b" "), self.offsets.data
         words = (np.flatnonzero(used[FIRST_WORD:]) + FIRST_WORD).astype(np.uint32)
         prefixes = np.empty(len(words), np.uint64)
@@ -61,7 +64,7 @@ class TokenTable(NamedTuple):
 def unite(
     vocabularies: Sequence[Vocabulary], wanted: Sequence[Array] | None = None
 ) -> tuple[Vocabulary, list[Array]]:
-    """Make one vocabulary out of several. Also give, for each of them, a map from its ids to that.
+    """Merge vocabularies. Return the result and, for each input, a map from old ids to new ids.
 
     If `wanted` has an array of ids for each vocabulary, only those tokens are kept.
     """

@@ -1,4 +1,4 @@
-"""An unbroken run of observed states.
+"""`Series`, a run of observed states with no missing value in it.
 
 A missing value breaks a sequence, so `sun, NA, snow` gives two series:
 
@@ -13,14 +13,14 @@ from typing import Any, Self
 
 
 class Series(list[Any]):
-    """A list of states that knows whether a missing value cut it off from others."""
+    """A list of states that records whether a missing value came just before or just after it."""
 
     starts_at_gap = False
     ends_at_gap = False
 
     @classmethod
     def copy_of(cls, states: Iterable[Any]) -> Self:
-        """The same states, and the same gaps if `states` is a series too."""
+        """Copy `states`. If it is a `Series`, copy its `starts_at_gap` and `ends_at_gap` too."""
         copy = cls(states)
         if isinstance(states, Series):
             copy.starts_at_gap = states.starts_at_gap
@@ -29,4 +29,4 @@ class Series(list[Any]):
 
 
 class PrivateSequence(Series):
-    """A list of tokens or states that came from private data. A list has no field to say so."""
+    """A list of tokens or states whose type marks it as coming from private data."""

@@ -36,7 +36,7 @@ def check_split(split: object) -> None:
 
 
 class Splitter(NamedTuple):
-    """One way to split texts. Learning and scoring both use it, so that they agree."""
+    """The settings for splitting texts into sentences. Training and scoring share them."""
 
     for_prose: str  # the split for a text that is laid out as prose
     for_lists: str  # the split for a list of items
@@ -46,7 +46,11 @@ class Splitter(NamedTuple):
     def append_spans(
         self, data: bytes, base: int, spans: "array[int]", stretch: Stretch | None = None
     ) -> str:
-        """Append each sentence's start and end, plus `base`, to `spans`. Return the split used."""
+        """Split `data` into sentences, and append each one's start and end offsets to `spans`.
+
+        `base` is added to every offset. Pass `stretch` if `data` is one part of a long document.
+        Return the name of the split that was used, such as "line".
+        """
         if not stretch and not may_divide(data, self.for_prose):
             spans.extend((base, base + len(data)))
             return self.for_prose
@@ -67,7 +71,10 @@ class Splitter(NamedTuple):
     def _runs(
         self, data: bytes, stretch: Stretch | None
     ) -> tuple[str, list[tuple[int, Iterable[int]]]]:
-        """Choose the split. Also give each body's start, and the sizes of its sentences."""
+        """Split `data`. Return the name of the split used, and a pair for each of its `bodies`.
+
+        A pair is the body's start offset and the sizes of its sentences, in bytes.
+        """
         data = plain_breaks(data)
         is_one_line = not stretch and b"\n" not in data and not data.startswith(BOM)
         if is_one_line and self.for_prose == "sentence":  # as most posts are
@@ -86,7 +93,9 @@ class Splitter(NamedTuple):
         return split, runs
 
     def bodies(self, data: bytes) -> list[Body]:
-        """Find what to learn: all but Gutenberg's headers and footers, and a byte order mark.
+        """Find the byte ranges of `data` to train on, and the layout of each.
+
+        They cover everything but Project Gutenberg's headers and footers, and a byte order mark.
 
         The line breaks must be line feeds, as after `plain_breaks`.
         """
@@ -106,7 +115,7 @@ class Splitter(NamedTuple):
 
 @cache
 def splitter_for(split: str | None, language: str) -> Splitter:
-    """The splitter for the option `split`. With None, prose goes by sentence and a list by line."""
+    """Make the splitter for `split`. None means to split prose by sentence and a list by line."""
     return Splitter(split or "sentence", split or "line", language)
 
 
@@ -163,7 +172,10 @@ def utf8(text: str, name: object) -> bytes:
 
 
 def _block_sizes(body: bytes, split: str, layout: Layout) -> Iterable[int]:
-    """The sizes of a body's blocks: the lines or paragraphs that no sentence may run out of."""
+    """Divide `body` into lines or paragraphs, which no sentence may span, and give their sizes.
+
+    If `split` is "document", the whole body is one block.
+    """
     if split == "document":
         return [len(body)]
     if split == "line" or (split == "sentence" and layout in (Layout.LIST, Layout.PARAGRAPHS)):
@@ -178,9 +190,13 @@ def _continues(text: str) -> bool:
 
 
 def _sentence_ends(text: str, language: str) -> Iterator[list[int]]:
-    """Yield a list of sentence ends for each window. The next window redoes the last sentence."""
+    """Yield the offsets at which sentences end, as one list for each `_WINDOW` characters of text.
+
+    A window's last sentence may be cut off, so the next window starts with it. The end of the
+    text's final sentence is not yielded.
+    """
     at, is_last = 0, False
-    if not text.isascii():  # sentencex panics at a wide space between an initial and its stop
+    if not text.isascii():  # sentencex panics at a non-ASCII space between an initial and a dot
         text = re.sub(r"[^\S\0-\x7f](?=\.)", " ", text)
     while not is_last:
         is_last = len(text) - at <= _WINDOW
@@ -194,7 +210,10 @@ def _sentence_ends(text: str, language: str) -> Iterator[list[int]]:
 
 
 def _sentence_sizes(body: bytes, blocks: Iterable[int], language: str) -> Iterator[int]:
-    """Split each block of a body into sentences, and yield their sizes in bytes."""
+    """Yield the size in bytes of each sentence in `body`.
+
+    `blocks` has the sizes of the body's lines or paragraphs, each of which is split separately.
+    """
     unwrapped = body.replace(b"\n", b" ")
     for start, end in pairwise(accumulate(blocks, initial=0)):
         text, before = unwrapped[start:end].decode(), 0

@@ -1,4 +1,4 @@
-"""The forms that a document takes between its reader and its shards, if memory cannot hold it."""
+"""Kinds of `Document` for a text that is too large for memory, and so is handled in parts."""
 
 from __future__ import annotations
 

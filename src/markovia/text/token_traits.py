@@ -18,12 +18,12 @@ from markovia.kernels.types import (
 
 
 def of_word(token: str) -> int:
-    """The traits of a word with its punctuation, or of a character of an unspaced script."""
+    """Return the flags of a token from the "word" tokenizer: 0 unless its script has no spaces."""
     return of_word_part(token) if has_unspaced(token) else 0
 
 
 def of_word_or_mark(token: str) -> int:
-    """The traits of a token, where punctuation marks are tokens of their own."""
+    """Return the flags of a token from a tokenizer that splits punctuation off from words."""
     if has_unspaced(token):
         return of_word_part(token)
     return 0 if any(map(str.isalnum, token)) else PUNCTUATION | NO_WORD | _spacing(token)
@@ -40,7 +40,7 @@ def of_word_part(token: str) -> int:
 
 
 def _spacing(mark: str) -> int:
-    """The sides on which a mark has no space: the right for `(`, and the left for `,`."""
+    """Return flags for the sides of a punctuation mark that get no space: GLUE_RIGHT for `(`."""
     first = mark[0]
     category = unicodedata.category(first)
     if mark == '"':

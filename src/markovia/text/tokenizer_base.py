@@ -29,7 +29,7 @@ class Tokenizer(ABC):
         """The start and end in `text`, in characters, of each of `tokens(text)`."""
 
     def normalize(self, token: str) -> str:
-        """The learned form of a token that a user gives in a list, such as its lower case."""
+        """Convert a single token to the form in which the model stores it, such as lower case."""
         return token
 
     def spelling(self, token: str) -> str:
@@ -37,20 +37,22 @@ class Tokenizer(ABC):
         return token
 
     def traits(self, token: str) -> int:
-        """A token's flags from `kernels/types.py`. With GLUE_LEFT, no space is printed before it.
+        """Return a token's bit flags, which `kernels/types.py` defines.
 
-        The copy guard reads the flags too, to tell words from parts of words and from punctuation.
+        GLUE_LEFT, for example, means that no space is printed before the token. The check for
+        copied training text uses the flags too, to tell words from parts of words and from
+        punctuation.
         """
         return 0
 
     def join(self, tokens: Iterable[str]) -> str:
-        """Write any tokens as text, as outputs are written: by their `spelling` and `traits`."""
+        """Join tokens into text, spelled and spaced as they would be in generated output."""
         tokens = list(tokens)
         traits = memoryview(bytes(map(self.traits, tokens)))
         return lexicon_of(map(self.spelling, tokens), traits).render(list(range(len(tokens))))
 
     def description(self) -> dict[str, Any]:
-        """The JSON that a model saves. Tokenizers with equal descriptions give equal tokens."""
+        """Return the settings to save as JSON. Tokenizers with equal settings give equal tokens."""
         return {"name": self.name}
 
     @classmethod

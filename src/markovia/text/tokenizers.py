@@ -57,8 +57,8 @@ class Normalizing(Tokenizer):
 class ChunkTokenizer(Normalizing):
     """Splits text at whitespace into chunks, and then splits each chunk on its own into `pieces`.
 
-    That promise opens the encoder's fast path, in which compiled code finds the chunks and `tokens`
-    is called once for each distinct one. Only the encoder reads these two attributes:
+    Since chunks are independent, the encoder can find them in compiled code, and call `tokens` only
+    once for each distinct chunk. Only the encoder reads these two attributes:
 
     Attributes:
         ascii_rule: How ASCII is split, if compiled code can do that alone. It is "spaces" if each
@@ -148,7 +148,10 @@ class Lexical(ChunkTokenizer):
 
 
 class Terms(Lexical):
-    """For classifiers. Runs of letters, digits and apostrophes are tokens, as is any other mark."""
+    """The classifiers' tokenizer. A run of letters, digits and apostrophes is one token.
+
+    Every other character but whitespace is a token by itself.
+    """
 
     name = "terms"
     ascii_rule = "marks"
@@ -172,7 +175,7 @@ class Characters(ChunkTokenizer):
 
 
 class Matches(Normalizing):
-    """Takes the matches of a regular expression. With `unwrap`, a line break reads as a space."""
+    """Uses a regex's matches as tokens. With `unwrap`, line breaks first become spaces."""
 
     name = "regex"
 
@@ -205,7 +208,7 @@ class Matches(Normalizing):
         return token_traits.of_word_part(token) if self._matches_spaces else 0
 
     def _prepared(self, text: str) -> str:
-        """The text as the pattern sees it."""
+        """Strip and normalize a text before it is matched. With `unwrap`, also join its lines."""
         text = self.normalize(text.strip()).replace("\r\n", "\n")
         if self.unwrap and "\n" in text:
             return " ".join(filter(None, map(str.strip, text.split("\n"))))

@@ -1,4 +1,4 @@
-"""Store the tokens of a model of lists. Each is kept as JSON, so that 1, 1.0 and "1" differ."""
+"""Encode the tokens of a model trained on lists, not text, as JSON, so 1, 1.0 and "1" differ."""
 
 import json
 from typing import Any

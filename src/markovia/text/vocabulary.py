@@ -31,7 +31,7 @@ class Vocabulary:
         self.blob = blob
         self.offsets = offsets
         self.traits = traits
-        self.is_text = not isinstance(tokenizer, Values)  # or else it is of lists of tokens
+        self.is_text = not isinstance(tokenizer, Values)  # False if trained on lists of tokens
         self._ids_by_repr: dict[str, int] = {}  # by repr, since 1 == 1.0 == True
 
     def __len__(self) -> int:
@@ -46,7 +46,7 @@ class Vocabulary:
         return stored if self.is_text else values.decode(stored)
 
     def stored(self, number: int) -> str:
-        """A token as `blob` holds it, which is as JSON in a model of lists."""
+        """Return the string stored for an id. In a model trained on lists, that is JSON."""
         return str(self.blob[self.offsets[number] : self.offsets[number + 1]], "utf-8")
 
     @property
@@ -55,7 +55,7 @@ class Vocabulary:
 
     @derived
     def spellings(self) -> list[str]:
-        """Each token as it is printed. Those of the reserved ids are empty."""
+        """The printed form of each token, indexed by id. END, START and UNKNOWN have ""."""
         if self._prints_as_stored:
             blob = bytes(self.blob)
             return [blob[start:end].decode() for start, end in pairwise(self.offsets)]
@@ -113,7 +113,7 @@ class Vocabulary:
         return number
 
     def render(self, ids: Iterable[int]) -> str:
-        """Write some ids as text, without the markers."""
+        """Convert ids to text, leaving out START, END and UNKNOWN."""
         return self.lexicon.render([number for number in ids if number >= FIRST_WORD])
 
     def offsets_in(self, text: str, ids: Iterable[int]) -> list[tuple[int, int]]:
