@@ -159,7 +159,8 @@ def read(file: IO[bytes], name: str) -> ModelContents:
         list(reported("Arranging n-grams", in_pool(pool, arrange, sections, 2)))
     if len(levels) == 1:  # A model has at least order 1, so give it an empty level of 2-grams.
         levels.append(_level(lines, lines.rows(2, 0), levels, np.ones_like(backoffs))[0])
-    if summary.unlisted_words:  # the file has one word's share of <unk>, and our tables the whole
+    # The file gives <unk> the probability of one rare word. Our tables need that of them all.
+    if summary.unlisted_words:
         for level in levels:
             level.probabilities[level.words == UNKNOWN] /= unknown_share(summary.unlisted_words)
     settings = settings._replace(order=len(levels) - 1)
@@ -168,9 +169,11 @@ def read(file: IO[bytes], name: str) -> ModelContents:
 
 
 def _sections(lines: _ArpaFile, line: str, counts: list[int]) -> Iterator[_Rows]:
-    """Yield the n-grams of each length. `line` is the first line after the header.
+    """Yield the file's 1-grams, then its 2-grams, and so on, as one `_Rows` for each length.
 
-    The next heading is checked before each yield, since a wrong count is the likeliest fault.
+    `counts` has the number of each that the header promises, and `line` is the first line after the
+    header. The next heading is checked before each yield, since a wrong count is the likeliest
+    fault.
     """
     headings = [f"\\{size}-grams:" for size in range(1, len(counts) + 1)] + ["\\end\\"]
     if line != headings[0]:
@@ -188,7 +191,10 @@ def _sections(lines: _ArpaFile, line: str, counts: list[int]) -> Iterator[_Rows]
 def _vocabulary(
     lines: _ArpaFile, settings: Settings, metadata: dict[str, Any]
 ) -> tuple[Vocabulary, Array]:
-    """The vocabulary of the 1-grams, and an array that maps the interner's ids to its ids."""
+    """Build the vocabulary from the 1-grams.
+
+    Return it with an array that maps each id of `lines.interner` to the vocabulary's id.
+    """
     try:
         words = numbering.words_of(lines.interner)
     except UnicodeDecodeError as error:
@@ -211,7 +217,10 @@ def _vocabulary(
 
 
 def _unigrams(lines: _ArpaFile, rows: _Rows, own_ids: Array, size: int) -> tuple[Level, Array]:
-    """The first level of the tables, which has a node for each id, and its back-off weights."""
+    """Build the 1-gram level of the back-off tables. Return it and its back-off weights.
+
+    `own_ids` maps the ids in `rows` to those of the vocabulary, which has `size` ids.
+    """
     ids = own_ids[rows.ids.ravel()]
     if np.bincount(ids).max() > 1:
         lines.fail("a 1-gram is listed twice", at_line=False)
@@ -225,9 +234,10 @@ def _unigrams(lines: _ArpaFile, rows: _Rows, own_ids: Array, size: int) -> tuple
 def _level(
     lines: _ArpaFile, rows: _Rows, levels: list[Level], shorter: Array
 ) -> tuple[Level, Array]:
-    """Sort the rows into the next level. Return it and its back-off weights.
+    """Build the level of the back-off tables for n-grams one word longer than those in `levels`.
 
-    `shorter` has the back-off weights of the level before.
+    `rows` has those n-grams, and `shorter` has the back-off weights of the last of `levels`. Return
+    the new level and its own back-off weights.
     """
     # IRSTLM lists n-grams that run from one sentence into the next, which no score ever uses.
     usable = np.ones(len(rows.ids), bool)

@@ -37,7 +37,11 @@ def unescaped(word: str) -> str:
 
 
 def words_of_values(tokens: Sequence[Token]) -> tuple[list[str], Strings]:
-    """Spell the tokens of a sequence model, and say which words must be read back as strings."""
+    """Convert tokens that may be strings, numbers or tuples to ARPA words.
+
+    Also return the words that look like numbers or tuples but must be read back as strings, or
+    "all" if every token is a string.
+    """
     words = escaped([one if isinstance(one, str) else values.encode(one) for one in tokens])
     taken = {word for word, token in zip(words, tokens, strict=True) if not isinstance(token, str)}
     if not taken:
@@ -60,7 +64,7 @@ def values_of_words(words: Sequence[str], strings: Strings | None) -> list[Token
 
 
 def _value_or_string(word: str) -> Token:
-    """The number or tuple that is spelled exactly like this word, or else the word itself."""
+    """Parse a word as a number or tuple if it is exactly the JSON of one. Else return a string."""
     text = unescaped(word)
     if word.startswith(("<", '"')):
         return text

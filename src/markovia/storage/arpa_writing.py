@@ -31,7 +31,7 @@ def write(contents: ModelContents, file: IO[bytes]) -> None:
         written = arpa_words.escaped(tokens)
     else:
         written, comment["strings"] = arpa_words.words_of_values(tokens)
-    # Other tools give any word that they do not know all of <unk>, so it is one word's share.
+    # Other tools give each unknown word the whole probability of <unk>, so write one word's share.
     comment["rare_words"] = contents.smoothed.rare_words if corpus.settings.min_count > 1 else 0
     share = np.float32(unknown_share(comment["rare_words"]))
     spellings = [word.encode() for word in arpa_words.SPECIALS + written]
@@ -42,13 +42,13 @@ def write(contents: ModelContents, file: IO[bytes]) -> None:
     starts = ngrams.levels.tolist()
     while len(starts) > 3 and starts[-1] == starts[-2]:  # The longest n-grams were all pruned.
         starts.pop()
-    # Each n-gram's node, less its last word. Following these back spells the n-gram out.
+    # An n-gram's parent is the n-gram without its last word. Following parents gives all its words.
     parents = np.arange(-1, len(backoffs), dtype=np.int64).astype(np.uint32)
     parents = parents.repeat(np.diff(ngrams.firsts, prepend=0))
     unigrams = np.union1d(np.flatnonzero(probabilities[: starts[1]]), [START])
 
     def rows(size: int, lo: int) -> bytearray:
-        """The text of a block of n-grams of `size` words, from the node `lo` on."""
+        """Format a block of n-grams of `size` words as ARPA lines, starting at trie node `lo`."""
         hi = min(lo + _ROWS_AT_ONCE, starts[size])
         nodes = np.arange(lo, hi) if size > 1 else unigrams[(lo <= unigrams) & (unigrams < hi)]
         ids = np.empty((len(nodes), size), np.uint32)

@@ -43,7 +43,10 @@ Packed = tuple[dict[str, Any], dict[str, "memoryview[Any]"]]  # a description an
 
 
 def _layout(shapes: Shapes) -> dict[str, Any]:
-    """Each array's entry in the header. Wide items go first, so all are aligned without gaps."""
+    """Return each array's header entry: its type, length and byte offsets.
+
+    Arrays with the widest element type go first, so that all are aligned without padding.
+    """
     shapes = {**shapes, SEAL: ("B", 8)}
     entries, end = {}, 0
     for name in sorted(shapes, key=lambda name: -calcsize(shapes[name][0])):
@@ -56,7 +59,7 @@ def _layout(shapes: Shapes) -> dict[str, Any]:
 def header(
     description: dict[str, Any], shapes: Shapes, checksums: Mapping[str, str]
 ) -> tuple[bytes, bytes]:
-    """The bytes that go before the arrays, and the seal that goes after them."""
+    """Return the header, which goes before the arrays, and its checksum, which goes after them."""
     metadata = {
         "markovia": str(FORMAT),
         "description": json.dumps(description),
@@ -91,7 +94,7 @@ def write(path: FilePath, description: dict[str, Any], arrays: Arrays, **options
 
 
 def _type_code(view: memoryview) -> str:
-    """NumPy uses the code L for whichever of I and Q is a C `long` on this system."""
+    """Return a view's `struct` type code, replacing NumPy's platform-dependent L by I or Q."""
     return view.format.replace("L", "Q" if view.itemsize == 8 else "I")
 
 
@@ -112,17 +115,17 @@ def read_description(path: FilePath) -> dict[str, Any]:
 
 
 def read(path: FilePath, check: bool = True, room: int | None = None) -> Packed:
-    """Read a file's description and arrays, which stay as they are even if it is overwritten.
+    """Return a file's description and arrays. Overwriting the file later does not change them.
 
-    Checking the checksums reads the whole file, which one that was just written can do without.
-    `room` is the most memory that a copy of the file may take.
+    With `check`, the arrays' checksums are verified, which means reading the whole file. `room` is
+    the most memory, in bytes, that a copy of a large file may take.
     """
     with _opened(path) as file:
         return _parse(path, snapshots.snapshot(file, room), check)
 
 
 def read_scratch(path: FilePath, check: bool = False) -> Packed:
-    """Like `read`, for a file in our own work folder. It is mapped, and so takes no memory."""
+    """Like `read`, for our own temporary files, which are memory-mapped and never copied."""
     with _opened(path) as file:
         return _parse(path, snapshots.mapped(file), check)
 
@@ -201,9 +204,10 @@ def origin(path: FilePath) -> Origin | None:
 def pickled(
     unpack: Callable[..., Any], saved: Origin | None, pack: Callable[[], Packed]
 ) -> tuple[Any, ...]:
-    """The result of `__reduce__` for a model or a classifier, given its `pack` and `unpack`.
+    """Return what `__reduce__` should return to pickle a model or a classifier.
 
-    It holds all the arrays, unless `by_reference` is set and the `saved` file is unchanged.
+    Normally the pickle holds the arrays from `pack()`, and `unpack` rebuilds the object from them.
+    If `by_reference` is set and the file `saved` is unchanged, it only refers to that file.
     """
     if by_reference.get() and saved and origin(saved.path) == saved:
         return _reopened, (unpack, saved)

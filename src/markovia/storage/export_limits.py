@@ -34,7 +34,11 @@ _JSON_COPIES = 4  # of each context's text
 
 
 def check_arpa(contents: ModelContents, path: str | os.PathLike[str]) -> None:
-    """Refuse a mix, a file that is out of all proportion, and one too large for the disk."""
+    """Raise an error if the model cannot sensibly be exported as ARPA to `path`.
+
+    That is so if it is a mix of models, if the file would be over 1 GiB and far larger than the
+    model, or if the disk has too little space.
+    """
     if len(contents.corpus.parts) > 1:
         raise OptionError(
             "ARPA cannot hold a mix, whose parts each back off on their own. "
@@ -81,7 +85,7 @@ def check_markovify(contents: ModelContents) -> None:
 
 
 def _mean_length(contents: ModelContents, ids: np.ndarray, spell: Callable[[str], str]) -> float:
-    """The mean number of bytes that `spell` gives these tokens, judged from a sample."""
+    """Estimate, from a sample of `ids`, the mean size in bytes of a token as `spell` writes it."""
     sample = ids[:: len(ids) // 1000 + 1].tolist()
     stored = contents.corpus.vocabulary.stored
     words = [spell(stored(number)) if number >= FIRST_WORD else "</s>" for number in sample]

@@ -1,6 +1,6 @@
-"""Write and read what our ARPA and JSON exports carry beside the counts.
+"""Write and read the model settings that Markovia adds to its ARPA and JSON exports.
 
-Those formats have no place of their own for it, so a file that another tool made has none.
+Those formats have no standard place for such settings, so files from other tools have none.
 """
 
 from __future__ import annotations
@@ -27,13 +27,13 @@ def of(corpus: Corpus) -> dict[str, Any]:
 
 
 def splits_in(metadata: dict[str, Any]) -> dict[str, int]:
-    """The number of sentences that each kind of split made, or nothing if the file does not say."""
+    """Return how many sentences each split made, as in {"line": 40}, or {} if not stored."""
     counts = dict(metadata.get("splits", {}))
     return {split: int(counts[split]) for split in SPLITS if split in counts}
 
 
 def settings_in(metadata: dict[str, Any], order: int, tokenizer: Tokenizer) -> Settings:
-    """The model's settings. Without metadata they are the defaults, with a sentence to a line."""
+    """Build `Settings` from an export's metadata, using defaults (split="line") if absent."""
     split = None if len(splits_in(metadata)) > 1 else metadata.get("split", "line")
     min_count, language = metadata.get("min_count", 1), metadata.get("language", "en")
     prune = metadata.get("prune", ())

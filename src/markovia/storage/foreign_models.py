@@ -9,7 +9,7 @@ from markovia.storage.kinds import ARPA_SUFFIXES, MODEL_HEAD, FileKind, foreign_
 
 
 def read(path: str) -> ModelContents | None:
-    """The model in a regular file, or None if its content and its name fit neither format."""
+    """Load an ARPA or markovify file. Return None if its content and name suggest neither."""
     try:
         with streams.opened(path) as stream:
             head = stream.peek()[:MODEL_HEAD]

@@ -87,8 +87,8 @@ class FileKind(Enum):
         )
 
 
-# How other tools' models begin. Any match is worth loading. The group `sure` matches only what can
-# be nothing else, and only such a file may be replaced.
+# Patterns for the start of other tools' model files. We try to load a file on any match, but
+# overwrite it only if the stricter group `sure` matches.
 _FOREIGN_OPENINGS = {
     FileKind.MARKOVIFY: (
         rb'\A\s*(?:(?P<sure>\{\s*"state_size"\s*:\s*\d+\s*,\s*"chain"|(\[\s*){3}"___BEGIN__)'
@@ -142,9 +142,9 @@ def is_model(path: str | os.PathLike[str]) -> bool:
 
 
 def foreign_kind(head: bytes, surely: bool = False) -> FileKind | None:
-    """Tell from a file's first bytes whether it is `ARPA`, `MARKOVIFY` or neither.
+    """Tell from a file's first bytes whether it is `ARPA`, `MARKOVIFY` or neither (None).
 
-    A resemblance is enough, unless the answer has to be `surely` right.
+    By default a loose match is enough. With `surely`, only an unmistakable beginning counts.
     """
     head = head.removeprefix(codecs.BOM_UTF8)
     if re.match(rb'\s*"\s*[{[]', head):  # json.dump(model.to_json()) wraps the model in a string
@@ -177,10 +177,10 @@ def kind_described(description: dict[str, Any]) -> FileKind:
 
 
 def marked_table(csv_text: str) -> str:
-    """Put the first cell of a transition table in quotes, which changes no value.
+    """Mark a CSV table as written by Markovia, by putting quotes around its first cell.
 
-    A table typed by hand could otherwise be the same, byte for byte, as one of ours. Other
-    programs quote every name or only those that need it, so the lone pair of quotes is our mark.
+    The mark changes no value, and lets us overwrite our own tables but never a user's. Other
+    programs quote either every name or only those that need it, so they do not produce it.
     """
     first_cell, comma, rest = csv_text.partition(",")
     return f'"{first_cell}"{comma}{rest}'

@@ -2,8 +2,8 @@
 
 While we hold a read lease (see `man 2 fcntl`), the kernel makes anyone who opens the file for
 writing wait, by default for up to 45 seconds. A thread notices that, copies the file to one without
-a name, maps the copy at the very same address, and gives the lease up. The arrays that point into
-the mapping never notice, even in the middle of a kernel.
+a name, maps the copy at the very same address, and gives the lease up. Arrays that point into the
+mapping stay valid, even while compiled code is reading them.
 """
 
 from __future__ import annotations
@@ -55,7 +55,7 @@ def _take_lease(descriptor: int) -> int:
 
 
 def _start_watching(lease: int, mapping: weakref.ref[mmap.mmap], path: Path) -> None:
-    """Hold a lease until a writer comes, or until the mapping is no longer used."""
+    """Start a thread that releases the lease when a writer appears or the mapping is freed."""
 
     def watch() -> None:
         while mapping() is not None and fcntl.fcntl(lease, fcntl.F_GETLEASE) == fcntl.F_RDLCK:
@@ -106,7 +106,7 @@ def _map_copy_over(mapping: mmap.mmap, folder: Path | None) -> None:
 
 
 def _renew_leases() -> None:
-    """A forked child inherits the mappings but not the threads, so it needs leases of its own."""
+    """Take new leases in a forked child, which inherits the mappings but not their threads."""
     for inherited in list(_leases):
         try:
             lease = _take_lease(inherited)

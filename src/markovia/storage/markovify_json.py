@@ -38,7 +38,11 @@ _BEGIN, _END = "___BEGIN__", "___END__"
 
 
 def read(text: str, name: str) -> ModelContents:
-    """Learn the file's sentences if they give its counts, and otherwise keep only the counts."""
+    """Load a model from markovify's JSON. Errors call the file `name`.
+
+    If the file includes its training sentences, and training on them reproduces its counts, the
+    model keeps the text. Otherwise it has only the counts.
+    """
     whole = parse(text, name)
     if isinstance(whole, str):  # json.dump(model.to_json(), file) wraps the model in a string
         whole = parse(whole, name)
@@ -50,7 +54,7 @@ def read(text: str, name: str) -> ModelContents:
         min_count = metadata.get("min_count", 1)  # `_counted` has checked it.
         if not (sentences := model.get("parsed_sentences")):
             return counted
-        # The sentences are learned as lines, so the split to remember is the usual one of the rest.
+        # The sentences are stored as lines. Without a set split, record the commonest but "line".
         splits = counted.corpus.split_counts.most_common()
         split = counted.corpus.settings.split or next(one for one, _ in splits if one != "line")
         settings = counted.corpus.settings._replace(split=split)
@@ -76,7 +80,7 @@ def read(text: str, name: str) -> ModelContents:
 
 
 def _arrays(contents: ModelContents) -> list[bytes]:
-    """The arrays that are equal only if two models have the same counts."""
+    """Return a model's vocabulary and counts as bytes, for comparing it with another model."""
     table, vocabulary = contents.chain.table, contents.corpus.vocabulary
     return [bytes(a) for a in (vocabulary.blob, vocabulary.offsets, table.states, table.totals)]
 
@@ -118,14 +122,18 @@ def _counted(pairs: list[Any], metadata: dict[str, Any]) -> ModelContents:
     tokens = round(sum(weights)) - sentences
     splits = export_metadata.splits_in(metadata) or {"line": sentences}
     summary = Summary(0, sentences, tokens, 0, splits, bool(metadata.get("private")))
-    # The file's counts are every word's own, whatever `min_count` was.
+    # The file never merges rare words into UNKNOWN, whatever `min_count` was.
     settings = export_metadata.settings_in(metadata, order, tokenizer)._replace(min_count=1)
     corpus = TextlessCorpus(settings, [Part(None, 1.0, ())], vocabulary, summary)
     return ModelContents(corpus, counts=TransitionCounts(table))
 
 
 def _fitting_tokenizer(words: list[str]) -> Tokenizer:
-    """The most usual tokenizer that leaves every word whole, so that the model can be mixed."""
+    """Choose the first of `Words`, `Whitespace` and `Verbatim` that leaves all `words` unchanged.
+
+    `Words` is preferred because it is the default, and only models that tokenize alike can be
+    mixed.
+    """
     unusual = [word for word in words if not word.isascii()]
     for tokenizer in (tokenizers.Words(False), tokenizers.Whitespace(False)):
         if all(tokenizer.tokens(word) == [word] for word in unusual):
@@ -163,9 +171,10 @@ def write(contents: ModelContents, file: IO[bytes], has_sentences: bool) -> None
 
 
 def _without_min_count(corpus: Corpus, has_sentences: bool) -> ModelContents:
-    """Count the corpus again with every word as itself, because markovify has no UNKNOWN.
+    """Return the model recounted with `min_count=1`, because markovify has no unknown-word token.
 
-    `load` pools the rare words again, which it can do only from the sentences of a single corpus.
+    Warn that markovify will ignore `min_count`. Raise an error if our own `load` could not apply it
+    again either: that needs the export to have the sentences, and the model not to be a mix.
     """
     min_count = corpus.settings.min_count
     has_breaks = b"\n" in bytes(corpus.vocabulary.blob)  # the sentences are read back as lines

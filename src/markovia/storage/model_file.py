@@ -22,8 +22,8 @@ from markovia.text.vocabulary import Vocabulary
 VOCABULARY = ("blob", "offsets", "traits")
 _TABLE = ("states", "targets", "totals", "guide")
 _SHARD_FACTS = ("longest", "lines_before", "goes_on")
-# For each array of offsets: the array that it divides, and how many of that one's last entries lie
-# beyond the last offset.
+# For each array of offsets: the name of the array that the offsets point into, and how many entries
+# that array has after the last offset.
 _DIVIDES = {
     "offsets": ("blob", 0),
     "document_starts": ("text", 0),
@@ -65,7 +65,7 @@ def pack_corpus(corpus: Corpus) -> container.Packed:
 
 
 def describe(corpus: Corpus) -> dict[str, Any]:
-    """All that the file says about a corpus besides its arrays."""
+    """Return the JSON description that is saved with a corpus: its settings, parts and shards."""
     parts = []
     for part in corpus.parts:
         shards = [{name: getattr(shard, name) for name in _SHARD_FACTS} for shard in part.shards]
@@ -78,7 +78,11 @@ def describe(corpus: Corpus) -> dict[str, Any]:
 
 
 def pack(contents: ModelContents, corpus: Corpus | None = None) -> container.Packed:
-    """Pack a model. A `corpus` replaces the model's own, which is how the text is left out."""
+    """Return the description and arrays to save for a model.
+
+    If `corpus` is given, it is saved instead of the model's own. That is how an export omits the
+    text.
+    """
     corpus = corpus or contents.corpus
     description, arrays = pack_corpus(corpus)
     if contents.has_counts:
@@ -95,7 +99,7 @@ def pack(contents: ModelContents, corpus: Corpus | None = None) -> container.Pac
 
 
 def check_offsets(arrays: container.Arrays) -> None:
-    """Check that every array of offsets rises, and ends at the size of what it divides.
+    """Raise `ValueError` unless each array of offsets is sorted and ends where its data ends.
 
     Otherwise the difference of two offsets could wrap around to a length of billions.
     """

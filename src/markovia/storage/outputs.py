@@ -106,7 +106,10 @@ def _matches(given: str) -> list[Path]:
 
 
 def _reads(given: str, target: Path) -> bool:
-    """Whether reading an input reads the existing file `target`, under any name or link."""
+    """Whether the input `given` (a file, folder, glob or "-") includes the existing file `target`.
+
+    A link to the file, or another name for it, counts too.
+    """
     from markovia.readers import archives, registry
 
     if given == "-":
@@ -124,7 +127,7 @@ def _reads(given: str, target: Path) -> bool:
 
 
 def _would_be_read(target: Path, given: str) -> bool:
-    """Whether a file written at `target` would be found in an input that is a folder or a glob."""
+    """Whether a new file at `target` would later be read as part of the folder or glob `given`."""
     from markovia.readers import registry
 
     place = target.parent.resolve() / target.name
@@ -145,7 +148,7 @@ def _fits_glob(place: Path, pattern: str) -> bool:
 
 
 def _is_visible_in(folder: Path, place: Path) -> bool:
-    """Whether reading a folder would reach a place. Hidden files and folders are skipped."""
+    """Whether the path `place` is inside `folder`, and is not hidden or in a hidden subfolder."""
     if folder not in place.parents:
         return False
     return not any(part.startswith(".") for part in place.relative_to(folder).parts)

@@ -1,4 +1,4 @@
-"""Save a `.markov` file: check the output, write it, and clear away what killed runs left."""
+"""Save a `.markov` file: check the path, write the file, and delete stale temporary files."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from markovia.storage.outputs import check_output
 
 
 def work_folder(target: Path) -> Path:
-    """The hidden folder in which training on disk builds this file."""
+    """Return the hidden folder where on-disk training keeps its files while building `target`."""
     return target.with_name(f".{target.name}.work")
 
 
@@ -30,7 +30,10 @@ def save(
 
 
 def clear_leftovers(target: Path) -> None:
-    """Delete the temporary files of killed runs, which may hold text that is now forgotten."""
+    """Delete the temporary files that killed processes left while they were writing `target`.
+
+    They may contain text that the user has since removed from the model with `forget`.
+    """
     for draft in target.parent.glob(f".{glob.escape(target.name[:100])}.*-????????.tmp"):
         from psutil import pid_exists
 

@@ -24,12 +24,12 @@ SMALL = 16 << 20  # bytes; copying this much takes about 2 ms
 
 
 def mapped(file: io.BufferedReader) -> memoryview:
-    """Map a file without any protection, which suits one that nothing else writes to."""
+    """Memory-map a file read-only. This is safe only if nothing else will write to the file."""
     return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
 
 
 def snapshot(file: io.BufferedReader, room: int | None = None) -> memoryview:
-    """Return the bytes of a file, which must not be empty, protected as well as they can be.
+    """Return a non-empty file's bytes, if possible in a form that later writes cannot change.
 
     `room` is the most memory that the copy of a large file may take: by default, half of what is
     free.
