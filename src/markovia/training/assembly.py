@@ -29,7 +29,12 @@ from markovia.training.stages import Job
 def write(
     job: Job, workers: Workers, output: Path, states: int, sizes: Array, counts_only: bool
 ) -> None:
-    """Write the whole file. `sizes` has each range's numbers of edges and of rare words."""
+    """Write the model file `output` from the job's shards and merged chain.
+
+    `states` is the number of states in the chain. `sizes` has a row for each range of states (see
+    `stages.py`): its numbers of edges and of rare words. `counts_only` leaves the training text
+    out.
+    """
     edges, rare = sizes.sum(axis=0).tolist()
     check_size(edges, "transitions")
     shapes = {"chain.states": ("I", 2 * states + 2), "chain.targets": ("I", edges)}
@@ -72,7 +77,7 @@ def write(
 
 
 def check_size(count: int, things: str) -> None:
-    """Refuse more states or transitions than 32 bits can number."""
+    """Raise an error if there are too many `things` ("states" or "transitions") for 32-bit ids."""
     if count >= 2**32:
         raise InputError(
             f"The chain would have {count:,} {things}, and a model holds 4.2 billion. "
@@ -81,7 +86,10 @@ def check_size(count: int, things: str) -> None:
 
 
 def _write_array(job: Job, path: Path, firsts: list[int], item: tuple[str, int]) -> tuple[str, str]:
-    """Write one array, given as its name and its offset. Return its name and its checksum."""
+    """Write one array into the model file at `path`, and return its name and checksum.
+
+    `item` is the array's name and its offset in the file. `firsts` is passed on to `_chunks`.
+    """
     name, offset = item
     checksum = xxh3_64()
     with writing(path), path.open("r+b") as file:
@@ -93,7 +101,10 @@ def _write_array(job: Job, path: Path, firsts: list[int], item: tuple[str, int])
 
 
 def _chunks(job: Job, name: str, firsts: list[int]) -> Iterator[Any]:
-    """Yield the content of one array of the model file. `firsts` has each range's first edge."""
+    """Yield the model file's array `name` in chunks, so that it is never all in memory.
+
+    `firsts` has, for each range of states, the index of its first edge in the whole chain.
+    """
     if name.startswith("vocabulary."):
         yield job.load("united")[name.removeprefix("vocabulary.")]
     elif name.startswith("shard."):
@@ -117,9 +128,10 @@ def _chunks(job: Job, name: str, firsts: list[int]) -> Iterator[Any]:
 
 
 def _guide(merged: dict[str, Array], first: int, is_last: bool) -> Array:
-    """One range's part of `chain.guide`, which has an entry for every fourth edge of the chain.
+    """Compute the part of `chain.guide` for one range of states, whose first edge is edge `first`.
 
-    A range may begin between two such edges, so its arrays are padded at the front.
+    The guide speeds up drawing an edge, and has an entry for every fourth edge of the whole chain.
+    `first` may not be a multiple of four, so the range's arrays are padded at the front.
     """
     pad = first % 4
     states = merged["states"] + np.uint32(pad)

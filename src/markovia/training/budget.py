@@ -1,4 +1,4 @@
-"""Decide whether data can be learned in memory: how much there is, and how much the data takes."""
+"""Decide whether training fits in memory, by comparing its estimated cost with what is allowed."""
 
 from __future__ import annotations
 
@@ -37,20 +37,24 @@ class Budget:
 
     @cached_property
     def room(self) -> int:
-        """The bytes that the data may take. Asking the system is slow, so small data never does."""
+        """The bytes of memory available for the data. Finding out is slow, so it is done lazily."""
         total = self._asked or max(_SMALLEST_BUDGET, int(_SHARE_OF_FREE * free_memory()))
         return total - _RESERVE
 
     def longest_text(self, opening: str) -> int:
-        """The length up to which a file that begins with `opening` may be read in one go."""
+        """Return the most characters that a file may have and still be read whole, not streamed.
+
+        `opening` is the start of the file, from which the memory cost of a character is estimated.
+        """
         allowance = 0 if self._has_cluster else min(self.room, MOST_IN_MEMORY)
         return characters_within(allowance, opening, self._settings)
 
     def read_ahead(self, items: Iterator[Any]) -> tuple[bool, Iterator[Any]]:
-        """Read items until they end or outgrow memory. Return whether they fit, and all the items.
+        """Read items (documents or lists of tokens) until they run out or would overflow memory.
 
-        Each item first counts as the most that its length could cost. Only when that bound does
-        not fit are the items measured.
+        Return whether they all fit, and an iterator over every item, those already read included. A
+        quick upper bound on their cost is used at first, and the slower `cost` only if that is too
+        high.
         """
         if self._has_cluster:
             return False, items
@@ -84,7 +88,7 @@ def parse_size(memory: object) -> int:
 
 
 def cost(item: Any, settings: Settings) -> int:
-    """Estimate the peak bytes for learning a document or a list of tokens, from measured rates."""
+    """Estimate the peak memory, in bytes, needed to train on one document or list of tokens."""
     per_token = 26 + 6 * min(settings.order, 10)
     if not isinstance(item, Document):
         return _PER_DOCUMENT + len(item) * (per_token + 40)

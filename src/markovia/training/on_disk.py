@@ -83,7 +83,10 @@ def learn(
 
 
 def _prepare_folder(job: stages.Job, piece_size: int) -> int:
-    """Return the piece size to use. An earlier run's shards fit only pieces of that run's size."""
+    """Create the scratch folder, and record and return the size of the pieces to cut the data into.
+
+    If an interrupted run used a size below `piece_size`, that is kept, so its shards can be reused.
+    """
     record = job.folder / "allowance"
     with suppress(OSError, ValueError):
         piece_size = min(piece_size, int(record.read_text()))
@@ -96,7 +99,7 @@ def _prepare_folder(job: stages.Job, piece_size: int) -> int:
 def _build_shards(
     job: stages.Job, team: workers.Workers, is_text: bool, all_pieces: Iterator[list[Any]]
 ) -> None:
-    """Have the workers index each piece, and list the shards in `job.shards`."""
+    """Have the workers build a shard from each piece of data, and add its name to `job.shards`."""
     names = (_spool(job, number, is_text, piece) for number, piece in enumerate(all_pieces))
     shards = team.map("Indexing shards", partial(stages.index_piece, job), names)
     for number, name in enumerate(shards):
@@ -124,7 +127,11 @@ def _spool(job: stages.Job, number: int, is_text: bool, piece: list[Any]) -> str
 
 
 def _build_chain(job: stages.Job, team: workers.Workers, piece_size: int) -> tuple[int, Array]:
-    """Merge the shards' chains. Return the number of states, and what `merge_edges` returned."""
+    """Count each shard's transitions, and merge them into one chain in the scratch folder.
+
+    Return the number of states, and an array with a row for each range of states: its numbers of
+    edges and of rare words.
+    """
 
     def run(title: str, stage: Any, count: int, *arguments: Any) -> list[Any]:
         return list(team.map(title, partial(stage, job, *arguments), range(count)))

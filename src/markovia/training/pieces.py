@@ -20,11 +20,15 @@ from markovia.text.stretches import StreamedDocument, Stretch
 from markovia.training import budget
 
 _BLOCK = 1 << 20  # characters
-_MOST_OVER = 2  # A stretch may grow to this many times its size to reach a sentence's end.
+_MOST_OVER = 2  # A stretch may reach this many times its planned size, to end with a sentence.
 
 
 def pieces(items: Iterable[Any], settings: Settings, allowance: int) -> Iterator[list[Any]]:
-    """Yield lists of items that take at most `allowance` bytes to learn. A stretch goes alone."""
+    """Group documents or token lists into lists that each need at most `allowance` bytes to learn.
+
+    A document that needs more is cut into stretches, and each stretch is a list by itself. An item
+    that cannot be cut is also yielded alone, though it exceeds the allowance.
+    """
     piece: list[Any] = []
     spent = 0
     for item in items:
@@ -45,7 +49,10 @@ def pieces(items: Iterable[Any], settings: Settings, allowance: int) -> Iterator
 
 
 def _stretches(document: Document, settings: Settings, allowance: int) -> Iterator[Stretch]:
-    """Cut a long document into stretches, reading no more of it than the next one needs."""
+    """Cut a long document between sentences, into parts that each need about `allowance` bytes.
+
+    The document is read gradually, as the parts are asked for.
+    """
     texts = document.blocks if isinstance(document, StreamedDocument) else iter([document.text])
     first = next(texts, "")
     size = budget.characters_within(allowance, first[:_BLOCK], settings)
@@ -78,9 +85,10 @@ def _stretches(document: Document, settings: Settings, allowance: int) -> Iterat
 def _encoded(
     texts: Iterator[str], step: int, name: str, ranges: list[tuple[int, int]]
 ) -> Iterator[bytes]:
-    """Yield the texts as blocks of UTF-8, and append the byte ranges to learn to `ranges`.
+    """Yield the texts as blocks of UTF-8, each of at most `step` characters. Errors use `name`.
 
-    Those ranges leave out a byte order mark and Project Gutenberg's header and licence.
+    Meanwhile, append to `ranges` the (start, end) byte ranges to train on: everything but a byte
+    order mark and Project Gutenberg's header and licence.
     """
     start = 0
     for kind, text in gutenberg.passages(texts):

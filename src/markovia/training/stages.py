@@ -1,11 +1,13 @@
 """The steps that turn pieces of data into shards and one chain. Each reads and writes files.
 
-A range is a run of contexts in sorted order, which is small enough to merge in memory.
+A piece is a batch of the input, and a shard is that batch tokenized and indexed. A context is the
+`order` tokens that make up a state. The sorted contexts are divided into ranges, each of which is
+small enough to merge in memory.
 
     step                for each  does
     index_piece         piece     makes a shard
-    unite_vocabularies            makes one vocabulary of the shards' own
-    count_edges         shard     counts the shard's own chain, and spells out its contexts
+    unite_vocabularies            merges the shards' vocabularies into one
+    count_edges         shard     counts the shard's transitions, and lists its states' contexts
     find_cuts           shard     finds where each range begins among the shard's states
     number_states       range     gives every shard's states their numbers in the whole chain
     renumber_edges      shard     puts those numbers into the shard's edges
@@ -71,17 +73,23 @@ class Job(NamedTuple):
             path.unlink()
 
     def corpus(self, shard: int) -> Corpus:
-        """One shard, as a corpus of its own."""
+        """Load the shard with this number as a `Corpus` that has no other shard."""
         stored = container.read_scratch(self.folder / self.shards[shard])
         return model_file.unpack_corpus(*stored).with_settings(self.settings)
 
     def contexts(self, shard: int) -> Array:
-        """A row of united token ids for each of a shard's states but END, in sorted order."""
+        """Return the contexts of a shard's states, except END, as sorted rows of token ids.
+
+        The ids are those of the merged vocabulary.
+        """
         return self.load(f"counted{shard}")["contexts"].reshape(-1, self.settings.order)
 
 
 def index_piece(job: Job, name: str) -> str | None:
-    """Make a shard of the piece with this name. Return the name, or None if it has no sentence."""
+    """Build and save a shard from the piece of data in the scratch file `name`.
+
+    Return `name`, which the shard's file also has, or None if the piece has no sentences.
+    """
     with suppress(ModelFileError):  # An earlier run may have finished this shard.
         container.read_scratch(job.folder / name, check=True)
         return name
@@ -96,7 +104,11 @@ def index_piece(job: Job, name: str) -> str | None:
 
 
 def unite_vocabularies(job: Job, _: object = None) -> None:
-    """Save the united vocabulary, which of its tokens are rare, and each shard's ids in it."""
+    """Merge the shards' vocabularies, and save the result in the scratch file "united".
+
+    The file also flags the tokens rarer than `min_count`, and maps each shard's ids to the new
+    ones.
+    """
     corpora = list(map(job.corpus, range(len(job.shards))))
     vocabulary, maps = numbering.unite([corpus.vocabulary for corpus in corpora])
     counts = np.zeros(len(vocabulary), np.uint64)
@@ -110,7 +122,11 @@ def unite_vocabularies(job: Job, _: object = None) -> None:
 
 
 def count_edges(job: Job, shard: int) -> Array:
-    """Save a shard's own chain. Return a sample of its edges' contexts, to choose the ranges by."""
+    """Count one shard's transitions, and save them in a scratch file.
+
+    Return the context of every `SAMPLE_EVERY`th edge. The caller uses that sample to divide the
+    states into ranges with about equally many edges.
+    """
     united = job.load("united")
     ids = united[f"ids{shard}"]
     own_ids = np.arange(len(ids), dtype=np.uint32)
@@ -134,13 +150,17 @@ def count_edges(job: Job, shard: int) -> Array:
 
 
 def find_cuts(job: Job, borders: list[tuple[int, ...]], shard: int) -> list[int]:
-    """Return the row of `job.contexts(shard)` at which each range begins, and then the end."""
+    """Return the indexes at which `borders` divide the shard's sorted contexts into ranges.
+
+    `borders` has the first context of every range but the first. The result begins with 0, and ends
+    with the number of contexts.
+    """
     contexts = job.contexts(shard)
     return [0, *(bisect_left(contexts, border, key=tuple) for border in borders), len(contexts)]
 
 
 def number_states(job: Job, cuts: Array, number: int) -> int:
-    """Number the distinct contexts of one range from 0, and return how many there are.
+    """Give ids from 0 to the distinct contexts in range `number`, save them, and return the count.
 
     `cuts` has the result of `find_cuts` for each shard.
     """
@@ -154,9 +174,10 @@ def number_states(job: Job, cuts: Array, number: int) -> int:
 
 
 def renumber_edges(job: Job, cuts: Array, bases: Array, shard: int) -> None:
-    """Save each edge of a shard as `source << 32 | target`, in the whole chain's state numbers.
+    """Convert a shard's edges from its own state numbers to the whole chain's, and save them.
 
-    `bases` has the first state of each range. A rare word is saved as `state << 32 | token`.
+    An edge is saved as `source << 32 | target`, and a rare word as `state << 32 | token`. `cuts`
+    has the result of `find_cuts` for each shard, and `bases` has the first state of each range.
     """
     starts = np.diff(cuts)[:shard].sum(axis=0)  # A range's ranks are stored shard by shard.
     states = np.zeros(cuts[shard, -1] + START, np.uint32)
@@ -173,7 +194,9 @@ def renumber_edges(job: Job, cuts: Array, bases: Array, shard: int) -> None:
 
 
 def merge_edges(job: Job, bases: Array, number: int) -> tuple[int, int]:
-    """Save one range's part of the model's arrays. Return its numbers of edges and of rare words.
+    """Add up all the shards' edge counts for the states in range `number`, and save the result.
+
+    Return the range's numbers of edges and of rare words. `bases` has each range's first state.
 
     Sorting a state's edges by target also sorts them by token, as the file format requires.
     """
