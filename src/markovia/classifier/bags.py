@@ -1,4 +1,4 @@
-"""Turn each text into a bag of n-grams. An n-gram's number is that of its node in the trie."""
+"""Turn each text into the set of its n-grams, a "bag". An n-gram's id is its node in the trie."""
 
 from __future__ import annotations
 
@@ -23,14 +23,18 @@ class Bags(NamedTuple):
     features: memoryview
 
     def sums(self, texts: Array, table: Array) -> Array:
-        """For each of some texts, add up the rows of `table` that belong to its n-grams."""
+        """For each text whose index is in `texts`, sum the rows of `table` for its n-grams."""
         sums = np.zeros((len(texts), table.shape[1]), np.float32)
         chosen = texts.astype(np.uint32).data
         linear_model.add_up(*self, chosen, table.ravel().data, sums.ravel().data)
         return sums
 
     def counts(self, texts: Array, labels: Array, shape: tuple[int, int]) -> Array:
-        """For each n-gram and each label, count how many of some texts have both."""
+        """Return a table that counts the texts with each n-gram (row) and label (column).
+
+        Only the texts whose indexes are in `texts` are counted. `labels` has the label of every
+        text.
+        """
         table = np.zeros(shape, np.float32)
         chosen = texts.astype(np.uint32).data
         linear_model.count(*self, chosen, labels.data, table.ravel().data, shape[1])
@@ -38,7 +42,11 @@ class Bags(NamedTuple):
 
 
 def nodes_of(ngrams: BackoffTables, stream: Array) -> Array:
-    """For each length, give the n-gram that ends at each position, or 0 if none was learned."""
+    """Look up the id of every n-gram in a stream of token ids.
+
+    Entry `[n - 1, i]` of the result is the id of the n-gram of `n` tokens that ends at position
+    `i`, or 0 if that n-gram is not in `ngrams`.
+    """
     trie = ngrams.trie()
     nodes = np.zeros((len(ngrams.levels) - 1, len(stream)), np.uint32)
     nodes[0] = stream
@@ -50,7 +58,7 @@ def nodes_of(ngrams: BackoffTables, stream: Array) -> Array:
 
 
 def bags_of(ngrams: BackoffTables, stream: Array, threads: int | None = None) -> Bags:
-    """Make the bag of each text in a stream. Stretches of whole texts are done in parallel."""
+    """Find the distinct n-grams of each text in a stream of ids, working on batches in parallel."""
 
     def of_stretch(bounds: tuple[int, int]) -> tuple[Array, Array]:
         stretch = stream[ends[bounds[0]] : ends[bounds[1]] + 1]

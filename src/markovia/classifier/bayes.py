@@ -1,6 +1,6 @@
 """The method "chains": a Kneser-Ney chain for each label, combined by Bayes's rule.
 
-A chain takes its steps for independent evidence, so it is too confident, above all about long
+A chain treats each token as independent evidence, so it is overconfident, especially about long
 texts. Each text's log probabilities are therefore multiplied by an inverse temperature,
 a + b / sqrt(length) + c / length, whose coefficients are fitted on held-out texts.
 """
@@ -99,5 +99,5 @@ class Chains(Method):
 
 
 def _lengths(stream: Array) -> Array:
-    """The number of steps in each text, counting its END."""
+    """Return the number of tokens in each text of a stream, plus one for its END."""
     return np.diff(np.flatnonzero(stream == END))

@@ -15,7 +15,8 @@ from scipy.special import log_softmax
 from markovia.classifier.method import TrainingSet
 from markovia.common.arrays import Array
 
-# Given the texts to learn and the texts to score, it gives scores indexed by (model, text, label).
+# A function that takes the indexes of the texts to train on and of the texts to score, and returns
+# scores indexed by (model, text, label).
 Trial = Callable[[Array, Array], Array]
 
 _FOLDS = 5
@@ -25,9 +26,11 @@ _FEWEST = 30  # with fewer held-out texts, the prior coefficients are the better
 def calibrate(
     data: TrainingSet, trial: Trial, prior: Sequence[float], biases: int, all_folds: bool
 ) -> Array:
-    """Fit a coefficient for each model, followed by a bias for each label if `biases` is not 0.
+    """Fit the weights with which to blend several models' scores, by cross-validation.
 
-    The coefficients are drawn toward `prior`. Without `all_folds`, only one fold is held out.
+    `trial` trains the models on some texts and scores others. The result has a coefficient for each
+    model, regularized toward `prior`, and then `biases` bias terms: one for each label, or none.
+    Without `all_folds`, only one of the five folds is held out, which is quicker.
     """
     labels, start = data.labels, np.concatenate([prior, np.zeros(biases)])
     if len(labels) < _FEWEST:
@@ -43,7 +46,11 @@ def calibrate(
 
 
 def _fit(scores: Array, truth: Array, start: Array) -> Array:
-    """Minimize the log loss, plus an L2 penalty for moving away from `start`."""
+    """Return the coefficients and biases that minimize the log loss of the blended `scores`.
+
+    `scores` is indexed by (model, text, label), and `truth` has each text's true label. The search
+    begins at `start`, and an L2 penalty keeps the result near it.
+    """
     models, biases, rows = len(scores), len(start) - len(scores), np.arange(len(truth))
     scores = scores - scores.mean(axis=2, keepdims=True, dtype=float)
     # The optimizer works on standardized coefficients, which makes it converge sooner.

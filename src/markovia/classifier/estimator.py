@@ -38,9 +38,9 @@ Texts = Iterable[str | Document]
 METHODS: dict[str, Any] = {"weighted": Weighted, "chains": Chains}
 _DEFAULTS = ClassifierOptions()
 _ORDERS = {"weighted": {"words": 2, "char": 4}, "chains": {"words": 1, "char": 3}}
-# By default, "chains" takes rare words as UNKNOWN, and the more text it has, the more of them.
+# By default, "chains" replaces rare words by UNKNOWN, with a `min_count` that grows with the text.
 _TINY = 5000  # characters; with fewer, it keeps even the words that occur once
-_PER_COUNT = 600_000  # characters of each label, for each further occurrence that a word needs
+_PER_COUNT = 600_000  # `min_count` rises by 1 for every this many characters per label
 _BATCH_CHARACTERS = 1 << 24
 
 

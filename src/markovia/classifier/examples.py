@@ -83,7 +83,10 @@ def parse_labels(labels: Sequence[Any]) -> list[Any]:
 
 
 def edges_of(classes: Sequence[Any]) -> list[float] | None:
-    """Recover the edges from the names that `bin_labels` gives. Other labels give None."""
+    """Recover the bin edges from labels made by `bin_labels`: "<5" and "5 and up" give [5].
+
+    Return None if any label is not the name of a bin.
+    """
     matches = [re.fullmatch(r"(?:(\S+) to )?<(\S+)|(\S+) and up", str(one)) for one in classes]
     edges = {edge for match in matches if match for edge in match.groups() if edge}
     return sorted(as_numbers(list(edges)) or []) if all(matches) else None
@@ -112,7 +115,11 @@ def bin_labels(ratings: Sequence[Any], bins: int | Sequence[float]) -> list[str]
 
 
 def ranks_of(classes: Sequence[Any]) -> list[float] | None:
-    """Put labels on a scale: a number at its value, and a bin at its rank. Others give None."""
+    """Give each label a position on a numeric scale, so that the size of an error can be measured.
+
+    Numeric labels keep their values. Bins such as "<5" and "5 and up" get 0, 1 and so on, from the
+    lowest. Return None for any other labels.
+    """
     if numbers := as_numbers(classes):
         return numbers
     lows = as_numbers(["-1e300" if str(c)[:1] == "<" else f"{c} ".split(" ")[0] for c in classes])

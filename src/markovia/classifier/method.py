@@ -1,4 +1,4 @@
-"""The interface that both methods of classifying have, and the data that they learn from."""
+"""The base class of the "chains" and "weighted" classifiers, and the data that they train on."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from markovia.text.batch_encoding import frequencies
 
 
 class TrainingSet(NamedTuple):
-    """The training texts as ids, without those that have no token."""
+    """The training texts as token ids, with their labels. Texts with no tokens are left out."""
 
     corpus: Corpus
     stream: Array  # with END before and after each text, and with rare words as UNKNOWN
@@ -26,7 +26,7 @@ class TrainingSet(NamedTuple):
     label_count: int
 
     def learned(self) -> memoryview:
-        """A flag for each id, which is set if the stream has it. That of UNKNOWN is always set."""
+        """Return a byte for each token id: 1 if it occurs in `stream` or is UNKNOWN, and else 0."""
         flags = (frequencies(self.stream, len(self.corpus.vocabulary)) > 0).view("B")
         flags[UNKNOWN] = 1
         return flags.data
@@ -41,7 +41,7 @@ class Contribution(NamedTuple):
 
 
 class Method(ABC):
-    """A fitted method. It takes texts as a stream of ids, with END before and after each."""
+    """A trained classification model. It takes texts as a stream of ids, with END around each."""
 
     def __init__(self, corpus: Corpus, arrays: Mapping[str, Any]) -> None:
         self.corpus = corpus
@@ -66,7 +66,10 @@ class Method(ABC):
 
     @abstractmethod
     def contributions(self, stream: Array) -> tuple[Array, list[Contribution]]:
-        """Split one text's scores into each label's bias and what each phrase adds."""
+        """Break down the scores of the one text in `stream`, in order to explain them.
+
+        Return each label's bias, and a list of what each phrase adds to each label's score.
+        """
 
 
 def learned_part(text: str) -> str:

@@ -43,7 +43,11 @@ class Evaluation(NamedTuple):
 
 
 def measure(labels: list[Any], truth: Array, predicted: Array, baseline: Array) -> Evaluation:
-    """Compare the predictions with the truth and the baseline. All three index into `labels`."""
+    """Compute accuracy and the other metrics of `predicted`, and compare it with `baseline`.
+
+    `truth`, `predicted` and `baseline` have an index into `labels` for each text: its true label,
+    the classifier's guess, and the commonest training label.
+    """
     confusion = np.zeros((len(labels),) * 2, int)
     np.add.at(confusion, (truth, predicted), 1)
     involved = confusion.sum(axis=0) + confusion.sum(axis=1)

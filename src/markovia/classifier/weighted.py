@@ -35,7 +35,7 @@ from markovia.ngram.kneser_ney import estimate
 from markovia.ngram.table_sizes import need_room
 
 _SMALL = 400_000  # tokens; with more, the n-grams that occur once are dropped
-_CHEAP = 25e6  # additions in a pass; with more, only one fold is held out for calibration
+_CHEAP = 25e6  # additions in one training pass; with more, calibration holds out only one fold
 _USUAL_CELLS = 32e6  # rare n-grams are dropped until there are no more weights than this
 _MOST_CELLS = 400e6
 _SVMS = ((False, 1.5), (True, 1.5), (True, 0.25))  # whether each scales by idf too, and its C
@@ -115,7 +115,11 @@ def _features(data: TrainingSet) -> BackoffTables:
 
 
 class _Trainer:
-    """Trains the four models on some of the texts. Each gives a table whose row 0 is its bias."""
+    """Trains naive Bayes and the three SVMs on the texts whose indexes are in `texts`.
+
+    A trained model is a table of weights, with a row for each n-gram and a column for each label.
+    Row 0 holds the biases.
+    """
 
     def __init__(self, bags: Bags, ngrams: BackoffTables, data: TrainingSet, texts: Array) -> None:
         self._bags, self._labels, self._texts = bags, data.labels, texts
@@ -131,7 +135,7 @@ class _Trainer:
         return self._bags.sums(texts, table) * self._scales[texts] + table[0]
 
     def tables(self, models: Sequence[int]) -> list[Array]:
-        """Train some of the models. Model 0 is naive Bayes, and the others are the SVMs."""
+        """Train the listed models and return their weights. 0 is naive Bayes; 1 to 3 are SVMs."""
         is_binary = self._counts.shape[1] == 2  # then one label's SVM is the negative of the other
         ratios = self._log_count_ratios(self._counts[:, :1] if is_binary else self._counts)
 
@@ -153,7 +157,11 @@ class _Trainer:
         return logs
 
     def _log_count_ratios(self, counts: Array) -> Array:
-        """Each n-gram's absolute log-count ratio for each label, to the power 1.5, discounted."""
+        """Measure how strongly each n-gram (row) tells each label (column) from the other labels.
+
+        The measure is `abs(log(rate with the label / rate with the others)) ** 1.5`, scaled down
+        for longer n-grams. `counts` has the number of texts with each n-gram and label.
+        """
         others = self._counts.shape[1] - 1
         ratios = _log_rates(counts, 2 / others**0.5)
         ratios -= _log_rates(self._totals - counts, 2 * others**0.5)
