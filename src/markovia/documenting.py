@@ -13,10 +13,10 @@ _HAS_VAR_KEYWORDS = 0x08  # inspect.CO_VARKEYWORDS
 
 
 def takes(*groups: Any) -> Callable[[Function], Function]:
-    """Say that a function's `**options` are those of some groups, such as `GenerateOptions`.
+    """Make a decorator that documents a function's options, from classes like `GenerateOptions`.
 
-    The line `{options}` in its docstring is replaced by a line for each of them. A function
-    without `**options` takes only those options that its signature names.
+    The line `{options}` in the function's docstring is replaced by a line for each option in
+    `groups`. If the function has no `**options`, only those named in its signature are listed.
     """
 
     def decorate(function: Any) -> Any:
@@ -47,7 +47,10 @@ def _line(name: str, declared: Declaration) -> str:
 
 
 def _signature(function: Any) -> str:
-    """The signature as text, since importing `inspect` to build one would slow every start."""
+    """Return a function's signature as text, with `**options` expanded into keywords and defaults.
+
+    It is built by hand because importing `inspect` would slow down every start of the program.
+    """
     code = function.__code__
     positional = code.co_varnames[: code.co_argcount]
     defaults = {name: one.default for name, one in declarations(*function.option_groups).items()}

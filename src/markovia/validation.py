@@ -25,12 +25,15 @@ _NOUNS = {
 
 
 def parse(group: type[Group], given: Mapping[str, Any]) -> Group:
-    """A group's options from a Python call. Those that are absent or None take their defaults."""
+    """Check keyword arguments, and return them as an instance of the options class `group`.
+
+    Options that are absent or None take their defaults.
+    """
     return group(**checked(declarations(group), given))
 
 
 def pick(group: type[Group], values: Mapping[str, Any]) -> Group:
-    """One group's options, out of values for several groups that have been checked together."""
+    """Build the options class `group` from already checked `values`, ignoring any that it lacks."""
     return group(**{name: values[name] for name in declarations(group).keys() & values.keys()})
 
 
@@ -40,7 +43,10 @@ def checked(
     origin: Origin = "python",
     place: str = "",
 ) -> dict[str, Any]:
-    """The given values in their declared types, without those that are None.
+    """Check the `given` options against those `declared`, and return them in their declared types.
+
+    An unknown name or a bad value raises `OptionError`. Values that are None are dropped. `origin`
+    says where the values came from: with "text", for example, "3" is accepted as a number.
 
     `place` says in an error where the value was found, as in "[generate] of bot.toml".
     """
@@ -73,7 +79,7 @@ def _hint(name: str, declared: Mapping[str, Declaration]) -> str:
 
 
 def _converted(value: Any, declaration: Declaration, origin: Origin) -> Any:
-    """The value in one of the declared types, with a list as a tuple. None if it does not fit."""
+    """Convert a value to its option's type, with lists as tuples. Return None if it is invalid."""
     members = declaration.members(written=origin != "python")
     if hasattr(value, "tolist"):  # NumPy's numbers and arrays
         value = value.tolist()
@@ -108,7 +114,10 @@ def _by_msgspec(value: Any, members: Sequence[Any], origin: Origin) -> Any:
 
 
 def describe(declaration: Declaration, written: bool = False) -> str:
-    """What an option's value may be, as in "a whole number from 1 to 1,000"."""
+    """Describe an option's valid values for an error, as in "a whole number from 1 to 1,000".
+
+    With `written`, describe what a file or a URL may give, which can be less than Python code may.
+    """
     option = declaration.option
     kinds: list[str] = []
     for member in declaration.members(written):

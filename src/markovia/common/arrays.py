@@ -9,9 +9,10 @@ Array = NDArray[Any]
 
 
 def zeros(size: int, kind: type[np.generic] = np.uint32) -> Array:
-    """An array of zeros that takes memory only when written, and returns it when dropped.
+    """Make an array of zeros that uses memory only once written, and gives it back when freed.
 
-    glibc keeps freed blocks of up to 32 MiB for itself, so a large array asks for more than that.
+    glibc does not return freed blocks of up to 32 MiB to the system, so an array of 4 MiB or more
+    is allocated as a slice of one above that size.
     """
     width = np.dtype(kind).itemsize
     return np.zeros(size if size * width < 1 << 22 else max(size, (33 << 20) // width), kind)[:size]

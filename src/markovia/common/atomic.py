@@ -63,7 +63,7 @@ def replacing(
 
 @contextmanager
 def updating(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Keep other updaters out while a file is read, changed and written back."""
+    """Hold a lock for `path`, so that only one process at a time reads, changes and rewrites it."""
     from filelock import FileLock
 
     target = Path(path).resolve()

@@ -37,7 +37,10 @@ class MarkoviaWarning(UserWarning):
 
 
 def whole_number(name: str, value: object, least: int, most: int) -> int:
-    """Check a whole number that `options.py` does not declare, such as a count in a file."""
+    """Return `value` as an int, or raise `OptionError` unless it is one from `least` to `most`.
+
+    This is for values that `options.py` does not declare. The error calls the value `name`.
+    """
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise OptionError(f"{name} must be a whole number, not {value!r}.")
     number: int = value.__index__()

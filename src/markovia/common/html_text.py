@@ -6,12 +6,15 @@ _BREAKS = {"p": "\n\n", "br": "\n", "li": "\n", "blockquote": "\n\n", "pre": "\n
 
 
 class _TextCollector(HTMLParser):
-    """Inline pieces join without spaces, since a link or a mention is split over several."""
+    """Collects the text of some HTML in `pieces`, skipping the link to any quoted post.
+
+    No space is added at inline tags, since Mastodon splits a link or a mention over several.
+    """
 
     def __init__(self) -> None:
         super().__init__()
         self.pieces: list[str] = []
-        self._hidden: list[str] = []  # the tag that quotes another post, once for each nesting
+        self._hidden: list[str] = []  # while skipping an element: its tag, once per nesting level
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if self._hidden:

@@ -41,7 +41,10 @@ def has_room(size: int, budget: int | None = None) -> bool:
 
 
 def need_memory(size: int, work: str, remedy: str, budget: int | None = None) -> None:
-    """Raise an error that names the `work` and a `remedy`, unless `size` bytes fit."""
+    """Raise an error unless `size` bytes fit in `budget` or, without one, in the free memory.
+
+    The message begins with `work`, such as "Writing markovify's JSON", and ends with `remedy`.
+    """
     if not has_room(size, budget):
         raise MarkoviaError(
             f"{work} takes about {size >> 20:,} MiB of memory, "

@@ -1,4 +1,4 @@
-"""The switch that lets a saved model travel to a worker as the name of its file."""
+"""A flag that makes a saved model pickle as its file's path, for sending to worker processes."""
 
 from contextvars import ContextVar
 

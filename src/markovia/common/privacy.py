@@ -1,10 +1,10 @@
-"""The one check that keeps private text out of whatever is made for others to see."""
+"""Stop private text from being shown or exported, unless the caller passes `allow_private`."""
 
 from markovia.common.errors import OptionError
 
 
 def has_consent(allow_private: object) -> bool:
-    """Whether the caller allows private text. A string such as "no" must not count as true."""
+    """Return `allow_private` as a bool. Raise an error for a value like "no", which is truthy."""
     if allow_private not in (True, False, None):
         raise OptionError(f"allow_private must be True or False, not {allow_private!r:.60}.")
     return bool(allow_private)

@@ -15,7 +15,7 @@ def seed_bits(seed: int | None) -> int:
     if seed is None:
         try:
             return _fresh_seeds.pop()
-        except IndexError:  # Fetch many, since a system call takes as long as a sentence.
+        except IndexError:  # Fetch many, as a system call is as slow as generating a sentence.
             _fresh_seeds.extend(memoryview(os.urandom(2048)).cast("Q"))
             return seed_bits(None)
     try:

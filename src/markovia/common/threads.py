@@ -25,7 +25,7 @@ _MOST_THREADS = 8  # More do not help, because memory and the GIL limit the spee
 
 
 def on_one_thread(job: Callable[..., Result], *items: Any) -> Result:
-    """Run a job without letting it start threads, because other jobs already use the cores."""
+    """Call `job(*items)` with `thread_count()` fixed at 1, as other jobs already use the cores."""
     context = copy_context()
     context.run(_is_worker.set, True)
     return context.run(job, *items)
@@ -43,7 +43,7 @@ def thread_count() -> int:
 
 @contextmanager
 def thread_pool(threads: int) -> Iterator[Executor]:
-    """A pool that drops the jobs that have not begun when an error or Ctrl-C ends its use."""
+    """Yield a thread pool that cancels its waiting jobs when the block ends, as on Ctrl-C."""
     from concurrent.futures import ThreadPoolExecutor
 
     pool = ThreadPoolExecutor(threads)
@@ -63,7 +63,8 @@ def in_parallel(
 ) -> Iterator[Result]:
     """Yield `job(item)` for each item in order, and report the progress under the name `stage`.
 
-    At most one thread is started for every two items, or for each item if they are `few` and large.
+    At most one thread is started for every two items. Pass `few=True` if the items are few and
+    large, to allow a thread for each.
     """
     total = len(items) if isinstance(items, Sized) else None
     threads = threads or thread_count()
@@ -90,7 +91,7 @@ def in_pool(
 
 
 def reported(stage: str, results: Iterator[Result], total: int | None = None) -> Iterator[Result]:
-    """Pass the results on, and report each as one step of progress."""
+    """Yield each of `results` unchanged, and report it as one step of progress in `stage`."""
     for done, result in enumerate(results, 1):
         report(stage, done, total)
         yield result

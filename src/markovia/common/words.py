@@ -32,6 +32,6 @@ def author_key(author: object) -> str:
 
 
 def listed(values: Sequence[object], most: int) -> str:
-    """The first few values for a message, as in "1, 2, 3 and 7 more"."""
+    """Join the first `most` values for a message, as in "1, 2, 3 and 7 more"."""
     shown = ", ".join(map(str, values[:most]))
     return f"{shown} and {len(values) - most:,} more" if len(values) > most else shown

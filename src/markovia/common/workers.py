@@ -40,7 +40,11 @@ def threads(count: int) -> Iterator[Workers]:
 
 @contextmanager
 def dask(cluster: Any) -> Iterator[Workers]:
-    """The workers of a Dask `Client` or of a scheduler's address, or new ones for "local"."""
+    """Connect to a Dask cluster, and yield its `Workers`.
+
+    `cluster` is a Dask `Client` or `Cluster`, a scheduler's address, or "local" to start new
+    workers on this machine.
+    """
     with needing_extra("cluster"):
         distributed: Any = import_module("distributed")
     if not isinstance(cluster, str | distributed.Client | distributed.deploy.Cluster):
@@ -90,7 +94,7 @@ class _DaskExecutor(Executor):
 
 
 class _Task:
-    """A job and its items. A saved model in the job travels as a reference to its file."""
+    """A call of `job(*items)` for Dask to run. A saved model in `job` is sent as a file path."""
 
     def __init__(self, job: Callable[..., Any], items: tuple[Any, ...]) -> None:
         context = copy_context()
