@@ -488,7 +488,8 @@ class Model:
         """Write the model to one file, which `load` opens. The file holds the training text.
 
         Args:
-            path: The file. It is replaced whole or not at all, and only if it is a model.
+            path: The file to write. A model that is already there is replaced, and any other kind
+                of file is an error.
         """
 
     def export(
@@ -874,7 +875,7 @@ class Chain:
         """Whether the chain was made from private data, so drawing it needs `allow_private`."""
 
     def __getstate__(self) -> dict[str, Any]:
-        """A pickle or a copy holds a plain list of the states, and nothing that is derived."""
+        """Pickle or copy the chain with its states as a plain list, and without cached results."""
 
     def __len__(self) -> int: ...
     def __repr__(self) -> str: ...
@@ -1148,7 +1149,8 @@ class Classifier:
         """Write the classifier to one file, which `load` opens. The file holds the training texts.
 
         Args:
-            path: The file. It is replaced whole or not at all, and only if it is a classifier.
+            path: The file to write. A classifier that is already there is replaced, and any other
+                kind of file is an error.
         """
 
     def __reduce__(self) -> Any:

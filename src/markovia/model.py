@@ -384,7 +384,8 @@ class Model:
         """Write the model to one file, which `load` opens. The file holds the training text.
 
         Args:
-            path: The file. It is replaced whole or not at all, and only if it is a model.
+            path: The file to write. A model that is already there is replaced, and any other kind
+                of file is an error.
         """
         from markovia.storage import saving
 

@@ -149,6 +149,8 @@ def test_measures_equal_scikit_learns():
 def test_ratings_are_binned():
     assert markovia.bin_labels(["1", "7,5", 9], [5, 9]) == ["<5", "5 to <9", "9 and up"]
     assert markovia.bin_labels(range(4), 2) == ["<2", "<2", "2 and up", "2 and up"]
+    with pytest.raises(markovia.OptionError, match="at least one edge"):
+        markovia.bin_labels([1, 2], [])
     assert examples.ranks_of(["10 and up", "5 to <10", "<5"]) == [2, 1, 0]
 
 

@@ -41,8 +41,9 @@ def upgrade(config: Config, log: Log) -> None:
 
 
 def _record_visibilities(config: Config, log: Log) -> None:
-    """Fill in old deliveries' service and visibility from `bot.toml`, as format 1 had neither.
+    """Add to the log the service and the visibility with which each old post was sent.
 
+    Format 1 kept neither, so they are taken from the targets in `bot.toml`.
     A post that went to a non-public target is taken off the site.
     """
     for target in config.targets:

@@ -150,9 +150,9 @@ class Chain:
         )
 
     def _need_ends_if_trapped(self) -> None:
-        """Call `_need_ends` if the chain has an absorbing state or several closed classes.
+        """Raise `AnalysisError` if long-run results depend on the missing option `ends` of `fit`.
 
-        Long-run results, such as the stationary distribution, then depend on where walks end.
+        They do if a walk can get stuck: in an absorbing state, or in one of several closed classes.
         """
         if self._unexplained_stops and self._analysis.has_traps:
             self._need_ends()

@@ -232,7 +232,8 @@ class Classifier:
         """Write the classifier to one file, which `load` opens. The file holds the training texts.
 
         Args:
-            path: The file. It is replaced whole or not at all, and only if it is a classifier.
+            path: The file to write. A classifier that is already there is replaced, and any other
+                kind of file is an error.
         """
         self._origin = saving.save(path, self._packed(), self._fitted().corpus.is_private)
 

@@ -108,7 +108,8 @@ def bin_labels(ratings: Sequence[Any], bins: int | Sequence[float]) -> list[str]
             raise OptionError(f"bins must be from 2 to {MOST_LABELS:,}, or a list of edges.")
         cuts = np.quantile(numbers, np.arange(1, bins) / bins, method="higher")
         bins = cuts[cuts > min(numbers)].tolist() or [max(numbers)]
-    edges = sorted(set(bins))
+    if not (edges := sorted(set(bins))):
+        raise OptionError("bins needs at least one edge.")
     inner = (f"{lo:.15g} to <{hi:.15g}" for lo, hi in pairwise(edges))
     names = [f"<{edges[0]:.15g}", *inner, f"{edges[-1]:.15g} and up"]
     return [names[at] for at in np.searchsorted(edges, numbers, "right")]

@@ -77,9 +77,10 @@ def first_above(totals: F64s, lo: i64, last: i64, mark: f64) -> i64:
 
 
 def fill_guide(states: U32s, totals: F64s, guide: MutableU32s) -> None:
-    """Fill `guide`, the table that lets a random draw skip most of a state's edges.
+    """Fill `guide`, which tells a random draw at which of a state's edges to begin searching.
 
-    Only states with more than four edges get entries.
+    `totals` has the running totals of the edges' weights. A state's total is cut into equal slices,
+    and each entry is the edge at which a slice begins. States of up to four edges need none.
     """
     state: i64
     entry: i64

@@ -40,7 +40,8 @@ def joined_stream(corpus: Corpus) -> Array:
 def count_transitions(corpus: Corpus, folded: Array | None = None) -> TransitionCounts:
     """Count the chain of a corpus.
 
-    If the corpus is a piece of a larger one, pass `folded`: the result of `folding` for the whole.
+    `folded` maps each token's id to itself, or to UNKNOWN if it is rarer than `min_count`. Pass it
+    if the corpus is a piece of a larger one, since rarity must be judged in the whole.
     """
     order = corpus.settings.order
     raw = joined_stream(corpus)

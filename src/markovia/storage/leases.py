@@ -24,6 +24,7 @@ from markovia.common.errors import MarkoviaWarning
 
 _POLL_SECONDS = 0.1
 _MAP_FIXED = 0x10  # the mmap module does not name it
+_BLOCK = 1 << 24  # bytes copied at a time
 
 # For the descriptor of each lease that we hold: the mapping that it protects, and the file's path.
 _leases: dict[int, tuple[weakref.ref[mmap.mmap], Path]] = {}
@@ -74,7 +75,7 @@ def _release(lease: int) -> None:
             return
         for folder in (path.parent, None):  # None is the system's temporary folder
             with suppress(OSError):
-                return _map_copy_over(mapping, folder)
+                return _map_copy_over(mapping, lease, folder)
         warnings.warn(
             f"{path} is being overwritten while it is open, and its old content could not "
             "be kept. Load it again before you use it.",
@@ -86,16 +87,20 @@ def _release(lease: int) -> None:
         os.close(lease)
 
 
-def _map_copy_over(mapping: mmap.mmap, folder: Path | None) -> None:
-    """Copy a mapping to a new file in `folder`, and map that file at the same address."""
+def _map_copy_over(mapping: mmap.mmap, source: int, folder: Path | None) -> None:
+    """Copy the file `source` into `folder`, and map the copy at the address of `mapping`."""
     import tempfile
     from ctypes import CDLL, c_int, c_long, c_size_t, c_void_p
 
     import numpy as np
 
     with tempfile.TemporaryFile(dir=folder) as copy:
-        copy.write(mapping)  # This fails if the writer's wait ran out and the file was cut short.
-        copy.flush()
+        copied = 0
+        while copied < len(mapping):
+            sent = os.sendfile(copy.fileno(), source, copied, _BLOCK)
+            if sent == 0:
+                raise OSError("The writer's wait ran out, and the file has been cut short.")
+            copied += sent
         address = np.frombuffer(mapping, np.uint8).ctypes.data
         map_file = CDLL(None).mmap  # Python's own mmap cannot be given an address
         map_file.restype = c_void_p

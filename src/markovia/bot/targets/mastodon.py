@@ -84,7 +84,8 @@ class Mastodon(Target):
     def _search_account(self, post: Post, delivery: Delivery, taken: Container[str]) -> Result:
         """Look for a post among the account's statuses, back to the time it was first sent.
 
-        Statuses whose links are in `taken` belong to other posts, and are skipped.
+        The result says whether it was found, with its URL. `taken` has the URLs of the statuses
+        that are known to be other posts.
         """
         earliest = (delivery.tried or post.created) - _CLOCK_ERROR
         letters = _letters(delivery.body)

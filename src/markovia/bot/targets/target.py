@@ -130,7 +130,7 @@ class Target(ABC):
         return [os.environ.get(variable, "").strip() for variable in self.variables]
 
     def pause_note(self) -> str:
-        """Return the key under which the log stores this account's rate limit and its reason."""
+        """Return the key of the log's note that says how long this account must wait, and why."""
         return f"pause {self.service} {sha256(repr(self.secrets()).encode()).hexdigest()[:8]}"
 
     def without_secrets(self, message: str) -> str:
@@ -167,7 +167,7 @@ class Target(ABC):
     # Some clients hide the status and the headers. These three get at the response itself.
 
     def watch(self, session: Any) -> None:
-        """Keep each response that a `requests` session gets, as `self.response`."""
+        """Make `self.response` hold the latest response that a `requests` session has got."""
 
         def keep(response: Any, **_: object) -> None:
             self._attempt.response = response

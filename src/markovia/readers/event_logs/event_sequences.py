@@ -91,7 +91,7 @@ def _states_in(rows: Rows, states: list[Any], after_gaps: set[int]) -> Iterator[
 
 
 def _spelled_alike(cells: list[Any]) -> list[Any]:
-    """Make 1 and "1" the same value where a JSON column has both, as they are in a CSV."""
+    """Turn 1 into "1" if a JSON column has both, so that they count as one value."""
     kinds = set(map(type, cells))
     if str not in kinds or kinds.isdisjoint((int, float)):
         return cells

@@ -17,7 +17,7 @@ _FIGURE = re.compile(r"[-+]?\d[\d.,/:TZ +-]*([AP]M.*)?|https?://.*")
 
 
 def filled(row: Row) -> int:
-    """Count the non-blank cells in a row. A Markdown code fence counts as a blank row."""
+    """Count a row's non-blank cells. The ``` lines around a table pasted from Markdown have 0."""
     is_fence = len(row) == 1 and row[0].startswith("```")
     return 0 if is_fence else sum(map(bool, map(str.strip, row)))
 

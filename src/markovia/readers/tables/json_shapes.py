@@ -82,7 +82,7 @@ def _of_columns(table: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _of_cells(cells: Iterable[Iterable[Any]], job: Job) -> list[dict[str, Any]]:
-    """Convert a spreadsheet's rows to dicts, keyed by its header or else by column number."""
+    """Convert a spreadsheet's rows to dicts. A column with no unique name goes by its number."""
     rows = [["" if cell is None else str(cell) for cell in row] for row in cells]
     if not any(map(headers.filled, rows[:100])):
         return []
