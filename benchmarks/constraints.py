@@ -90,7 +90,7 @@ def _success_rates(order: int) -> None:
                     continue
             try:
                 outcomes["theirs"] += bool(peer(argument))
-            except (KeyError, markovify.text.ParamError):
+            except KeyError, markovify.text.ParamError:
                 continue
         possible = _REQUESTS - outcomes["impossible"]
         rates = f"{outcomes['ours'] / possible:.1%} | {outcomes['theirs'] / possible:.1%}"

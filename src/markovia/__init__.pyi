@@ -32,7 +32,6 @@ from markovia.corpus.tracing import Span as Span
 from markovia.corpus.tracing import Step as Step
 from markovia.generation.sample import Sample as Sample
 from markovia.kernels.buffers import COMPILED as COMPILED
-from markovia.model import Loaded
 from markovia.ngram.scores import Score as Score
 from markovia.ngram.scores import Scores as Scores
 from markovia.ngram.scores import ScoreStep as ScoreStep
@@ -563,7 +562,7 @@ def load(path: str | os.PathLike[str]) -> Model | Any:
     """
 
 @overload
-def load(path: str | os.PathLike[str], kind: type[Loaded]) -> Loaded:
+def load[Loaded](path: str | os.PathLike[str], kind: type[Loaded]) -> Loaded:
     """Open a saved `Model` or `Classifier`, an ARPA file, or markovify's JSON.
 
     Args:

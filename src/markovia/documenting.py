@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 from markovia.options import Declaration, declarations
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _HAS_VAR_KEYWORDS = 0x08  # inspect.CO_VARKEYWORDS
 
 
-def takes(*groups: Any) -> Callable[[Function], Function]:
+def takes[Function: Callable[..., Any]](*groups: Any) -> Callable[[Function], Function]:
     """Make a decorator that documents a function's options, from classes like `GenerateOptions`.
 
     The line `{options}` in the function's docstring is replaced by a line for each option in

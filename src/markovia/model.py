@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from markovia.common.errors import InputError, ModelFileError, OptionError, whole_number
 from markovia.common.lazy import derived
@@ -44,8 +44,6 @@ if TYPE_CHECKING:
     from markovia.text.document import Document
     from markovia.text.markers import Token
     from markovia.text.matching import Matcher
-
-Loaded = TypeVar("Loaded")
 
 
 class Model:
@@ -489,7 +487,7 @@ def _paths_among(data: object) -> list[str]:
 @overload
 def load(path: str | os.PathLike[str]) -> Model | Any: ...
 @overload
-def load(path: str | os.PathLike[str], kind: type[Loaded]) -> Loaded: ...
+def load[Loaded](path: str | os.PathLike[str], kind: type[Loaded]) -> Loaded: ...
 def load(path: str | os.PathLike[str], kind: type | None = None) -> Any:
     """Open a saved `Model` or `Classifier`, an ARPA file, or markovify's JSON.
 

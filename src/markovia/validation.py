@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 from markovia.common.errors import OptionError, UnknownOption
 from markovia.options import Declaration, declarations
-
-Group = TypeVar("Group", bound=tuple[Any, ...])
 
 # Where values come from. In a file they have the types of JSON or TOML. In text, such as a URL's
 # query, a number or a flag may also be spelled as a string.
@@ -24,7 +22,7 @@ _NOUNS = {
 }
 
 
-def parse(group: type[Group], given: Mapping[str, Any]) -> Group:
+def parse[Group: tuple[Any, ...]](group: type[Group], given: Mapping[str, Any]) -> Group:
     """Check keyword arguments, and return them as an instance of the options class `group`.
 
     Options that are absent or None take their defaults.
@@ -32,7 +30,7 @@ def parse(group: type[Group], given: Mapping[str, Any]) -> Group:
     return group(**checked(declarations(group), given))
 
 
-def pick(group: type[Group], values: Mapping[str, Any]) -> Group:
+def pick[Group: tuple[Any, ...]](group: type[Group], values: Mapping[str, Any]) -> Group:
     """Build the options class `group` from already checked `values`, ignoring any that it lacks."""
     return group(**{name: values[name] for name in declarations(group).keys() & values.keys()})
 

@@ -52,7 +52,8 @@ def test_kneser_ney_equals_the_formulas(corpus, order, min_count, prune, query):
     oracle = KneserNey(folded(corpus, min_count), order, prune=prune)
     for sentence in (query, corpus[0]):
         score = model.score(" ".join(sentence))
-        expected = list(map(mul, oracle.steps(sentence), shares(corpus, min_count, sentence)))
+        steps = oracle.steps(sentence)
+        expected = list(map(mul, steps, shares(corpus, min_count, sentence), strict=True))
         assert [step.probability for step in score.steps] == approx(expected, rel=1e-5)
         assert [s.unknown for s in score.steps] == [w not in oracle.words for w in [*sentence, END]]
         assert score.log_prob == approx(sum(map(math.log, expected)), abs=1e-4)
@@ -67,7 +68,7 @@ def test_the_plain_chain_equals_counting(corpus, order, min_count, query):
     for sentence in (query, corpus[0]):
         steps = transitions([w if w in vocabulary else UNKNOWN for w in sentence], order)
         expected = [table[h][w] / (table[h].total() or 1) for h, w in steps]
-        expected = list(map(mul, expected, shares(corpus, min_count, sentence)))
+        expected = list(map(mul, expected, shares(corpus, min_count, sentence), strict=True))
         score = model.score(sentence, "none")
         assert [step.probability for step in score.steps] == approx(expected)
         assert score.probability == approx(math.prod(expected))

@@ -49,11 +49,11 @@ def number_in(value: object) -> float | None:
         above, _, below = text.partition("/")
         try:
             return float(above) / float(below or 1)
-        except (ValueError, ZeroDivisionError):
+        except ValueError, ZeroDivisionError:
             return None
     try:
         return float(value)  # type: ignore[arg-type]
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
 
 

@@ -130,7 +130,7 @@ def _without_summaries(head: Row, body: list[Row], kept: list[int], rowless: set
             continue
         others = [[row[one] for one in kept if one != column] for row in body]
         own = [number_in(row[column]) or 0 for row in body]
-        adds_up = all(map(_is_near, map(_sum, others), own))
+        adds_up = all(map(_is_near, map(_sum, others), own, strict=True))
         are_shares = are_probabilities(others)
         is_sample_size = are_shares and min(own) >= 1 and _sum(others[0]) < 2
         is_summary = is_total or head[column] == "" or plain(head[column]) in ("n", "count")

@@ -86,7 +86,8 @@ class Weighted(Method):
         rows = self._table[found[found >= FIRST_WORD]].astype(float)
         ends, sizes = np.divmod(first[found >= FIRST_WORD], nodes.shape[1])
         rows = rows[:, :-1] * _scale(rows[:, -1].sum())
-        return self._table[0, :-1], list(map(Contribution, ends - sizes, ends + 1, rows))
+        contributions = map(Contribution, ends - sizes, ends + 1, rows, strict=True)
+        return self._table[0, :-1], list(contributions)
 
 
 def _scale(squared_length: Array) -> Array:

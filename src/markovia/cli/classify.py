@@ -110,7 +110,8 @@ def _predictions(
     labels, table = fitted.classes_.tolist(), fitted.predict_proba(batch.texts)
     best = [labels[column] for column in table.argmax(axis=1).tolist()]
     if not wants_json:
-        rows = map("{}\t{:.4f}\t{}".format, best, table.max(axis=1).tolist(), batch.lines)
+        probabilities = table.max(axis=1).tolist()
+        rows = map("{}\t{:.4f}\t{}".format, best, probabilities, batch.lines, strict=True)
         return list(rows), batch.texts if top else []
     lines = []
     for text, label, row in zip(batch.texts, best, table.tolist(), strict=True):

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import click
 
@@ -12,8 +12,6 @@ from markovia.cli.file_or_text import files_among
 from markovia.cli.flags import flags
 from markovia.common.threads import in_parallel
 from markovia.options import ScaleOptions
-
-Result = TypeVar("Result")
 
 LINE_READING = ("encoding", "format", "header", "separator", "text_column")
 
@@ -59,7 +57,7 @@ class Texts(NamedTuple):
         if any(tally.read.values()) or any(tally.skipped.values()):
             print_note(str(tally))
 
-    def map(
+    def map[Result](
         self, stage: str, job: Callable[[TextBatch], Result], batches: Iterator[TextBatch]
     ) -> Iterator[Result]:
         """Run `job` on each batch, on threads or on the cluster, and yield the results in order.

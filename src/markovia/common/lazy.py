@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from typing import Any, Generic, Self, TypeVar, overload
-
-Result = TypeVar("Result")
+from typing import Any, Self, overload
 
 
-class derived(Generic[Result]):
+class derived[Result]:
     """A cached property that is computed only once, even if several threads ask at once."""
 
     def __init__(self, compute: Callable[[Any], Result]) -> None:

@@ -5,11 +5,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TypeVar
 
 from markovia.common.errors import MarkoviaError
-
-Item = TypeVar("Item")
 
 _SURELY_FREE = 1 << 28  # bytes; for less, asking the system would take longer than the work
 
@@ -52,7 +49,7 @@ def need_memory(size: int, work: str, remedy: str, budget: int | None = None) ->
         )
 
 
-def drained(held: deque[Item]) -> Iterator[Item]:
+def drained[Item](held: deque[Item]) -> Iterator[Item]:
     """Remove and yield the items one by one, so that each one's memory can be freed early."""
     while held:
         yield held.popleft()

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from markovia.common.errors import whole_number
 from markovia.common.progress import report
@@ -16,15 +16,13 @@ from markovia.common.progress import report
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _is_worker = ContextVar("is_worker", default=False)
 
 _MOST_THREADS = 8  # More do not help, because memory and the GIL limit the speed.
 
 
-def on_one_thread(job: Callable[..., Result], *items: Any) -> Result:
+def on_one_thread[Result](job: Callable[..., Result], *items: Any) -> Result:
     """Call `job(*items)` with `thread_count()` fixed at 1, as other jobs already use the cores."""
     context = copy_context()
     context.run(_is_worker.set, True)
@@ -53,7 +51,7 @@ def thread_pool(threads: int) -> Iterator[Executor]:
         pool.shutdown(cancel_futures=True)
 
 
-def in_parallel(
+def in_parallel[Item, Result](
     stage: str,
     job: Callable[[Item], Result],
     items: Iterable[Item],
@@ -78,7 +76,7 @@ def in_parallel(
         yield from reported(stage, in_pool(pool, job, chain(first, waiting), 2 * threads), total)
 
 
-def in_pool(
+def in_pool[Item, Result](
     pool: Executor, job: Callable[[Item], Result], items: Iterable[Item], ahead: int
 ) -> Iterator[Result]:
     """Like `pool.map`, but at most `ahead` jobs are submitted before their results are taken."""
@@ -90,7 +88,9 @@ def in_pool(
         yield result
 
 
-def reported(stage: str, results: Iterator[Result], total: int | None = None) -> Iterator[Result]:
+def reported[Result](
+    stage: str, results: Iterator[Result], total: int | None = None
+) -> Iterator[Result]:
     """Yield each of `results` unchanged, and report it as one step of progress in `stage`."""
     for done, result in enumerate(results, 1):
         report(stage, done, total)

@@ -164,7 +164,7 @@ class Tracer:
         """Find where a phrase occurs in each shard."""
         intervals = zip(searched.tokens, searched.finder.intervals(phrase), strict=True)
         positions = [tokens.suffixes[lo:hi] for tokens, (lo, hi) in intervals]
-        return list(map(Hits, self._corpus.shards, self._part_names, positions))
+        return list(map(Hits, self._corpus.shards, self._part_names, positions, strict=True))
 
     def _as_learned(self, ids: list[int]) -> list[int]:
         folding = self._learned.folding

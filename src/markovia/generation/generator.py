@@ -48,7 +48,7 @@ class Generator:
         key: object = (*options.items(), *map(type, options.values())) if options else ()
         try:
             return self._plans[key]
-        except (KeyError, TypeError):  # a list among the values makes the key unhashable
+        except KeyError, TypeError:  # a list among the values makes the key unhashable
             pass
         request = self._parse(options)
         rules = request.rules

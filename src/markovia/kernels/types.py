@@ -1,27 +1,27 @@
 """The types and constants that kernels use when uncompiled. `types.pxd` has them for Cython."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
-u8: TypeAlias = int
-u32: TypeAlias = int
-u64: TypeAlias = int
-i64: TypeAlias = int
-f64: TypeAlias = float
-f32: TypeAlias = float
-flag: TypeAlias = bool
-Char: TypeAlias = str  # one character
+type u8 = int
+type u32 = int
+type u64 = int
+type i64 = int
+type f64 = float
+type f32 = float
+type flag = bool
+type Char = str  # one character
 
-Text: TypeAlias = bytes  # unchecked, so never indexed by a number from a file
-Bytes: TypeAlias = memoryview
-U32s: TypeAlias = memoryview
-U64s: TypeAlias = memoryview
-F32s: TypeAlias = "memoryview[Any]"
-F64s: TypeAlias = "memoryview[Any]"
-MutableBytes: TypeAlias = memoryview
-MutableU32s: TypeAlias = memoryview
-MutableU64s: TypeAlias = memoryview
-MutableF32s: TypeAlias = "memoryview[Any]"
-MutableF64s: TypeAlias = "memoryview[Any]"
+type Text = bytes  # unchecked, so never indexed by a number from a file
+type Bytes = memoryview
+type U32s = memoryview
+type U64s = memoryview
+type F32s = memoryview[Any]
+type F64s = memoryview[Any]
+type MutableBytes = memoryview
+type MutableU32s = memoryview
+type MutableU64s = memoryview
+type MutableF32s = memoryview[Any]
+type MutableF64s = memoryview[Any]
 
 # Reserved token ids. END and START are also the ids of their states.
 END = 0
@@ -71,11 +71,11 @@ GLANCE = 4  # hash slots that a trie reads at once, enough for nearly every look
 BURST = 128  # places that are fetched together
 
 
-def prefetch(values: "memoryview[Any]", at: i64) -> None:
+def prefetch(values: memoryview[Any], at: i64) -> None:
     """Ask the processor to bring values[at] into its cache. Uncompiled, this does nothing."""
 
 
-def prefetch_each(values: "memoryview[Any]", places: U32s, lo: i64, hi: i64, run: i64) -> None:
+def prefetch_each(values: memoryview[Any], places: U32s, lo: i64, hi: i64, run: i64) -> None:
     """Prefetch values[p : p + run] for each p in places[lo:hi], so that cache misses overlap."""
 
 

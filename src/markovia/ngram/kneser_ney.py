@@ -51,7 +51,7 @@ def estimate(
         lower = counts  # The kernel has turned the counts into probabilities.
         levels.append(Level(level.words, lower, level.firsts, backoffs))
     del counted
-    return assemble(list(map(_pruned, levels, kept, [_ALL, *kept])))
+    return assemble(list(map(_pruned, levels, kept, [_ALL, *kept[:-1]], strict=True)))
 
 
 def _adjusted(level: Counted, longer: Counted | None) -> Array:

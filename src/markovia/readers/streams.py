@@ -150,7 +150,7 @@ def check_encoding(encoding: str) -> None:
     """Raise `OptionError` unless this names a text encoding. A codec such as hex is not one."""
     try:
         "".encode(encoding)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise OptionError(f"There is no text encoding called {encoding!r}. Try utf-8.") from None
 
 

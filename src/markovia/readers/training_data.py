@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import chain, islice
-from typing import Any, TypeAlias
+from typing import Any
 
 from markovia.common.errors import InputError
 from markovia.options import PrivacyOptions
@@ -19,8 +19,8 @@ from markovia.text.markers import Token
 from markovia.text.stretches import StreamedDocument
 from markovia.validation import parse
 
-Item: TypeAlias = "str | os.PathLike[str] | Document"
-Data: TypeAlias = "Item | Iterable[Item] | Iterable[Iterable[Token]]"
+type Item = str | os.PathLike[str] | Document
+type Data = Item | Iterable[Item] | Iterable[Iterable[Token]]
 
 _TEXT_KINDS = (str, os.PathLike, Document)
 _LONGEST_PATH = 4096

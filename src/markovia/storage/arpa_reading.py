@@ -210,7 +210,7 @@ def _vocabulary(
         elif metadata:
             tokens = list(map(unescaped, tokens))
         stream, vocabulary = batch_encoding.learn_lists([tokens], settings.tokenizer)
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         lines.fail("a word is not written as Markovia's comment says", at_line=False)
     reserved[reserved == FIRST_WORD] = stream[1:-1]
     return vocabulary, np.concatenate([np.zeros(FIRST_WORD, np.uint32), reserved])

@@ -71,7 +71,7 @@ def _value_or_string(word: str) -> Token:
     try:
         value = values.decode(text)
         return value if values.encode(value) == text else text
-    except (ValueError, RecursionError, InputError):
+    except ValueError, RecursionError, InputError:
         return text
 
 

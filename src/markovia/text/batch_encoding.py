@@ -68,11 +68,12 @@ def _with_strangers(stream: Array, data: bytes, strangers: bytes, encoder: Encod
     places, starts, ends = np.frombuffer(strangers, np.uint32).reshape(-1, 3).T
     ids_of = cache(lambda chunk: encoder.ids(chunk.decode()))
     found = [ids_of(data[lo:hi]) for lo, hi in zip(starts.tolist(), ends.tolist(), strict=True)]
+    slots: Array = places
     if set(map(len, found)) != {1}:
         sizes, is_stranger = np.ones(len(stream), int), np.zeros(len(stream), bool)
         sizes[places], is_stranger[places] = list(map(len, found)), True
-        stream, places = stream.repeat(sizes), is_stranger.repeat(sizes)
-    stream[places] = list(chain.from_iterable(found))
+        stream, slots = stream.repeat(sizes), is_stranger.repeat(sizes)
+    stream[slots] = list(chain.from_iterable(found))
     return stream
 
 

@@ -76,7 +76,7 @@ class Passage(NamedTuple):
     text: str
 
 
-def has_sign(text: AnyStr) -> bool:
+def has_sign[AnyStr: (bytes, str)](text: AnyStr) -> bool:
     """Test quickly whether a text might have a header or a footer."""
     star, first, second = _STAR_AND_SIGNS[isinstance(text, bytes)]
     # The star is sought first, since one character is found many times faster than a phrase.

@@ -28,7 +28,7 @@ class Body(NamedTuple):
     layout: Layout
 
 
-def plain_breaks(text: AnyStr) -> AnyStr:
+def plain_breaks[AnyStr: (bytes, str)](text: AnyStr) -> AnyStr:
     """Write every line break as a line feed. CR LF becomes a space and LF, so no offset moves."""
     if isinstance(text, str):
         return text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text

@@ -1,7 +1,7 @@
 """START, END and UNKNOWN as they appear in results. None of them equals any string."""
 
 from enum import Enum
-from typing import Any, TypeAlias
+from typing import Any
 
 from markovia.kernels import types
 
@@ -22,4 +22,4 @@ START = Marker.START
 END = Marker.END
 UNKNOWN = Marker.UNKNOWN
 
-Token: TypeAlias = Any  # a str or, in a model of lists, also a number or a tuple
+type Token = Any  # a str or, in a model of lists, also a number or a tuple

@@ -44,7 +44,7 @@ class Splitter(NamedTuple):
     layout: Layout | None = None  # By default, each text's layout is judged.
 
     def append_spans(
-        self, data: bytes, base: int, spans: "array[int]", stretch: Stretch | None = None
+        self, data: bytes, base: int, spans: array[int], stretch: Stretch | None = None
     ) -> str:
         """Split `data` into sentences, and append each one's start and end offsets to `spans`.
 

@@ -75,7 +75,7 @@ def learn(
         may_resume = False
         saving.clear_leftovers(target)
         return contents
-    except (InputError, OptionError):
+    except InputError, OptionError:
         may_resume = False
         raise
     finally:

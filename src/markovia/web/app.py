@@ -68,7 +68,7 @@ async def _parameters(request: Request) -> dict[str, Any]:
                 raise too_large
         if isinstance(given := json.loads(body or "{}"), dict):
             return given
-    except (ValueError, RecursionError, ClientDisconnect):
+    except ValueError, RecursionError, ClientDisconnect:
         pass
     raise HTTPException(400, "The body must be a JSON object.")
 

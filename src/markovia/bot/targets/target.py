@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from hashlib import sha256
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar, get_args
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, get_args
 from urllib.parse import urlsplit
 
 from markovia.bot.log import Delivery, Post
@@ -17,8 +17,6 @@ from markovia.bot.targets.responses import Outcome, Result
 from markovia.common.errors import OptionError, needing_extra
 from markovia.options import Option
 from markovia.views.wording import harmless
-
-T = TypeVar("T")
 
 Visibility = Literal["public", "unlisted", "private", "direct"]
 VISIBILITIES = get_args(Visibility)  # from the widest audience to the narrowest
@@ -48,7 +46,7 @@ class TargetSettings(NamedTuple):
     visibility: Annotated[Visibility, Option("Who may see the posts.")] = "public"
 
 
-def in_background(work: Callable[[], T]) -> Future[T]:
+def in_background[T](work: Callable[[], T]) -> Future[T]:
     """Start work on a thread that, unlike an executor's, does not keep the process from ending."""
     future: Future[T] = Future()
 

@@ -71,7 +71,7 @@ def _days(units: tuple[str, ...], keys: list[Any]) -> list[int] | None:
         parts = dict(zip(units, key, strict=True))
         try:
             first_of_month = date(parts.get("year", usual_year), parts.get("month", 1), 1)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             return None
         days.append(first_of_month.toordinal() + parts["day"])
     return days

@@ -107,7 +107,7 @@ def _with_gaps(cells: list[Any], job: Job) -> list[Any]:
     for cell in distinct - missing:
         if isinstance(cell, str) and not unicodedata.is_normalized("NFC", cell):
             changes[cell] = unicodedata.normalize("NFC", cell)
-    return list(map(changes.get, cells, cells)) if changes else cells
+    return list(map(changes.get, cells, cells, strict=True)) if changes else cells
 
 
 def _without_margins(columns: list[Column], states: list[Any]) -> tuple[list[Column], list[Any]]:

@@ -162,7 +162,7 @@ def _may_be_time(column: Column, sequences: list[Rows]) -> bool:
         return False
     try:
         numbers = list(map(int, column.cells))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return False
     if any(least <= min(numbers) and max(numbers) <= most for least, most in _TIME_RANGES):
         return not event_names.is_id(column.name)
@@ -240,6 +240,6 @@ def _rises(keys: list[Any], sequences: list[Rows], compare: Any = operator.le) -
     """
     for rows in sequences:
         own = list(map(keys.__getitem__, rows))
-        if not all(map(compare, own, own[1:])):
+        if not all(map(compare, own, own[1:], strict=False)):
             return False
     return True

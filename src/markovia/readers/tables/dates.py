@@ -164,7 +164,7 @@ def parse_all(values: Sequence[Any], order: str | None, name: str) -> list[datet
     for value in distinct:
         try:
             moment = _parse(value, day_first)
-        except (ValueError, OverflowError, OSError):
+        except ValueError, OverflowError, OSError:
             raise InputError(f"{name}: {value!r:.60} is no date. Write it as 2027-01-31.") from None
         parsed[value] = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     return list(map(parsed.__getitem__, values))

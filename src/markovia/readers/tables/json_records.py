@@ -34,7 +34,7 @@ def parse(text: str, name: str, lines_before: int = 0) -> Any:
             f"{name}, line {lines_before + error.lineno:,}: {problem} "
             f"({error.msg.removesuffix(' at')}, column {error.colno:,}). Mend or export it again."
         ) from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise InputError(
             f"{name}, from line {lines_before + 1:,}: the JSON is nested about 1,000 deep or "
             "more, or has a number of thousands of digits, which real data never does."
