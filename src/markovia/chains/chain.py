@@ -121,7 +121,8 @@ class Chain:
         cls, table: TransitionTable, vocabulary: Vocabulary, order: int, is_private: bool
     ) -> Chain:
         """Make a `Chain` from a text model's transition table, adding an edge from END to START."""
-        sources, targets = np.append(END, table.sources()), np.append(START, table.targets)
+        sources = np.concatenate(([END], table.sources()), dtype=np.int64)
+        targets = np.concatenate(([START], table.targets), dtype=np.int64)
         weights = np.append(table.visits()[START], table.weights())
         states = Contexts(table, vocabulary, order)
         states.is_private = is_private
