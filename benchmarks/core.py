@@ -103,33 +103,34 @@ def _generating(ours: markovia.Model, theirs: markovify.Text, large: bool) -> No
 
 
 def _counting(path: Path) -> None:
-    import tokengrams
+    from benchmarks import tokengrams_peer
 
     text = path.read_text("utf-8")
     lines = [line.split() for line in text.splitlines()]
     ids: dict[str, int] = {"\n": 0}
     stream = [ids.setdefault(word, len(ids)) for line in lines for word in [*line, "\n"]]
-    ours, theirs = _ready(text), tokengrams.InMemoryIndex(stream, vocab=len(ids))
-    heading("`count`, large corpus", "tokengrams")
+    ours = _ready(text)
     chance = random.Random(1)
-    for size in (1, 2, 3, 5):
-        chosen = (line for line in chance.sample(lines, 50_000) if len(line) >= size)
-        phrases = [
-            line[(at := chance.randrange(len(line) - size + 1)) : at + size] for line in chosen
-        ]
-        texts = [" ".join(phrase) for phrase in phrases]
-        numbers = [[ids[word] for word in phrase] for phrase in phrases]
-        assert list(map(ours.count, texts)) == list(map(theirs.count, numbers))
-        times = in_turn(
-            lambda texts=texts: list(map(ours.count, texts)),
-            lambda numbers=numbers: list(map(theirs.count, numbers)),
-            rounds=5,
-        )
-        row(
-            f"{size}-word phrase (ours from text, theirs from ids)",
-            *(t / len(texts) for t in times),
-            2,
-        )
+    with tokengrams_peer.started(stream, len(ids)) as ask:
+        heading("`count`, large corpus", "tokengrams")
+        for size in (1, 2, 3, 5):
+            chosen = (line for line in chance.sample(lines, 50_000) if len(line) >= size)
+            phrases = [
+                line[(at := chance.randrange(len(line) - size + 1)) : at + size] for line in chosen
+            ]
+            texts = [" ".join(phrase) for phrase in phrases]
+            numbers = [[ids[word] for word in phrase] for phrase in phrases]
+            assert list(map(ours.count, texts)) == ask(numbers)
+            times = in_turn(
+                lambda texts=texts: list(map(ours.count, texts)),
+                lambda: ask(None),
+                rounds=5,
+            )
+            row(
+                f"{size}-word phrase (ours from text, theirs from ids)",
+                *(t / len(texts) for t in times),
+                2,
+            )
 
 
 def _scaling(path: Path) -> None:

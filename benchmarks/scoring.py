@@ -4,12 +4,13 @@ import ast
 import tempfile
 from pathlib import Path
 
-import kenlm
 import numpy as np
 
 import markovia
 from benchmarks import corpora, kenlm_programs
 from benchmarks.measure import MARKOVIA, heading, in_turn, process, row
+
+kenlm = kenlm_programs.module()
 
 _HELD_OUT = 25_000  # lines
 
