@@ -1,5 +1,7 @@
 """What the bot keeps out of its posts and off its pages."""
 
+import re
+
 import pytest
 from bots import COPIES, assert_whole, contents, files_with, post, quiet_clients, say, states
 from services import SECRET
@@ -73,8 +75,9 @@ def test_contact_details_reach_no_post_or_page(bot, tmp_path):
     assert say(settings, "you can call") == "you can call me on Friday"
     while post(settings).post:
         pass
+    without_random_digits = re.sub(r"urn:uuid:[-\w]+|2027", "", published(settings))
     for part in ("jane", "mail.example", "7946", "0958", "555", "020"):
-        assert part not in published(settings).replace("2027", "")
+        assert part not in without_random_digits
     assert "[…]" in published(settings)
 
 

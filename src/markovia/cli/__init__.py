@@ -99,6 +99,9 @@ def main() -> None:
             is_legible = stream.isatty() and stream.encoding != "ascii"
             stream.reconfigure(encoding=None if is_legible else "utf-8", errors="backslashreplace")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or its idle threads waste CPU time
+    # Most of a short command's time goes on imports, so ours are put off until they are used.
+    sys.set_lazy_imports_filter(lambda importer, *_: str(importer).startswith("markovia."))
+    sys.set_lazy_imports("all")
     gc.set_threshold(200_000)  # collect rarely: we make many objects, but few cycles
     try:
         commands(sys.argv[1:], "markovia")
