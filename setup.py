@@ -1,6 +1,7 @@
 """Compile the kernels. Without a C compiler the same files run as plain Python."""
 
 import os
+import platform
 import sys
 from pathlib import Path
 
@@ -25,6 +26,7 @@ else:
             "-g0",
             "-ffp-contract=off",
             "-fvisibility=hidden",
+            *(["-mpopcnt"] if platform.machine() == "x86_64" else []),  # NumPy needs it too
         ],
     }
 

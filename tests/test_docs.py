@@ -57,3 +57,13 @@ def test_every_file_that_the_architecture_names_exists():
     named = re.findall(r"`([\w/]+\.py)`", (DOCS / "architecture.md").read_text("utf-8"))
     assert len(named) > 20
     assert not [name for name in named if not any(path.endswith(f"/{name}") for path in paths)]
+
+
+def test_the_readme_shows_what_its_command_prints(cli, tmp_path):
+    readme = (ROOT / "README.md").read_text("utf-8")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    arguments = re.search(r"uv run markovia (.*)", readme)[1].split()
+    columns = (cli(*arguments, *more).stdout.splitlines() for more in ([], ["--no-fluent"]))
+    assert (
+        "\n".join(f"| {ours} | {plain} |" for ours, plain in zip(*columns, strict=True)) in readme
+    )

@@ -112,6 +112,11 @@ class Model:
         balanced: bool | None = None,
         blend: bool = False,
         smoothing: Smoothing | None = None,
+        fluent: bool | None = None,
+        best_of: int | None = None,
+        author: Names | None = None,
+        rank: Callable[[list[Any]], Iterable[float]] | None = None,
+        accept: Callable[[Any], object] | None = None,
     ) -> Sample:
         """Make one output. If none can meet the options, a `GenerationError` says which one fails.
 
@@ -132,6 +137,11 @@ class Model:
             balanced (default None): Pair up quotes and brackets, as models of text do by default.
             blend (default False): Borrow a phrase from every corpus of a mix.
             smoothing (default None): kneser-ney lets any word follow any other. ARPA models have it by default. The choices are 'none', 'kneser-ney'.
+            fluent (default None): Join few source sentences, where their grammar fits. Models of words do so by default, except with allow_copies, temperature, smoothing or length.
+            best_of (default None): Make this many candidates for each output, and keep the best.
+            author (default None): Use only the documents of this author, or of these.
+            rank (default None): A function that takes a list of `Sample`s and gives a number for each. The highest is kept, of 16 unless `best_of` says otherwise.
+            accept (default None): A function that takes a `Sample` and says whether it may be an output.
         """
 
     def generate_many(
@@ -156,6 +166,11 @@ class Model:
         balanced: bool | None = None,
         blend: bool = False,
         smoothing: Smoothing | None = None,
+        fluent: bool | None = None,
+        best_of: int | None = None,
+        author: Names | None = None,
+        rank: Callable[[list[Any]], Iterable[float]] | None = None,
+        accept: Callable[[Any], object] | None = None,
     ) -> list[Sample]:
         """Make a list of outputs, much faster than calling `generate` for each.
 
@@ -179,6 +194,11 @@ class Model:
             balanced (default None): Pair up quotes and brackets, as models of text do by default.
             blend (default False): Borrow a phrase from every corpus of a mix.
             smoothing (default None): kneser-ney lets any word follow any other. ARPA models have it by default. The choices are 'none', 'kneser-ney'.
+            fluent (default None): Join few source sentences, where their grammar fits. Models of words do so by default, except with allow_copies, temperature, smoothing or length.
+            best_of (default None): Make this many candidates for each output, and keep the best.
+            author (default None): Use only the documents of this author, or of these.
+            rank (default None): A function that takes a list of `Sample`s and gives a number for each. The highest is kept, of 16 unless `best_of` says otherwise.
+            accept (default None): A function that takes a `Sample` and says whether it may be an output.
         """
 
     def generate_batches(
@@ -203,6 +223,11 @@ class Model:
         balanced: bool | None = None,
         blend: bool = False,
         smoothing: Smoothing | None = None,
+        fluent: bool | None = None,
+        best_of: int | None = None,
+        author: Names | None = None,
+        rank: Callable[[list[Any]], Iterable[float]] | None = None,
+        accept: Callable[[Any], object] | None = None,
     ) -> Iterator[list[Sample]]:
         """Yield the outputs of `generate_many` a list at a time, so that memory need not hold all.
 
@@ -226,6 +251,11 @@ class Model:
             balanced (default None): Pair up quotes and brackets, as models of text do by default.
             blend (default False): Borrow a phrase from every corpus of a mix.
             smoothing (default None): kneser-ney lets any word follow any other. ARPA models have it by default. The choices are 'none', 'kneser-ney'.
+            fluent (default None): Join few source sentences, where their grammar fits. Models of words do so by default, except with allow_copies, temperature, smoothing or length.
+            best_of (default None): Make this many candidates for each output, and keep the best.
+            author (default None): Use only the documents of this author, or of these.
+            rank (default None): A function that takes a list of `Sample`s and gives a number for each. The highest is kept, of 16 unless `best_of` says otherwise.
+            accept (default None): A function that takes a `Sample` and says whether it may be an output.
         """
 
     def reply(
@@ -248,6 +278,11 @@ class Model:
         balanced: bool | None = None,
         blend: bool = False,
         smoothing: Smoothing | None = None,
+        fluent: bool | None = None,
+        best_of: int | None = None,
+        author: Names | None = None,
+        rank: Callable[[list[Any]], Iterable[float]] | None = None,
+        accept: Callable[[Any], object] | None = None,
     ) -> Sample:
         """Make an output that contains the rarest word of a prompt that the model can say.
 
@@ -272,6 +307,11 @@ class Model:
             balanced (default None): Pair up quotes and brackets, as models of text do by default.
             blend (default False): Borrow a phrase from every corpus of a mix.
             smoothing (default None): kneser-ney lets any word follow any other. ARPA models have it by default. The choices are 'none', 'kneser-ney'.
+            fluent (default None): Join few source sentences, where their grammar fits. Models of words do so by default, except with allow_copies, temperature, smoothing or length.
+            best_of (default None): Make this many candidates for each output, and keep the best.
+            author (default None): Use only the documents of this author, or of these.
+            rank (default None): A function that takes a list of `Sample`s and gives a number for each. The highest is kept, of 16 unless `best_of` says otherwise.
+            accept (default None): A function that takes a `Sample` and says whether it may be an output.
         """
 
     def replies(
@@ -295,6 +335,11 @@ class Model:
         balanced: bool | None = None,
         blend: bool = False,
         smoothing: Smoothing | None = None,
+        fluent: bool | None = None,
+        best_of: int | None = None,
+        author: Names | None = None,
+        rank: Callable[[list[Any]], Iterable[float]] | None = None,
+        accept: Callable[[Any], object] | None = None,
     ) -> Iterator[Sample]:
         """Yield several replies to one prompt. The first is what `reply` gives for the same seed.
 
@@ -317,6 +362,11 @@ class Model:
             balanced (default None): Pair up quotes and brackets, as models of text do by default.
             blend (default False): Borrow a phrase from every corpus of a mix.
             smoothing (default None): kneser-ney lets any word follow any other. ARPA models have it by default. The choices are 'none', 'kneser-ney'.
+            fluent (default None): Join few source sentences, where their grammar fits. Models of words do so by default, except with allow_copies, temperature, smoothing or length.
+            best_of (default None): Make this many candidates for each output, and keep the best.
+            author (default None): Use only the documents of this author, or of these.
+            rank (default None): A function that takes a list of `Sample`s and gives a number for each. The highest is kept, of 16 unless `best_of` says otherwise.
+            accept (default None): A function that takes a `Sample` and says whether it may be an output.
         """
 
     def trace(self, text: Phrase | Document) -> Trace:
@@ -515,7 +565,7 @@ class Model:
 def train(
     data: Data,
     *,
-    order: int = 2,
+    order: int | None = None,
     tokens: TokenizerName | re.Pattern[str] = "word",
     split: Split | None = None,
     lowercase: bool = False,
@@ -536,7 +586,7 @@ def train(
     Args:
         data: A string of text, a `Path`, a `Document`, an iterable of those, or an iterable of
             lists of tokens.
-        order (default 2): The tokens of context; 4 gives a 5-gram model.
+        order (default None): The tokens of context; 4 gives a 5-gram model. By default it is 2, or up to 4 for a script without spaces, such as Japanese.
         tokens (default 'word'): What a token is: word, whitespace, lexical, char, or each match of a regular expression, which Python must pass compiled.
         split (default None): What counts as one sentence. By default, the text's layout decides. The choices are 'sentence', 'line', 'paragraph', 'document'.
         lowercase (default False): Learn the text in lower case.

@@ -19,6 +19,7 @@ from markovia.ngram.contents import ModelContents
 from markovia.options import (
     BatchOptions,
     GenerateOptions,
+    JudgeOptions,
     Names,
     Phrase,
     PrivacyOptions,
@@ -95,7 +96,7 @@ class Model:
 
         return Generator(self._contents)
 
-    @takes(SeedOptions, GenerateOptions)
+    @takes(SeedOptions, GenerateOptions, JudgeOptions)
     def generate(self, *, seed: int | None = None, **options: Any) -> Sample:
         """Make one output. If none can meet the options, a `GenerationError` says which one fails.
 
@@ -104,7 +105,7 @@ class Model:
         """
         return self._generator.plan(options).batch(seed_bits(seed), 0, 1)[0]
 
-    @takes(SeedOptions, BatchOptions, GenerateOptions)
+    @takes(SeedOptions, BatchOptions, GenerateOptions, JudgeOptions)
     def generate_many(self, n: int, **options: Any) -> list[Sample]:
         """Make a list of outputs, much faster than calling `generate` for each.
 
@@ -114,7 +115,7 @@ class Model:
         """
         return self._generator.many(n, **options)
 
-    @takes(SeedOptions, BatchOptions, GenerateOptions)
+    @takes(SeedOptions, BatchOptions, GenerateOptions, JudgeOptions)
     def generate_batches(self, n: int, **options: Any) -> Iterator[list[Sample]]:
         """Yield the outputs of `generate_many` a list at a time, so that memory need not hold all.
 
@@ -124,7 +125,7 @@ class Model:
         """
         return self._generator.batches(n, **options)
 
-    @takes(SeedOptions, GenerateOptions)
+    @takes(SeedOptions, GenerateOptions, JudgeOptions)
     def reply(self, prompt: Phrase, *, seed: int | None = None, **options: Any) -> Sample:
         """Make an output that contains the rarest word of a prompt that the model can say.
 
@@ -137,7 +138,7 @@ class Model:
         """
         return self._generator.reply(prompt, seed_bits(seed), options)
 
-    @takes(SeedOptions, GenerateOptions)
+    @takes(SeedOptions, GenerateOptions, JudgeOptions)
     def replies(self, prompt: Phrase, n: int, **options: Any) -> Iterator[Sample]:
         """Yield several replies to one prompt. The first is what `reply` gives for the same seed.
 
@@ -316,7 +317,7 @@ class Model:
 
         private = parse(PrivacyOptions, {"private": private}).private
         is_text, items = texts_or_sequences(with_privacy(data, private))
-        return Model(ModelContents(editing.add(self._corpus, is_text, items, part)))
+        return Model(self._contents.grown(editing.add(self._corpus, is_text, items, part)))
 
     @takes(SelectionOptions)
     def forget(
@@ -367,6 +368,8 @@ class Model:
 
         given = {"order": order, "min_count": min_count, "prune": prune}
         changes = checked(declarations(TrainOptions), given)
+        if order is not None:
+            changes["order_is_default"] = False
         corpus, old = self._corpus, self._contents
         if author is not None or source is not None:
             corpus = editing.select(corpus, True, author=author, source=source)
@@ -375,7 +378,8 @@ class Model:
             corpus = editing.keep_documents(corpus, list(map(keep, editing.documents_of(corpus))))
         corpus = corpus.with_settings(corpus.settings._replace(**changes).checked())
         if corpus.has_text:
-            return Model(ModelContents(corpus))
+            is_same_text = corpus.shards == self._corpus.shards
+            return Model(old.grown(corpus) if is_same_text else ModelContents(corpus))
         return Model(ModelContents(corpus, counts=old.chain.counts, part_tables=old.part_tables))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -387,6 +391,7 @@ class Model:
         """
         from markovia.storage import saving
 
+        self._contents.prepare_to_generate()
         self._contents.origin = saving.save(path, model_file.pack(self._contents), self.is_private)
 
     def export(

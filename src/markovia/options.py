@@ -11,9 +11,9 @@ After a change, run `tests/references.py`, which rewrites the type stub and the 
 import datetime
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from types import NoneType, UnionType
+from types import NoneType
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
 Split = Literal["sentence", "line", "paragraph", "document"]  # Model files rely on this order.
@@ -48,8 +48,14 @@ class TrainOptions(NamedTuple):
     """How text is learned. A model keeps these settings."""
 
     order: Annotated[
-        int, Option("The tokens of context; 4 gives a 5-gram model.", 1, HIGHEST_ORDER)
-    ] = 2
+        int | None,
+        Option(
+            "The tokens of context; 4 gives a 5-gram model. By default it is 2, or up to 4 for "
+            "a script without spaces, such as Japanese.",
+            1,
+            HIGHEST_ORDER,
+        ),
+    ] = None
     tokens: Annotated[
         TokenizerName | re.Pattern[str],
         Option(
@@ -223,6 +229,36 @@ class GenerateOptions(NamedTuple):
         Smoothing | None,
         Option("kneser-ney lets any word follow any other. ARPA models have it by default."),
     ] = None
+    fluent: Annotated[
+        bool | None,
+        Option(
+            "Join few source sentences, where their grammar fits. Models of words do so by "
+            "default, except with allow_copies, temperature, smoothing or length."
+        ),
+    ] = None
+    best_of: Annotated[
+        int | None,
+        Option("Make this many candidates for each output, and keep the best.", 1, 10**6),
+    ] = None
+    author: Annotated[
+        Names | None, Option("Use only the documents of this author, or of these.")
+    ] = None
+
+
+class JudgeOptions(NamedTuple):
+    """A program's own judges of outputs. Only Python can pass them."""
+
+    rank: Annotated[
+        Callable[[list[Any]], Iterable[float]] | None,
+        Option(
+            "A function that takes a list of `Sample`s and gives a number for each. The highest "
+            "is kept, of 16 unless `best_of` says otherwise."
+        ),
+    ] = None
+    accept: Annotated[
+        Callable[[Any], object] | None,
+        Option("A function that takes a `Sample` and says whether it may be an output."),
+    ] = None
 
 
 class SeedOptions(NamedTuple):
@@ -314,7 +350,7 @@ class Declaration(NamedTuple):
     def members(self, written: bool = False) -> list[Any]:
         """The types that a value may have: `int | str | None` gives `[int, str]`."""
         whole = self.option.written if written and self.option.written else self.type
-        members = get_args(whole) if get_origin(whole) in (Union, UnionType) else [whole]
+        members = get_args(whole) if get_origin(whole) is Union else [whole]
         return [member for member in members if member is not NoneType]
 
 

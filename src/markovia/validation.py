@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal, get_args, get_origin
 
@@ -79,6 +79,8 @@ def _hint(name: str, declared: Mapping[str, Declaration]) -> str:
 def _converted(value: Any, declaration: Declaration, origin: Origin) -> Any:
     """Convert a value to its option's type, with lists as tuples. Return None if it is invalid."""
     members = declaration.members(written=origin != "python")
+    if get_origin(members[0]) is Callable:
+        return value if callable(value) else None
     if hasattr(value, "tolist"):  # NumPy's numbers and arrays
         value = value.tolist()
     # Importing msgspec would add a tenth to a short command, so a plain value does without it.
@@ -124,6 +126,8 @@ def describe(declaration: Declaration, written: bool = False) -> str:
         elif member in (int, float) and option.least >= 0:
             top = f"to {option.most:,}" if option.most < 2**63 else "up"
             kinds.append(f"{_NOUNS[member]} from {option.least:,} {top}")
+        elif get_origin(member) is Callable:
+            kinds.append("a function")
         elif get_origin(member) in (list, Sequence):
             [item] = get_args(member)
             kinds.append("a list of those" if kinds else f"a list, each item being {_NOUNS[item]}")

@@ -55,7 +55,7 @@ def test_a_value_that_matches_nothing_changes_nothing(bot, table, tmp_path, fiel
     settings = bot(source="p.csv")
     say(settings, "zebras")
     before = contents(tmp_path)
-    with pytest.raises(InputError, match=r"nothing was changed\. The \w+ are: "):
+    with pytest.raises(InputError, match=r"No document has .*\. The \w+ are: "):
         operations.forget(settings, fields)
     assert contents(tmp_path) == before
 

@@ -96,7 +96,12 @@ def test_uncompiled_kernels_give_the_same_outputs(cli, examples, tmp_path):
     shutil.copytree(Path(markovia.__file__).parent, tmp_path / "plain/markovia", ignore=binaries)
     plain = {"PYTHONPATH": os.fspath(tmp_path / "plain")}
     assert "uncompiled" in cli("--version", env=plain).stdout
-    for options in "-n 20 --trace", "-n 5 --start the --contains oven --end crew --min-count 2":
+    for options in (
+        "-n 20 --trace",
+        "-n 20 --no-fluent",
+        "-n 9 --blend --contains oven --min-tokens 15",
+        "-n 5 --start the --contains oven --end crew --min-count 2",
+    ):
         command = ["generate", *examples, "--seed", 2**63 + 5, *options.split()]
         assert cli(*command).stdout == cli(*command, env=plain).stdout
 

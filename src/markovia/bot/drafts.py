@@ -63,8 +63,11 @@ def _generate(config: Config, model: Model, log: Log, link: str) -> tuple[str, S
     if config.targets:
         options["max_chars"] = _max_chars(config, link)
     rejections: Counter[moderation.Reason] = Counter()
-    for size in _BATCH_SIZES:
-        for sample in model.generate_many(size, **options):
+    batches = [(size, options) for size in _BATCH_SIZES]
+    if "fluent" not in options:  # A small corpus runs out of fluent sentences before plain ones.
+        batches.append((_BATCH_SIZES[-1], options | {"fluent": False}))
+    for size, own_options in batches:
+        for sample in model.generate_many(size, **own_options):
             if reason := _reason_to_reject(config, log, sample.text, link):
                 rejections[reason] += 1
             elif not model.has_text:
@@ -75,7 +78,7 @@ def _generate(config: Config, model: Model, log: Log, link: str) -> tuple[str, S
                 return sample.text, story
     [((problem, remedy), _)] = rejections.most_common(1)
     raise GenerationError(
-        f"No post was found in {sum(_BATCH_SIZES):,} tries: most often it {problem}. {remedy}"
+        f"No post was found in {rejections.total():,} tries: most often it {problem}. {remedy}"
     )
 
 

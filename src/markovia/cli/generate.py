@@ -26,7 +26,7 @@ _MOST_ON_A_PAGE = 1000
 @html_flag
 @allow_private_flag
 @json_flag
-@takes_inputs()
+@takes_inputs(without=["author"])
 def generate(
     inputs: Inputs,
     count: int,
@@ -62,7 +62,7 @@ def generate(
         return
     for number, batch in enumerate(batches):
         if wants_json:
-            print_json(_record(sample, trace, sources or 1) for sample in batch)
+            print_json(_record(sample, reply is not None, trace, sources or 1) for sample in batch)
         elif trace:
             for position, sample in enumerate(batch):
                 if number or position:
@@ -72,6 +72,8 @@ def generate(
             print_lines([sample.text for sample in batch])
 
 
-def _record(sample: Sample, is_traced: bool, sources: int) -> dict[str, Any]:
-    record = {"text": sample.text, "tokens": sample.tokens}
+def _record(sample: Sample, is_reply: bool, is_traced: bool, sources: int) -> dict[str, Any]:
+    record: dict[str, Any] = {"text": sample.text, "tokens": sample.tokens}
+    if is_reply:
+        record["keyword"] = sample.keyword
     return record | sample.trace().to_dict(sources) if is_traced else record

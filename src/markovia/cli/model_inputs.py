@@ -64,18 +64,26 @@ class Inputs(NamedTuple):
         return markovia.mix(models, weights, names=names or [Path(one).stem for one in self.paths])
 
 
-def takes_inputs(metavar: str = "MODEL...", listed: Sequence[Any] = ()) -> Decorator:
+def takes_inputs(
+    metavar: str = "MODEL...", listed: Sequence[Any] = (), without: Sequence[str] = ()
+) -> Decorator:
     """Return a decorator that adds file arguments and training and reading flags to a command.
 
     The command receives them all as its first argument, an `Inputs`. There are many reading flags,
-    so `--help` shows only those of the option groups in `listed`.
+    so `--help` shows only those of the option groups in `listed`. Those named in `without` are left
+    out, because the command has its own flag of that name.
     """
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @click.argument("paths", metavar=metavar, nargs=-1, required=True)
         @flags(TrainOptions, into="training")
         @flags(*listed, into="reading")
-        @flags(*(one for one in READING if one not in listed), into="reading", hidden=True)
+        @flags(
+            *(one for one in READING if one not in listed),
+            into="reading",
+            without=without,
+            hidden=True,
+        )
         @functools.wraps(command)
         def run(paths: Sequence[str], training: Any, reading: Any, **others: Any) -> None:
             command(Inputs(paths, training, reading), **others)

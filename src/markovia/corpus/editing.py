@@ -11,6 +11,7 @@ import numpy as np
 from markovia.common.errors import InputError, OptionError
 from markovia.corpus import building
 from markovia.corpus.corpus import Corpus, Part
+from markovia.corpus.default_order import at_default_order
 from markovia.corpus.shard import Shard
 from markovia.text.document import Document
 
@@ -38,7 +39,7 @@ def add(corpus: Corpus, is_text: bool, items: Iterable[Any], name: str | None) -
     number = names.index(name) if name in names else 0
     earlier = () if corpus.is_empty else parts[number].shards
     parts[number] = parts[number]._replace(shards=_merge_newest(earlier + added))
-    return Corpus(corpus.settings, parts)
+    return at_default_order(Corpus(corpus.settings, parts))
 
 
 def _merge_newest(shards: tuple[Shard, ...]) -> tuple[Shard, ...]:
@@ -118,7 +119,7 @@ def keep_documents(corpus: Corpus, flags: Sequence[bool]) -> Corpus:
         first = corpus.shards[0]
         empty = building.from_shards([first], [np.zeros(first.documents, bool)])
         parts = [Part(None, 1.0, (empty,))]
-    return Corpus(corpus.settings, as_shares(parts))
+    return at_default_order(Corpus(corpus.settings, as_shares(parts)))
 
 
 def as_shares(parts: list[Part]) -> list[Part]:

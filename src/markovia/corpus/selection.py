@@ -144,7 +144,7 @@ class Selection:
         problem = f"No document has the {field} {str(value)!r}"
         if others := [name for name in self._values if name != field]:
             problem += f" and the given {' and '.join(others)}"
-        problem += ", so nothing was changed."
+        problem += "."
         if field == "text":
             return InputError(problem)
         if values := {getattr(document, field) for document in known} - {None}:

@@ -11,6 +11,8 @@ from markovia.text import tokenizers
 from markovia.text.tokenizer_base import Tokenizer
 from markovia.validation import checked
 
+USUAL_ORDER = 2  # It stands in for a missing order until `default_order.py` has seen the text.
+
 
 class Settings(NamedTuple):
     """A model's training settings, also used for text added later. See `TrainOptions` for each."""
@@ -21,23 +23,26 @@ class Settings(NamedTuple):
     min_count: int
     language: str
     prune: tuple[int, ...] = ()  # for each length of n-gram, the highest count that is dropped
+    order_is_default: bool = False  # whether the order follows the text, as the user gave none
 
     @classmethod
     def of(cls, options: TrainOptions) -> Settings:
         """The settings that the options of `train` ask for."""
         tokenizer = tokenizers.choose(options.tokens, options.lowercase, options.split)
         prune = _thresholds(options.prune)
+        order, is_default = options.order or USUAL_ORDER, options.order is None
         return cls(
-            options.order, tokenizer, options.split, options.min_count, options.language, prune
+            order, tokenizer, options.split, options.min_count, options.language, prune, is_default
         )
 
     def checked(self) -> Settings:
         """Check settings that did not come through `train`, such as those in a model's file."""
         given = self._asdict()
-        tokenizer = given.pop("tokenizer")
+        tokenizer, is_default = given.pop("tokenizer"), bool(given.pop("order_is_default"))
         # A value that is None is left out, so that only `split` and `prune` may be None.
         valid: dict[str, Any] = {"split": None} | checked(declarations(TrainOptions), given)
-        return Settings(tokenizer=tokenizer, prune=_thresholds(valid.pop("prune", 0)), **valid)
+        prune = _thresholds(valid.pop("prune", 0))
+        return Settings(tokenizer=tokenizer, prune=prune, order_is_default=is_default, **valid)
 
 
 def _thresholds(prune: int | Sequence[int]) -> tuple[int, ...]:

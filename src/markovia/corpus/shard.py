@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from markovia.common.errors import InputError
 from markovia.common.lazy import derived
+from markovia.kernels.types import HALF_WORD
 from markovia.text.document import Document
 from markovia.text.splitting import SPLITS
 from markovia.text.vocabulary import Vocabulary
@@ -121,6 +122,14 @@ class Shard:
         blocks = pairwise(self.texts.details_starts)
         every = (json.loads(bytes(self.texts.details[start:end])) for start, end in blocks)
         return bytes([bool(details and details[private]) for block in every for details in block])
+
+    @derived
+    def unspaced_tokens(self) -> int:
+        """How many of the tokens are characters of a script without spaces, such as Chinese."""
+        import numpy as np
+
+        is_unspaced = np.asarray(self.vocabulary.traits) & HALF_WORD > 0
+        return int(np.diff(self.tokens.buckets)[is_unspaced].sum())
 
     @derived
     def has_private(self) -> bool:

@@ -60,6 +60,6 @@ class TextlessCorpus(Corpus):
 
     def with_settings(self, settings: Settings) -> Corpus:
         """Copy the corpus with new settings. Raise an error if any but `prune` has changed."""
-        if settings._replace(prune=()) != self.settings._replace(prune=()):
+        if (settings.order, settings.min_count) != (self.settings.order, self.settings.min_count):
             self.need_text("Another order or min_count")
         return TextlessCorpus(settings, self.parts, self.vocabulary, Summary.of(self))

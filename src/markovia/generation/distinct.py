@@ -12,12 +12,14 @@ from markovia.common.errors import MarkoviaWarning
 from markovia.common.memory import need_memory
 from markovia.common.progress import report
 from markovia.generation.chain_sampler import ENUMERATION_STEPS
+from markovia.generation.choosing import Chooser
 from markovia.generation.plan import Plan
 from markovia.generation.sample import Sample
 from markovia.generation.sampler import Enumeration
 from markovia.kernels.random_walks import chance_of, derive_seed
 
 _MOST_REPEATS = 2000  # in a row, before distinct outputs count as used up
+_MOST_FLUENT_REPEATS = 50
 _UNCHECKED = 1 << 20  # distinct outputs, before memory is first looked at
 _PER_HASH = 130  # bytes, at the peak when a set grows
 
@@ -52,7 +54,7 @@ class _Seen:
 
 
 def distinct_batches(
-    plan: Plan, seed: int, wanted: int, threads: int | None
+    plan: Plan | Chooser, seed: int, wanted: int, threads: int | None
 ) -> Iterator[list[Sample]]:
     """Yield lists of outputs that all differ, until there are `wanted` in total.
 
@@ -60,6 +62,9 @@ def distinct_batches(
     fewer than `wanted` are found.
     """
     seen = _Seen(wanted)
+    if (plain := plan.plain()) is not plan:
+        yield from _while_fresh(plan, seed, seen, wanted)
+        plan, seen.repeats = plain, 0
     drawn = 0
     enumeration = None
     is_complete = False
@@ -77,6 +82,19 @@ def distinct_batches(
         yield new
     if len(seen) < wanted:
         _warn_of_too_few(len(seen), wanted, is_complete)
+
+
+def _while_fresh(
+    plan: Plan | Chooser, seed: int, seen: _Seen, wanted: int
+) -> Iterator[list[Sample]]:
+    """Yield new fluent outputs until hardly any are new. Plain walks are many more."""
+    drawn = 0
+    while len(seen) < wanted and seen.repeats < _MOST_FLUENT_REPEATS:
+        report("Generating", len(seen), wanted)
+        batch = plan.batch(seed, drawn, min(wanted - len(seen), 64))
+        drawn += len(batch)
+        if new := seen.new_among(batch):
+            yield new
 
 
 def _shuffled(enumeration: Enumeration, seed: int) -> list[Sample]:

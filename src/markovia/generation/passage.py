@@ -76,6 +76,13 @@ class _Attempt:
         return sample
 
 
+def _is_stub(sample: Sample, room: Limits) -> bool:
+    """Whether a sentence is a scrap that only fills the last of the room, like "Jane had lost."."""
+    is_needed = room.min_tokens or room.min_chars
+    is_last_room = room.max_tokens < 10 or room.max_chars < 50
+    return is_last_room and not is_needed and len(sample.tokens) < 5
+
+
 class PassageSampler:
     def __init__(
         self,
@@ -210,7 +217,7 @@ class PassageSampler:
                 sample = attempt.write(self._filler, room, needed=False)
             if sample is None:
                 sample = attempt.write(self._filler, room.without_minimum(), needed=False)
-            if sample is None:
+            if sample is None or (rules.fluent and _is_stub(sample, room)):
                 return sentences + last
             sentences.append(sample)
 

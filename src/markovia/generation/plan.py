@@ -24,19 +24,33 @@ _SLOW_BATCH = 64  # where an output may take long: small, so that Ctrl-C is noti
 
 
 class Plan:
-    def __init__(self, walk_index: WalkIndex, request: Request, exclusion: Exclusion) -> None:
+    """`keyword` is the word of a prompt that the outputs reply to, if they are replies."""
+
+    def __init__(
+        self, walk_index: WalkIndex, request: Request, exclusion: Exclusion, keyword: object = None
+    ) -> None:
         if request.rules.blend and len(walk_index.corpus.parts) == 1:
             raise OptionError(
-                "blend needs a mix of models. Make one with mix, or give each of a bot's sources "
-                "a weight, or leave blend out."
+                "blend needs a mix of models, with text left in at least two of them. Make one "
+                "with mix, or give each of a bot's sources a weight, or leave blend out."
             )
+        self._walk_index = walk_index
         self._request = request
-        sampler_class: Callable[..., SentenceSampler] = ChainSampler
+        self._exclusion = exclusion
+        self._keyword = keyword
+        sampler_class: Callable[..., SentenceSampler]
         if request.rules.smoothed:
             from markovia.generation.smoothed_sampler import SmoothedSampler
 
             sampler_class = SmoothedSampler
+        elif request.rules.fluent:
+            from markovia.generation.fluent_sampler import FluentSampler
+
+            sampler_class = FluentSampler
+        else:
+            sampler_class = ChainSampler
         self._passages = None
+        self._sentences: SentenceSampler
         if request.sentences == 1 and request.length is None:
             self._sentences = sampler_class(walk_index, request.rules, exclusion)
             self._limits, self._budget = self._sentences.with_budget(request.limits)
@@ -51,13 +65,35 @@ class Plan:
         """Generate the outputs numbered `first` to `first + count - 1` for this seed."""
         try:
             if self._passages is None:
-                return self._sentences.sample(seed, first, count, self._limits, self._budget)
-            numbers = range(first, first + count)
-            return [self._passages.sample(derive_seed(seed, number)) for number in numbers]
+                samples = self._sentences.sample(seed, first, count, self._limits, self._budget)
+            else:
+                numbers = range(first, first + count)
+                samples = [self._passage(derive_seed(seed, number)) for number in numbers]
         except NoSentence as failure:
             from markovia.generation.failures import explain
 
             raise explain(failure, self._request, self._sentences.setting) from None
+        if self._keyword is not None:
+            for sample in samples:
+                sample._keyword = self._keyword
+        return samples
+
+    def _passage(self, seed: int) -> Sample:
+        assert self._passages is not None
+        try:
+            return self._passages.sample(seed)
+        except NoSentence:
+            if not self._request.rules.fluent:
+                raise
+        # Plain sentences have other lengths, and may fit together where fluent ones do not.
+        return self.plain()._passage(seed)
+
+    def plain(self) -> Plan:
+        """The same plan with plain walks in place of fluent ones, or this plan if it has those."""
+        if not self._request.rules.fluent:
+            return self
+        request = self._request._replace(rules=self._request.rules._replace(fluent=False))
+        return Plan(self._walk_index, request, self._exclusion, self._keyword)
 
     def batches(self, seed: int, lo: int, hi: int, threads: int | None) -> Iterator[list[Sample]]:
         """Generate the outputs numbered `lo` to `hi - 1` for this seed, and yield them in lists."""
@@ -65,7 +101,8 @@ class Plan:
             return
         yield self.batch(seed, lo, 1)  # alone, so that an impossible request fails only once
         has_phrases = bool(self._sentences.setting.phrases.required)
-        is_plain = self._passages is None and not has_phrases and not self._request.rules.smoothed
+        rules = self._request.rules
+        is_plain = not (self._passages or has_phrases or rules.smoothed or rules.fluent)
         size = _PLAIN_BATCH if is_plain else _SLOW_BATCH
         yield from in_parallel(
             "Generating",

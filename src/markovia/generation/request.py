@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from markovia.common.errors import OptionError
 from markovia.kernels.constraints import NO_LIMIT
 from markovia.ngram.contents import ModelContents
+from markovia.ngram.word_classes import has_word_text
 from markovia.options import LONGEST_OUTPUT, GenerateOptions
 from markovia.text.markers import Token
 from markovia.text.vocabulary import Vocabulary
@@ -45,6 +46,7 @@ class Rules(NamedTuple):
     balanced: bool
     blend: bool
     smoothed: bool
+    fluent: bool
     from_anywhere: bool = False  # whether the walk begins at a random state
 
     def for_filler(self) -> Rules:
@@ -80,8 +82,33 @@ def request_of(options: GenerateOptions, contents: ModelContents) -> Request:
         balanced=balanced,
         blend=options.blend,
         smoothed=contents.smooths(options.smoothing),
+        fluent=_is_fluent(options, contents),
     )
     return Request(rules, limits, options.sentences, length)
+
+
+def _is_fluent(options: GenerateOptions, contents: ModelContents) -> bool:
+    """Decide `fluent` if it was not given. If it was asked for, check that it can be had."""
+    corpus = contents.corpus
+    conflicts = {
+        "temperature": options.temperature != 1,
+        "smoothing": options.smoothing == "kneser-ney",
+        "length": options.length is not None,
+    }
+    if options.fluent is None:
+        return has_word_text(corpus) and not options.allow_copies and not any(conflicts.values())
+    if not options.fluent or corpus.is_empty:
+        return False
+    corpus.need_text("Fluent generation")
+    if not has_word_text(corpus):
+        raise OptionError(
+            f"fluent needs a model of words, and this one has {corpus.settings.tokenizer} tokens. "
+            "Leave fluent out."
+        )
+    for name, is_given in conflicts.items():
+        if is_given:
+            raise OptionError(f"fluent cannot go with {name}, which needs a plain walk. Drop one.")
+    return True
 
 
 def _limits(options: GenerateOptions) -> Limits:

@@ -30,6 +30,11 @@ class Sample(Output):
         token = self._origin.vocabulary.token
         return [token(number) for number in self._ids() if number >= FIRST_WORD]
 
+    @property
+    def keyword(self) -> Token | None:
+        """The word of the prompt that a reply was built on. It is None for any other output."""
+        return self._keyword
+
     def trace(self) -> Trace:
         """Find where each phrase and each step of the output was learned."""
         from markovia.ngram.trace import Trace
@@ -39,7 +44,7 @@ class Sample(Output):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the text and the tokens, but not the model that made them."""
-        return _Travelled, (self.text, self.tokens)
+        return _Travelled, (self.text, self.tokens, self.keyword)
 
     def __copy__(self) -> Sample:
         """A sample never changes, so it serves as its own copy, which can still be traced."""
@@ -66,8 +71,9 @@ class _Travelled(Sample):
 
     __slots__ = ()
 
-    def __init__(self, text: str, tokens: list[Token]) -> None:
+    def __init__(self, text: str, tokens: list[Token], keyword: Token | None = None) -> None:
         super().__init__(text, b"", tokens)
+        self._keyword = keyword
 
     @property
     def tokens(self) -> list[Token]:

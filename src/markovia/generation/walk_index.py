@@ -8,7 +8,7 @@ from __future__ import annotations
 from array import array
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from markovia.common.lazy import derived
 from markovia.kernels.phrase_paths import Paths
@@ -16,6 +16,9 @@ from markovia.kernels.types import END, FIRST_WORD, START
 from markovia.ngram.contents import ModelContents
 from markovia.ngram.transitions import TransitionTable, sort_with_places
 from markovia.text.matching import Matcher
+
+if TYPE_CHECKING:
+    from markovia.generation.seam_index import SeamIndex
 
 _MOST_EDGE_MARKS = 4  # punctuation tokens between a phrase and its sentence's edge
 _MOST_STATES = 4_000_000  # in all the paths of a phrase; beyond it, a sample of the paths is kept
@@ -36,6 +39,12 @@ class WalkIndex:
     @derived
     def backward(self) -> TransitionTable:
         return self.forward.reversed()
+
+    @derived
+    def seams(self) -> SeamIndex:
+        from markovia.generation.seam_index import SeamIndex
+
+        return SeamIndex(self.contents)
 
     def at_temperature(self, table: TransitionTable, temperature: float) -> TransitionTable:
         return table if temperature == 1 else self._tempered(table, temperature)

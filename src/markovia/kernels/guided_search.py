@@ -44,7 +44,7 @@ _RETREAT = cython.declare(cython.int, 40)
 _PATIENCE = cython.declare(cython.int, 300)  # dead ends in a row before steering starts over
 
 
-def _anchor_rank(waypoint: Waypoint) -> tuple[bool, float]:
+def anchor_rank(waypoint: Waypoint) -> tuple[bool, float]:
     """The sort key for choosing the phrase to grow a sentence from: the rarest comes first.
 
     A `mid_sentence` phrase comes before all others, since the output has to begin with it.
@@ -78,7 +78,7 @@ class GuidedSearch:
         self.draft = checker.draft
         self.length = checker.length
         self.waypoints = waypoints
-        self.anchor = min(waypoints, key=_anchor_rank) if waypoints else None
+        self.anchor = min(waypoints, key=anchor_rank) if waypoints else None
         self.choices = ChoiceSource()
         self.walk = U32Buffer(256)
         self.trail = U32Buffer(64)

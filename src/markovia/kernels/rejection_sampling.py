@@ -59,6 +59,7 @@ class Output:
 
     text = cython.declare(str, visibility="readonly")
     _origin = cython.declare(object, visibility="readonly")
+    _keyword = cython.declare(object, visibility="public")
     _batch: bytes
     _start: i64
     _end: i64

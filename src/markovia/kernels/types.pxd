@@ -41,6 +41,14 @@ cdef enum:
     PLAIN, GROWN, JOINED, STEERED
 
 cdef enum:
+    CLASSES = 64, PAUSE_BIT = 6, RARITY_BIT = 8, HALF_WORDS_BIT = 12, NESTING_BIT = 14
+    WIDTH_BIT = 24, STRAY_FIRST = 1 << 17, STRAY_LAST = 1 << 18, ONLY_QUOTES = 1 << 19
+    ABBREVIATION = 1 << 20, SINGLE_QUOTES_BIT = 21, POOL_RARITY = 10
+
+cdef enum:
+    NO_PAUSE, COMMA, STOP, QUESTION
+
+cdef enum:
     SHORT_RUN = 6, GLANCE = 4, BURST = 128
 
 ctypedef fused number:

@@ -66,6 +66,27 @@ GROWN = 1  # both ways from a required phrase
 JOINED = 2  # from one required phrase to the next
 STEERED = 3  # backing up from whatever breaks a rule
 
+# A token's shape is all that is known of it when seams are judged. These are its fields' lowest
+# bits. The word's class is below the first.
+CLASSES = 64
+PAUSE_BIT = 6  # two bits, for the pause that the token's last marks make: one of those below
+RARITY_BIT = 8  # four bits; each step up halves the word's frequency
+HALF_WORDS_BIT = 12  # two bits, for its length as the copy guard measures it
+NESTING_BIT = 14  # three bits: 3, plus the quotes and brackets that it opens, less those it closes
+SINGLE_QUOTES_BIT = 21  # three bits, likewise for single quotes, which are counted apart
+WIDTH_BIT = 24  # eight bits, for its characters and the space before it
+STRAY_FIRST = 1 << 17  # It would be untidy at the start of a sentence.
+STRAY_LAST = 1 << 18
+ONLY_QUOTES = 1 << 19  # It is only quotes or the like, so the token inside it must be tidy too.
+ABBREVIATION = 1 << 20  # only in a word's code: a dot after it, as in "Mr.", is no stop
+POOL_RARITY = 10  # the rarity of a word that is too rare to be clustered on its own
+
+# Pauses. A comma ends a clause, and a stop, such as a full stop or a semicolon, ends a statement.
+NO_PAUSE = 0
+COMMA = 1
+STOP = 2
+QUESTION = 3
+
 SHORT_RUN = 6  # followers that a trie scans rather than hashes
 GLANCE = 4  # hash slots that a trie reads at once, enough for nearly every lookup
 BURST = 128  # places that are fetched together

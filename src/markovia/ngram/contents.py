@@ -9,6 +9,7 @@ from markovia.common.lazy import derived
 from markovia.corpus.corpus import Corpus
 from markovia.ngram.plain_chain import PlainChain, TransitionCounts
 from markovia.ngram.rare_words import spelled_out
+from markovia.ngram.word_classes import WordClasses, basis_of, has_word_text
 from markovia.options import Smoothing
 
 if TYPE_CHECKING:
@@ -33,16 +34,36 @@ class ModelContents:
         counts: TransitionCounts | None = None,
         part_tables: list[TransitionTable] | None = None,
         ngrams: list[BackoffTables] | None = None,
+        word_classes: WordClasses | None = None,
     ) -> None:
         self.corpus = corpus
         self.chain = PlainChain(corpus, counts)
         self.has_counts = bool(counts) or (corpus.has_text and not corpus.is_empty)
         self.has_ngrams = bool(ngrams)  # whether they have been derived yet
+        self.known_classes = word_classes  # None until they have been derived
         self.origin: Any = None  # the file that holds all of this, if there is one
         if part_tables:
             self.part_tables = part_tables
         if ngrams:
             self.ngrams = ngrams
+
+    def grown(self, corpus: Corpus) -> ModelContents:
+        """Make the contents for a corpus that has all of this one's text, and perhaps more."""
+        keeps_classes = basis_of(corpus) == basis_of(self.corpus)
+        return ModelContents(corpus, word_classes=self.known_classes if keeps_classes else None)
+
+    @derived
+    def word_classes(self) -> WordClasses:
+        if self.known_classes is None:
+            from markovia.ngram.class_induction import induce
+
+            self.known_classes = WordClasses(induce(self.corpus))
+        return self.known_classes
+
+    def prepare_to_generate(self) -> None:
+        """Derive the word classes if the model can have any, so that its file opens ready."""
+        if has_word_text(self.corpus):
+            self.known_classes = self.word_classes
 
     @derived
     def walkable(self) -> TransitionTable:

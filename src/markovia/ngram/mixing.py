@@ -13,7 +13,7 @@ import numpy as np
 from markovia.common.errors import InputError, OptionError
 from markovia.corpus import editing
 from markovia.corpus.corpus import Corpus, Part
-from markovia.corpus.settings import Settings
+from markovia.corpus.settings import USUAL_ORDER, Settings
 from markovia.corpus.textless import Summary, TextlessCorpus
 from markovia.kernels.types import START
 from markovia.ngram.contents import ModelContents
@@ -30,7 +30,7 @@ def mix(
 ) -> ModelContents:
     """Combine models into one, each with its weight and name. This implements `markovia.mix`."""
     weights = [1.0] * len(models) if weights is None else weights
-    corpora = [model.corpus for model in models]
+    corpora = _at_one_order([model.corpus for model in models])
     _check(corpora, weights, names)
     parts, settings = _parts(corpora, weights, names), corpora[0].settings
     if any(corpus.settings.split != settings.split for corpus in corpora):
@@ -39,6 +39,21 @@ def mix(
     if all(model.corpus.has_text for model in models):
         return ModelContents(Corpus(settings, parts))
     return _mix_counts(models, settings, parts)
+
+
+def _at_one_order(corpora: list[Corpus]) -> list[Corpus]:
+    """Lower each order that is high only because it suits a script to the lowest of the others.
+
+    A mix keeps its order, however its text changes later.
+    """
+    lowest = min((corpus.settings.order for corpus in corpora), default=USUAL_ORDER)
+    settled = []
+    for corpus in corpora:
+        settings = corpus.settings._replace(order_is_default=False)
+        if corpus.settings.order_is_default and corpus.has_text:
+            settings = settings._replace(order=max(lowest, USUAL_ORDER))
+        settled.append(corpus.with_settings(settings))
+    return settled
 
 
 def _check(corpora: list[Corpus], weights: Sequence[float], names: Sequence[str] | None) -> None:

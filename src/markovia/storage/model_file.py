@@ -15,6 +15,7 @@ from markovia.ngram.contents import ModelContents
 from markovia.ngram.plain_chain import TransitionCounts
 from markovia.ngram.rare_words import RareWords
 from markovia.ngram.transitions import TransitionTable
+from markovia.ngram.word_classes import ClassTables, WordClasses
 from markovia.storage import container
 from markovia.text import tokenizers
 from markovia.text.vocabulary import Vocabulary
@@ -95,6 +96,10 @@ def pack(contents: ModelContents, corpus: Corpus | None = None) -> container.Pac
                 arrays |= _put(f"part.{number}.chain", table, _TABLE)
     for number, ngrams in enumerate(contents.ngrams if contents.has_ngrams else ()):
         arrays |= _put(f"part.{number}.ngrams", ngrams, BackoffTables._fields)
+    if corpus.has_text and (classes := contents.known_classes):
+        arrays |= _put("classes", classes.tables, ClassTables._fields)
+        for number, shard in enumerate(corpus.shards):
+            arrays[f"shard.{number}.shapes"] = classes.shapes_of(shard)
     return description, arrays
 
 
@@ -143,7 +148,7 @@ def unpack(description: dict[str, Any], arrays: container.Arrays) -> ModelConten
     """Undo `pack`. The model uses the arrays as they are, without copying them."""
     corpus, take = unpack_corpus(description, arrays), partial(_take, arrays)
     parts = [f"part.{number}" for number in range(len(corpus.parts))]
-    counts = tables = ngrams = None
+    counts = tables = ngrams = classes = None
     if "chain.states" in arrays:
         rare = RareWords(*take("rare", RareWords._fields)) if "rare.states" in arrays else None
         counts = TransitionCounts(TransitionTable(*take("chain", _TABLE)), rare)
@@ -151,4 +156,8 @@ def unpack(description: dict[str, Any], arrays: container.Arrays) -> ModelConten
         tables = [TransitionTable(*take(f"{part}.chain", _TABLE)) for part in parts]
     if "part.0.ngrams.words" in arrays:
         ngrams = [BackoffTables(*take(f"{part}.ngrams", BackoffTables._fields)) for part in parts]
-    return ModelContents(corpus, counts, tables, ngrams)
+    if "classes.names" in arrays:
+        classes = WordClasses(ClassTables(*take("classes", ClassTables._fields)))
+        for number, shard in enumerate(corpus.shards):
+            classes.shapes[shard] = arrays[f"shard.{number}.shapes"]
+    return ModelContents(corpus, counts, tables, ngrams, classes)

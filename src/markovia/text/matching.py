@@ -12,7 +12,7 @@ from markovia.text.tokenizers import Words
 from markovia.text.vocabulary import Vocabulary
 
 
-def _folded(word: str) -> str:
+def folded(word: str) -> str:
     return word.casefold().replace("’", "'")
 
 
@@ -29,7 +29,7 @@ class Matcher:
 
     @derived
     def _spellings(self) -> list[str]:
-        return list(map(_folded, self._vocabulary.spellings))
+        return list(map(folded, self._vocabulary.spellings))
 
     @derived
     def _by_word(self) -> dict[str, list[int]]:
@@ -103,8 +103,8 @@ class Matcher:
         return difflib.get_close_matches(word, alike, 3, 0.7)
 
     def words_of(self, prompt: str) -> list[str]:
-        """A prompt's words, without their punctuation."""
-        words = (self._typed_and_word(token)[1] for token in Words(False).tokens(prompt))
+        """A prompt's words as they were typed, but without their punctuation."""
+        words = (token.strip(_marks(token)) for token in Words(False).tokens(prompt))
         return list(filter(None, words))
 
     def _exactly(self, token: Token) -> list[int]:
@@ -112,7 +112,7 @@ class Matcher:
 
     def _typed_and_word(self, token: str) -> tuple[str, str]:
         """Case-fold a token, and return it with and without outer punctuation: `hi!` and `hi`."""
-        typed = _folded(unicodedata.normalize("NFC", token))
+        typed = folded(unicodedata.normalize("NFC", token))
         return typed, typed if typed.isalnum() else typed.strip(_marks(typed))
 
     def _showing(self, typed: str, numbers: list[int] | range) -> list[int]:

@@ -7,6 +7,7 @@ a cluster is asked for. Start reading those at `on_disk.py`.
 from __future__ import annotations
 
 from markovia.corpus import building
+from markovia.corpus.default_order import at_default_order
 from markovia.corpus.settings import Settings
 from markovia.ngram import counting
 from markovia.ngram.contents import ModelContents
@@ -26,7 +27,7 @@ def learn(data: Data, settings: Settings, scale: ScaleOptions) -> ModelContents:
             items = (tokens if hasattr(tokens, "__len__") else list(tokens) for tokens in items)
         fits, items = budget.read_ahead(items)
         if fits:
-            corpus = building.learn_items(is_text, items, settings)
+            corpus = at_default_order(building.learn_items(is_text, items, settings))
             return ModelContents(corpus, counts=counting.count_transitions(corpus))
         from markovia.training import on_disk
 

@@ -18,10 +18,12 @@ from markovia.common.arrays import Array
 from markovia.common.atomic import replacing, writing
 from markovia.common.errors import InputError
 from markovia.common.workers import Workers
-from markovia.corpus.corpus import Corpus, Part, own_ids_of
+from markovia.corpus.corpus import own_ids_of
 from markovia.corpus.textless import Summary
 from markovia.kernels import random_walks
 from markovia.kernels.types import END
+from markovia.ngram.class_induction import induce
+from markovia.ngram.word_classes import ClassTables, WordClasses, has_word_text
 from markovia.storage import container, model_file
 from markovia.training.stages import Job
 
@@ -42,13 +44,19 @@ def write(
     if rare:
         shapes |= {"rare.states": ("I", rare), "rare.tokens": ("I", rare)}
         shapes["rare.weights"] = "d", rare
-    shards = tuple(job.corpus(number).shards[0] for number in range(len(job.shards)))
-    corpus = Corpus(job.settings, [Part(None, 1.0, shards)])
+    corpus = job.whole_corpus()
+    shards = corpus.shards
     description = model_file.describe(corpus)
     united = job.load("united")
     if counts_only:
         description |= {"summary": Summary.of(corpus)._asdict()}
         description["parts"][0]["shards"] = []
+    elif has_word_text(corpus):
+        tables = induce(corpus)
+        job.save("classes", tables._asdict())
+        shapes |= {f"classes.{n}": (one.format, len(one)) for n, one in tables._asdict().items()}
+        for number, shard in enumerate(shards):
+            shapes[f"shard.{number}.shapes"] = "I", len(shard.vocabulary)
     for number, shard in enumerate(() if counts_only else shards):
         arrays = model_file.shard_arrays(number, shard)
         shapes |= {name: (view.format, len(view)) for name, view in arrays.items()}
@@ -107,11 +115,16 @@ def _chunks(job: Job, name: str, firsts: list[int]) -> Iterator[Any]:
     """
     if name.startswith("vocabulary."):
         yield job.load("united")[name.removeprefix("vocabulary.")]
+    elif name.startswith("classes."):
+        yield job.load("classes")[name.removeprefix("classes.")]
     elif name.startswith("shard."):
         shard = int(name.split(".")[1])
         if name.endswith(".own_ids"):
             united = job.load("united")
             yield own_ids_of(united[f"ids{shard}"], len(united["traits"]))
+        elif name.endswith(".shapes"):
+            tables = {field: array.data for field, array in job.load("classes").items()}
+            yield WordClasses(ClassTables(**tables)).shapes_of(job.corpus(shard).shards[0])
         else:
             yield model_file.shard_arrays(shard, job.corpus(shard).shards[0])[name]
     else:

@@ -28,6 +28,7 @@ from markovia.common.atomic import writing
 from markovia.common.errors import InputError, OptionError
 from markovia.common.threads import thread_count
 from markovia.corpus import building
+from markovia.corpus.default_order import at_default_order
 from markovia.corpus.settings import Settings
 from markovia.kernels.types import START
 from markovia.ngram.contents import ModelContents
@@ -68,6 +69,7 @@ def learn(
             size *= min(1, 10 / settings.order)  # The stages spell out each context.
             piece_size = _prepare_folder(job, int(min(size, LARGEST_PIECE)))
             _build_shards(job, team, is_text, pieces(items, settings, piece_size))
+            job = job._replace(settings=at_default_order(job.whole_corpus()).settings)
             states, sizes = _build_chain(job, team, piece_size)
             assembly.write(job, team, target, states, sizes, scale.counts_only)
         contents = model_file.unpack(*container.read(target, check=False, room=room))

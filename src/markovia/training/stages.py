@@ -72,6 +72,11 @@ class Job(NamedTuple):
         for path in self.scratch.glob(f"{prefix}*"):
             path.unlink()
 
+    def whole_corpus(self) -> Corpus:
+        """All the shards as one corpus. Their files are mapped, not read."""
+        shards = tuple(self.corpus(number).shards[0] for number in range(len(self.shards)))
+        return Corpus(self.settings, [Part(None, 1.0, shards)])
+
     def corpus(self, shard: int) -> Corpus:
         """Load the shard with this number as a `Corpus` that has no other shard."""
         stored = container.read_scratch(self.folder / self.shards[shard])

@@ -73,6 +73,10 @@ class Actions:
     def _generate(
         self, model: Model, html: bool, n: int = 1, trace: bool = False, **options: Any
     ) -> Answer:
+        if "author" in options and self._hides(model):
+            raise OptionError(
+                "author would tell who wrote private words, so it is turned off here."
+            )
         seed = options.pop("seed", random.getrandbits(32))
         has_limit = "max_tokens" in options or "max_chars" in options
         if not has_limit and _cached_stats(model).longest_sentence > MOST_TEXT // 10:

@@ -29,6 +29,7 @@ _MOST_CHARACTERS = 500
 # The parameters whose limits differ from `_MOST_NUMBER` or `_MOST_CHARACTERS`.
 _SIZES = ("min_tokens", "max_tokens", "min_chars", "max_chars", "length")
 _OTHER_NUMBERS = {"order": 10, "sentences": 20, "seed": 2**64 - 1, "temperature": math.inf}
+_OTHER_NUMBERS |= {"best_of": 10, "author": 2**63}
 _OTHER_NUMBERS |= dict.fromkeys(_SIZES, MOST_TEXT)
 _OTHER_CHARACTERS = {"corpus": MOST_CORPUS, "text": MOST_TEXT}
 _MARKERS = {marker.name: marker for marker in (START, END, UNKNOWN)}

@@ -1,0 +1,1 @@
+from markovia.kernels.types cimport *

@@ -1,0 +1,2 @@
+from markovia.kernels.types cimport *
+from markovia.kernels.buffers cimport numbers
