@@ -7,6 +7,7 @@ from markovia.kernels.buffers import COMPILED
 
 SUITES = (
     "core",
+    "fluency",
     "constraints",
     "scoring",
     "readers",

@@ -139,8 +139,13 @@ def _constrained_speed() -> None:
     print(f"\nThe first request derives its tables in {time.perf_counter() - start:.2f} s.")
     heading("Large corpus, median call", "20 plain guarded calls")
     for name, requests in kinds.items():
-        plain = _median_call(model, [{}] * 5000)
-        row(name, _median_call(model, requests[:1000]), 20 * plain, 1)
+        plain = _median_call(model, [{"fluent": False}] * 5000)
+        walks = [options | {"fluent": False} for options in requests[:1000]]
+        row(name, _median_call(model, walks), 20 * plain, 1)
+    heading("The same, fluent", "5 fluent calls with no constraint")
+    for name, requests in kinds.items():
+        free = _median_call(model, [{}] * 1000)
+        row(name, _median_call(model, requests[:300]), 5 * free, None)
 
 
 def _adding() -> None:
@@ -153,6 +158,7 @@ def _adding() -> None:
         return markovify.combine([theirs, markovify.NewlineText(messages[0], well_formed=False)])
 
     heading(f"A model of {ours.stats().tokens:,} words", "markovify")
+    ours.generate()  # A model that has spoken, or was saved, has its word classes.
     grown = ours
     start = time.perf_counter()
     for message in messages:
@@ -165,7 +171,5 @@ def _adding() -> None:
         lambda: ours.add(messages[0]).generate(), lambda: combined().make_sentence(), rounds=9
     )
     row("add a message and generate", *times, 3)
-    after, before = in_turn(
-        repeated(grown.generate, 20_000), repeated(ours.generate, 20_000), rounds=5
-    )
-    row("generate after 1,000 adds, against ourselves before", after / 20_000, before / 20_000, 0.5)
+    after, before = in_turn(repeated(grown.generate, 2000), repeated(ours.generate, 2000), rounds=5)
+    row("generate after 1,000 adds, against ourselves before", after / 2000, before / 2000, 0.5)

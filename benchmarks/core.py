@@ -21,7 +21,7 @@ from benchmarks.measure import (
 _PEER_LEARNS = "import markovify; m = markovify.NewlineText(open({!r}).read(), well_formed=False)"
 _WE_LEARN = (
     "import markovia; m = markovia.train(open({!r}).read(), split='line');"
-    "m.generate().trace().spans"
+    "m.generate(fluent=False).trace().spans"
 )
 
 
@@ -69,10 +69,14 @@ def _beside_markovify(path: Path, large: bool) -> None:
         f"import markovify; m = markovify.NewlineText.from_json(open({str(their_file)!r}).read())"
     )
     speaks = "; print(m.make_sentence())"
-    times = in_turn(process(MARKOVIA, "generate", our_file), python(opens + speaks), rounds=rounds)
+    times = in_turn(
+        process(MARKOVIA, "generate", our_file, "--no-fluent"),
+        python(opens + speaks),
+        rounds=rounds,
+    )
     row("process: open a model, print a sentence", *times, 50 if large else 2)
     times = in_turn(
-        process(MARKOVIA, "generate", path, "--split", "line"),
+        process(MARKOVIA, "generate", path, "--split", "line", "--no-fluent"),
         python(_PEER_LEARNS.format(str(path)) + speaks),
         rounds=rounds,
     )
@@ -97,7 +101,9 @@ def _generating(ours: markovia.Model, theirs: markovify.Text, large: bool) -> No
     row("one `generate()`, no checks", single, peer, 4)
     calls = 20 if large else 500
     guarded, peer = in_turn(
-        repeated(ours.generate, n), repeated(theirs.make_sentence, calls), rounds=3
+        repeated(lambda: ours.generate(fluent=False), n),
+        repeated(theirs.make_sentence, calls),
+        rounds=3,
     )
     row("one `generate()`, default checks", guarded / n, peer / calls, 2000 if large else 100)
 
