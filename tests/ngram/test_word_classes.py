@@ -86,7 +86,7 @@ def test_what_a_tokens_marks_do(token, pause, nesting, opens, closes):
 def test_classes_are_derived_once_then_saved_and_kept_by_add(examples, tmp_path, monkeypatch):
     calls = []
     induce = class_induction.induce
-    monkeypatch.setattr(class_induction, "induce", lambda corpus: calls.append(1) or induce(corpus))
+    monkeypatch.setattr(class_induction, "induce", lambda one: calls.append(1) or induce(one))
     model = markovia.train(examples)
     model.generate(fluent=False)
     assert not calls

@@ -15,6 +15,7 @@ from oracles import RAW, corpora, lines, orders
 
 import markovia
 from markovia import Document, MarkoviaError, ModelFileError
+from markovia.ngram import class_induction
 from markovia.readers import streams
 from markovia.storage import container
 from markovia.training import assembly, budget, on_disk, pieces, stages
@@ -216,3 +217,17 @@ def test_the_commands_keep_the_inputs_order_on_a_cluster(client, cli, tmp_path, 
         path.write_text("\n".join(one.text for one in random.Random(number).sample(said, 40)))
     for command in (["score", "m.markov"], ["classifier", "predict", "c.markov"]):
         assert cli(*command, *files, *on_cluster).stdout == cli(*command, *files).stdout != ""
+
+
+def test_word_classes_and_the_default_order_are_those_of_training_in_memory(monkeypatch, examples):
+    monkeypatch.setattr(class_induction, "_MOST_TOKENS", 2000)
+    chance = random.Random(1)
+    japanese = ["".join(chance.choices("あいうえおかきくけこ", k=25)) for _ in range(900)]
+    for texts, order in ((examples[0].read_text().split("\n"), 2), (japanese, 4)):
+        whole = markovia.train(texts)
+        with pytest.MonkeyPatch.context() as patch:
+            shrink(patch, 30_000 * order)
+            model = markovia.train(texts)
+        assert len(model._corpus.shards) > 1 and model.order == whole.order == order
+        assert model._contents.known_classes.tables == whole._contents.word_classes.tables
+        assert model.generate_many(20, seed=1) == whole.generate_many(20, seed=1)

@@ -100,24 +100,24 @@ class Weights:
 
     def __init__(self) -> None:
         self.alike_after = -0.271
-        self.alike_before = -0.128
-        self.alike_next_clause = -0.438
-        self.any_seam = -1.730
+        self.alike_before = -0.129
+        self.alike_next_clause = -0.436
+        self.any_seam = -1.751
         self.both_long = 0.086
-        self.clauses_differ = 1.046
-        self.few_shared = 0.559
-        self.head_classes_missing = 0.049
-        self.long_tail_before = 0.084
-        self.near = -0.250
-        self.one_had_comma = -0.152
-        self.one_is_question = 0.351
-        self.pause_among_shared = 0.362
-        self.pause_at_seam = 0.381
-        self.rare_in_beginning = 0.170
-        self.rare_in_ending = 0.095
-        self.rare_shared_word = -0.061
-        self.statements_differ = 1.066
-        self.tail_has_next_clause = 0.248
+        self.clauses_differ = 1.047
+        self.few_shared = 0.573
+        self.head_classes_missing = 0.052
+        self.long_tail_before = 0.081
+        self.near = -0.249
+        self.one_had_comma = -0.157
+        self.one_is_question = 0.356
+        self.pause_among_shared = 0.359
+        self.pause_at_seam = 0.385
+        self.rare_in_beginning = 0.174
+        self.rare_in_ending = 0.094
+        self.rare_shared_word = -0.062
+        self.statements_differ = 1.085
+        self.tail_has_next_clause = 0.252
 
 
 class ShapedStream:

@@ -7,14 +7,16 @@ that have a capital.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from markovia.common.arrays import Array, starts_of
 from markovia.corpus.corpus import Corpus, Part
+from markovia.corpus.shard import Shard
 from markovia.kernels.token_shapes import POOLED, pool_of, word_and_outline
 from markovia.kernels.types import (
     ABBREVIATION,
@@ -32,6 +34,7 @@ from markovia.text.token_marks import ends_a_sentence, pause_after
 
 _MOST_TOKENS = 200_000  # More text takes longer, and makes the classes little better.
 _LONGEST_SENTENCE = 20_000  # tokens; the rest of a longer one is left out
+_RUN = 32  # sentences in a row, so that few pages of a huge file are read
 _LEAST_COUNT = 4
 _PASSES = 3
 _JUDGED_SENTENCES = 500  # for how a corpus's sentences open and end
@@ -49,9 +52,13 @@ class _Sample(NamedTuple):
         return np.flatnonzero(np.array([not token for token in self.tokens])[self.stream])
 
 
-def induce(corpus: Corpus) -> ClassTables:
+def induce(corpus: Corpus, shards: Iterator[Shard] | None = None) -> ClassTables:
+    """Derive the classes. `shards` may open the corpus's shards one at a time, to save memory."""
+    shards = shards or iter(corpus.shards)
     room, basis = _MOST_TOKENS // len(corpus.parts), basis_of(corpus)
-    samples = [_sample(part, size, room) for part, size in zip(corpus.parts, basis, strict=True)]
+    samples = [
+        _sample(part, shards, size, room) for part, size in zip(corpus.parts, basis, strict=True)
+    ]
     sample = _joined(samples)
     words, outlines = zip(*map(word_and_outline, sample.tokens), strict=True)
     counts = np.bincount(sample.stream, minlength=len(words))
@@ -154,18 +161,24 @@ def _likeness(pairs: Array) -> Array:
     return likeness.ravel()
 
 
-def _sample(part: Part, sentences: int, room: int) -> _Sample:
-    """Take about `room` tokens at most, in evenly spaced ones of a part's first `sentences`."""
-    starts = []
-    for shard in part.shards:
-        starts.append(np.asarray(shard.tokens.sentence_starts)[: sentences + 1])
-        sentences -= len(starts[-1]) - 1
-    spacing = 1 + sum(int(own[-1]) for own in starts) // room
+def _sample(part: Part, shards: Iterator[Shard], sentences: int, room: int) -> _Sample:
+    """Take about `room` tokens at most, in evenly spaced runs of a part's first `sentences`."""
+    firsts_of_shards = [0, *accumulate(shard.sentences for shard in part.shards)]
+    tokens_in_all = 0
+    for shard, (first, last) in zip(part.shards, pairwise(firsts_of_shards), strict=True):
+        if last <= sentences:
+            tokens_in_all += shard.size - 1
+        elif first < sentences:
+            tokens_in_all += shard.tokens.sentence_starts[sentences - first]
+    spacing = _RUN * (1 + tokens_in_all // room)
+    chosen = np.add.outer(np.arange(0, sentences, spacing), np.arange(_RUN)).ravel()
+    chosen = chosen[chosen < sentences]
     samples = []
-    skipped = 0
-    for shard, own in zip(part.shards, starts, strict=True):
-        firsts, ends = own[:-1][skipped::spacing] + 1, own[1:][skipped::spacing]
-        skipped = (skipped - len(own) + 1) % spacing
+    for first, last in pairwise(firsts_of_shards):
+        shard = next(shards)
+        own = chosen[(first <= chosen) & (chosen < last)] - first
+        starts = np.asarray(shard.tokens.sentence_starts)
+        firsts, ends = starts[own] + 1, starts[own + 1]
         sizes = np.minimum(ends - firsts, _LONGEST_SENTENCE).astype(np.int64) + 1
         places = np.arange(sizes.sum()) + (firsts - (sizes.cumsum() - sizes)).repeat(sizes)
         stream = np.asarray(shard.tokens.stream)[places]

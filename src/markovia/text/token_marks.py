@@ -89,6 +89,8 @@ def _is_stray_last(outline: str, needs_full_stop: bool) -> bool:
 
 def _nesting(outline: str, marks: frozenset[str]) -> int:
     """How many of these quotes or brackets a token opens, less how many it closes."""
+    if marks.isdisjoint(outline):
+        return 0
     nesting = 0
     for at, mark in enumerate(outline):
         if mark not in marks:

@@ -52,7 +52,7 @@ def write(
         description |= {"summary": Summary.of(corpus)._asdict()}
         description["parts"][0]["shards"] = []
     elif has_word_text(corpus):
-        tables = induce(corpus)
+        tables = induce(corpus, job.each_shard())
         job.save("classes", tables._asdict())
         shapes |= {f"classes.{n}": (one.format, len(one)) for n, one in tables._asdict().items()}
         for number, shard in enumerate(shards):

@@ -69,7 +69,8 @@ def learn(
             size *= min(1, 10 / settings.order)  # The stages spell out each context.
             piece_size = _prepare_folder(job, int(min(size, LARGEST_PIECE)))
             _build_shards(job, team, is_text, pieces(items, settings, piece_size))
-            job = job._replace(settings=at_default_order(job.whole_corpus()).settings)
+            settings = at_default_order(job.whole_corpus(), job.each_shard()).settings
+            job = job._replace(settings=settings)
             states, sizes = _build_chain(job, team, piece_size)
             assembly.write(job, team, target, states, sizes, scale.counts_only)
         contents = model_file.unpack(*container.read(target, check=False, room=room))

@@ -21,6 +21,7 @@ from __future__ import annotations
 
 import pickle
 from bisect import bisect_left
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -34,6 +35,7 @@ from markovia.common.memory import drained
 from markovia.corpus import building
 from markovia.corpus.corpus import Corpus, Part
 from markovia.corpus.settings import Settings
+from markovia.corpus.shard import Shard
 from markovia.corpus.token_counts import token_counts
 from markovia.kernels import random_walks
 from markovia.kernels.types import FIRST_WORD, START, UNKNOWN
@@ -72,10 +74,13 @@ class Job(NamedTuple):
         for path in self.scratch.glob(f"{prefix}*"):
             path.unlink()
 
+    def each_shard(self) -> Iterator[Shard]:
+        """Open the shards in turn. What is read of one takes memory until it is dropped."""
+        return (self.corpus(number).shards[0] for number in range(len(self.shards)))
+
     def whole_corpus(self) -> Corpus:
-        """All the shards as one corpus. Their files are mapped, not read."""
-        shards = tuple(self.corpus(number).shards[0] for number in range(len(self.shards)))
-        return Corpus(self.settings, [Part(None, 1.0, shards)])
+        """All the shards as one corpus, for its sizes. Their files are mapped, not read."""
+        return Corpus(self.settings, [Part(None, 1.0, tuple(self.each_shard()))])
 
     def corpus(self, shard: int) -> Corpus:
         """Load the shard with this number as a `Corpus` that has no other shard."""
