@@ -156,3 +156,17 @@ def test_only_its_owner_can_read_the_log(bot):
         post(settings)
         assert settings.log.stat().st_mode & 0o777 == 0o600
         settings.log.chmod(0o644)
+
+
+def test_the_bot_goes_on_with_plain_walks_when_fluent_sentences_run_out(bot, tmp_path):
+    """Only a plain walk may end on a comma, so here every fluent sentence is soon used up."""
+    (tmp_path / "t.txt").write_text(
+        "Ann sat down by the old mill all through the day.\n"
+        "Bo ran off to the old mill and hid in there,\n"
+    )
+    settings = bot(source="t.txt")
+    settings = settings._replace(model={"split": "line"})
+    endings = set()
+    while made := post(settings).post:
+        endings.add(made.text[-1])
+    assert endings == {".", ","}

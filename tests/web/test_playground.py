@@ -145,3 +145,12 @@ def test_a_pasted_corpus_can_be_walked_and_reordered(tab, address):
     expect(tab.locator("#about")).to_contain_text("at order 1")
     tab.get_by_role("button", name="Statistics").click()
     expect(tab.locator("#result svg")).to_contain_text("4 (50%)")
+
+
+def test_a_private_model_does_not_tell_who_wrote_what():
+    model = markovia.train(markovia.Document("we eat quince", author="ann", private=True))
+    request = {"author": "ann", "allow_copies": True}
+    with pytest.raises(markovia.OptionError, match="who wrote private words"):
+        actions.Actions(model, allow_private=False).answer("generate", dict(request))
+    answer = actions.Actions(model, allow_private=True).answer("generate", dict(request))
+    assert answer["outputs"][0]["text"] == "we eat quince"
