@@ -42,3 +42,12 @@ def test_the_default_order_follows_the_text_as_it_changes(tmp_path):
     grown = markovia.load(tmp_path / "m.markov").add([book])
     assert (grown.order, grown.forget(id=1000).order) == (4, 3)
     assert markovia.train([story], order=3).add([book]).order == 3
+
+
+def test_a_mix_with_a_textless_model_counts_at_the_lower_default(tmp_path):
+    markovia.train(kana(100, 20), order=2).export(tmp_path / "m.markov")
+    textless, book = markovia.load(tmp_path / "m.markov"), markovia.train(kana(1000, 25))
+    lowered, derived = (markovia.mix([one, textless]) for one in (book, book.derive(order=2)))
+    assert (book.order, lowered.order) == (4, 2)
+    sentence = kana(1, 25) + "。"
+    assert lowered.score(sentence).log_prob == derived.score(sentence).log_prob

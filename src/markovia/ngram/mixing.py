@@ -30,9 +30,12 @@ def mix(
 ) -> ModelContents:
     """Combine models into one, each with its weight and name. This implements `markovia.mix`."""
     weights = [1.0] * len(models) if weights is None else weights
-    corpora = _at_one_order([model.corpus for model in models])
+    models = _at_one_order(models)
+    corpora = [model.corpus for model in models]
     _check(corpora, weights, names)
-    parts, settings = _parts(corpora, weights, names), corpora[0].settings
+    parts = _parts(corpora, weights, names)
+    # A mix keeps its order, however its text changes later.
+    settings = corpora[0].settings._replace(order_is_default=False)
     if any(corpus.settings.split != settings.split for corpus in corpora):
         settings = settings._replace(split=None)
     models = list(compress(models, weights))  # A model of weight 0 is left out.
@@ -41,18 +44,18 @@ def mix(
     return _mix_counts(models, settings, parts)
 
 
-def _at_one_order(corpora: list[Corpus]) -> list[Corpus]:
-    """Lower each order that is high only because it suits a script to the lowest of the others.
-
-    A mix keeps its order, however its text changes later.
-    """
-    lowest = min((corpus.settings.order for corpus in corpora), default=USUAL_ORDER)
+def _at_one_order(models: Sequence[ModelContents]) -> list[ModelContents]:
+    """Lower each order that is high only because it suits a script to the lowest of the others."""
+    lowest = min((model.corpus.settings.order for model in models), default=USUAL_ORDER)
+    order = max(lowest, USUAL_ORDER)
     settled = []
-    for corpus in corpora:
-        settings = corpus.settings._replace(order_is_default=False)
-        if corpus.settings.order_is_default and corpus.has_text:
-            settings = settings._replace(order=max(lowest, USUAL_ORDER))
-        settled.append(corpus.with_settings(settings))
+    for model in models:
+        corpus = model.corpus
+        if corpus.settings.order_is_default and corpus.has_text and corpus.settings.order != order:
+            lowered = corpus.settings._replace(order=order, order_is_default=False)
+            settled.append(ModelContents(corpus.with_settings(lowered)))  # It is counted again.
+        else:
+            settled.append(model)
     return settled
 
 
