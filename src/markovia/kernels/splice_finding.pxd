@@ -6,6 +6,7 @@ from markovia.kernels.phrase_paths cimport ChoiceSource
 from markovia.kernels.random_walks cimport advance, scramble
 from markovia.kernels.seam_fit cimport Place, SeamFit
 from markovia.kernels.splicing cimport Patchwork, Source, Splice
+from markovia.kernels.suffix_search cimport allowed_run
 
 @cython.final
 cdef class Shortlist:

@@ -24,7 +24,8 @@ if not cython.compiled:
     from markovia.kernels.random_walks import advance, scramble
     from markovia.kernels.seam_fit import Place, SeamFit
     from markovia.kernels.splicing import Patchwork, Source, Splice
-    from markovia.kernels.types import END, f64, flag, i64, u64
+    from markovia.kernels.suffix_search import allowed_run
+    from markovia.kernels.types import END, MOST_COPIED, f64, flag, i64, u64
 
 _SHORTLIST = cython.declare(cython.int, 4)
 _LEAST_COST = cython.declare(cython.double, 0.17)  # Few seams cost less.
@@ -32,8 +33,7 @@ _COMMON_OPENING = cython.declare(cython.int, 4)  # tokens; a longer opening is t
 _MOST_OCCURRENCES = cython.declare(cython.int, 1500)
 _MOST_TOKENS = cython.declare(cython.int, LONGEST_PATCHWORK)
 
-# Lengths of a run from one sentence, in half-words. The first is the copy guard's limit.
-_LONGEST_RUN = cython.declare(cython.int, 30)
+# Lengths of a run from one sentence, in half-words.
 _USUAL_RUN = cython.declare(cython.int, 18)
 _USUAL_SHARED = cython.declare(cython.int, 4)
 
@@ -147,7 +147,7 @@ class SpliceFinder:
         self.least_half_words = max(self.least_tokens * per_token, self.length.min_chars * per_char)
         self.most_tokens = min(self.length.max_tokens, _MOST_TOKENS)
         most: f64 = min(self.most_tokens * per_token, self.length.max_chars * per_char)
-        self.longest_run = min(max(0.7 * most, (self.order + 1) * per_token), _LONGEST_RUN)
+        self.longest_run = min(max(0.7 * most, (self.order + 1) * per_token), MOST_COPIED)
         self.run_tokens = cython.cast(cython.Py_ssize_t, 1.2 * self.longest_run / per_token)
         return self.shortlist.review()
 
@@ -245,7 +245,7 @@ class SpliceFinder:
         self.here.kept.measure(self.patchwork.stream, at + (step < 0), -step, 4 * _MOST_TOKENS)
         kept: i64 = self.here.kept.half_words
         # The copy guard wants shared + added <= 0.7 * (kept + added). This solves that for `added`.
-        most_added: f64 = min(_LONGEST_RUN - _USUAL_SHARED, (0.7 * kept - _USUAL_SHARED) / 0.3)
+        most_added: f64 = min(MOST_COPIED - _USUAL_SHARED, (0.7 * kept - _USUAL_SHARED) / 0.3)
         self.fewest_seams = 0.0
         if kept + most_added < self.least_half_words - 2:  # A word is to spare.
             self.fewest_seams = self.seams_needed(kept)
@@ -284,7 +284,7 @@ class SpliceFinder:
         if cost + self.shortlist.guess * self.fewest_seams >= room:
             return 0
 
-        self.there.kept.measure(source.stream, position + (step > 0), step, _LONGEST_RUN)
+        self.there.kept.measure(source.stream, position + (step > 0), step, MOST_COPIED)
         parts: i64 = self.parent.parts | source.part_bit
         seams_needed: f64 = 0
         if self.parts_wanted & ~parts or not self._is_finished(step):
@@ -325,5 +325,5 @@ class SpliceFinder:
         if step > 0:
             added_run += self.fit.shared_half_words
         half_words: i64 = self.here.kept.half_words + self.there.kept.half_words
-        allowed: i64 = max(min(7 * half_words // 10, _LONGEST_RUN), 2 * self.order + 2)
+        allowed: i64 = max(allowed_run(half_words), 2 * self.order + 2)
         return max(self.kept_run, added_run) <= allowed

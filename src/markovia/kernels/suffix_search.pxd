@@ -4,6 +4,8 @@ from markovia.kernels.buffers cimport U32Buffer
 from markovia.kernels.token_ids cimport Scanner
 from markovia.kernels.detokenizing cimport Lexicon
 
+cdef i64 allowed_run(i64 half_words) noexcept nogil
+
 @cython.final
 cdef class Index:
     cdef U32s stream

@@ -24,6 +24,7 @@ if not cython.compiled:
         END,
         HALF_WORD,
         LETTER,
+        MOST_COPIED,
         NO_WORD,
         START,
         U32s,
@@ -32,7 +33,10 @@ if not cython.compiled:
         prefetch,
     )
 
-_MOST_COPIED = cython.declare(cython.int, 30)  # half-words
+
+def allowed_run(half_words: i64) -> i64:
+    """The half-words that a sentence of this length may copy in a row: 70% of it, within limits."""
+    return max(2, min(MOST_COPIED, 7 * half_words // 10))
 
 
 class Index:
@@ -276,7 +280,7 @@ class CopyGuard:
         at: i64
         for at in range(1, count + 1):
             weight += self._weight(tokens, at)
-        allowed: i64 = max(2, min(_MOST_COPIED, 7 * weight // 10))
+        allowed: i64 = allowed_run(weight)
         end: i64 = count + 1
         start: i64 = self._run_start(tokens, end, allowed)
         if start == 0:
@@ -292,5 +296,5 @@ class CopyGuard:
 
     def ends_in_copy(self, tokens: U32Buffer, count: i64) -> int:
         """Whether an unfinished sentence already ends in over 15 words copied from the corpus."""
-        start: i64 = self._run_start(tokens, count + 1, _MOST_COPIED)
+        start: i64 = self._run_start(tokens, count + 1, MOST_COPIED)
         return start > 0 and self.index.reach(tokens, start, count + 1) == count + 1 - start

@@ -49,6 +49,9 @@ cdef enum:
     NO_PAUSE, COMMA, STOP, QUESTION
 
 cdef enum:
+    MOST_COPIED = 30
+
+cdef enum:
     SHORT_RUN = 6, GLANCE = 4, BURST = 128
 
 ctypedef fused number:

@@ -87,6 +87,8 @@ COMMA = 1
 STOP = 2
 QUESTION = 3
 
+MOST_COPIED = 30  # half-words in a row from one sentence that the copy guard ever allows
+
 SHORT_RUN = 6  # followers that a trie scans rather than hashes
 GLANCE = 4  # hash slots that a trie reads at once, enough for nearly every lookup
 BURST = 128  # places that are fetched together
