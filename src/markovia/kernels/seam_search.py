@@ -159,7 +159,6 @@ class SeamSearch:
             self._draw_part()
         sentences: i64 = self.part.part_sentences
         hand: i64 = max(1, min((sentences + _SPARE_CARDS) // _HANDS, self.largest_hand))
-        noise: f64 = min(_NOISE + _SMALL_CORPUS_NOISE / sentences, _MOST_NOISE)
         first: Splice | None
         if self.anchor is not None:
             hand = _ANCHOR_HAND
@@ -168,13 +167,19 @@ class SeamSearch:
             first = self._sentence(_card(seed, output * hand + self.drawn, sentences))
         else:
             first = self._sentence(self.finder.below(sentences))
-        self.finder.noise = min(noise + _HANDICAP_NOISE * self.handicap, _MOST_NOISE)
-        if self.anchor is not None:  # Few sentences may have it, so the seams must vary instead.
-            self.finder.noise = _MOST_NOISE + _RARE_ANCHOR_NOISE / (1 + self.anchor_count / 10)
+        self.finder.noise = self._noise()
         self.drawn += 1
         if self.drawn >= hand:
             self.handicap += _HANDICAP
         return first
+
+    @cython.cfunc
+    def _noise(self) -> f64:
+        """The scale of the noise in prices, for the sentence that has just been drawn."""
+        if self.anchor is not None:  # Few sentences may have it, so the seams must vary instead.
+            return _MOST_NOISE + _RARE_ANCHOR_NOISE / (1 + self.anchor_count / 10)
+        noise: f64 = _NOISE + _SMALL_CORPUS_NOISE / self.part.part_sentences
+        return min(noise + _HANDICAP_NOISE * self.handicap, _MOST_NOISE)
 
     @cython.cfunc
     def _work_on(self, splice: Splice) -> flag:

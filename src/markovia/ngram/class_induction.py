@@ -1,8 +1,7 @@
 """Derive word classes from a corpus. `word_classes.py` says what they are for.
 
 Words are put in lower case, and commas and stops count as words. A word that is too rare to show
-its ways is pooled with others that end in the same letters, or with all
-that have a capital.
+its ways is pooled with others that end in the same letters, or with all that have a capital.
 """
 
 from __future__ import annotations
@@ -46,10 +45,7 @@ class _Sample(NamedTuple):
 
     stream: Array
     tokens: list[str]
-
-    def ends(self) -> Array:
-        """The positions of END in the stream."""
-        return np.flatnonzero(np.array([not token for token in self.tokens])[self.stream])
+    ends: Array  # the positions of END in the stream
 
 
 def induce(corpus: Corpus, shards: Iterator[Shard] | None = None) -> ClassTables:
@@ -72,7 +68,7 @@ def induce(corpus: Corpus, shards: Iterator[Shard] | None = None) -> ClassTables
         for word, own, common in zip(words, lowered, is_common, strict=True)
     ]
     pauses = np.array(list(map(cache(pause_after), outlines)))
-    pauses[sample.stream[sample.ends()]] = STOP
+    pauses[sample.stream[sample.ends]] = STOP
     is_word = np.array(["a" in outline for outline in outlines]) | (pauses == NO_PAUSE)
     names, name_of, name_counts = _tally(token_names, counts * is_word)
     is_abbreviation = _abbreviations(sample, outlines, names, name_of, name_counts)
@@ -117,7 +113,7 @@ def _abbreviations(
     sample: _Sample, outlines: Sequence[str], names: list[str], name_of: Array, totals: Array
 ) -> Array:
     """Flag the short words, such as "Mr", that nearly always have a dot within a sentence."""
-    inner = np.delete(sample.stream, sample.ends() - 1)
+    inner = np.delete(sample.stream, sample.ends - 1)
     has_dot = np.array([outline.endswith("a.") for outline in outlines])
     dotted = np.bincount(name_of[inner[has_dot[inner]]], minlength=len(names))
     is_short = np.array([len(name) <= 4 and not name.startswith(POOLED) for name in names])
@@ -180,28 +176,33 @@ def _sample(part: Part, shards: Iterator[Shard], sentences: int, room: int) -> _
         starts = np.asarray(shard.tokens.sentence_starts)
         firsts, ends = starts[own] + 1, starts[own + 1]
         sizes = np.minimum(ends - firsts, _LONGEST_SENTENCE).astype(np.int64) + 1
-        places = np.arange(sizes.sum()) + (firsts - (sizes.cumsum() - sizes)).repeat(sizes)
+        offsets = sizes.cumsum() - sizes
+        places = np.arange(sizes.sum()) + (firsts - offsets).repeat(sizes)
         stream = np.asarray(shard.tokens.stream)[places]
-        stream[sizes.cumsum() - 1] = END
+        new_ends = offsets + sizes - 1
+        stream[new_ends] = END
         is_used = np.bincount(stream, minlength=len(shard.vocabulary)) > 0
         tokens = list(map(shard.vocabulary.stored, np.flatnonzero(is_used).tolist()))
-        samples.append(_Sample((is_used.cumsum() - 1)[stream], tokens))
+        samples.append(_Sample((is_used.cumsum() - 1)[stream], tokens, new_ends))
     return _joined(samples)
 
 
 def _joined(samples: list[_Sample]) -> _Sample:
     """Put samples end to end. A token that several have gets an id for each."""
-    streams = []
+    streams, ends = [], []
     tokens: list[str] = []
+    size = 0
     for sample in samples:
         streams.append(sample.stream + len(tokens))
+        ends.append(sample.ends + size)
         tokens += sample.tokens
-    return _Sample(np.concatenate(streams), tokens)
+        size += len(sample.stream)
+    return _Sample(np.concatenate(streams), tokens, np.concatenate(ends))
 
 
 def _opens_in_capitals(sample: _Sample) -> bool:
     """Whether hardly any sentence opens in lower case, unlike those of a chat."""
-    starts = [0, *(sample.ends()[:-1][:_JUDGED_SENTENCES] + 1).tolist()]
+    starts = [0, *(sample.ends[:-1][:_JUDGED_SENTENCES] + 1).tolist()]
     # The first token may be only a quote or a dash.
     words = [word_and_outline(_spelled(sample, start, start + 2))[0] for start in starts]
     return sum(word[:1].islower() for word in words) < 0.15 * len(words)
@@ -209,7 +210,7 @@ def _opens_in_capitals(sample: _Sample) -> bool:
 
 def _ends_in_stops(sample: _Sample) -> bool:
     """Whether nearly every sentence ends in a full stop or the like, unlike titles or verse."""
-    ends = sample.ends()[:_JUDGED_SENTENCES].tolist()
+    ends = sample.ends[:_JUDGED_SENTENCES].tolist()
     return sum(ends_a_sentence(_spelled(sample, end - 2, end)) for end in ends) > 0.8 * len(ends)
 
 
