@@ -18,7 +18,9 @@ from benchmarks.measure import (
     row,
 )
 
-_PEER_LEARNS = "import markovify; m = markovify.NewlineText(open({!r}).read(), well_formed=False)"
+PEER_LEARNS = "import markovify; m = markovify.NewlineText(open({!r}).read(), well_formed=False)"
+PEER_OPENS = "import markovify; m = markovify.NewlineText.from_json(open({!r}).read())"
+PEER_SPEAKS = "; print(m.make_sentence())"
 _WE_LEARN = (
     "import markovia; m = markovia.train(open({!r}).read(), split='line');"
     "m.generate(fluent=False).trace().spans"
@@ -54,7 +56,7 @@ def _beside_markovify(path: Path, large: bool) -> None:
 
     times = in_turn(lambda: _ready(text), their_model, rounds=rounds)
     row("text to ready to generate and trace", *times, 8 if large else 4)
-    peaks = [peak_bytes(code.format(str(path))) for code in (_WE_LEARN, _PEER_LEARNS)]
+    peaks = [peak_bytes(code.format(str(path))) for code in (_WE_LEARN, PEER_LEARNS)]
     row("peak memory of that", *peaks, 4 if large else None, "B")
 
     ours, theirs = _ready(text), their_model()
@@ -65,19 +67,15 @@ def _beside_markovify(path: Path, large: bool) -> None:
     _generating(ours, theirs, large)
     del theirs
 
-    opens = (
-        f"import markovify; m = markovify.NewlineText.from_json(open({str(their_file)!r}).read())"
-    )
-    speaks = "; print(m.make_sentence())"
     times = in_turn(
         process(MARKOVIA, "generate", our_file, "--no-fluent"),
-        python(opens + speaks),
+        python(PEER_OPENS.format(str(their_file)) + PEER_SPEAKS),
         rounds=rounds,
     )
     row("process: open a model, print a sentence", *times, 50 if large else 2)
     times = in_turn(
         process(MARKOVIA, "generate", path, "--split", "line", "--no-fluent"),
-        python(_PEER_LEARNS.format(str(path)) + speaks),
+        python(PEER_LEARNS.format(str(path)) + PEER_SPEAKS),
         rounds=rounds,
     )
     row("process: text file to a sentence", *times, 6 if large else 1 / 1.5)

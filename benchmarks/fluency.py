@@ -13,6 +13,7 @@ import markovify
 
 import markovia
 from benchmarks import corpora
+from benchmarks.core import PEER_LEARNS, PEER_OPENS, PEER_SPEAKS
 from benchmarks.measure import MARKOVIA, heading, in_turn, process, python, repeated, row
 
 _LEAST_GAIN = 0.55  # A fall below it means that seams have got worse
@@ -105,17 +106,15 @@ def _speed(path: Path, large: bool) -> None:
         rounds=rounds,
     )
     row("text to a first sentence", *times, 8 if large else 1)
-    learns = f"markovify.NewlineText(open({str(path)!r}).read(), well_formed=False)"
     times = in_turn(
         process(MARKOVIA, "generate", path, "--split", "line"),
-        python(f"import markovify; print({learns}.make_sentence())"),
+        python(PEER_LEARNS.format(str(path)) + PEER_SPEAKS),
         rounds=rounds,
     )
     row("the same as a whole process", *times, 8 if large else 1)
-    opens = f"markovify.NewlineText.from_json(open({str(their_file)!r}).read())"
     times = in_turn(
         process(MARKOVIA, "generate", our_file),
-        python(f"import markovify; print({opens}.make_sentence())"),
+        python(PEER_OPENS.format(str(their_file)) + PEER_SPEAKS),
         rounds=rounds,
     )
     row("process: saved model to a first sentence", *times, 50 if large else 2)
