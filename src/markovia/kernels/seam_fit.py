@@ -1,7 +1,7 @@
 """Judge a seam: a place where an output leaves one training sentence and goes on in another.
 
-    head    When I got to Donwell,   said he,   | Knightley could not be found.
-    tail    I must be off at once,   said he,   | pulling on his boots.
+    head    The translator is a small brass box   with a   | taste for mischief.
+    tail         The lodger is a pale young man   with a   | weakness for pickled eggs.
 
 The output has the head's beginning, the shared words, and the tail's ending. It tends to be
 grammatical if the two sentences have the same shape on both sides of the shared words. Shapes are

@@ -3,8 +3,8 @@
 A patchwork begins as one training sentence. A splice keeps it on one side of a seam, and replaces
 the other side by that of another sentence which has the same words at the seam:
 
-    patchwork     When I got to Donwell, said he, Knightley could not be found.
-    splice                               said he, pulling on his boots.
+    patchwork     The translator is a small brass box with a taste for mischief.
+    splice                                            with a weakness for pickled eggs.
 
 A `step` of 1 means forward, or the ending. A `step` of -1 means backward, or the beginning.
 """
